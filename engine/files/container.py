@@ -1,0 +1,104 @@
+"""The envelope of every binary file of ours: a kind, a version, details, arrays, a checksum."""
+
+import json
+import math
+import struct
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.engine.errors import FileError
+from plywise.engine.files.atomic import write_atomically
+
+MAGIC = b"PLYWISE\0"
+# Magic, header length, body length, and the CRC-32 of header and body.
+PREFIX = struct.Struct("<8sIQI")
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a file holds. The arrays are read-only."""
+
+    kind: str
+    version: int
+    details: dict[str, Any]
+    arrays: dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Format:
+    """One kind of file, at the newest version that this release writes and reads."""
+
+    kind: str
+    version: int
+    compressed: bool = False
+
+    def write(
+        self, path: Path, details: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
+    ) -> None:
+        """Write atomically. `details` is anything that JSON can hold."""
+        layout = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
+        identity = {"kind": self.kind, "version": self.version, "compressed": self.compressed}
+        header = json.dumps({**identity, "details": dict(details), "arrays": layout}).encode()
+        body = b"".join(array.tobytes() for array in arrays.values())
+        if self.compressed:
+            body = zlib.compress(body)
+        checksum = zlib.crc32(body, zlib.crc32(header))
+        write_atomically(path, PREFIX.pack(MAGIC, len(header), len(body), checksum) + header + body)
+
+    def read(self, path: Path) -> Contents:
+        """Read a file of this kind, or raise `FileError` with the cause."""
+        return read_any(path, self)
+
+
+def read_any(path: Path, *formats: Format) -> Contents:
+    """Read a file that may be of any of `formats`."""
+    wanted = " or ".join(each.kind for each in formats)
+    header_text, body = _checked_parts(path, wanted)
+    try:
+        header = json.loads(header_text)
+        kind, version = header["kind"], header["version"]
+        newest = {each.kind: each.version for each in formats}
+        if kind not in newest:
+            raise FileError(f"{path} is not a {wanted} file: its kind is {kind!r}")
+        if version > newest[kind]:
+            raise FileError(
+                f"{path} has {kind} format {version}, and this release reads up to {newest[kind]}"
+            )
+        arrays = _unpack(header["arrays"], zlib.decompress(body) if header["compressed"] else body)
+        return Contents(kind, version, dict(header["details"]), arrays)
+    except (KeyError, TypeError, ValueError, zlib.error) as error:
+        raise FileError(f"{path} is damaged: its header does not describe it") from error
+
+
+def _checked_parts(path: Path, wanted: str) -> tuple[bytes, bytes]:
+    try:
+        with path.open("rb") as file:
+            prefix = file.read(PREFIX.size)
+            if not prefix or not MAGIC.startswith(prefix[: len(MAGIC)]):
+                raise FileError(f"{path} is not a Plywise {wanted} file")
+            if len(prefix) < PREFIX.size:
+                raise FileError(f"{path} is truncated")
+            _, header_size, body_size, checksum = PREFIX.unpack(prefix)
+            expected, actual = PREFIX.size + header_size + body_size, path.stat().st_size
+            if actual < expected:
+                raise FileError(f"{path} is truncated: it has {actual} of {expected} bytes")
+            header, body = file.read(header_size), file.read(body_size)
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror or error}") from error
+    if actual > expected or zlib.crc32(body, zlib.crc32(header)) != checksum:
+        raise FileError(f"{path} is damaged: its checksum does not match")
+    return header, body
+
+
+def _unpack(layout: Mapping[str, Any], body: bytes) -> dict[str, NDArray[Any]]:
+    arrays, offset = {}, 0
+    for name, (item, shape) in layout.items():
+        arrays[name] = np.frombuffer(body, item, math.prod(shape), offset).reshape(shape)
+        offset += arrays[name].nbytes
+    return arrays

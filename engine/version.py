@@ -1,0 +1,3 @@
+"""The release number, in a module that costs nothing to import."""
+
+VERSION = "1.0.0"

@@ -1,0 +1,1 @@
+"""The host's side: games between programs, tournaments and their statistics."""

@@ -1,0 +1,155 @@
+"""Compiled kernels against the interpreter running the same source, and against NumPy."""
+
+import math
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plywise.engine import jit
+from plywise.engine.jit import F32, I16, I32, U8, Array, Atomic, array, entry, kernel, vectors
+
+WORDS = st.integers(-(2**63), 2**63 - 1)
+PRIMES = jit.grid([[2, 3], [5, 7]], U8)
+
+
+@jit.struct
+class Inner:
+    small: I16
+    flag: bool
+
+
+@jit.struct
+class Outer:
+    signal: Atomic
+    ratio: float
+    inner: Inner
+    far: Inner = jit.reference()
+    grid: Array[Array[U8]] = array(2, 3)
+    items: Array[Inner]
+
+
+@entry
+def mix_bits(word: int, count: int) -> int:
+    low = jit.lowest_bit(word) if word else 64
+    shifted = jit.shl(word, count) ^ jit.shr(word, count) ^ jit.bit(count)
+    return shifted ^ jit.mul(word, word) ^ jit.without_lowest_bit(word) ^ jit.popcount(word) + low
+
+
+@kernel
+def fibonacci(n: int) -> int:
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+
+@entry
+def touch_everything(outer: Outer, scale: float, negate: bool) -> float:
+    outer.signal += fibonacci(10)
+    outer.grid[1][2] = PRIMES[1][0]
+    outer.inner.small = -7 if negate else 7
+    outer.inner.flag = negate
+    jit.copy_struct(outer.far, outer.inner)
+    rest = jit.skip(outer.items, 1)
+    for index in range(len(rest)):
+        rest[index].small = min(index, 1) + max(index, 1) + abs(outer.far.small) + int(scale)
+    return math.sqrt(outer.ratio) * scale + math.exp(float(outer.grid[0][0]))
+
+
+@entry
+def integer_rows(out: Array[I16], rows: Array[I16], width: int) -> int:
+    second, third = jit.skip(rows, width), jit.skip(rows, 2 * width)
+    vectors.add_row(out, rows, second, width)
+    vectors.add_and_subtract_row(out, out, rows, third, width)
+    vectors.add_and_subtract_two_rows(out, out, second, third, rows, width)
+    return vectors.squared_clipped_dot(out, rows, 255, width)
+
+
+@entry
+def float_rows(out: Array[F32], matrix: Array[F32], starts: Array[I32], width: int) -> None:
+    vectors.sum_rows(out, matrix, starts, len(starts), width)
+    vectors.add_to_rows(out, matrix, starts, 1, width)
+
+
+@given(WORDS, st.integers(0, 63))
+def test_bit_operations_match_their_python_twins(word, count):
+    assert mix_bits(word, count) == mix_bits.function(word, count)
+
+
+@pytest.mark.parametrize("run", [touch_everything, touch_everything.function])
+def test_every_kind_of_field_is_read_and_written(run):
+    outer = jit.new(Outer)
+    outer.signal, outer.ratio = 1, 4.0
+    outer.far, outer.items = jit.new(Inner), jit.new_array(Inner, 4)
+    assert run(outer, 2.5, True) == 6.0
+    assert (outer.signal, outer.far.small, outer.far.flag) == (56, -7, True)
+    assert jit.view(outer.grid).tolist() == [[0, 0, 0], [0, 0, 5]]
+    assert [item.small for item in outer.items] == [0, 10, 11, 12]
+
+
+@pytest.mark.parametrize("run", [integer_rows, integer_rows.function])
+def test_integer_rows_match_numpy(run):
+    rows = np.random.default_rng(1).integers(-127, 128, (3, 96), np.int16)
+    out = np.zeros(96, np.int16)
+    dot = run(jit.wrap(out), jit.wrap(rows), 96)
+    assert (out == rows[0] + 2 * rows[1] - 2 * rows[2]).all()
+    assert dot == (out.clip(0, 255).astype(int) ** 2) @ rows[0]
+
+
+@pytest.mark.parametrize("run", [float_rows, float_rows.function])
+def test_float_rows_match_numpy(run):
+    matrix = np.random.default_rng(2).random((4, 64), np.float32)
+    before, out = matrix.copy(), np.zeros(64, np.float32)
+    run(jit.wrap(out), jit.wrap(matrix), jit.wrap(np.array([64, 192], np.int32)), 64)
+    assert np.allclose(out, before[1] + before[3])
+    assert np.allclose(matrix[1], before[1] + out)
+
+
+def test_an_array_of_the_wrong_item_is_refused():
+    with pytest.raises(TypeError, match="expected an array of"):
+        integer_rows(jit.new_array(I32, 32), jit.new_array(I16, 96), 32)
+
+
+PROGRAM = """
+import sys
+from plywise.engine.jit import entry, kernel, table
+STEPS = table([10, 20])
+@kernel
+def step(index: int) -> int:
+    return STEPS[index] + {constant}
+@entry
+def answer(index: int) -> int:
+    return step(index)
+print(answer({index}), "numba" in sys.modules)
+"""
+
+
+def run_program(cache, constant=1, index=0, **environment):
+    result = subprocess.run(
+        [sys.executable, "-c", PROGRAM.format(constant=constant, index=index)],
+        env={**os.environ, "PLYWISE_CACHE_DIR": str(cache), **environment},
+        capture_output=True,
+        text=True,
+    )
+    return (result.stdout or result.stderr).splitlines()[-1]
+
+
+def test_the_cache_is_reused_but_never_when_damaged_or_stale(tmp_path):
+    assert run_program(tmp_path) == "11 True"
+    assert run_program(tmp_path) == "11 False"
+    (stored,) = tmp_path.glob("*.code")
+    stored.write_bytes(stored.read_bytes()[:-1] + b"?")
+    assert run_program(tmp_path) == "11 True"
+    assert run_program(tmp_path, constant=2) == "12 True"
+
+
+def test_an_unwritable_cache_only_costs_a_compile(tmp_path):
+    (tmp_path / "file").touch()
+    assert run_program(tmp_path / "file" / "cache") == "11 True"
+
+
+def test_bounds_checks_name_the_kernel(tmp_path):
+    complaint = run_program(tmp_path, index=2, NUMBA_BOUNDSCHECK="1")
+    assert complaint == "IndexError: index out of range in __main__.step"

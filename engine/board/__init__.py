@@ -1,0 +1,1 @@
+"""The rules of chess as kernels: bitboards, positions, moves and their generation."""

@@ -178,6 +178,9 @@ def _lower(kernel: Kernel, program: Program) -> Any:
             if isinstance(source, numba_ir.Global) and source.name in BUILT_INS:
                 # Numba objects to a changed built-in that keeps its name.
                 source.name, source.value = f"our {source.name}", BUILT_INS[source.name]
+            elif isinstance(source, numba_ir.Global) and type(source.value) is int:
+                # A variable that starts as a global could never take another value.
+                statement.value = numba_ir.Const(source.value, source.loc)
     signature = _signature_of(kernel)
     typed = typed_passes.type_inference_stage(
         typing, target, body, signature.args, signature.return_type

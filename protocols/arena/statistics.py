@@ -29,6 +29,7 @@ class Estimate:
     normalized_elo: float | None
     normalized_error: float | None
     los: float | None  # the likelihood of superiority, from 0 to 1
+    score_error: float | None = None  # half the score's 95% interval
 
     @property
     def elo_text(self) -> str:
@@ -70,6 +71,7 @@ def estimate(counts: Sequence[int]) -> Estimate:
         normalized_elo=(mean - 0.5) * per_score,
         normalized_error=Z_95 * deviation * per_score,
         los=NormalDist().cdf((mean - 0.5) / deviation),
+        score_error=Z_95 * deviation,
     )
 
 

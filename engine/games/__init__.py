@@ -1,0 +1,1 @@
+"""The rules of each game, written against `plywise.engine.strategies.game.Game`."""

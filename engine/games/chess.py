@@ -1,0 +1,116 @@
+"""Chess for the general strategies. The engine proper is far faster and stronger.
+
+A third repetition and the fifty-move rule draw without being claimed.
+"""
+
+from functools import cached_property
+from random import Random
+
+import chess
+
+from plywise.engine.games.boards import grid
+from plywise.engine.strategies.game import Game, GameError, Utilities
+
+WHITE, BLACK = 0, 1
+QUIET_PLIES = 100
+
+
+class Position:
+    """A board that is never changed, and the positions since the last capture or pawn move."""
+
+    def __init__(self, board: chess.Board, earlier: tuple[str, ...] = ()) -> None:
+        self.board, self.earlier = board, earlier
+
+    @cached_property
+    def epd(self) -> str:
+        return self.board.epd()
+
+    @cached_property
+    def moves(self) -> list[chess.Move]:
+        return list(self.board.legal_moves)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Position) and (self.epd, self.earlier) == (
+            other.epd,
+            other.earlier,
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.epd, self.earlier))
+
+    def __repr__(self) -> str:
+        return f"Position({self.board.fen()!r})"
+
+
+class Chess(Game[Position, chess.Move]):
+    """Chess: checkmate your opponent's king."""
+
+    player_names = ("White", "Black")
+    state_count = 5e44
+
+    def __init__(self, *, fen: str = chess.STARTING_FEN) -> None:
+        self.start = chess.Board(fen)
+
+    def initial_state(self) -> Position:
+        return Position(self.start)
+
+    def to_move(self, state: Position) -> int:
+        return WHITE if state.board.turn == chess.WHITE else BLACK
+
+    def actions(self, state: Position) -> list[chess.Move]:
+        return state.moves
+
+    def result(self, state: Position, action: chess.Move) -> Position:
+        board = state.board.copy(stack=False)
+        board.push(action)
+        return Position(board, (*state.earlier, state.epd) if board.halfmove_clock else ())
+
+    def is_terminal(self, state: Position) -> bool:
+        board = state.board
+        return (
+            not any(board.legal_moves)
+            or board.is_insufficient_material()
+            or board.halfmove_clock >= QUIET_PLIES
+            or (len(state.earlier) >= 8 and state.earlier.count(state.epd) >= 2)
+        )
+
+    def utilities(self, state: Position) -> Utilities:
+        return self.won_by(1 - self.to_move(state)) if state.board.is_checkmate() else self.drawn()
+
+    def is_quiet(self, state: Position) -> bool:
+        return not state.board.is_check()
+
+    def features(self, state: Position) -> tuple[int, ...]:
+        """How many more of each piece White has."""
+        count = state.board.pieces
+        return tuple(
+            len(count(p, chess.WHITE)) - len(count(p, chess.BLACK)) for p in chess.PIECE_TYPES
+        )
+
+    def promising_actions(self, state: Position) -> list[chess.Move]:
+        return sorted(state.moves, key=lambda move: _gain(state.board, move), reverse=True)
+
+    def playout_action(self, state: Position, rng: Random) -> chess.Move:
+        """Mostly, take the biggest piece on offer."""
+        return max(state.moves, key=lambda move: _gain(state.board, move) + 2 * rng.random())
+
+    def action_name(self, state: Position, action: chess.Move) -> str:
+        return state.board.san(action)
+
+    def parse_action(self, state: Position, text: str) -> chess.Move:
+        """Takes coordinates too, and does not insist on the sign for check."""
+        try:
+            move = state.board.parse_san(text)
+        except chess.AmbiguousMoveError as error:
+            raise GameError(f"{text!r} could be more than one move") from error
+        except ValueError:
+            move = chess.Move.null()
+        return move or super().parse_action(state, text)
+
+    def render(self, state: Position) -> str:
+        return grid(map(str.split, str(state.board).splitlines()), "87654321", chess.FILE_NAMES)
+
+
+def _gain(board: chess.Board, move: chess.Move) -> int:
+    """The kinds of piece are numbered from pawn to queen, roughly in order of worth."""
+    return (board.piece_type_at(move.to_square) or 0) + (move.promotion or 0)

@@ -1,0 +1,134 @@
+"""A game of Go as a GUI conducts it: either colour may move, stones may be set, moves undone."""
+
+from dataclasses import dataclass
+from random import Random
+
+from plywise.engine.games.boards import point_set
+from plywise.engine.games.go import BLACK, PASS, WHITE, Go, Position
+from plywise.engine.strategies.game import GameError, require
+from plywise.engine.strategies.mcts import DECIDED_VISITS, TreeSearch
+
+HOPELESS = -0.92  # a mean utility: about two wins in a hundred
+LAG = 0.2  # seconds kept back for the way to the host
+SHORTEST_THOUGHT = 0.01
+FEWEST_MOVES_LEFT = 15
+
+
+@dataclass
+class Clock:
+    """Main time, then periods (Canadian byo-yomi) in each of which some stones must be played."""
+
+    seconds: float
+    period: float = 0
+    period_stones: int = 0
+    stones: int = 0  # still to play in this period; 0 in main time
+
+    def allowance(self, moves_left: float) -> float:
+        if self.stones:
+            return self.seconds / self.stones - LAG
+        per_stone = self.period / self.period_stones if self.period_stones else 0
+        return min(self.seconds / moves_left + per_stone, self.seconds + per_stone - LAG)
+
+    def spend(self, seconds: float) -> None:
+        self.seconds -= seconds
+        if not self.stones and self.seconds < 0 and self.period_stones:
+            self.seconds, self.stones = self.seconds + self.period, self.period_stones
+        if self.stones == 1:
+            self.seconds, self.stones = self.period, self.period_stones
+        elif self.stones:
+            self.stones -= 1
+
+
+@dataclass(frozen=True)
+class Style:
+    seconds: float = 2.0  # for a move, when there is no clock
+    iterations: int | None = None
+    resigns: bool = True
+    seed: int | None = None
+
+
+class GoSession:
+    def __init__(self, style: Style) -> None:
+        self.style, self.rng = style, Random(style.seed)
+        self.states = [Position()]
+        self.set_rules(Go())
+
+    @property
+    def state(self) -> Position:
+        return self.states[-1]
+
+    def set_rules(self, game: Go) -> None:
+        self.game = game
+        settings = {**game.tree_settings, "iterations": self.style.iterations}
+        self.search = TreeSearch(game, self.rng, **settings)
+
+    def clear(self) -> None:
+        self.states = [Position()]
+
+    def play(self, player: int, move: int) -> None:
+        state = self._with_turn(player)
+        require(move in self.game.actions(state), "illegal move")
+        self.states.append(self.game.result(state, move))
+
+    def undo(self) -> None:
+        require(len(self.states) > 1, "cannot undo")
+        self.states.pop()
+
+    def choose(self, player: int, clock: Clock | None = None) -> int | None:
+        """The move to play, or None to resign."""
+        self.search.seconds = self.style.seconds
+        if clock:
+            empty = self.game.size**2 - sum(stones.bit_count() for stones in self.state.stones)
+            allowance = clock.allowance(max(empty / 3, FEWEST_MOVES_LEFT))
+            self.search.seconds = max(allowance, SHORTEST_THOUGHT)
+        root = self.search.think(self._with_turn(player))
+        best = root.ranking()[0]
+        if root.visits >= DECIDED_VISITS and root.mean(best) < HOPELESS:
+            if self.style.resigns:
+                return None
+            if self.state.passes:
+                return PASS
+        return root.actions[best]
+
+    def set_handicap(self, points: list[int]) -> None:
+        require(self.state.stones == (0, 0), "board not empty")
+        distinct = PASS not in points and len(set(points)) == len(points)
+        require(distinct and 2 <= len(points) < self.game.size**2, "bad vertex list")
+        self.states = [Position((point_set(points), 0), WHITE)]
+
+    def star_points(self) -> list[int]:
+        """Where handicap stones go: the corners, the sides, and last the centre."""
+        size = self.game.size
+        near = 3 if size >= 12 else 2
+        far, middle = size - 1 - near, size // 2
+        places = [(near, near), (far, far), (near, far), (far, near)] if size >= 7 else []
+        if size >= 9 and size % 2:
+            places += [
+                (near, middle),
+                (far, middle),
+                (middle, near),
+                (middle, far),
+                (middle, middle),
+            ]
+        return [self.game.point(*place) for place in places]
+
+    def fixed_handicap(self, count: int) -> list[int]:
+        stars = self.star_points()
+        if not 2 <= count <= len(stars):
+            raise GameError("invalid number of stones")
+        return [*stars[: count - 1], stars[-1]] if count > 4 and count % 2 else stars[:count]
+
+    def dead_stones(self) -> int:
+        # A fixed seed, so that the score and the list of dead stones agree.
+        return self.game.simulator.dead_stones(self.state, Random(0))
+
+    def final_score(self) -> float:
+        """Black's lead once the dead stones are taken off."""
+        dead = self.dead_stones()
+        return self.game.score((self.state.stones[BLACK] & ~dead, self.state.stones[WHITE] & ~dead))
+
+    def _with_turn(self, player: int) -> Position:
+        state = self.state
+        if player != state.player:
+            return state._replace(player=player, passes=0, last_move=PASS, move_before=PASS)
+        return state._replace(passes=min(state.passes, 1))  # play may go on after two passes

@@ -1,0 +1,84 @@
+"""Evaluation by equivalence classes: a state is worth the mean outcome of those like it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from random import Random
+from typing import Generic, Self
+
+import numpy as np
+
+from plywise.engine.errors import FileError
+from plywise.engine.files.container import Format
+from plywise.engine.strategies.game import (
+    CHANCE,
+    MAX_PLIES,
+    Action,
+    Game,
+    State,
+    Utilities,
+    require,
+)
+from plywise.engine.strategies.learned import identity, read_table, stable_key
+
+FORMAT = Format("class evaluation", 1, compressed=True)
+
+
+class ClassEvaluation(Generic[State, Action]):
+    """States are in one class if the game gives them the same `features`."""
+
+    def __init__(self, game: Game[State, Action]) -> None:
+        require(
+            game.provides("features"),
+            "this game has no features to class its states by; mcts can play it",
+        )
+        self.game = game
+        self.episodes = 0
+        self.table: dict[int, list[float]] = {}  # a class's size, then each player's total
+
+    def __call__(self, state: State) -> Utilities:
+        """The mean with one draw added, so that a guess never passes for a certain result."""
+        size, *totals = self.table.get(stable_key(self.game.features(state))) or self._empty()
+        return [total / (size + 1) for total in totals]
+
+    def learn(self, samples: Iterable[tuple[State, Utilities]]) -> None:
+        for state, utilities in samples:
+            key = stable_key(self.game.features(state))
+            sums = zip(self.table.get(key) or self._empty(), (1, *utilities), strict=True)
+            self.table[key] = [old + new for old, new in sums]
+
+    def play_episode(self, rng: Random) -> None:
+        """Play one game by the playout policy, and count its result for every state in it."""
+        game, state = self.game, self.game.initial_state()
+        states: list[State] = []
+        for _ in range(MAX_PLIES):
+            if game.is_terminal(state):
+                break
+            by_chance = game.to_move(state) == CHANCE
+            if states or not by_chance:  # a game that is still being set up has no features
+                states.append(state)
+            action = game.roll(state, rng) if by_chance else game.playout_action(state, rng)
+            state = game.result(state, action)
+        outcome = game.utilities(state) if game.is_terminal(state) else game.drawn()
+        self.learn((each, outcome) for each in states)
+        self.episodes += 1
+
+    def save(self, path: Path) -> None:
+        arrays = {
+            "classes": np.array(list(self.table), "<u8"),
+            "sums": np.array(list(self.table.values()), "<f8"),
+        }
+        FORMAT.write(path, {"game": identity(self.game), "episodes": self.episodes}, arrays)
+
+    @classmethod
+    def load(cls, game: Game[State, Action], path: Path) -> Self:
+        contents, evaluation = read_table(FORMAT, path, game), cls(game)
+        try:
+            evaluation.episodes = int(contents.details["episodes"])
+            sums = contents.arrays["sums"].reshape(-1, 1 + game.players).tolist()
+            evaluation.table = dict(zip(contents.arrays["classes"].tolist(), sums, strict=True))
+        except (KeyError, TypeError, ValueError) as error:
+            raise FileError(f"{path} is damaged: its arrays do not match") from error
+        return evaluation
+
+    def _empty(self) -> list[float]:
+        return [0.0] * (1 + self.game.players)

@@ -2,12 +2,13 @@
 
 import json
 import math
+import mmap
 import struct
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from plywise.engine.files.atomic import write_atomically
 MAGIC = b"PLYWISE\0"
 # Magic, header length, body length, and the CRC-32 of header and body.
 PREFIX = struct.Struct("<8sIQI")
+CHUNK = 2**18  # bytes of a mapped file that are checked at a time
 
 
 @dataclass(frozen=True)
@@ -51,15 +53,19 @@ class Format:
         checksum = zlib.crc32(body, zlib.crc32(header))
         write_atomically(path, PREFIX.pack(MAGIC, len(header), len(body), checksum) + header + body)
 
-    def read(self, path: Path) -> Contents:
-        """Read a file of this kind, or raise `FileError` with the cause."""
-        return read_any(path, self)
+    def read(self, path: Path, *, mapped: bool = False) -> Contents:
+        """Read a file of this kind, or raise `FileError` with the cause.
+
+        A `mapped` file is checked in full too, but then takes memory only where it is used, and
+        shares that with other processes.
+        """
+        return read_any(path, self, mapped=mapped)
 
 
-def read_any(path: Path, *formats: Format) -> Contents:
+def read_any(path: Path, *formats: Format, mapped: bool = False) -> Contents:
     """Read a file that may be of any of `formats`."""
     wanted = " or ".join(each.kind for each in formats)
-    header_text, body = _checked_parts(path, wanted)
+    header_text, body = _checked_parts(path, wanted, mapped)
     try:
         header = json.loads(header_text)
         kind, version = header["kind"], header["version"]
@@ -76,7 +82,7 @@ def read_any(path: Path, *formats: Format) -> Contents:
         raise FileError(f"{path} is damaged: its header does not describe it") from error
 
 
-def _checked_parts(path: Path, wanted: str) -> tuple[bytes, bytes]:
+def _checked_parts(path: Path, wanted: str, mapped: bool) -> tuple[bytes, memoryview]:
     try:
         with path.open("rb") as file:
             prefix = file.read(PREFIX.size)
@@ -88,15 +94,28 @@ def _checked_parts(path: Path, wanted: str) -> tuple[bytes, bytes]:
             expected, actual = PREFIX.size + header_size + body_size, path.stat().st_size
             if actual < expected:
                 raise FileError(f"{path} is truncated: it has {actual} of {expected} bytes")
-            header, body = file.read(header_size), file.read(body_size)
+            header = file.read(header_size)
+            body, found = _rest_of(file, body_size, zlib.crc32(header), mapped)
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror or error}") from error
-    if actual > expected or zlib.crc32(body, zlib.crc32(header)) != checksum:
+    if actual > expected or found != checksum:
         raise FileError(f"{path} is damaged: its checksum does not match")
     return header, body
 
 
-def _unpack(layout: Mapping[str, Any], body: bytes) -> dict[str, NDArray[Any]]:
+def _rest_of(file: BinaryIO, size: int, checksum: int, mapped: bool) -> tuple[memoryview, int]:
+    """The body, and the checksum continued over it."""
+    if not mapped:
+        body = memoryview(file.read(size))
+        return body, zlib.crc32(body, checksum)
+    body = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
+    # Reading through the map would make every page resident.
+    for _ in range(0, size, CHUNK):
+        checksum = zlib.crc32(file.read(CHUNK), checksum)
+    return body, checksum
+
+
+def _unpack(layout: Mapping[str, Any], body: bytes | memoryview) -> dict[str, NDArray[Any]]:
     arrays, offset = {}, 0
     for name, (item, shape) in layout.items():
         arrays[name] = np.frombuffer(body, item, math.prod(shape), offset).reshape(shape)

@@ -138,6 +138,16 @@ def new_array(item: type[T], length: int) -> Array[T]:
     return cast(Array[T], _allocate(ctype_of(item) * length))
 
 
+def new_pointing_array(item: type[T], length: int) -> Array[T]:
+    """A `new_array` of structs that may point: each item stays one Python object."""
+    plain = ctype_of(item) * length
+    items: list[T] = []
+    keeping = type(plain.__name__, (plain,), {"__getitem__": lambda _, index: items[index]})
+    result = _allocate(keeping)
+    items += [plain.__getitem__(result, index) for index in range(length)]
+    return cast(Array[T], result)
+
+
 def _allocate(ctype: Any) -> Any:
     # NumPy asks for huge pages where they exist, which matters to the hash table.
     raw = np.zeros(ctypes.sizeof(ctype) + CACHE_LINE, np.uint8)

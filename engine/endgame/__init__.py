@@ -1,0 +1,1 @@
+"""Endgame tables: our own, of distance to mate, and Syzygy's."""

@@ -1,0 +1,102 @@
+"""The tables that a user has, opened as positions come to need them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import chess
+
+from plywise.engine.board.pieces import BLACK, NO_PIECE, WHITE
+from plywise.engine.endgame.endings import Ending, endings_within, men_besides_kings
+from plywise.engine.endgame.probing import MOST_MEN, look_up, no_tables
+from plywise.engine.endgame.storage import (
+    SHIPPED_FOLDER,
+    SHIPPED_MEN,
+    default_folder,
+    fill_slot,
+    path_of,
+    read_table,
+)
+from plywise.engine.endgame.values import DRAW, UNKNOWN, Value, one_ply_earlier
+from plywise.engine.errors import FileError
+
+Warn = Callable[[str], object]
+
+
+def never() -> bool:
+    return False
+
+
+class Library:
+    """Looks in `folders`, then in the user's data folder, then among the shipped tables."""
+
+    def __init__(self, folders: Sequence[Path], warn: Warn) -> None:
+        self.tables = no_tables()
+        self._folders = [*dict.fromkeys([*folders, default_folder()])]
+        self._warn = warn
+        self._damaged: set[tuple[Path, int]] = set()
+
+    def has(self, ending: Ending) -> bool:
+        return self.tables.slots[ending.slot].is_filled
+
+    def open_for(self, board: chess.Board, is_late: Callable[[], bool] = never) -> None:
+        """Open the tables that play from `board` can reach, as far as there is time."""
+        reachable = endings_within([piece for piece, _ in men_besides_kings(board)])
+        # With the most pawns comes the board's own ending, or those nearest to it.
+        self.open(sorted(reachable, key=lambda e: (e.men, -e.pawns)), is_late)
+
+    def open(self, endings: Iterable[Ending], is_late: Callable[[], bool] = never) -> None:
+        for ending in endings:
+            # The small tables take no time to speak of.
+            if not self.has(ending) and (ending.men <= SHIPPED_MEN or not is_late()):
+                self._open(ending)
+
+    def _open(self, ending: Ending) -> None:
+        shipped = [SHIPPED_FOLDER] if ending.men <= SHIPPED_MEN else []
+        for folder in (*self._folders, *shipped):
+            try:
+                edition = (path_of(ending, folder), path_of(ending, folder).stat().st_mtime_ns)
+            except (OSError, ValueError):
+                continue
+            if edition in self._damaged:
+                continue
+            try:
+                fill_slot(self.tables, ending, read_table(ending, folder))
+                return
+            except FileError as error:
+                self._damaged.add(edition)
+                self._warn(str(error))
+
+    def value_of(self, board: chess.Board) -> Value:
+        """The value from the open tables, whatever the halfmove clock and history, or UNKNOWN."""
+        if board.occupied.bit_count() > MOST_MEN or board.clean_castling_rights():
+            return UNKNOWN
+        if board.has_legal_en_passant():
+            values = [self.value_of_move(board, move) for move in list(board.legal_moves)]
+            return UNKNOWN if UNKNOWN in values else max(values)
+        men = men_besides_kings(board)
+        if not men:
+            return DRAW
+        first, second = men[0], men[1] if men[1:] else (NO_PIECE, chess.A1)
+        white_king, black_king = (chess.lsb(board.pieces_mask(chess.KING, c)) for c in chess.COLORS)
+        turn = WHITE if board.turn == chess.WHITE else BLACK
+        return look_up(self.tables, turn, white_king, black_king, *first, *second)
+
+    def value_of_move(self, board: chess.Board, move: chess.Move) -> Value:
+        board.push(move)
+        value = self.value_of(board)
+        board.pop()
+        return UNKNOWN if value == UNKNOWN else one_ply_earlier(value)
+
+    def best_line(
+        self, board: chess.Board, first: chess.Move, is_late: Callable[[], bool] = never
+    ) -> list[chess.Move]:
+        """`first`, then the best play up to mate, as far as there are tables and time."""
+        board = board.copy(stack=False)
+        board.push(first)
+        while (value := self.value_of(board)) not in (DRAW, UNKNOWN) and not is_late():
+            moves = list(board.legal_moves)
+            best = next((move for move in moves if self.value_of_move(board, move) == value), None)
+            if best is None:
+                break
+            board.push(best)
+        return board.move_stack

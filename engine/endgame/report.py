@@ -1,0 +1,62 @@
+"""Everything that the tables say of one position, for a person to read."""
+
+from dataclasses import dataclass
+
+import chess
+
+from plywise.engine.board.position import FIFTY_MOVES
+from plywise.engine.endgame.endings import Ending, men_besides_kings
+from plywise.engine.endgame.library import Library
+from plywise.engine.endgame.probing import MOST_MEN, beats_the_clock
+from plywise.engine.endgame.values import DRAW, MATED, Value, moves_to_mate, plies_to_mate
+from plywise.engine.errors import FileError, PositionError
+
+
+@dataclass(frozen=True)
+class Report:
+    summary: str
+    remarks: list[str]
+    line: list[chess.Move]  # best play up to mate; empty for a draw
+    moves: list[tuple[chess.Move, Value]]  # best first
+
+
+def describe(value: Value) -> str:
+    if value == DRAW:
+        return "draw"
+    if value == MATED:
+        return "loss, checkmated"
+    moves, plies = moves_to_mate(value), plies_to_mate(value)
+    result = f"win, mate in {moves}" if moves > 0 else f"loss, mated in {-moves}"
+    return f"{result} ({plies} {'ply' if plies == 1 else 'plies'})"
+
+
+def report_on(board: chess.Board, library: Library) -> Report:
+    """Raises `PlywiseError` with the reason if the tables do not cover the position."""
+    _require_tables(board, library)
+    moves = [(move, library.value_of_move(board, move)) for move in list(board.legal_moves)]
+    moves.sort(key=lambda pair: (-pair[1], pair[0].uci()))
+    if not moves:
+        return Report(describe(MATED) if board.is_check() else "draw, stalemate", [], [], [])
+    (best, value), remarks = moves[0], []
+    if not beats_the_clock(value, board.halfmove_clock):
+        left = max(FIFTY_MOVES - board.halfmove_clock, 0)
+        remarks.append(
+            f"The fifty-move rule draws in {left} plies, unless a capture or pawn move comes first."
+        )
+    line = [] if value == DRAW else library.best_line(board, best)
+    return Report(describe(value), remarks, line, moves)
+
+
+def _require_tables(board: chess.Board, library: Library) -> None:
+    if (men := board.occupied.bit_count()) > MOST_MEN:
+        raise PositionError(f"the position has {men} men, and the tables go up to {MOST_MEN}")
+    if board.castling_rights:
+        raise PositionError("the tables hold no position with castling rights")
+    if pieces := [piece for piece, _ in men_besides_kings(board)]:
+        ending = Ending.of(pieces)
+        library.open_for(board)
+        for needed in (ending, *ending.sequels):
+            if not library.has(needed):
+                raise FileError(
+                    f"there is no table of {needed.name}: run `plywise endgame build {ending.name}`"
+                )

@@ -1,0 +1,46 @@
+"""Table files: where they are, and reading and writing them."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.engine.endgame.endings import Ending
+from plywise.engine.endgame.probing import Tables
+from plywise.engine.errors import FileError
+from plywise.engine.files.container import Format
+from plywise.engine.files.folders import data_folder
+from plywise.engine.jit import wrap
+
+FORMAT = Format("endgame table", version=1)
+SHIPPED_FOLDER = Path(__file__).parent / "data"
+SHIPPED_MEN = 3
+
+
+def default_folder() -> Path:
+    return data_folder() / "endgames"
+
+
+def path_of(ending: Ending, folder: Path) -> Path:
+    return folder / f"{ending.name}.dtm"
+
+
+def write_table(ending: Ending, folder: Path, values: NDArray[np.int8]) -> None:
+    FORMAT.write(path_of(ending, folder), {"ending": ending.name}, {"values": values})
+
+
+def read_table(ending: Ending, folder: Path) -> NDArray[np.int8]:
+    """Check a table and map it into memory, or raise `FileError`."""
+    path = path_of(ending, folder)
+    contents = FORMAT.read(path, mapped=True)
+    values = contents.arrays.get("values")
+    is_right = values is not None and (values.dtype, values.shape) == (np.int8, (ending.size,))
+    if values is None or not is_right or contents.details.get("ending") != ending.name:
+        raise FileError(f"{path} is not the table of {ending.name}")
+    return values
+
+
+def fill_slot(tables: Tables, ending: Ending, values: NDArray[np.int8]) -> None:
+    slot = tables.slots[ending.slot]
+    slot.values = wrap(values)
+    slot.is_filled = True

@@ -33,9 +33,9 @@ def read_table(ending: Ending, folder: Path) -> NDArray[np.int8]:
     """Check a table and map it into memory, or raise `FileError`."""
     path = path_of(ending, folder)
     contents = FORMAT.read(path, mapped=True)
-    values = contents.arrays.get("values")
-    is_right = values is not None and (values.dtype, values.shape) == (np.int8, (ending.size,))
-    if values is None or not is_right or contents.details.get("ending") != ending.name:
+    values = contents.arrays.get("values", np.empty(0))
+    is_whole = values.dtype == np.int8 and values.shape == (ending.size,)
+    if not is_whole or contents.details.get("ending") != ending.name:
         raise FileError(f"{path} is not the table of {ending.name}")
     return values
 

@@ -1,0 +1,80 @@
+"""What tables advise at the root, and the part that the game's history plays in it."""
+
+import enum
+from dataclasses import dataclass, field
+
+import chess
+
+from plywise.engine.endgame.values import Value
+
+
+class Result(enum.IntEnum):
+    """What a move leads to. The unsure ones turn on the fifty-move rule."""
+
+    LOSS, UNSURE_LOSS, DRAW, UNSURE_WIN, WIN = range(-2, 3)
+
+
+@dataclass(frozen=True, order=True)
+class Rating:
+    """Higher is better. The search chooses among moves that are rated alike."""
+
+    result: Result
+    merit: int = 0
+
+
+@dataclass(frozen=True)
+class Solution:
+    line: list[chess.Move]
+    value: Value
+
+
+@dataclass(frozen=True)
+class Advice:
+    ratings: dict[chess.Move, Rating]
+    solutions: list[Solution] = field(default_factory=list)
+    """The best moves with their exact values, where that leaves nothing to search."""
+
+    @property
+    def result(self) -> Result:
+        return max(self.ratings.values()).result
+
+    def candidates(self, at_least: int) -> list[chess.Move]:
+        """The moves with the best rating, and as many of the next as are needed."""
+        ranked = sorted(self.ratings, key=self.ratings.__getitem__, reverse=True)
+        best = sum(rating == self.ratings[ranked[0]] for rating in self.ratings.values())
+        return ranked[: max(best, at_least)]
+
+
+def recent_part(board: chess.Board) -> chess.Board:
+    """A copy with only the history that can still be repeated."""
+    return board.copy(stack=min(board.halfmove_clock, len(board.move_stack)))
+
+
+def has_repeated(board: chess.Board) -> bool:
+    """Whether any position has stood twice since the last capture or pawn move."""
+    board = recent_part(board)
+    while board.move_stack:
+        if board.is_repetition(2):
+            return True
+        board.pop()
+    return False
+
+
+def repeats(board: chess.Board, move: chess.Move, times: int) -> bool:
+    board.push(move)
+    answer = board.is_repetition(times)
+    board.pop()
+    return answer
+
+
+def lets_opponent_repeat(board: chess.Board, move: chess.Move) -> bool:
+    """Whether some reply would bring a position about for the third time."""
+    board.push(move)
+    answer = any(repeats(board, reply, 3) for reply in list(board.legal_moves))
+    board.pop()
+    return answer
+
+
+def is_drawn_by_repetition(board: chess.Board, move: chess.Move, *, wins: bool) -> bool:
+    """Whether a move that the tables call a win, or else a loss, is a draw in this game."""
+    return repeats(board, move, 3) or (wins and lets_opponent_repeat(board, move))

@@ -1,0 +1,130 @@
+"""Rating root moves by Syzygy tables, which count the plies to a capture, pawn move or mate."""
+
+from collections.abc import Callable
+
+import chess
+
+from plywise.engine.board.position import FIFTY_MOVES
+from plywise.engine.endgame import syzygy
+from plywise.engine.endgame.advice import (
+    Advice,
+    Rating,
+    Result,
+    has_repeated,
+    is_drawn_by_repetition,
+    repeats,
+)
+from plywise.engine.endgame.syzygy import Syzygy, Wdl
+
+# The shortest way to a capture is often a sacrifice, so the search may take any winning way that
+# resets the halfmove clock by this count. Past it, only the shortest will do.
+PATIENCE = 24
+IN_GOOD_TIME = -PATIENCE
+UNMEASURED = -10_000  # a merit below that of any distance
+
+Ratings = dict[chess.Move, Rating]
+
+
+def advise_by_zeroing(
+    tables: Syzygy, board: chess.Board, moves: list[chess.Move], is_late: Callable[[], bool]
+) -> Advice | None:
+    """Raises `FileError` if a table is damaged. Out of time, it makes do with what it has."""
+    outcomes = _outcomes(tables, board, moves, is_late)
+    if not outcomes:
+        return None
+    is_repeating = has_repeated(board)
+    for move, wdl in outcomes.items():
+        if is_repeating and wdl and is_drawn_by_repetition(board, move, wins=wdl > 0):
+            outcomes[move] = syzygy.DRAW
+    best = max(outcomes.values())
+    ratings = {move: Rating(Result(wdl), UNMEASURED) for move, wdl in outcomes.items()}
+    if best == syzygy.DRAW:
+        return Advice(ratings)
+    contenders = [move for move, wdl in outcomes.items() if wdl == best]
+    distances = _distances(tables, board, contenders, best, is_late)
+    if not distances:
+        return Advice(ratings | _without_distances(board, contenders, best))
+    for move, distance in distances.items():
+        ratings[move] = _rating(board, move, best, distance, is_repeating)
+    return Advice(ratings)
+
+
+def _outcomes(
+    tables: Syzygy, board: chess.Board, moves: list[chess.Move], is_late: Callable[[], bool]
+) -> dict[chess.Move, Wdl]:
+    """Nothing, if a missing table or the lack of time might hide the best move."""
+    expected = None if is_late() else tables.wdl(board)
+    if expected is None:
+        return {}
+    outcomes = {}
+    for move in moves:
+        if is_late():
+            break
+        board.push(move)
+        wdl = tables.wdl(board)
+        board.pop()
+        if wdl is not None:
+            outcomes[move] = -wdl
+    best = max(outcomes.values(), default=syzygy.LOSS)
+    is_complete = len(outcomes) == board.legal_moves.count()
+    # One ply more can turn a win into a cursed win, but no further.
+    if _sign(best) > _sign(expected) or (is_complete and _sign(best) != _sign(expected)):
+        raise tables.damage(board, ".rtbw")
+    return outcomes if len(outcomes) == len(moves) or best >= expected else {}
+
+
+def _sign(wdl: Wdl) -> int:
+    return (wdl > syzygy.DRAW) - (wdl < syzygy.DRAW)
+
+
+def _distances(
+    tables: Syzygy,
+    board: chess.Board,
+    moves: list[chess.Move],
+    wdl: Wdl,
+    is_late: Callable[[], bool],
+) -> dict[chess.Move, int]:
+    """The plies until the halfmove clock is reset or the game ends, counting the move itself.
+
+    Some of the moves will do, if one of them wins as fast as can be. Otherwise, all or none.
+    """
+    fastest = None if is_late() else tables.dtz(board)
+    if fastest is None:
+        return {}
+    distances = {}
+    for move in moves:
+        board.push(move)
+        if board.halfmove_clock == 0 or board.is_checkmate():
+            distances[move] = 1
+        elif not is_late() and (remaining := tables.dtz(board)) is not None:
+            distances[move] = 1 + abs(remaining)
+        board.pop()
+    makes_progress = wdl > syzygy.DRAW and any(each <= fastest for each in distances.values())
+    return distances if makes_progress or len(distances) == len(moves) else {}
+
+
+def _rating(
+    board: chess.Board, move: chess.Move, wdl: Wdl, distance: int, is_repeating: bool
+) -> Rating:
+    clock = board.halfmove_clock + distance
+    is_sure = abs(wdl) == syzygy.WIN and (clock <= FIFTY_MOVES or board.is_zeroing(move))
+    if wdl < syzygy.DRAW:
+        # While the draw is out of reach, the search finds the stiffer defence.
+        merit = max(clock, PATIENCE)
+        return Rating(Result.LOSS if is_sure else Result.UNSURE_LOSS, merit)
+    merit = -clock if is_repeating else min(-clock, IN_GOOD_TIME)
+    return Rating(Result.WIN if is_sure else Result.UNSURE_WIN, merit)
+
+
+def _without_distances(board: chess.Board, moves: list[chess.Move], wdl: Wdl) -> Ratings:
+    """Progress, as far as it can be told: new positions, and in the end a reset of the clock."""
+    # A win is only known to stand if the clock was reset just now.
+    unsure = Result(_sign(wdl))
+    if wdl < syzygy.DRAW:
+        return {move: Rating(unsure if board.halfmove_clock else Result(wdl)) for move in moves}
+    is_pressed, ratings = board.halfmove_clock >= PATIENCE, {}
+    for move in moves:
+        is_reset = board.is_zeroing(move) or board.gives_checkmate(move)
+        merit = 1 if is_pressed and is_reset else -1 if repeats(board, move, 2) else 0
+        ratings[move] = Rating(unsure if is_pressed and not is_reset else Result(wdl), merit)
+    return ratings

@@ -79,3 +79,9 @@ def east(squares: Bitboard) -> Bitboard:
 @inline
 def west(squares: Bitboard) -> Bitboard:
     return shr(squares & ~FILE_A, 1)
+
+
+@inline
+def distance(one: Square, other: Square) -> int:
+    """In king moves."""
+    return max(abs(file_of(one) - file_of(other)), abs(rank_of(one) - rank_of(other)))

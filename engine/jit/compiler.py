@@ -174,13 +174,8 @@ def _lower(kernel: Kernel, program: Program) -> Any:
     body = compiler.run_frontend(kernel.function)
     for block in body.blocks.values():
         for statement in block.find_insts(numba_ir.Assign):
-            source = statement.value
-            if isinstance(source, numba_ir.Global) and source.name in BUILT_INS:
-                # Numba objects to a changed built-in that keeps its name.
-                source.name, source.value = f"our {source.name}", BUILT_INS[source.name]
-            elif isinstance(source, numba_ir.Global) and type(source.value) is int:
-                # A variable that starts as a global could never take another value.
-                statement.value = numba_ir.Const(source.value, source.loc)
+            if isinstance(statement.value, numba_ir.Global):
+                statement.value = _substitute(statement.value)
     signature = _signature_of(kernel)
     typed = typed_passes.type_inference_stage(
         typing, target, body, signature.args, signature.return_type
@@ -200,6 +195,16 @@ def _lower(kernel: Kernel, program: Program) -> Any:
         lowered.lower_normal_function(description)
     _free_float_operations(lowered.function)
     return lowered.function
+
+
+def _substitute(name: Any) -> Any:
+    if isinstance(name.value, int | float):
+        # A variable first assigned from a global could never take another value.
+        return numba_ir.Const(name.value, name.loc, use_literal_type=False)
+    if name.name in BUILT_INS:
+        # Numba objects to a changed built-in that keeps its name.
+        return numba_ir.Global(f"our {name.name}", BUILT_INS[name.name], name.loc)
+    return name
 
 
 def _free_float_operations(function: Any) -> None:

@@ -2,13 +2,11 @@
 
 import ctypes
 import functools
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from typing import Any, cast
 
-from plywise.engine.jit import cache, machine
+from plywise.engine.jit import background, cache, machine
 from plywise.engine.jit.kernels import F, Kernel
 from plywise.engine.jit.memory import ctype_of, item_of, span_of
 from plywise.engine.jit.switches import INTERPRETED
@@ -25,7 +23,7 @@ class Entry(Kernel):
 
     def __call__(self, *arguments: Any) -> Any:
         if self.native is None:
-            self.load(detached=False)
+            self.load()
         assert self.native is not None
         flattened = []
         for argument, item in zip(arguments, self._items, strict=True):
@@ -43,12 +41,11 @@ class Entry(Kernel):
     def _result_type(self) -> Any:
         return ctype_of(self.result_hint) if self.result_hint else ctypes.c_void_p
 
-    def load(self, *, detached: bool) -> None:
+    def load(self, code: bytes | None = None) -> None:
         with self._loading:
             if self.native is None:
-                code = cache.read(self) or (detached and self._compile_in_child()) or None
-                address = machine.link(code or cache.compile_once(self), self.name)
-                self.native = self._prototype()(address)
+                code = code or cache.read(self) or cache.compile_once(self)
+                self.native = self._prototype()(machine.link(code, self.name))
 
     def _prototype(self) -> Any:
         """Numba's convention: a status, with pointers to the result and the error first."""
@@ -61,35 +58,23 @@ class Entry(Kernel):
                 parameters.append(ctype if ctype in NUMBERS else ctypes.POINTER(ctype))
         return ctypes.CFUNCTYPE(ctypes.c_int32, *parameters)
 
-    def _compile_in_child(self) -> bytes | None:
-        """The child has a session of its own, so it fills the cache even if we are killed."""
-        try:
-            child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "plywise.engine.jit.background", self.name],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-            )
-        except OSError:
-            return None
-        return cache.unsealed(self, child.communicate()[0])
-
 
 def entry(function: F) -> F:
     """A kernel that Python may call, as well as other kernels."""
     return function if INTERPRETED else cast(F, Entry(function))
 
 
-def load(function: Callable[..., Any], *, detached: bool = False) -> None:
-    """Make an entry ready now rather than at its first call.
+def load(*functions: Callable[..., Any]) -> None:
+    """Make entries ready now rather than at their first call.
 
-    With `detached`, any compiling is done by a background process, which leaves this one
-    responsive and small.
+    Any compiling is done by a background process, which leaves this one responsive and small.
     """
-    if isinstance(function, Entry):
-        function.load(detached=detached)
+    entries = [each for each in functions if isinstance(each, Entry) and not is_loaded(each)]
+    codes = {each: cache.read(each) for each in entries}
+    if missing := [each for each in entries if codes[each] is None]:
+        codes.update(zip(missing, background.compile_in_child(missing), strict=False))
+    for each, code in codes.items():
+        each.load(code)
 
 
 def is_loaded(function: Callable[..., Any]) -> bool:

@@ -164,6 +164,13 @@ def wrap(values: NDArray[Any], item: Any = None) -> Array[Any]:
     return cast(Array[Any], items)
 
 
+def aligned_copy(values: NDArray[Any]) -> Array[Any]:
+    """A flat copy that starts on a cache line, where SIMD loads are fastest."""
+    items = _allocate(np.ctypeslib.as_ctypes_type(values.dtype) * values.size)
+    view(items)[:] = values.ravel()
+    return cast(Array[Any], items)
+
+
 def view(memory: Any) -> NDArray[Any]:
     """The memory of an array of numbers as NumPy sees it; the bytes of anything else."""
     ctype, shape = type(memory), []

@@ -1,0 +1,1 @@
+"""Static evaluation: a linear model and a neural network, and the weights that ship."""

@@ -1,0 +1,1 @@
+"""Learning the evaluation: labelled positions, the trainers, and the self-play loop."""

@@ -1,0 +1,24 @@
+"""`plywise prepare`."""
+
+import shutil
+import sys
+import sysconfig
+
+import click
+
+
+@click.command("prepare")
+def command() -> None:
+    """Compile the engine now, and print the path to give a chess GUI."""
+    from plywise.cli._compiling import wait_for_kernels
+
+    wait_for_kernels()
+    folders = [sysconfig.get_path("scripts", scheme) for scheme in _schemes()]
+    programs = [shutil.which("plywise", path=folder) for folder in folders]
+    click.echo("Plywise is ready. A GUI can run it as:", err=True)
+    click.echo(next(filter(None, programs), f'"{sys.executable}" -m plywise.cli'))
+
+
+def _schemes() -> list[str]:
+    """Where pip may have put the command: beside this Python, or in the user's own folder."""
+    return [sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")]

@@ -1,0 +1,202 @@
+"""The one object that makes every decision, whoever is asking."""
+
+import dataclasses
+import threading
+from collections.abc import Callable
+from concurrent.futures import wait
+from pathlib import Path
+from typing import Any
+
+import chess
+
+from plywise.engine.board.conversion import encode_move
+from plywise.engine.board.validation import check_playable
+from plywise.engine.evaluation.evaluator import begin_line, evaluate
+from plywise.engine.evaluation.linear import LinearModel
+from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
+from plywise.engine.guess import guess_line
+from plywise.engine.preparation import begin_preparing
+from plywise.engine.reporting import public_line, public_score
+from plywise.engine.results import Evaluation, Line, Result
+from plywise.engine.search.clock import TimeBudget, budget_for
+from plywise.engine.search.deepening import Finding, Task
+from plywise.engine.search.hash_table import per_mille_full
+from plywise.engine.search.limits import Limits, SearchControl
+from plywise.engine.search.scores import DRAW, mated_in
+from plywise.engine.search.searcher import Searcher, new_hash_table
+from plywise.engine.search.state import position_at
+from plywise.engine.settings import Settings
+
+OnProgress = Callable[[Result], None]
+
+# Loading kernels from the cache is worth waiting for, however soon a search is stopped.
+LOADING_SECONDS = 0.25
+STILL_COMPILING = (
+    "Plywise is still compiling, as it does once after installation, so this move looks only "
+    "one ply ahead. `plywise prepare` compiles it ahead of time."
+)
+
+
+class Engine:
+    """A chess engine. It does one thing at a time; `stop` may be called from any thread.
+
+    >>> board = chess.Board("7k/8/6K1/8/8/8/8/R7 w - - 0 1")
+    >>> result = Engine(hash_mb=1).play(board, Limits(depth=3))
+    >>> board.san(result.move), result.score.mate
+    ('Ra8#', 1)
+
+    Keyword arguments are fields of `Settings`. `on_message` is told of problems that the engine
+    works around.
+    """
+
+    def __init__(
+        self, *, on_message: Callable[[str], None] = lambda _: None, **settings: Any
+    ) -> None:
+        self.on_message = on_message
+        self._busy = threading.RLock()
+        self._control = SearchControl()
+        self._settings = Settings()
+        self._file_model: Model | None = None
+        self._model: Model = shipped_model(self._settings.evaluation)
+        table = new_hash_table(self._settings.hash_mb)
+        self._searcher = Searcher(table, self._settings.threads, self._model.for_kernels())
+        self.configure(**settings)
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    def configure(self, **changes: Any) -> None:
+        """Change fields of `settings`. If that raises `PlywiseError`, nothing has changed."""
+        with self._busy:
+            old, new = self._settings, dataclasses.replace(self._settings, **changes)
+            file_model = self._file_model
+            if new.eval_file != old.eval_file:
+                file_model = read_model(Path(new.eval_file).expanduser()) if new.eval_file else None
+                if file_model:
+                    new = dataclasses.replace(new, evaluation=kind_of_model(file_model))
+            model = shipped_model(new.evaluation)
+            if file_model and kind_of_model(file_model) == new.evaluation:
+                model = file_model
+            table = self._searcher.shared.table
+            if new.hash_mb != old.hash_mb or model is not self._model:
+                table = new_hash_table(new.hash_mb)  # the old one holds the old model's scores
+            if table is not self._searcher.shared.table or new.threads != old.threads:
+                self._searcher = Searcher(table, new.threads, model.for_kernels())
+            self._settings, self._file_model, self._model = new, file_model, model
+
+    def prepare(self, timeout: float | None = None) -> bool:
+        """Wait until the kernels are loaded, or for `timeout` seconds. True if they are.
+
+        The first time after installation they are compiled, which goes on in the background.
+        """
+        loading = begin_preparing()
+        if wait([loading], timeout).done:
+            loading.result()
+        return loading.done()
+
+    def new_game(self) -> None:
+        """Forget all that earlier searches learned."""
+        with self._busy:
+            self._searcher.forget()
+
+    def play(
+        self,
+        board: chess.Board,
+        limits: Limits,
+        *,
+        on_progress: OnProgress | None = None,
+        control: SearchControl | None = None,
+    ) -> Result:
+        """Choose a move for a game. `board` brings the game's history, and is not changed.
+
+        `on_progress` is called in this thread after each depth, and last with the final lines.
+        """
+        return self.analyse(board, limits, on_progress=on_progress, control=control)
+
+    def analyse(
+        self,
+        board: chess.Board,
+        limits: Limits,
+        *,
+        on_progress: OnProgress | None = None,
+        control: SearchControl | None = None,
+    ) -> Result:
+        """As `play`, but always at full strength and never from a book."""
+        check_playable(board)
+        legal = list(board.legal_moves)
+        moves = [move for move in legal if move in limits.moves] or legal
+        report = on_progress or (lambda _: None)
+        with self._busy:
+            self._control = control or SearchControl()
+            budget = budget_for(limits, self._settings.move_overhead_ms / 1000)
+            if not moves:
+                score = mated_in(0) if board.is_check() else DRAW
+                ending = Line(moves=(), score=public_score(score, self._model.calibration))
+                result = Result(lines=(ending,))
+            elif not self._is_ready_in_time(budget):
+                self.on_message(STILL_COMPILING)
+                result = self._guess(board, moves)
+            elif found := self._search(board, moves, limits, budget, report):
+                return found
+            else:
+                result = self._guess(board, moves)
+            report(result)
+            return result
+
+    def stop(self) -> None:
+        """End the search that is running, if any. It still returns its best move."""
+        self._control.stop()
+
+    def evaluate(self, board: chess.Board) -> Evaluation:
+        """Judge a position without searching."""
+        with self._busy:
+            self._searcher.set_root(board)
+            worker = self._searcher.workers[0]
+            begin_line(worker.evaluator)
+            score = public_score(evaluate(worker.evaluator, 0), self._model.calibration)
+            linear = (
+                self._model if isinstance(self._model, LinearModel) else shipped_model("linear")
+            )
+            assert isinstance(linear, LinearModel)
+            terms = linear.terms(position_at(worker, 0))
+            in_centipawns = {name: linear.calibration.centipawns(t) for name, t in terms.items()}
+            return Evaluation(score=score, terms=in_centipawns)
+
+    def _is_ready_in_time(self, budget: TimeBudget) -> bool:
+        """Wait for the kernels as long as this move may take."""
+        control = self._control
+        while not self.prepare(min(max(control.time_left(budget.hard), 0), LOADING_SECONDS)):
+            if control.stopped or control.time_left(budget.hard) <= 0:
+                return False
+        return True
+
+    def _guess(self, board: chess.Board, moves: list[chess.Move]) -> Result:
+        lines = (guess_line(board, moves),)
+        return Result(
+            lines=lines, source="guess", nodes=len(moves), seconds=self._control.elapsed()
+        )
+
+    def _search(
+        self,
+        board: chess.Board,
+        moves: list[chess.Move],
+        limits: Limits,
+        budget: TimeBudget,
+        report: OnProgress,
+    ) -> Result | None:
+        searcher, control = self._searcher, self._control
+
+        def result_of(findings: list[Finding]) -> Result:
+            return Result(
+                lines=tuple(public_line(each, board, self._model.calibration) for each in findings),
+                nodes=searcher.nodes,
+                seconds=control.elapsed(),
+                hash_full=per_mille_full(searcher.shared.table),
+            )
+
+        searcher.set_root(board)
+        encoded = [encode_move(board, move) for move in moves]
+        task = Task(encoded, self._settings.lines, limits, budget, control)
+        findings = searcher.run(task, lambda findings: report(result_of(findings)))
+        return result_of(findings) if findings else None

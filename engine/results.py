@@ -1,0 +1,84 @@
+"""What the engine answers."""
+
+from dataclasses import dataclass
+
+import chess
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """A verdict for the side to move.
+
+    >>> str(Score(centipawns=35)), str(Score(centipawns=-31996, mate=-2))
+    ('+0.35', '#-2')
+    """
+
+    centipawns: int
+    """100 wins half of the engine's games against itself. A mate is beyond ±30,000."""
+    mate: int | None = None
+    """Moves to mate: negative if the side to move is mated, and 0 if it is mated already."""
+    wdl: tuple[int, int, int] = (0, 1000, 0)
+    """Expected wins, draws and losses in 1,000 games."""
+
+    def __neg__(self) -> "Score":
+        mate = None if self.mate is None else -self.mate
+        return Score(centipawns=-self.centipawns, mate=mate, wdl=self.wdl[::-1])
+
+    def __str__(self) -> str:
+        return f"{self.centipawns / 100:+.2f}" if self.mate is None else f"#{self.mate}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line:
+    """The play that the engine expects after one first move."""
+
+    moves: tuple[chess.Move, ...]
+    score: Score
+    depth: int = 0
+    selective_depth: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """A search's answer, or its answer so far."""
+
+    lines: tuple[Line, ...]
+    """Best first. If there is no legal move, one line with no moves."""
+    source: str = "search"
+    """What chose the move: "search", "book", "tables", or "guess" when there was no time."""
+    nodes: int = 0
+    seconds: float = 0.0
+    hash_full: int = 0
+    """In thousandths."""
+    table_hits: int = 0
+
+    @property
+    def move(self) -> chess.Move | None:
+        return next(iter(self.lines[0].moves), None)
+
+    @property
+    def ponder(self) -> chess.Move | None:
+        """The expected reply."""
+        return next(iter(self.lines[0].moves[1:]), None)
+
+    @property
+    def score(self) -> Score:
+        return self.lines[0].score
+
+    @property
+    def depth(self) -> int:
+        return self.lines[0].depth
+
+    @property
+    def nodes_per_second(self) -> int:
+        return round(self.nodes / self.seconds) if self.seconds else 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """A position's static evaluation, for the side to move."""
+
+    score: Score
+    """By the evaluation in use."""
+    terms: dict[str, int]
+    """The linear model's view, in centipawns by subject. A network has no terms to show."""

@@ -1,0 +1,303 @@
+"""Principal variation search. `search` reads as its steps; those that recurse are here too."""
+
+from plywise.engine.board.moves import NO_MOVE, Move
+from plywise.engine.board.position import is_quiet
+from plywise.engine.evaluation.evaluator import MAX_PLY, evaluate
+from plywise.engine.jit import inline, kernel
+from plywise.engine.search.appraisal import appraise, is_improving, learn_correction
+from plywise.engine.search.exchange import gains_at_least
+from plywise.engine.search.hash_table import EXACT, LOWER, UPPER, proves_cutoff, recall
+from plywise.engine.search.history import (
+    noisy_history,
+    note_tried,
+    quiet_history,
+    reward_cutoff,
+    reward_refutation,
+)
+from plywise.engine.search.ordering import (
+    begin_picking,
+    next_move,
+    next_noisy_move,
+    squares_under_attack,
+)
+from plywise.engine.search.quiescence import quiesce
+from plywise.engine.search.root import is_allowed_at_root, note_root_move
+from plywise.engine.search.scores import (
+    DRAW,
+    INFINITE,
+    NO_SCORE,
+    is_loss,
+    is_mate,
+    is_win,
+    mate_in,
+    mated_in,
+)
+from plywise.engine.search.selectivity import (
+    is_far_ahead,
+    is_far_behind,
+    is_prunable,
+    late_move_reduction,
+    may_be_singular,
+    may_pass,
+    may_probcut,
+    might_be_zugzwang,
+    null_move_reduction,
+)
+from plywise.engine.search.state import MAX_DEPTH, Worker, is_stopped, position_at
+from plywise.engine.search.tree import descend, descend_by_passing, is_draw, join_variation, store
+from plywise.engine.search.tunables import (
+    DEEPER_SEARCH_MARGIN,
+    DOUBLE_EXTENSION_MARGIN,
+    INTERNAL_REDUCTION_DEPTH,
+    LAST_TRUSTED_HALFMOVE,
+    MAX_DOUBLE_EXTENSIONS,
+    PROBCUT_MARGIN,
+    PROBCUT_REDUCTION,
+    SINGULAR_MARGIN,
+    SURPRISE_MARGIN,
+)
+
+
+@kernel
+def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_node: bool) -> int:
+    """The score of the position at `ply`, or a bound on it outside the window.
+
+    A cut node is one where a cutoff is expected. Once the search is stopped, results mean nothing.
+    """
+    node, position = worker.stack[ply], position_at(worker, ply)
+    is_principal, is_selective = beta - alpha > 1, worker.shared.is_selective
+    if depth <= 0 and is_selective and not position.checkers:
+        return quiesce(worker, ply, alpha, beta)
+    if ply > 0:
+        if ply >= MAX_PLY or is_draw(worker, ply):
+            return DRAW
+        if depth <= 0 and not is_selective:
+            return evaluate(worker.evaluator, ply)
+        # Nothing here can beat a mate that is nearer the root.
+        if mated_in(ply) >= beta:
+            return mated_in(ply)
+        if mate_in(ply + 1) <= alpha:
+            return mate_in(ply + 1)
+    depth = min(max(depth, 1), MAX_DEPTH)  # a check at the horizon is extended
+
+    if node.excluded == NO_MOVE:
+        recall(worker.shared.table, position.key, ply, node.known)
+        if not is_principal and _hash_settles(worker, ply, depth, beta):
+            return node.known.score
+        node.known.was_principal |= is_principal
+        appraise(worker, ply)
+        node.is_improving = is_improving(worker, ply)
+    worker.stack[ply + 1].killer = NO_MOVE
+    worker.stack[ply + 2].cutoffs = 0
+
+    extension = 0
+    if is_selective and node.excluded == NO_MOVE:
+        if not is_principal and not position.checkers and not is_mate(beta):
+            score = _cut_without_all_moves(worker, ply, depth, beta, is_cut_node)
+            if score != NO_SCORE:
+                return score
+        # With no hash move to lead, a shallower search is the cheaper way to find one.
+        if depth >= INTERNAL_REDUCTION_DEPTH and node.known.move == NO_MOVE:
+            depth -= is_principal or is_cut_node
+        if may_be_singular(worker, ply, depth):
+            bar = node.known.score - depth * SINGULAR_MARGIN
+            others = _best_of_other_moves(worker, ply, depth, bar, is_cut_node)
+            if others >= bar >= beta:
+                return bar  # several moves cause a cutoff
+            extension = _hash_move_extension(worker, ply, others - bar, alpha, beta, is_cut_node)
+    return _search_moves(worker, ply, depth, alpha, beta, is_cut_node, extension)
+
+
+@inline
+def _hash_settles(worker: Worker, ply: int, depth: int, beta: int) -> bool:
+    known = worker.stack[ply].known
+    is_deep_enough = known.depth >= depth if worker.shared.is_selective else known.depth == depth
+    is_trusted = position_at(worker, ply).halfmove_clock <= LAST_TRUSTED_HALFMOVE
+    return is_deep_enough and is_trusted and proves_cutoff(known, beta)
+
+
+@inline
+def _cut_without_all_moves(
+    worker: Worker, ply: int, depth: int, beta: int, is_cut_node: bool
+) -> int:
+    """A score that decides the node cheaply, or NO_SCORE."""
+    node = worker.stack[ply]
+    if is_far_ahead(node, depth, beta):
+        return (node.estimate + beta) // 2
+    if is_far_behind(node, depth, beta):
+        score = quiesce(worker, ply, beta - 1, beta)
+        if score < beta and not is_mate(score):
+            return score
+    if may_pass(worker, ply, depth, beta):
+        score = _search_null_move(worker, ply, depth, beta, is_cut_node)
+        if score >= beta:
+            return score
+    raised_beta = beta + PROBCUT_MARGIN
+    if may_probcut(node, depth, raised_beta):
+        return _probcut(worker, ply, depth, raised_beta, is_cut_node)
+    return NO_SCORE
+
+
+@inline
+def _search_null_move(worker: Worker, ply: int, depth: int, beta: int, is_cut_node: bool) -> int:
+    """If passing is good enough, some move almost surely is."""
+    reduced = depth - null_move_reduction(worker.stack[ply], depth, beta)
+    descend_by_passing(worker, ply)
+    score = -search(worker, ply + 1, reduced, -beta, 1 - beta, not is_cut_node)
+    is_verifying = worker.null_moves_from_ply > 0
+    if score >= beta and not is_verifying and might_be_zugzwang(position_at(worker, ply), depth):
+        worker.null_moves_from_ply = ply + max(reduced, 1)
+        score = min(score, search(worker, ply, max(reduced, 1), beta - 1, beta, False))
+        worker.null_moves_from_ply = 0
+    return beta if is_win(score) else score  # a mate after a pass proves no mate
+
+
+@inline
+def _probcut(worker: Worker, ply: int, depth: int, raised_beta: int, is_cut_node: bool) -> int:
+    """A capture that beats beta by far at low depth will almost surely beat it at full depth."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    begin_picking(node.picker, node.known.move, True)
+    while True:
+        move = next_noisy_move(worker, ply, False)
+        if move == NO_MOVE:
+            return NO_SCORE
+        if not gains_at_least(position, move, max(raised_beta - node.evaluation, 0) // 2):
+            continue
+        descend(worker, ply, move)
+        score = -quiesce(worker, ply + 1, -raised_beta, 1 - raised_beta)
+        reduced = depth - PROBCUT_REDUCTION
+        if score >= raised_beta:
+            score = -search(
+                worker, ply + 1, reduced, -raised_beta, 1 - raised_beta, not is_cut_node
+            )
+        if is_stopped(worker):
+            return DRAW
+        if score >= raised_beta:
+            store(worker, ply, reduced + 1, score, LOWER, move)
+            return score if is_mate(score) else score - PROBCUT_MARGIN
+
+
+@inline
+def _best_of_other_moves(worker: Worker, ply: int, depth: int, bar: int, is_cut_node: bool) -> int:
+    node = worker.stack[ply]
+    node.excluded = node.known.move
+    score = search(worker, ply, (depth - 1) // 2, bar - 1, bar, is_cut_node)
+    node.excluded = NO_MOVE
+    return score
+
+
+@inline
+def _hash_move_extension(
+    worker: Worker, ply: int, others_over_bar: int, alpha: int, beta: int, is_cut_node: bool
+) -> int:
+    node = worker.stack[ply]
+    if others_over_bar >= 0:
+        return -2 if node.known.score >= beta else -int(is_cut_node)
+    may_double = beta - alpha == 1 and node.double_extensions < MAX_DOUBLE_EXTENSIONS
+    return 2 if may_double and others_over_bar < -DOUBLE_EXTENSION_MARGIN else 1
+
+
+@inline
+def _search_moves(
+    worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_node: bool, extension: int
+) -> int:
+    """Search each move in turn. `extension` is for the hash move."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    is_principal, may_prune = beta - alpha > 1, ply > 0 and worker.shared.is_selective
+    best_score, best_move = -INFINITE, NO_MOVE
+    node.threats = squares_under_attack(position)
+    node.moves_seen = node.tried_count = node.variation.length = 0
+    begin_picking(node.picker, node.known.move if ply > 0 else worker.root.best.moves[0], False)
+    while alpha < beta:
+        move = next_move(worker, ply)
+        if move == NO_MOVE:
+            break
+        if move == node.excluded or (ply == 0 and not is_allowed_at_root(worker.root, move)):
+            continue
+        node.moves_seen += 1
+        if is_quiet(position, move):
+            history = quiet_history(worker, ply, move)
+        else:
+            history = noisy_history(worker, position, move)
+        # Until some move avoids mate, all are searched: a mate that is claimed is real.
+        if (
+            may_prune
+            and not is_loss(best_score)
+            and is_prunable(worker, ply, move, history, depth, alpha)
+        ):
+            continue
+
+        nodes_before = worker.nodes
+        descend(worker, ply, move)
+        if node.moves_seen == 1:
+            extra = extension if move == node.picker.hash_move else 0
+            worker.stack[ply + 1].double_extensions += extra == 2
+            is_all_node = not (is_principal or is_cut_node)
+            score = -search(worker, ply + 1, depth - 1 + extra, -beta, -alpha, is_all_node)
+        else:
+            score = _scout(worker, ply, move, history, depth, alpha, is_principal, is_cut_node)
+            if score > alpha and is_principal:
+                score = -search(worker, ply + 1, depth - 1, -beta, -alpha, False)
+        if is_stopped(worker):
+            return DRAW
+        if ply == 0:
+            note_root_move(worker, move, score, score > alpha, worker.nodes - nodes_before)
+
+        best_score = max(best_score, score)
+        if score > alpha:
+            alpha, best_move = score, move
+            if is_principal:
+                join_variation(node.variation, move, worker.stack[ply + 1].variation)
+        if score < beta:
+            note_tried(node, move)
+
+    if node.moves_seen > 0:
+        _learn(worker, ply, depth, beta, best_score, best_move)
+        return best_score
+    if node.excluded != NO_MOVE:
+        return alpha
+    return mated_in(ply) if position.checkers else DRAW
+
+
+@inline
+def _scout(
+    worker: Worker,
+    ply: int,
+    move: Move,
+    history: int,
+    depth: int,
+    alpha: int,
+    is_principal: bool,
+    is_cut_node: bool,
+) -> int:
+    """Test whether a later move, already made, beats alpha: first at reduced depth."""
+    full = depth - 1
+    if depth >= 2 and worker.shared.is_selective and worker.stack[ply].moves_seen > 1 + (ply == 0):
+        reduction = late_move_reduction(worker, ply, move, history, depth, is_cut_node)
+        reduced = max(full - max(reduction - is_principal, 0), 1)
+        score = -search(worker, ply + 1, reduced, -alpha - 1, -alpha, True)
+        if score <= alpha or reduced == full:
+            return score
+        full += score > alpha + DEEPER_SEARCH_MARGIN
+    return -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
+
+
+@inline
+def _learn(worker: Worker, ply: int, depth: int, beta: int, score: int, move: Move) -> None:
+    """Record a node's result in the histories and the hash table."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    if score >= beta:
+        bound = LOWER
+        node.cutoffs += 1
+        reward_cutoff(worker, ply, move, depth + (score > beta + SURPRISE_MARGIN))
+    elif move != NO_MOVE:
+        bound = EXACT
+    else:
+        bound = UPPER
+        reward_refutation(worker, ply, depth)
+    if node.excluded != NO_MOVE or ply == 0:
+        return
+    store(worker, ply, depth, score, bound, move)
+    shows_error = bound & (LOWER if score > node.evaluation else UPPER) != 0
+    if shows_error and not position.checkers and (move == NO_MOVE or is_quiet(position, move)):
+        learn_correction(worker, ply, depth, score)

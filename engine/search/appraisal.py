@@ -1,0 +1,77 @@
+"""The static evaluation as the search uses it: corrected by how wrong it has been before."""
+
+from plywise.engine.board.pieces import BLACK, COLORS, WHITE
+from plywise.engine.board.position import FIFTY_MOVES
+from plywise.engine.evaluation.evaluator import evaluate
+from plywise.engine.jit import inline, kernel
+from plywise.engine.search.hash_table import proves_cutoff
+from plywise.engine.search.history import nudge
+from plywise.engine.search.scores import NO_SCORE, is_mate
+from plywise.engine.search.state import CORRECTION_SLOTS, Worker, position_at
+from plywise.engine.search.tunables import (
+    CORRECTION_DEPTH_DIVISOR,
+    CORRECTION_UNIT,
+    FADING_PLIES,
+    MAX_CORRECTION,
+    MAX_CORRECTION_STEP,
+    MOVE_CORRECTION_WEIGHT,
+    NON_PAWN_CORRECTION_WEIGHT,
+    PAWN_CORRECTION_WEIGHT,
+)
+
+
+@kernel
+def appraise(worker: Worker, ply: int) -> None:
+    """Fill in the node's evaluations. The hash table has been consulted."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    if position.checkers:
+        node.raw_evaluation = node.evaluation = node.estimate = NO_SCORE
+        return
+    raw = node.known.evaluation
+    if raw == NO_SCORE:
+        raw = evaluate(worker.evaluator, ply)
+    faded = raw * (FADING_PLIES - min(position.halfmove_clock, FIFTY_MOVES)) // FADING_PLIES
+    node.raw_evaluation = raw
+    node.evaluation = node.estimate = faded + _correction(worker, ply)
+    if proves_cutoff(node.known, node.evaluation) and not is_mate(node.known.score):
+        node.estimate = node.known.score
+
+
+@inline
+def is_improving(worker: Worker, ply: int) -> bool:
+    """Whether the mover stands better than at its last turn out of check."""
+    now = worker.stack[ply].evaluation
+    if now == NO_SCORE:
+        return False
+    if ply >= 2 and worker.stack[ply - 2].evaluation != NO_SCORE:
+        return now > worker.stack[ply - 2].evaluation
+    if ply >= 4 and worker.stack[ply - 4].evaluation != NO_SCORE:
+        return now > worker.stack[ply - 4].evaluation
+    return True
+
+
+@inline
+def _correction(worker: Worker, ply: int) -> int:
+    history, position = worker.history, position_at(worker, ply)
+    by_pieces = history.non_pawn_correction[position.turn]
+    pawns = history.pawn_correction[position.turn][position.pawn_key % CORRECTION_SLOTS]
+    white = by_pieces[WHITE][position.non_pawn_keys[WHITE] % CORRECTION_SLOTS]
+    black = by_pieces[BLACK][position.non_pawn_keys[BLACK] % CORRECTION_SLOTS]
+    return (
+        PAWN_CORRECTION_WEIGHT * pawns
+        + NON_PAWN_CORRECTION_WEIGHT * (white + black)
+        + MOVE_CORRECTION_WEIGHT * history.move_correction[worker.stack[ply].context]
+    ) // CORRECTION_UNIT
+
+
+@kernel
+def learn_correction(worker: Worker, ply: int, depth: int, score: int) -> None:
+    history, position, node = worker.history, position_at(worker, ply), worker.stack[ply]
+    step = (score - node.evaluation) * depth // CORRECTION_DEPTH_DIVISOR
+    step = min(max(step, -MAX_CORRECTION_STEP), MAX_CORRECTION_STEP)
+    by_pawns = history.pawn_correction[position.turn]
+    nudge(by_pawns, position.pawn_key % CORRECTION_SLOTS, step, MAX_CORRECTION)
+    for color in range(COLORS):
+        by_pieces = history.non_pawn_correction[position.turn][color]
+        nudge(by_pieces, position.non_pawn_keys[color] % CORRECTION_SLOTS, step, MAX_CORRECTION)
+    nudge(history.move_correction, node.context, step, MAX_CORRECTION)

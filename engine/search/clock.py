@@ -1,0 +1,42 @@
+"""Dividing the clock among the moves of a game."""
+
+import math
+from dataclasses import dataclass
+
+from plywise.engine.search import tunables
+from plywise.engine.search.limits import Limits
+
+
+@dataclass(frozen=True)
+class TimeBudget:
+    """No new depth is begun after `soft` seconds, and the search is cut off at `hard`."""
+
+    soft: float = math.inf
+    hard: float = math.inf
+
+
+def budget_for(limits: Limits, overhead: float) -> TimeBudget:
+    """`overhead` is the time that each move loses between the engine and the clock."""
+    soft = hard = math.inf
+    if clock := limits.clock:
+        available = max(clock.remaining - overhead, 0)
+        moves_left = tunables.EXPECTED_MOVES_LEFT
+        if clock.moves_to_go and clock.moves_to_go > 0:
+            moves_left = min(clock.moves_to_go, moves_left)
+        income = tunables.INCREMENT_SHARE * max(clock.increment - overhead, 0)
+        share = available / moves_left + income
+        # The increment arrives only after the move, so it is never spent in advance.
+        hard = min(tunables.HARD_MULTIPLE * share, tunables.MOST_OF_CLOCK * available)
+        soft = min(tunables.SOFT_SHARE * share, hard)
+    if limits.seconds is not None:
+        hard = min(hard, max(limits.seconds - overhead, limits.seconds / 2))
+    return TimeBudget(soft, hard)
+
+
+def urgency(stable_depths: int, best_move_node_share: float, score_drop: int) -> float:
+    """The factor on the soft limit: more when the choice wavers, has rivals, or is going badly."""
+    stability = tunables.STABILITY_FACTORS[min(stable_depths, len(tunables.STABILITY_FACTORS) - 1)]
+    rivalry = tunables.NODE_SHARE_BASE - tunables.NODE_SHARE_SLOPE * best_move_node_share
+    least, most = tunables.SCORE_FACTOR_RANGE
+    worry = min(max(1 + score_drop / tunables.SCORE_DROP_TO_DOUBLE, least), most)
+    return stability * rivalry * worry

@@ -1,0 +1,162 @@
+"""The transposition table, which all threads share without locks.
+
+A race can mix two entries' fields. That is harmless: a stored move is checked for legality
+before it is played, and a stray score is as rare as a collision of keys.
+"""
+
+import numpy as np
+
+from plywise.engine.board.moves import NO_MOVE, Move
+from plywise.engine.jit import (
+    I16,
+    U8,
+    U16,
+    U32,
+    Array,
+    array,
+    inline,
+    kernel,
+    mul,
+    prefetch,
+    shr,
+    struct,
+    view,
+)
+from plywise.engine.search.scores import NO_SCORE, is_loss, is_win
+from plywise.engine.search.tunables import AGE_PENALTY, REPLACEMENT_SLACK
+
+NO_BOUND, LOWER, UPPER = 0, 1, 2
+EXACT = LOWER | UPPER
+# The flags hold the bound, whether the node was ever on a principal variation, and the age.
+WAS_PRINCIPAL, AGE_STEP = 4, 8
+AGES = 32
+
+BUCKET_ENTRIES = 5
+HALF_KEY_BITS = 32
+CHECK_MASK = 2**HALF_KEY_BITS - 1
+SAMPLED_BUCKETS = 200  # a thousand entries
+
+
+@struct
+class Entry:
+    check: U32  # the low half of the key; the high half chooses the bucket
+    move: U16
+    score: I16
+    evaluation: I16
+    depth: U8
+    flags: U8
+
+
+@struct
+class Bucket:
+    """One cache line."""
+
+    entries: Array[Entry] = array(BUCKET_ENTRIES)
+    padding: U32
+
+
+BUCKET_LAYOUT = np.dtype(Bucket)
+
+
+@struct
+class HashTable:
+    age: int
+    buckets: Array[Bucket]
+
+
+@struct
+class Recollection:
+    """A private copy of what the table holds about a position."""
+
+    move: Move
+    score: int
+    evaluation: int
+    depth: int
+    bound: int
+    was_principal: bool
+
+
+@inline
+def _bucket_index(table: HashTable, key: int) -> int:
+    return shr(mul(shr(key, HALF_KEY_BITS), len(table.buckets)), HALF_KEY_BITS)
+
+
+@inline
+def prefetch_entry(table: HashTable, key: int) -> None:
+    prefetch(table.buckets, _bucket_index(table, key))
+
+
+@inline
+def begin_generation(table: HashTable) -> None:
+    table.age = (table.age + 1) % AGES
+
+
+@kernel
+def recall(table: HashTable, key: int, ply: int, found: Recollection) -> None:
+    entries = table.buckets[_bucket_index(table, key)].entries
+    for index in range(BUCKET_ENTRIES):
+        entry = entries[index]
+        if entry.check == key & CHECK_MASK:
+            score = entry.score
+            found.move, found.evaluation, found.depth = entry.move, entry.evaluation, entry.depth
+            found.score = _with_mate_moved(score, -ply)
+            found.bound = NO_BOUND if score == NO_SCORE else entry.flags & EXACT
+            found.was_principal = entry.flags & WAS_PRINCIPAL != 0
+            return
+    found.move, found.evaluation, found.depth = NO_MOVE, NO_SCORE, 0
+    found.score, found.bound, found.was_principal = NO_SCORE, NO_BOUND, False
+
+
+@inline
+def proves_cutoff(found: Recollection, beta: int) -> bool:
+    """Whether the stored bound decides a search whose window is just below `beta`."""
+    return found.bound & (LOWER if found.score >= beta else UPPER) != 0
+
+
+@kernel
+def remember(table: HashTable, key: int, ply: int, result: Recollection) -> None:
+    entry = _slot_for(table, key)
+    is_same = entry.check == key & CHECK_MASK
+    if result.move != NO_MOVE or not is_same:
+        entry.move = result.move
+    is_much_deeper = entry.depth >= result.depth + REPLACEMENT_SLACK + 2 * result.was_principal
+    if is_same and is_much_deeper and result.bound != EXACT and _searches_since(table, entry) == 0:
+        return
+    entry.check = key & CHECK_MASK
+    entry.score = _with_mate_moved(result.score, ply)
+    entry.evaluation, entry.depth = result.evaluation, result.depth
+    entry.flags = result.bound + WAS_PRINCIPAL * result.was_principal + AGE_STEP * table.age
+
+
+@inline
+def _slot_for(table: HashTable, key: int) -> Entry:
+    """The position's own entry, or else the one least worth keeping."""
+    entries = table.buckets[_bucket_index(table, key)].entries
+    weakest, least_worth = 0, NO_SCORE
+    for index in range(BUCKET_ENTRIES):
+        entry = entries[index]
+        if entry.check == key & CHECK_MASK or entry.check == 0:
+            return entry
+        worth = entry.depth - AGE_PENALTY * _searches_since(table, entry)
+        if worth < least_worth:
+            weakest, least_worth = index, worth
+    return entries[weakest]
+
+
+@inline
+def _searches_since(table: HashTable, entry: Entry) -> int:
+    return (table.age - entry.flags // AGE_STEP) % AGES
+
+
+@inline
+def _with_mate_moved(score: int, plies: int) -> int:
+    """Mates are stored as distances from their own position, not from the root."""
+    if is_win(score) and score != NO_SCORE:
+        return score + plies
+    return score - plies if is_loss(score) else score
+
+
+def per_mille_full(table: HashTable) -> int:
+    """How much of the table the current search has written, judged by a sample."""
+    entries = view(table.buckets).view(BUCKET_LAYOUT)[:SAMPLED_BUCKETS]["entries"]
+    return int(((entries["check"] != 0) & (entries["flags"] // AGE_STEP == table.age)).sum())

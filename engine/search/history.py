@@ -1,0 +1,103 @@
+"""Statistics on which moves cause cutoffs, used to order, reduce and prune them."""
+
+from plywise.engine.board.moves import NO_MOVE, Move, origin_of, route_of, target_of
+from plywise.engine.board.position import Position, is_quiet
+from plywise.engine.board.squares import SQUARES, contains
+from plywise.engine.jit import I16, Array, inline, kernel
+from plywise.engine.search.exchange import victim_of
+from plywise.engine.search.state import MAX_TRIED, NO_CONTEXT, Node, Worker, position_at
+from plywise.engine.search.tunables import (
+    HISTORY_BONUS_OFFSET,
+    HISTORY_BONUS_PER_PLY,
+    MAX_HISTORY,
+    MAX_HISTORY_BONUS,
+)
+
+# A quiet move is judged as a reply to the last move, and as a sequel to our own last two.
+REPLY, SEQUEL, LATER_SEQUEL = 0, 1, 3
+
+
+@inline
+def context_of(position: Position, move: Move) -> int:
+    return position.piece_on[origin_of(move)] * SQUARES + target_of(move)
+
+
+@inline
+def _continuations(worker: Worker, ply: int, plies_back: int) -> Array[I16]:
+    context = worker.stack[ply - plies_back].context if ply >= plies_back else NO_CONTEXT
+    return worker.history.continuation[context]
+
+
+@inline
+def _routes(worker: Worker, ply: int, move: Move) -> Array[I16]:
+    threats = worker.stack[ply].threats
+    state = 2 * contains(threats, origin_of(move)) + contains(threats, target_of(move))
+    return worker.history.quiet[position_at(worker, ply).turn][state]
+
+
+@inline
+def quiet_history(worker: Worker, ply: int, move: Move) -> int:
+    context = context_of(position_at(worker, ply), move)
+    return (
+        _routes(worker, ply, move)[route_of(move)]
+        + _continuations(worker, ply, REPLY)[context]
+        + _continuations(worker, ply, SEQUEL)[context]
+        + _continuations(worker, ply, LATER_SEQUEL)[context] // 2
+    )
+
+
+@inline
+def noisy_history(worker: Worker, position: Position, move: Move) -> int:
+    return worker.history.noisy[context_of(position, move)][victim_of(position, move)]
+
+
+@inline
+def nudge(scores: Array[I16], index: int, bonus: int, limit: int) -> None:
+    """Move a score towards ±limit, by less the nearer it is."""
+    scores[index] += bonus - scores[index] * abs(bonus) // limit
+
+
+@inline
+def bonus_for(depth: int) -> int:
+    return min(HISTORY_BONUS_PER_PLY * depth - HISTORY_BONUS_OFFSET, MAX_HISTORY_BONUS)
+
+
+@inline
+def note_tried(node: Node, move: Move) -> None:
+    if node.tried_count < MAX_TRIED:
+        node.tried[node.tried_count] = move
+        node.tried_count += 1
+
+
+@kernel
+def reward_cutoff(worker: Worker, ply: int, move: Move, depth: int) -> None:
+    """Favour the move that caused a cutoff over those that were tried before it."""
+    node, position, bonus = worker.stack[ply], position_at(worker, ply), bonus_for(depth)
+    was_quiet = is_quiet(position, move)
+    if was_quiet:
+        node.killer = move
+    reward(worker, ply, move, bonus)
+    for index in range(node.tried_count):
+        if was_quiet or not is_quiet(position, node.tried[index]):
+            reward(worker, ply, node.tried[index], -bonus)
+
+
+@inline
+def reward_refutation(worker: Worker, ply: int, depth: int) -> None:
+    """No move at `ply` was good enough, which speaks for the quiet move that led there."""
+    move = worker.evaluator.steps[ply].move
+    if move != NO_MOVE and is_quiet(position_at(worker, ply - 1), move):
+        reward(worker, ply - 1, move, bonus_for(depth) // 2)
+
+
+@kernel
+def reward(worker: Worker, ply: int, move: Move, bonus: int) -> None:
+    position = position_at(worker, ply)
+    context = context_of(position, move)
+    if not is_quiet(position, move):
+        nudge(worker.history.noisy[context], victim_of(position, move), bonus, MAX_HISTORY)
+        return
+    nudge(_routes(worker, ply, move), route_of(move), bonus, MAX_HISTORY)
+    nudge(_continuations(worker, ply, REPLY), context, bonus, MAX_HISTORY)
+    nudge(_continuations(worker, ply, SEQUEL), context, bonus, MAX_HISTORY)
+    nudge(_continuations(worker, ply, LATER_SEQUEL), context, bonus, MAX_HISTORY)

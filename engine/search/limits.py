@@ -1,0 +1,74 @@
+"""When a search ends."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import chess
+
+LONGEST_SLEEP = 0.1
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The mover's clock, in seconds. `moves_to_go` counts to the next time control, if any."""
+
+    remaining: float
+    increment: float = 0.0
+    moves_to_go: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """A search ends at the first limit that it reaches. With none, it goes on until stopped."""
+
+    seconds: float | None = None
+    depth: int | None = None
+    nodes: int | None = None
+    mate: int | None = None
+    """End on finding a mate in this many moves or fewer."""
+    clock: Clock | None = None
+    moves: Sequence[chess.Move] = ()
+    """Choose among these. If none of them is legal, among all moves."""
+
+
+class SearchControl:
+    """Steers one search from any thread, even before it begins. Its time counts from creation.
+
+    A search that is `pondering` runs on the opponent's time, and ignores its own until `ponderhit`.
+    """
+
+    def __init__(self, *, pondering: bool = False) -> None:
+        self.pondering = pondering
+        self.stopped = False
+        self._created = self._clock_started = time.monotonic()
+        self._news = threading.Event()
+
+    def stop(self) -> None:
+        self.stopped = True
+        self.wake()
+
+    def ponderhit(self) -> None:
+        """The opponent played the expected move, so the mover's clock is now running."""
+        if self.pondering:
+            self._clock_started = time.monotonic()
+            self.pondering = False
+            self.wake()
+
+    def elapsed(self) -> float:
+        return time.monotonic() - self._created
+
+    def time_left(self, allowed: float) -> float:
+        """What remains of `allowed` seconds on the mover's clock."""
+        return (
+            float("inf") if self.pondering else allowed - (time.monotonic() - self._clock_started)
+        )
+
+    def wake(self) -> None:
+        self._news.set()
+
+    def sleep(self, seconds: float) -> None:
+        """Wait for `stop`, `ponderhit` or `wake`, but briefly, so that Windows hears Ctrl-C."""
+        self._news.wait(min(seconds, LONGEST_SLEEP))
+        self._news.clear()

@@ -1,0 +1,157 @@
+"""Handing out moves, likeliest first. They are generated in stages, as a cutoff may come early."""
+
+from plywise.engine.board.attacks import (
+    KING_ATTACKS,
+    KNIGHT_ATTACKS,
+    attacks_of_pawns,
+    bishop_attacks,
+    rook_attacks,
+)
+from plywise.engine.board.generation import NOISY, QUIET, add_moves
+from plywise.engine.board.legality import is_legal
+from plywise.engine.board.moves import NO_MOVE, Move
+from plywise.engine.board.pieces import KNIGHT, PAWN, opponent_of
+from plywise.engine.board.position import (
+    Position,
+    diagonal_sliders,
+    is_quiet,
+    king_square,
+    occupancy,
+    pieces,
+    straight_sliders,
+)
+from plywise.engine.board.squares import Bitboard
+from plywise.engine.jit import inline, kernel, lowest_bit, without_lowest_bit
+from plywise.engine.search.exchange import gains_at_least, immediate_gain
+from plywise.engine.search.history import noisy_history, quiet_history
+from plywise.engine.search.state import Picker, Worker, position_at
+from plywise.engine.search.tunables import CAPTURE_HISTORY_PER_EXCHANGE_POINT, VICTIM_WEIGHT
+
+HASH_MOVE, RANK_NOISY, WINNING_NOISY, KILLER, RANK_QUIET, QUIET_MOVES, LOSING_NOISY = range(7)
+# A move is ranked as one number, its merit times this plus the move itself.
+MOVE_SPAN = 2**16
+
+
+@inline
+def begin_picking(picker: Picker, hash_move: Move, skips_quiets: bool) -> None:
+    picker.stage = HASH_MOVE
+    picker.hash_move = hash_move
+    picker.skips_quiets = skips_quiets
+    picker.next = picker.end = picker.losing_end = 0
+
+
+@kernel
+def next_move(worker: Worker, ply: int) -> Move:
+    """The next legal move, or NO_MOVE. Quiet moves need the node's threats."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    picker = node.picker
+    if picker.stage < KILLER:
+        move = next_noisy_move(worker, ply, True)
+        if move != NO_MOVE:
+            return move
+    if picker.stage == KILLER:
+        picker.stage = RANK_QUIET
+        killer = node.killer
+        is_new = killer != NO_MOVE and killer != picker.hash_move and not picker.skips_quiets
+        if is_new and is_quiet(position, killer) and is_legal(position, killer):
+            return killer
+    if picker.stage == RANK_QUIET:
+        picker.stage = QUIET_MOVES
+        if not picker.skips_quiets:
+            _rank_quiet_moves(worker, ply)
+    if picker.stage == QUIET_MOVES:
+        if picker.next < picker.end and not picker.skips_quiets:
+            return _take_best(picker)
+        picker.stage, picker.next = LOSING_NOISY, 0
+    if picker.next == picker.losing_end:
+        return NO_MOVE
+    picker.next += 1
+    return picker.ranked[picker.next - 1]
+
+
+@kernel
+def next_noisy_move(worker: Worker, ply: int, defers_losers: bool) -> Move:
+    """The hash move, then the captures and promotions; NO_MOVE after those."""
+    picker, position = worker.stack[ply].picker, position_at(worker, ply)
+    if picker.stage == HASH_MOVE:
+        picker.stage = RANK_NOISY
+        move = picker.hash_move
+        is_wanted = move != NO_MOVE and not (picker.skips_quiets and is_quiet(position, move))
+        if is_wanted and is_legal(position, move):
+            return move
+    if picker.stage == RANK_NOISY:
+        picker.stage = WINNING_NOISY
+        _rank_noisy_moves(worker, ply)
+    while picker.next < picker.end:
+        move = _take_best(picker)
+        if not defers_losers:
+            return move
+        allowance = noisy_history(worker, position, move) // CAPTURE_HISTORY_PER_EXCHANGE_POINT
+        if gains_at_least(position, move, min(-allowance, 0)):
+            return move
+        picker.ranked[picker.losing_end] = move
+        picker.losing_end += 1
+    picker.stage = KILLER
+    return NO_MOVE
+
+
+@inline
+def _rank_noisy_moves(worker: Worker, ply: int) -> None:
+    picker, position, moves = worker.stack[ply].picker, position_at(worker, ply), worker.generated
+    moves.count = 0
+    add_moves(position, moves, NOISY)
+    end = picker.end
+    for index in range(moves.count):
+        move = moves.moves[index]
+        merit = VICTIM_WEIGHT * immediate_gain(position, move) + noisy_history(
+            worker, position, move
+        )
+        picker.ranked[end] = merit * MOVE_SPAN + move
+        end += move != picker.hash_move
+    picker.end = end
+
+
+@inline
+def _rank_quiet_moves(worker: Worker, ply: int) -> None:
+    node, moves = worker.stack[ply], worker.generated
+    moves.count = 0
+    add_moves(position_at(worker, ply), moves, QUIET)
+    end = node.picker.end
+    for index in range(moves.count):
+        move = moves.moves[index]
+        node.picker.ranked[end] = quiet_history(worker, ply, move) * MOVE_SPAN + move
+        end += (move != node.picker.hash_move) & (move != node.killer)
+    node.picker.end = end
+
+
+@inline
+def _take_best(picker: Picker) -> Move:
+    """One pass of a selection sort, written so that it compiles without branches."""
+    best = picker.ranked[picker.next]
+    picker.next += 1
+    for index in range(picker.next, picker.end):
+        other = picker.ranked[index]
+        picker.ranked[index] = min(best, other)
+        best = max(best, other)
+    return best % MOVE_SPAN
+
+
+@kernel
+def squares_under_attack(position: Position) -> Bitboard:
+    """By the side that is not to move."""
+    them, occupied = opponent_of(position.turn), occupancy(position)
+    attacked = attacks_of_pawns(pieces(position, PAWN, them), them)
+    attacked |= KING_ATTACKS[king_square(position, them)]
+    remaining = pieces(position, KNIGHT, them)
+    while remaining:
+        attacked |= KNIGHT_ATTACKS[lowest_bit(remaining)]
+        remaining = without_lowest_bit(remaining)
+    remaining = diagonal_sliders(position) & position.by_color[them]
+    while remaining:
+        attacked |= bishop_attacks(lowest_bit(remaining), occupied)
+        remaining = without_lowest_bit(remaining)
+    remaining = straight_sliders(position) & position.by_color[them]
+    while remaining:
+        attacked |= rook_attacks(lowest_bit(remaining), occupied)
+        remaining = without_lowest_bit(remaining)
+    return attacked

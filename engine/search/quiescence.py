@@ -1,0 +1,81 @@
+"""Searching captures at the horizon, so that only quiet positions are evaluated."""
+
+from plywise.engine.board.moves import NO_MOVE, Move, is_promotion, target_of
+from plywise.engine.board.position import is_quiet
+from plywise.engine.evaluation.evaluator import MAX_PLY
+from plywise.engine.jit import inline, kernel
+from plywise.engine.search.appraisal import appraise
+from plywise.engine.search.exchange import gains_at_least
+from plywise.engine.search.hash_table import LOWER, UPPER, proves_cutoff, recall
+from plywise.engine.search.ordering import begin_picking, next_move, next_noisy_move
+from plywise.engine.search.scores import DRAW, is_loss, is_mate, mated_in
+from plywise.engine.search.state import Worker, is_stopped, move_before, position_at
+from plywise.engine.search.tree import descend, is_draw, join_variation, store
+from plywise.engine.search.tunables import (
+    QUIESCENCE_EXCHANGE_FLOOR,
+    QUIESCENCE_FUTILITY_MARGIN,
+    QUIESCENCE_MOVES,
+)
+
+
+@kernel
+def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
+    node, position = worker.stack[ply], position_at(worker, ply)
+    is_principal, in_check = beta - alpha > 1, position.checkers != 0
+    if ply >= MAX_PLY or is_draw(worker, ply):
+        return DRAW
+    recall(worker.shared.table, position.key, ply, node.known)
+    if not is_principal and proves_cutoff(node.known, beta):
+        return node.known.score
+
+    # Out of check, the mover may decline every capture.
+    appraise(worker, ply)
+    best_score = mated_in(ply) if in_check else node.estimate
+    if best_score >= beta:
+        if node.known.evaluation != node.raw_evaluation:
+            store(worker, ply, 0, best_score, LOWER, NO_MOVE)
+        return best_score
+    alpha = max(alpha, best_score)
+
+    best_move, searched = NO_MOVE, 0
+    node.threats = 0
+    begin_picking(node.picker, node.known.move, not in_check)
+    while True:
+        move = next_move(worker, ply) if in_check else next_noisy_move(worker, ply, False)
+        if move == NO_MOVE:
+            break
+        if not is_loss(best_score):
+            node.picker.skips_quiets = True  # one escape from check is enough
+            if _is_hopeless(worker, ply, move, alpha, searched):
+                continue
+        descend(worker, ply, move)
+        searched += 1
+        score = -quiesce(worker, ply + 1, -beta, -alpha)
+        if is_stopped(worker):
+            return DRAW
+        best_score = max(best_score, score)
+        if score > alpha:
+            alpha, best_move = score, move
+            if is_principal:
+                join_variation(node.variation, move, worker.stack[ply + 1].variation)
+            if score >= beta:
+                break
+
+    if best_score >= beta and not is_principal and not is_mate(best_score) and not is_mate(beta):
+        best_score = (best_score + beta) // 2  # a capture's first impression flatters it
+    store(worker, ply, 0, best_score, LOWER if best_score >= beta else UPPER, best_move)
+    return best_score
+
+
+@inline
+def _is_hopeless(worker: Worker, ply: int, move: Move, alpha: int, searched: int) -> bool:
+    position = position_at(worker, ply)
+    if is_quiet(position, move):
+        return True
+    is_recapture = target_of(move) == target_of(move_before(worker, ply))
+    if position.checkers or is_recapture or is_promotion(move):
+        return not gains_at_least(position, move, QUIESCENCE_EXCHANGE_FLOOR)
+    if searched >= QUIESCENCE_MOVES:
+        return True
+    is_far_behind = worker.stack[ply].evaluation + QUIESCENCE_FUTILITY_MARGIN <= alpha
+    return not gains_at_least(position, move, 1 if is_far_behind else QUIESCENCE_EXCHANGE_FLOOR)

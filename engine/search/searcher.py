@@ -1,0 +1,135 @@
+"""The search's memory and threads. All threads search the same root and share one table."""
+
+import contextlib
+import ctypes
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import chess
+
+from plywise.engine.board.conversion import load_board
+from plywise.engine.board.position import Position
+from plywise.engine.errors import PlywiseError, PositionError
+from plywise.engine.evaluation.evaluator import install
+from plywise.engine.evaluation.linear import LinearWeights
+from plywise.engine.evaluation.network import Network
+from plywise.engine.jit import copy_struct, new, new_array, view
+from plywise.engine.search.deepening import Finding, Task, deepen, deepen_as_helper, latest_finding
+from plywise.engine.search.hash_table import Bucket, HashTable, begin_generation
+from plywise.engine.search.state import GAME_KEYS, Shared, Worker, position_at
+
+MEGABYTE = 2**20
+# However soon it is stopped, the search gets this long to finish its first depth.
+FIRST_DEPTH_SECONDS = 0.05
+
+
+def new_hash_table(megabytes: int) -> HashTable:
+    table = new(HashTable)
+    try:
+        if megabytes * MEGABYTE > _physical_memory():
+            raise MemoryError  # the system might promise the memory, and kill us for using it
+        table.buckets = new_array(Bucket, megabytes * MEGABYTE // ctypes.sizeof(Bucket))
+    except MemoryError:
+        raise PlywiseError(
+            f"there is not enough memory for a hash table of {megabytes} MB"
+        ) from None
+    return table
+
+
+def _physical_memory() -> float:
+    with contextlib.suppress(AttributeError, ValueError, OSError):  # Windows refuses by itself
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return float("inf")
+
+
+class Searcher:
+    def __init__(self, table: HashTable, threads: int, weights: Network | LinearWeights) -> None:
+        self.shared = new(Shared)
+        self.shared.table, self.shared.is_selective = table, True
+        self.workers = [new(Worker) for _ in range(threads)]
+        for worker in self.workers:
+            worker.shared = self.shared
+            install(worker.evaluator, weights)
+        self._pool = ThreadPoolExecutor(threads, "search")
+
+    @property
+    def nodes(self) -> int:
+        return sum(worker.nodes for worker in self.workers)
+
+    def forget(self) -> None:
+        """Return to the state of a new searcher."""
+        view(self.shared.table.buckets)[:] = 0
+        self.shared.table.age = 0
+        for worker in self.workers:
+            view(worker.history)[:] = view(worker.stack)[:] = 0
+
+    def set_root(self, board: chess.Board) -> None:
+        main, keys = self.workers[0], _repeatable_keys(board)
+        load_board(position_at(main, 0), board)
+        for worker in self.workers:
+            copy_struct(position_at(worker, 0), position_at(main, 0))
+            view(worker.keys)[GAME_KEYS - len(keys) : GAME_KEYS] = keys
+            worker.root.earlier_keys, worker.nodes = len(keys), 0
+
+    def run(self, task: Task, report: Callable[[list[Finding]], None]) -> list[Finding]:
+        """Search the root. The calling thread only watches the clock and calls `report`."""
+        if task.limits.nodes is not None:
+            task.node_limit = min(max(task.limits.nodes, 0) // len(self.workers), task.node_limit)
+        self.shared.stop = False
+        begin_generation(self.shared.table)
+        main, *helpers = self.workers
+        jobs = []
+        try:
+            jobs.append(self._pool.submit(deepen, main, task))
+            jobs[0].add_done_callback(lambda _: task.control.wake())
+            jobs += [self._pool.submit(deepen_as_helper, helper, task) for helper in helpers]
+            findings = self._supervise(task, jobs[0].done, report)
+        finally:
+            self.shared.stop = True
+            for job in jobs:
+                job.result()
+        if task.lines == 1 and findings and task.limits.depth is None:
+            for rival in filter(None, map(latest_finding, helpers)):
+                if rival.depth >= findings[0].depth and rival.score > findings[0].score:
+                    findings = [rival]
+                    report(findings)
+        return findings
+
+    def _supervise(
+        self, task: Task, is_done: Callable[[], bool], report: Callable[[list[Finding]], None]
+    ) -> list[Finding]:
+        control = task.control
+        findings: list[Finding] = []
+        patience = control.elapsed() + FIRST_DEPTH_SECONDS
+        was_pondering = control.pondering
+        while True:
+            finished, time_left = is_done(), control.time_left(task.budget.hard)
+            if was_pondering and not control.pondering:
+                was_pondering = False
+                if control.elapsed() >= task.soft_limit:  # pondering has done the work
+                    control.stop()
+            if control.stopped:
+                time_left = 0
+            if not findings and not task.reports:
+                time_left = max(time_left, patience - control.elapsed())
+            if time_left <= 0:
+                self.shared.stop, time_left = True, FIRST_DEPTH_SECONDS
+            if task.reports:
+                findings = task.reports.popleft()
+                report(findings)
+            elif finished:
+                return findings
+            else:
+                control.sleep(time_left)
+
+
+def _repeatable_keys(board: chess.Board) -> list[int]:
+    """The keys of the positions since the last capture or pawn move, oldest first."""
+    past = board.copy(stack=max(min(board.halfmove_clock, GAME_KEYS), 0))
+    position, keys = Position(), []
+    with contextlib.suppress(PositionError):  # a history need not be legal
+        while past.move_stack and past.pop():
+            load_board(position, past)
+            keys.append(position.key)
+    return keys[::-1]

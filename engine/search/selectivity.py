@@ -1,0 +1,185 @@
+"""The search's guesses: which nodes and moves deserve less depth, more, or none."""
+
+import math
+
+from plywise.engine.board.attacks import PAWN_ATTACKS, attacks_of
+from plywise.engine.board.moves import NO_MOVE, Move, origin_of, target_of
+from plywise.engine.board.pieces import KING, PAWN, opponent_of, type_of
+from plywise.engine.board.position import (
+    Position,
+    has_piece_besides_pawns,
+    is_quiet,
+    king_square,
+    occupancy,
+)
+from plywise.engine.board.squares import contains
+from plywise.engine.jit import I16, grid, inline, popcount
+from plywise.engine.search.exchange import gains_at_least
+from plywise.engine.search.hash_table import LOWER, NO_BOUND
+from plywise.engine.search.scores import is_mate
+from plywise.engine.search.state import Node, Worker, move_before, position_at
+from plywise.engine.search.tunables import (
+    CHECK_REDUCTION_RELIEF,
+    CUT_NODE_REDUCTION,
+    EASY_CUTOFFS,
+    EASY_CUTOFFS_REDUCTION,
+    FUTILITY_BASE,
+    FUTILITY_DEPTH,
+    FUTILITY_MARGIN,
+    HISTORY_PER_REDUCTION_UNIT,
+    HISTORY_PRUNING_DEPTH,
+    HISTORY_PRUNING_MARGIN,
+    KILLER_REDUCTION_RELIEF,
+    LATE_MOVE_BASE,
+    NOISY_EXCHANGE_MARGIN,
+    NOISY_HASH_MOVE_REDUCTION,
+    NOISY_REDUCTION_RELIEF,
+    NOT_IMPROVING_REDUCTION,
+    NULL_MOVE_DEPTH,
+    NULL_MOVE_DEPTH_DIVISOR,
+    NULL_MOVE_MAX_SURPLUS_PLIES,
+    NULL_MOVE_REDUCTION,
+    NULL_MOVE_SURPLUS_PER_PLY,
+    NULL_MOVE_VERIFICATION_DEPTH,
+    PRINCIPAL_REDUCTION_RELIEF,
+    PROBCUT_DEPTH,
+    PROBCUT_REDUCTION,
+    QUIET_EXCHANGE_MARGIN,
+    RAZORING_DEPTH,
+    RAZORING_MARGIN,
+    REDUCTION_BASE,
+    REDUCTION_PER_LOG_PRODUCT,
+    REDUCTION_UNIT,
+    REVERSE_FUTILITY_DEPTH,
+    REVERSE_FUTILITY_MARGIN,
+    SINGULAR_DEPTH,
+    SINGULAR_HASH_DEPTH_SLACK,
+    ZUGZWANG_PIECES,
+)
+
+TABULATED = 64  # depths and move counts
+LOGS = [math.log(max(number, 1)) for number in range(TABULATED)]
+BASE_REDUCTION = grid(
+    (
+        [round(REDUCTION_BASE + REDUCTION_PER_LOG_PRODUCT * depth * count) for count in LOGS]
+        for depth in LOGS
+    ),
+    I16,
+)
+
+
+@inline
+def is_far_ahead(node: Node, depth: int, beta: int) -> bool:
+    """Reverse futility: no move in so few plies is likely to throw this lead away."""
+    margin = REVERSE_FUTILITY_MARGIN * (depth - node.is_improving)
+    return depth <= REVERSE_FUTILITY_DEPTH and node.estimate - margin >= beta
+
+
+@inline
+def is_far_behind(node: Node, depth: int, alpha: int) -> bool:
+    """Razoring: only a capture is likely to make up this much."""
+    return depth <= RAZORING_DEPTH and node.estimate + RAZORING_MARGIN * depth < alpha
+
+
+@inline
+def may_pass(worker: Worker, ply: int, depth: int, beta: int) -> bool:
+    """With only pawns left, zugzwang is too common for passing to prove anything."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    return (
+        depth >= NULL_MOVE_DEPTH
+        and node.estimate >= beta
+        and ply >= worker.null_moves_from_ply
+        and move_before(worker, ply) != NO_MOVE
+        and has_piece_besides_pawns(position, position.turn)
+    )
+
+
+@inline
+def null_move_reduction(node: Node, depth: int, beta: int) -> int:
+    surplus = min((node.estimate - beta) // NULL_MOVE_SURPLUS_PER_PLY, NULL_MOVE_MAX_SURPLUS_PLIES)
+    return NULL_MOVE_REDUCTION + depth // NULL_MOVE_DEPTH_DIVISOR + surplus
+
+
+@inline
+def might_be_zugzwang(position: Position, depth: int) -> bool:
+    officers = position.by_color[position.turn] & ~(position.by_type[PAWN] | position.by_type[KING])
+    return depth >= NULL_MOVE_VERIFICATION_DEPTH or popcount(officers) <= ZUGZWANG_PIECES
+
+
+@inline
+def may_probcut(node: Node, depth: int, raised_beta: int) -> bool:
+    known = node.known
+    is_informed = known.bound != NO_BOUND and known.depth > depth - PROBCUT_REDUCTION
+    return depth >= PROBCUT_DEPTH and not (is_informed and known.score < raised_beta)
+
+
+@inline
+def may_be_singular(worker: Worker, ply: int, depth: int) -> bool:
+    """Whether to test if the hash move is the only good one."""
+    known = worker.stack[ply].known
+    return (
+        depth >= SINGULAR_DEPTH
+        and 0 < ply < 2 * worker.root.iteration
+        and known.move != NO_MOVE
+        and known.bound & LOWER != 0
+        and known.depth >= depth - SINGULAR_HASH_DEPTH_SLACK
+        and not is_mate(known.score)
+    )
+
+
+@inline
+def base_reduction(depth: int, moves_seen: int) -> int:
+    return BASE_REDUCTION[min(depth, TABULATED - 1)][min(moves_seen, TABULATED - 1)]
+
+
+@inline
+def is_prunable(worker: Worker, ply: int, move: Move, history: int, depth: int, alpha: int) -> bool:
+    """Whether to skip a move unsearched. This may also call off the remaining quiet moves."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    if node.moves_seen >= (LATE_MOVE_BASE + depth * depth) // (2 - node.is_improving):
+        node.picker.skips_quiets = True
+    if not is_quiet(position, move):
+        return not gains_at_least(position, move, -NOISY_EXCHANGE_MARGIN * depth)
+
+    reduction = base_reduction(depth, node.moves_seen) - history // HISTORY_PER_REDUCTION_UNIT
+    reduced = max(depth - reduction // REDUCTION_UNIT, 0)
+    if not position.checkers and not _gives_direct_check(position, move):
+        hope = node.evaluation + FUTILITY_BASE + FUTILITY_MARGIN * reduced
+        if reduced <= FUTILITY_DEPTH and hope <= alpha:
+            return True
+        if depth <= HISTORY_PRUNING_DEPTH and history < -HISTORY_PRUNING_MARGIN * depth:
+            return True
+    is_exposed = contains(node.threats, target_of(move)) or contains(node.threats, origin_of(move))
+    return is_exposed and not gains_at_least(
+        position, move, -QUIET_EXCHANGE_MARGIN * reduced * reduced
+    )
+
+
+@inline
+def _gives_direct_check(position: Position, move: Move) -> bool:
+    mover, target = type_of(position.piece_on[origin_of(move)]), target_of(move)
+    king = king_square(position, opponent_of(position.turn))
+    if mover == PAWN:
+        return contains(PAWN_ATTACKS[position.turn][target], king)
+    return contains(attacks_of(mover, king, occupancy(position)), target)
+
+
+@inline
+def late_move_reduction(
+    worker: Worker, ply: int, move: Move, history: int, depth: int, is_cut_node: bool
+) -> int:
+    """The plies to take off a move, already made, that comes too late in the order to be likely."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    hash_move = node.picker.hash_move
+    reduction = base_reduction(depth, node.moves_seen) - history // HISTORY_PER_REDUCTION_UNIT
+    if not is_quiet(position, move):
+        reduction -= NOISY_REDUCTION_RELIEF
+    elif hash_move != NO_MOVE and not is_quiet(position, hash_move):
+        reduction += NOISY_HASH_MOVE_REDUCTION
+    reduction += CUT_NODE_REDUCTION * is_cut_node
+    reduction += NOT_IMPROVING_REDUCTION * (not node.is_improving)
+    reduction += EASY_CUTOFFS_REDUCTION * (worker.stack[ply + 1].cutoffs > EASY_CUTOFFS)
+    reduction -= PRINCIPAL_REDUCTION_RELIEF * node.known.was_principal
+    reduction -= CHECK_REDUCTION_RELIEF * (position_at(worker, ply + 1).checkers != 0)
+    reduction -= KILLER_REDUCTION_RELIEF * (move == node.killer)
+    return reduction // REDUCTION_UNIT

@@ -1,0 +1,122 @@
+"""What a search keeps: for all threads, for each thread, and for each ply."""
+
+from plywise.engine.board.moves import MAX_MOVES, ROUTES, Move, MoveList
+from plywise.engine.board.pieces import COLORS, PIECE_TYPES, PIECES
+from plywise.engine.board.position import FIFTY_MOVES, Position
+from plywise.engine.board.squares import SQUARES, Bitboard
+from plywise.engine.evaluation.evaluator import MAX_PLY, Evaluator
+from plywise.engine.jit import I16, U16, Array, Atomic, array, inline, reference, struct
+from plywise.engine.search.hash_table import HashTable, Recollection
+
+MAX_DEPTH = 100
+# A move's context is its piece and target. One more stands for no move at all.
+CONTEXTS = PIECES * SQUARES
+NO_CONTEXT = CONTEXTS
+THREAT_STATES = 4  # whether a move's origin is attacked, and whether its target is
+CORRECTION_SLOTS = 16384
+MAX_TRIED = 32
+# Earlier positions of the game that can still be repeated.
+GAME_KEYS = FIFTY_MOVES
+
+
+@struct
+class Shared:
+    stop: Atomic
+    # Off, the search prunes, reduces and extends nothing, and returns plain minimax's value.
+    is_selective: bool
+    table: HashTable = reference()
+
+
+@struct
+class Variation:
+    length: int
+    moves: Array[U16] = array(MAX_PLY + 1)
+
+
+@struct
+class Picker:
+    stage: int
+    hash_move: Move
+    skips_quiets: bool
+    next: int
+    end: int
+    losing_end: int  # losing captures wait at the front of `ranked`
+    ranked: Array[int] = array(MAX_MOVES)
+
+
+@struct
+class Node:
+    known: Recollection
+    raw_evaluation: int
+    evaluation: int  # corrected; NO_SCORE in check
+    estimate: int  # the evaluation, or the hash table's score where that is better informed
+    is_improving: bool
+    threats: Bitboard
+    context: int  # of the move that led here
+    reversible_plies: int
+    excluded: Move
+    killer: Move
+    cutoffs: int
+    double_extensions: int
+    moves_seen: int
+    tried_count: int
+    tried: Array[U16] = array(MAX_TRIED)
+    variation: Variation
+    picker: Picker
+
+
+@struct
+class History:
+    """What earlier searches taught about moves and about the evaluation's errors."""
+
+    quiet: Array[Array[Array[I16]]] = array(COLORS, THREAT_STATES, ROUTES)
+    continuation: Array[Array[I16]] = array(CONTEXTS + 1, CONTEXTS)
+    noisy: Array[Array[I16]] = array(CONTEXTS, PIECE_TYPES + 1)
+    pawn_correction: Array[Array[I16]] = array(COLORS, CORRECTION_SLOTS)
+    non_pawn_correction: Array[Array[Array[I16]]] = array(COLORS, COLORS, CORRECTION_SLOTS)
+    move_correction: Array[I16] = array(CONTEXTS + 1)
+
+
+@struct
+class Root:
+    allowed: MoveList
+    # The best so far. It survives a search that is stopped part of the way through a depth.
+    best: Variation
+    score: int
+    depth: int
+    iteration: int
+    earlier_keys: int  # how many of the game's keys are filled in
+    nodes_by_route: Array[int] = array(ROUTES)
+
+
+@struct
+class Worker:
+    """One thread's state."""
+
+    shared: Shared = reference()
+    nodes: int
+    node_limit: int
+    selective_depth: int
+    null_moves_from_ply: int
+    result: Recollection
+    generated: MoveList
+    keys: Array[int] = array(GAME_KEYS + MAX_PLY + 1)
+    root: Root
+    evaluator: Evaluator
+    stack: Array[Node] = array(MAX_PLY + 2)
+    history: History
+
+
+@inline
+def position_at(worker: Worker, ply: int) -> Position:
+    return worker.evaluator.steps[ply].position
+
+
+@inline
+def move_before(worker: Worker, ply: int) -> Move:
+    return worker.evaluator.steps[ply].move
+
+
+@inline
+def is_stopped(worker: Worker) -> bool:
+    return worker.nodes >= worker.node_limit or worker.shared.stop != 0

@@ -1,0 +1,76 @@
+"""Walking the game tree: going down a move, spotting draws, and passing results back up."""
+
+from plywise.engine.board.generation import generate_legal_moves
+from plywise.engine.board.moves import Move
+from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material
+from plywise.engine.evaluation.evaluator import step_by_passing, step_forward
+from plywise.engine.jit import inline, kernel
+from plywise.engine.search.hash_table import prefetch_entry, remember
+from plywise.engine.search.history import context_of
+from plywise.engine.search.state import GAME_KEYS, NO_CONTEXT, Variation, Worker, position_at
+
+SHORTEST_CYCLE = 4
+
+
+@kernel
+def descend(worker: Worker, ply: int, move: Move) -> None:
+    step_forward(worker.evaluator, ply, move)
+    reversible = min(
+        worker.stack[ply].reversible_plies + 1, position_at(worker, ply + 1).halfmove_clock
+    )
+    _enter(worker, ply + 1, context_of(position_at(worker, ply), move), reversible)
+
+
+@kernel
+def descend_by_passing(worker: Worker, ply: int) -> None:
+    step_by_passing(worker.evaluator, ply)
+    _enter(worker, ply + 1, NO_CONTEXT, 0)
+
+
+@inline
+def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> None:
+    node, key = worker.stack[ply], position_at(worker, ply).key
+    prefetch_entry(worker.shared.table, key)
+    worker.keys[GAME_KEYS + ply] = key
+    node.context, node.reversible_plies = context, reversible_plies
+    node.double_extensions = worker.stack[ply - 1].double_extensions
+    node.variation.length = 0
+    worker.nodes += 1
+    worker.selective_depth = max(worker.selective_depth, ply)
+
+
+@kernel
+def is_draw(worker: Worker, ply: int) -> bool:
+    position = position_at(worker, ply)
+    if position.halfmove_clock >= FIFTY_MOVES:
+        generate_legal_moves(position, worker.generated)
+        return worker.generated.count > 0 or position.checkers == 0  # mate comes first
+    return has_insufficient_material(position) or _is_repetition(worker, ply)
+
+
+@inline
+def _is_repetition(worker: Worker, ply: int) -> bool:
+    """What is repeated once inside the search can be repeated again; the game's past must twice."""
+    now, repeats = GAME_KEYS + ply, 0
+    for plies_back in range(SHORTEST_CYCLE, worker.stack[ply].reversible_plies + 1, 2):
+        if worker.keys[now - plies_back] == worker.keys[now]:
+            repeats += 1
+            if plies_back < ply or repeats == 2:
+                return True
+    return False
+
+
+@kernel
+def join_variation(joined: Variation, move: Move, rest: Variation) -> None:
+    joined.moves[0] = move
+    for index in range(rest.length):
+        joined.moves[index + 1] = rest.moves[index]
+    joined.length = rest.length + 1
+
+
+@inline
+def store(worker: Worker, ply: int, depth: int, score: int, bound: int, move: Move) -> None:
+    node, result = worker.stack[ply], worker.result
+    result.move, result.score, result.bound, result.depth = move, score, bound, depth
+    result.evaluation, result.was_principal = node.raw_evaluation, node.known.was_principal
+    remember(worker.shared.table, position_at(worker, ply).key, ply, result)

@@ -1,0 +1,138 @@
+"""When a game is over: by the rules of chess, or by the match's own."""
+
+import os
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import chess
+import chess.syzygy
+
+from plywise.engine.errors import FileError
+from plywise.protocols.arena.faults import Fault
+from plywise.protocols.arena.player import Reply
+
+DRAW = "1/2-1/2"
+MATE_CENTIPAWNS = 100_000
+SYZYGY_WIN = 2  # 1 is a win that the fifty-move rule spoils
+
+
+@dataclass(frozen=True)
+class Ending:
+    winner: chess.Color | None
+    reason: str
+    termination: str = "normal"  # as in PGN's tag
+    fault: Fault | None = None
+    culprit: chess.Color | None = None
+
+    @property
+    def result(self) -> str:
+        return DRAW if self.winner is None else "1-0" if self.winner else "0-1"
+
+
+@dataclass(frozen=True)
+class ResignRule:
+    """For `moves` moves each, both engines put the same side `centipawns` or more ahead."""
+
+    moves: int
+    centipawns: int
+
+
+@dataclass(frozen=True)
+class DrawRule:
+    """From move `first_move`, for `moves` moves each, both scores are within `centipawns` of 0."""
+
+    first_move: int
+    moves: int
+    centipawns: int
+
+
+@dataclass(frozen=True)
+class Adjudication:
+    resign: ResignRule | None = None
+    draw: DrawRule | None = None
+    max_moves: int | None = None  # by each engine
+    syzygy: str | None = None  # folders, separated as in PATH
+
+    def ending(
+        self, board: chess.Board, replies: Sequence[Reply], tables: chess.syzygy.Tablebase | None
+    ) -> Ending | None:
+        """`replies` are the engines' moves so far, which lead to `board`."""
+        if tables and (ending := _by_tables(board, tables)):
+            return ending
+        if self.resign and (scores := _last_scores(board, replies, self.resign.moves)):
+            for colour, lead in ((chess.WHITE, min(scores)), (chess.BLACK, -max(scores))):
+                if lead >= self.resign.centipawns:
+                    return _adjudicated(colour, "the resign rule")
+        if self.draw and board.fullmove_number >= self.draw.first_move:
+            scores = _last_scores(board, replies, self.draw.moves)
+            if scores and max(map(abs, scores)) <= self.draw.centipawns:
+                return _adjudicated(None, "the draw rule")
+        if self.max_moves and len(replies) >= 2 * self.max_moves:
+            return _adjudicated(None, "the move limit")
+        return None
+
+
+def side_name(colour: chess.Color) -> str:
+    return "White" if colour else "Black"
+
+
+def ending_by_rules(board: chess.Board) -> Ending | None:
+    if not any(board.legal_moves):
+        if board.is_check():
+            return Ending(not board.turn, f"{side_name(not board.turn)} mates")
+        return Ending(None, "Draw by stalemate")
+    if board.is_insufficient_material():
+        return Ending(None, "Draw by insufficient material")
+    if board.is_fifty_moves():
+        return Ending(None, "Draw by the fifty-move rule")
+    if board.halfmove_clock >= 8 and board.is_repetition(3):  # none is possible sooner
+        return Ending(None, "Draw by threefold repetition")
+    return None
+
+
+def open_syzygy(folders: str) -> chess.syzygy.Tablebase:
+    tables, count = chess.syzygy.Tablebase(), 0
+    for folder in filter(None, folders.split(os.pathsep)):
+        try:
+            for path in Path(folder).glob("*.rtbw"):
+                if path.stat().st_size % 64 != 16:  # true of every whole table
+                    raise FileError(f"{path} is truncated or damaged")
+            count += tables.add_directory(folder, load_dtz=False)
+        except OSError as error:
+            raise FileError(f"cannot read {folder}: {error.strerror or error}") from error
+    if not count:
+        raise FileError(f"there are no Syzygy tables (.rtbw) in {folders}")
+    return tables
+
+
+def _by_tables(board: chess.Board, tables: chess.syzygy.Tablebase) -> Ending | None:
+    # The tables' values hold for a fresh fifty-move count, as after the capture that enters them.
+    if board.halfmove_clock or board.piece_count() > chess.syzygy.TBPIECES:
+        return None
+    try:
+        value = tables.get_wdl(board)
+    except (OSError, ValueError, IndexError, struct.error) as error:
+        name = chess.syzygy.calc_key(board)
+        raise FileError(f"a Syzygy table for {name} is damaged: {error}") from error
+    if value is None:
+        return None
+    winner = {SYZYGY_WIN: board.turn, -SYZYGY_WIN: not board.turn}.get(value)
+    return _adjudicated(winner, "Syzygy tables")
+
+
+def _adjudicated(winner: chess.Color | None, rule: str) -> Ending:
+    outcome = "Draw" if winner is None else f"{side_name(winner)} wins"
+    return Ending(winner, f"{outcome} by {rule}", "adjudication")
+
+
+def _last_scores(board: chess.Board, replies: Sequence[Reply], moves: int) -> list[int]:
+    """Both engines' last `moves` scores, for White; none at all unless every one is known."""
+    scores, mover = [], not board.turn
+    for reply in reversed(replies[-2 * moves :]):
+        if reply.thought.score is not None:
+            score = reply.thought.score.score(mate_score=MATE_CENTIPAWNS)
+            scores.append(score if mover == chess.WHITE else -score)
+        mover = not mover
+    return scores if len(scores) == 2 * moves else []

@@ -1,0 +1,177 @@
+"""One game between two players: clocks, moves, forfeits, and its record."""
+
+import datetime
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import chess
+import chess.pgn
+import chess.syzygy
+
+from plywise.engine.files.pgn import pgn_text
+from plywise.engine.files.text import one_line
+from plywise.protocols.arena.adjudication import DRAW, Ending, ending_by_rules, side_name
+from plywise.protocols.arena.clock import Clock, MoveLimits
+from plywise.protocols.arena.faults import Fault, ForfeitError
+from plywise.protocols.arena.player import Player, Reply, Turn
+from plywise.protocols.arena.settings import Fixture, Match
+
+# Engines aim to use all of a fixed time per move, so they are always a little late.
+MOVE_TIME_MARGIN = 0.5
+TERMINATIONS = {
+    Fault.CRASH: "abandoned",
+    Fault.HANG: "stalled connection",
+    Fault.ILLEGAL_MOVE: "illegal move",
+    Fault.TIME_LOSS: "time forfeit",
+}
+
+
+@dataclass(frozen=True)
+class GameResult:
+    """A finished game. Engines are given by their place in the match."""
+
+    number: int
+    round: int
+    white: int
+    black: int
+    result: str
+    reason: str
+    fault: str | None  # a Fault
+    culprit: int | None
+    digest: str  # equal for two games with the same players and moves
+    pgn: str
+
+    def half_points(self, engine: int) -> int:
+        return 1 if self.result == DRAW else 2 * ((self.result == "1-0") == (engine == self.white))
+
+
+class Game:
+    def __init__(self, match: Match, fixture: Fixture) -> None:
+        self.match, self.fixture = match, fixture
+        self.board = fixture.opening.board(match.chess960)
+        self.replies: list[Reply] = []
+        self.engines = {
+            chess.WHITE: match.engine(fixture.white),
+            chess.BLACK: match.engine(fixture.black),
+        }
+        self.clocks: dict[chess.Color, Clock] = {}
+        self._opening_plies = plies = len(self.board.move_stack)
+        for colour, engine in self.engines.items():
+            if control := engine.limits.time_control:
+                moves_made = (plies + (colour != self.board.turn)) // 2
+                self.clocks[colour] = Clock(control, moves_made)
+
+    def play(
+        self,
+        players: Mapping[chess.Color, Player],
+        tables: chess.syzygy.Tablebase | None,
+        on_move: Callable[["Game"], object],
+    ) -> Ending:
+        board, mover = self.board, chess.WHITE
+        try:
+            for mover in players:
+                players[mover].new_game()
+            while not (ending := self._ending(tables)):
+                on_move(self)
+                if self.replies and self.engines[not board.turn].ponder:
+                    mover = not board.turn
+                    players[mover].ponder(self._turn(mover))
+                mover = board.turn
+                reply = players[mover].play(self._turn(mover))
+                if reply.move is None:
+                    return Ending(not mover, f"{side_name(mover)} resigns")
+                if mover in self.clocks:
+                    self.clocks[mover].charge(reply.seconds)
+                board.push(reply.move)
+                self.replies.append(reply)
+        except ForfeitError as error:
+            return self._forfeit(mover, error)
+        return ending
+
+    def result(self, ending: Ending, identity: str) -> GameResult:
+        """`identity` tells this match from others, in the game's tags."""
+        fixture = self.fixture
+        places = {chess.WHITE: fixture.white, chess.BLACK: fixture.black, None: None}
+        course = repr((fixture.white, fixture.black, fixture.opening.fen, self.board.move_stack))
+        return GameResult(
+            number=fixture.number,
+            round=fixture.round,
+            white=fixture.white,
+            black=fixture.black,
+            result=ending.result,
+            reason=ending.reason,
+            fault=ending.fault,
+            culprit=places[ending.culprit],
+            digest=hashlib.blake2b(course.encode(), digest_size=8).hexdigest(),
+            pgn=pgn_text(self._record(ending, identity)),
+        )
+
+    def _ending(self, tables: chess.syzygy.Tablebase | None) -> Ending | None:
+        rules = self.match.adjudication
+        return ending_by_rules(self.board) or rules.ending(self.board, self.replies, tables)
+
+    def _turn(self, colour: chess.Color) -> Turn:
+        limits, clock = self.engines[colour].limits, self.clocks.get(colour)
+        margin, allowance = self.match.margin, None
+        if clock:
+            allowance = clock.remaining + (margin or 0)
+        elif limits.move_time:
+            allowance = limits.move_time + (MOVE_TIME_MARGIN if margin is None else margin)
+        return Turn(self.board, limits, clock, self.clocks.get(not colour), allowance)
+
+    def _forfeit(self, culprit: chess.Color, error: ForfeitError) -> Ending:
+        winner: chess.Color | None = not culprit
+        reason = f"{side_name(culprit)} {error.deed}"
+        if error.fault == Fault.TIME_LOSS and self.board.has_insufficient_material(not culprit):
+            winner, reason = None, f"{reason}, but {side_name(not culprit)} cannot mate"
+        return Ending(winner, reason, TERMINATIONS[error.fault], error.fault, culprit)
+
+    def _record(self, ending: Ending, identity: str) -> chess.pgn.Game:
+        game = chess.pgn.Game()
+        game.setup(self.board.root())
+        game.headers.update(
+            Event=one_line(self.match.event),
+            Date=f"{datetime.date.today():%Y.%m.%d}",
+            Round=str(self.fixture.round),
+            White=self.engines[chess.WHITE].label,
+            Black=self.engines[chess.BLACK].label,
+            Result=ending.result,
+            Termination=ending.termination,
+            PlyCount=str(len(self.board.move_stack)),
+            GameId=game_id(identity, self.fixture.number),
+        )
+        white, black = (_time_tag(self.engines[colour].limits) for colour in (True, False))
+        if white == black:
+            game.headers["TimeControl"] = white
+        else:
+            game.headers.update(WhiteTimeControl=white, BlackTimeControl=black)
+        comments = ["book"] * self._opening_plies + [comment_on(each) for each in self.replies]
+        node: chess.pgn.GameNode = game
+        for move, comment in zip(self.board.move_stack, comments, strict=True):
+            node = node.add_variation(move, comment=comment)
+        node.comments = [", ".join([*node.comments, ending.reason])]
+        return game
+
+
+def game_id(identity: str, number: int) -> str:
+    return f"{identity}-{number}"
+
+
+def comment_on(reply: Reply) -> str:
+    """Score, depth and time as Cute Chess writes them, which other tools know how to read."""
+    score, seconds = reply.thought.score, f"{reply.seconds:.3f}s"
+    if score is None:
+        return seconds
+    mate, centipawns = score.mate(), score.score() or 0
+    if mate is None:
+        value = f"{centipawns / 100:+.2f}"
+    else:
+        value = f"+M{2 * mate - 1}" if mate > 0 else f"-M{-2 * mate}"  # in plies
+    return f"{value}/{reply.thought.depth or 0} {seconds}"
+
+
+def _time_tag(limits: MoveLimits) -> str:
+    if limits.move_time:
+        return f"{limits.move_time:g}/move"
+    return str(limits.time_control or "-")

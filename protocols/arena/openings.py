@@ -1,0 +1,177 @@
+"""Where games start: an endless, seeded series of openings, from a file or of our own."""
+
+import itertools
+import random
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import chess
+import chess.polyglot
+
+from plywise.engine.errors import FileError
+from plywise.engine.files.epd import EpdPosition, read_positions
+from plywise.engine.files.pgn import read_games
+from plywise.engine.files.records import Unreadable
+from plywise.engine.files.text import OnProgress
+from plywise.protocols.arena.adjudication import ending_by_rules
+from plywise.protocols.arena.opening_lines import LINES
+
+BOOK_PLIES = 16
+BOOK_TRIES = 20  # for a line that no earlier game had
+CHESS960_POSITIONS = 960
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    fen: str = chess.STARTING_FEN
+    moves: str = ""  # in UCI's notation
+
+    @classmethod
+    def leading_to(cls, board: chess.Board) -> "Opening":
+        return cls(board.root().fen(), " ".join(move.uci() for move in board.move_stack))
+
+    def board(self, chess960: bool) -> chess.Board:
+        board = chess.Board(self.fen, chess960=chess960)
+        for move in self.moves.split():
+            board.push_uci(move)
+        return board
+
+
+@dataclass(frozen=True)
+class Openings:
+    path: Path | None = None  # EPD, PGN or Polyglot; None for the built-in ones
+    plies: int | None = None  # at most, from a PGN game or a book
+    shuffled: bool = True
+
+    def series(
+        self, seed: int, chess960: bool, on_progress: OnProgress | None = None
+    ) -> Iterator[Opening]:
+        """A file is read and checked at once, so that a bad one stops a match before it starts."""
+        chance = random.Random(seed)
+        if self.path is None:
+            return _own_openings(chance, chess960)
+        if self.path.suffix.lower() in (".bin", ".book"):
+            lines = _book_lines(self.path, self.plies or BOOK_PLIES, chance)
+            return itertools.chain([next(lines)], lines)
+        openings = list(_listed(self.path, self.plies, chess960, on_progress))
+        if self.shuffled:
+            chance.shuffle(openings)
+        return itertools.cycle(openings)
+
+
+def _listed(
+    path: Path, plies: int | None, chess960: bool, on_progress: OnProgress | None
+) -> Iterator[Opening]:
+    records = (
+        read_games(path, on_progress, plies=plies)
+        if _is_pgn(path)
+        else read_positions(path, on_progress, chess960=chess960)
+    )
+    for record in records:
+        if isinstance(record, Unreadable):
+            raise FileError(str(record))
+        if isinstance(record, EpdPosition):
+            board, number = record.board, None
+        else:
+            board, number = record.game.end().board(), record.number
+        if reason := _unplayable(board, chess960):
+            raise FileError(str(Unreadable(path, record.line, reason, number)))
+        yield Opening.leading_to(board)
+
+
+def _is_pgn(path: Path) -> bool:
+    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
+    if suffixes & {".pgn", ".epd", ".fen"}:
+        return ".pgn" in suffixes
+    try:
+        return next(read_games(path, plies=0)) is not None
+    except FileError:
+        return False
+
+
+def _unplayable(board: chess.Board, chess960: bool) -> str | None:
+    if not chess960 and board.root().has_chess960_castling_rights():
+        return "its castling rights are those of Chess960 (add --chess960)"
+    if not all(board.move_stack):
+        return "an opening cannot have a null move"
+    if ending := ending_by_rules(board):
+        advice = " (shorten the openings with --plies)" if board.move_stack else ""
+        return f"the game is already over: {ending.reason}{advice}"
+    return None
+
+
+def _book_lines(path: Path, plies: int, chance: random.Random) -> Iterator[Opening]:
+    used: set[Opening] = set()
+    try:
+        path.stat()
+        with chess.polyglot.open_reader(path) as book:
+            if not book.get(chess.Board()):
+                raise FileError(f"{path} is not a Polyglot book with a move for the start position")
+            while True:
+                for _ in range(BOOK_TRIES):
+                    if (opening := _book_line(book, plies, chance)) not in used:
+                        break
+                used.add(opening)
+                yield opening
+    except (OSError, ValueError, IndexError, struct.error) as error:
+        cause = getattr(error, "strerror", None) or "it is not a whole Polyglot book"
+        raise FileError(f"cannot read {path}: {cause}") from error
+
+
+def _book_line(
+    book: chess.polyglot.MemoryMappedReader, plies: int, chance: random.Random
+) -> Opening:
+    board = chess.Board()
+    while board.ply() < plies and book.get(board):
+        board.push(book.weighted_choice(board, random=chance).move)
+        if ending_by_rules(board):
+            board.pop()
+            break
+    return Opening.leading_to(board)
+
+
+def _own_openings(chance: random.Random, chess960: bool) -> Iterator[Opening]:
+    """Every main line or Chess960 position once; then again, with quiet moves to make each new."""
+    start: Callable[[int], chess.Board] = chess.Board.from_chess960_pos if chess960 else _main_line
+    order = list(range(CHESS960_POSITIONS if chess960 else len(LINES)))
+    chance.shuffle(order)
+    used: set[str] = set()
+    for index in itertools.cycle(order):
+        board = start(index)
+        while board.epd() in used:
+            for _ in chess.COLORS:
+                board.push(_quiet_move(board, chance))
+        used.add(board.epd())
+        yield Opening.leading_to(board)
+
+
+def _main_line(index: int) -> chess.Board:
+    board = chess.Board()
+    for move in LINES[index].split():
+        board.push_san(move)
+    return board
+
+
+def _quiet_move(board: chess.Board, chance: random.Random) -> chess.Move:
+    """A random one of the moves that leave the least to be taken, so the game stays a contest."""
+    moves = sorted(board.legal_moves, key=chess.Move.uci)
+    chance.shuffle(moves)
+    return min(moves, key=lambda move: _risk(board, move))
+
+
+def _risk(board: chess.Board, move: chess.Move) -> tuple[bool, int, bool]:
+    mover = board.turn
+    walks_king = move.from_square == board.king(mover) and not board.is_castling(move)
+    board.push(move)
+    exposed = 0
+    for square in chess.SquareSet(board.occupied_co[mover]):
+        if attackers := board.attackers(not mover, square):
+            cheapest = min(board.piece_type_at(each) or 0 for each in attackers)
+            victim = board.piece_type_at(square) or 0
+            if cheapest < victim or len(attackers) > len(board.attackers(mover, square)):
+                exposed += victim
+    checks = board.is_check()
+    board.pop()
+    return checks, exposed, walks_king

@@ -1,0 +1,85 @@
+"""A scripted engine for games from the start position. It imports little, so it starts at once.
+
+Arguments are NAME:VALUE. It shuffles a knight, so two of them draw by repetition, unless `line`
+gives the game's moves. `fail` says how it fails at its second move; `log` notes what it is sent.
+"""
+
+import os
+import sys
+import time
+
+given = dict(argument.split(":", 1) for argument in sys.argv[1:])
+LINE = given.get("line", "g1f3,g8f6,f3g1,f6g8").split(",")
+SCORE = int(given.get("score", 0))
+
+
+def say(*lines):
+    print(*lines, sep="\n", flush=True)
+
+
+def move_at(ply):
+    time.sleep(float(given.get("delay", 0)))
+    failure = given.get("fail") if ply >= 2 else None
+    if failure == "crash":
+        sys.exit("out of cheese")
+    if failure == "hang":
+        time.sleep(300)
+    while failure == "flood":
+        say("info string " + "x" * 100)
+        time.sleep(0.001)
+    if failure == "late":
+        time.sleep(2.2)
+    return {"illegal": "a1a8", "null": "0000"}.get(failure, LINE[ply % len(LINE)])
+
+
+def commands():
+    for line in sys.stdin:
+        if "log" in given:
+            with open(given["log"], "a") as log:  # noqa: PTH123
+                log.write(f"{os.getpid()} {line}")
+        if line.startswith("quit"):
+            return
+        yield line.split() or [""]
+
+
+def speak_uci():
+    ply, pondering = 0, False
+    for words in commands():
+        if words[0] == "uci":
+            say("id name Mock", "option name Skill Level type spin default 1 min 0 max 20")
+            say("option name Ponder type check default false", "uciok")
+        elif words[0] == "isready":
+            time.sleep(float(given.get("lag", 0)))
+            say("readyok")
+        elif words[0] == "position":
+            ply = len(words) - words.index("moves") - 1 if "moves" in words else 0
+        elif words[:2] == ["go", "ponder"]:
+            pondering = True
+        elif words[0] == "go" or (pondering and words[0] in ("stop", "ponderhit")):
+            pondering = False
+            say(f"info depth 7 score cp {SCORE} pv a2a3", "info depth 7 multipv 2 score cp 999")
+            say(f"bestmove {move_at(ply)} ponder {LINE[(ply + 1) % len(LINE)]}")
+
+
+def speak_xboard():
+    ply, playing = 0, False
+    for words in commands():
+        if words[0] == "uci":
+            say("Error (unknown command): uci")
+        elif words[0] == "protover":
+            say('feature myname="Old Mock" ping=1 usermove=1 memory=1 done=1')
+        elif words[0] == "ping":
+            say(f"pong {words[1]}")
+        elif words[0] in ("new", "force"):
+            ply, playing = ply * (words[0] == "force"), False
+        elif words[0] in ("usermove", "go"):
+            ply += words[0] == "usermove"
+            playing |= words[0] == "go"
+            if playing and ply >= 2 and "says" in given:
+                say(given["says"])
+            elif playing:
+                say(f"7 {SCORE} 1 100 a2a3", f"move {move_at(ply)}")
+                ply += 1
+
+
+speak_xboard() if "xboard" in given else speak_uci()

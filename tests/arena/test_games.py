@@ -1,0 +1,173 @@
+import io
+
+import chess
+import chess.pgn
+import pytest
+
+from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
+from plywise.protocols.arena.clock import MoveLimits, TimeControl
+from plywise.protocols.arena.engine_spec import EngineSpec
+from plywise.protocols.arena.launch import launch
+from plywise.protocols.arena.match import play_match
+from plywise.protocols.arena.openings import Openings
+from plywise.protocols.arena.player import Turn
+from plywise.protocols.arena.settings import Match
+from plywise.protocols.arena.statistics import Sprt
+
+from support import installed_program, reference_data
+from support.arena import FOOLS_MATE, is_running, logged, mock, openings_file
+
+
+@pytest.fixture
+def play(tmp_path):
+    def play(*engines, fen=chess.STARTING_FEN, concurrency=1, **settings):
+        openings = Openings(fen and openings_file(tmp_path, fen))
+        settings = {"games": 2, "openings": openings, "seed": 1, **settings}
+        match, games = Match([EngineSpec.parse(each) for each in engines], **settings), []
+        standings = play_match(
+            match, concurrency=concurrency, on_game=lambda game, _: games.append(game)
+        )
+        return standings, games
+
+    return play
+
+
+def test_uci_meets_xboard_and_both_stay_up_between_games(play, tmp_path):
+    log = tmp_path / "log"
+    uci = mock(FOOLS_MATE, "score:13", f"log:{log}", "proto=uci", "option.skilllevel=3")
+    standings, games = play(uci, mock(FOOLS_MATE, "xboard:1", "score:-100002"), games=4)
+    assert standings.names == ["Mock", "Old Mock"]
+    assert standings.engines[0].outcomes == [2, 0, 2]
+    assert standings.engines[0].pentanomial == [0, 0, 2, 0, 0]
+    assert standings.duplicates == 2
+    game = chess.pgn.read_game(io.StringIO(games[0].pgn))
+    assert [node.comments[0].split()[0] for node in game.mainline()] == ["+0.13/7", "-M4/7"] * 2
+    assert game.end().comments[0].endswith("s, Black mates")
+    sent, processes = logged(log)
+    assert "setoption name Skill Level value 3" in sent
+    assert "go wtime 10000 btime 10000 winc 100 binc 100" in sent
+    assert len(processes) == 1
+    assert not any(map(is_running, processes))
+
+
+@pytest.mark.parametrize(
+    ("words", "fault", "reason"),
+    [
+        (["fail:crash"], "crash", "exits with status 1: out of cheese"),
+        (["fail:crash", "xboard:1"], "crash", "exits with status 1"),
+        (["fail:illegal"], "illegal move", "makes an illegal move: a1a8"),
+        (["fail:null", "xboard:1"], "illegal move", "makes an illegal move: 0000"),
+        (["says:1/2-1/2 {bored}", "xboard:1"], "illegal move", "makes a false claim"),
+        (["says:resign", "xboard:1"], None, "resigns"),
+    ],
+)
+def test_a_failing_engine_loses_and_plays_again(play, words, fault, reason):
+    standings, games = play(mock(), mock(*words))
+    assert standings.engines[0].wins == 2
+    assert not standings.engines[0].faults
+    assert standings.engines[1].faults == ({fault: 2} if fault else {})
+    assert games[0].reason.startswith(f"Black {reason}")
+    assert games[1].reason.startswith(f"White {reason}")
+
+
+@pytest.mark.parametrize(("failure", "fault"), [("flood", "hang"), ("late", "time loss")])
+def test_a_late_engine_is_told_from_a_hung_one(play, tmp_path, failure, fault):
+    log = tmp_path / "log"
+    standings, _ = play(mock(f"fail:{failure}", f"log:{log}", "tc=2"), mock(), games=1)
+    assert standings.engines[0].faults == {fault: 1}
+    assert standings.engines[0].losses == 1
+    assert not any(map(is_running, logged(log)[1]))
+
+
+def test_time_loss_against_a_bare_king_is_a_draw(play):
+    late = mock("delay:0.3", "st=0.01")
+    _, (game,) = play(late, mock(), fen="k7/8/8/8/8/8/8/K5NN w - -", games=1, margin=0)
+    assert (game.result, game.fault) == ("1/2-1/2", "time loss")
+
+
+def test_only_the_search_is_charged_to_the_clock(tmp_path):
+    with launch(EngineSpec.parse(mock("lag:1", "proto=uci"))) as player:
+        reply = player.play(Turn(chess.Board(), MoveLimits(depth=1), allowance=0.9))
+    assert reply.move.uci() == "g1f3"
+
+
+def test_xboard_engines_get_clocks_options_and_positions_without_setboard(play, tmp_path):
+    log = tmp_path / "log"
+    old = mock("xboard:1", f"log:{log}", "option.Hash=8", "tc=40/90+0.5", "ponder=true")
+    play(mock(), old, fen="k7/8/8/8/8/8/8/K6R b - -", games=1)
+    sent = "|".join(logged(log)[0])
+    assert "|memory 8|" in sent
+    assert "|usermove a2a3|edit|#|Rh1|Ka1|c|Ka8|.|post|hard|level 40 1:30 0.5|" in sent
+    assert "|time 9000|otim 1000|go" in sent
+
+
+@pytest.mark.parametrize(("reply", "answer"), [("g8f6", "ponderhit"), ("b8c6", "stop")])
+def test_pondering(play, tmp_path, reply, answer):
+    log = tmp_path / "log"
+    opponent = mock(f"line:,{reply},,{reply[2:]}{reply[:2]}")
+    _, (game,) = play(mock(f"log:{log}"), opponent, games=1, ponder=True)
+    sent = logged(log)[0]
+    after = [sent[index + 1] for index, line in enumerate(sent) if line.startswith("go ponder")]
+    assert after[:2] == [answer] * 2
+    assert game.reason == "Draw by threefold repetition"
+
+
+@pytest.mark.parametrize(
+    ("scores", "rules", "reason", "plies"),
+    [
+        ((-500, 500), {"resign": ResignRule(2, 500)}, "Black wins by the resign rule", 4),
+        ((500, 500), {"resign": ResignRule(2, 500)}, "Draw by threefold repetition", 8),
+        ((5, -5), {"draw": DrawRule(4, 2, 5)}, "Draw by the draw rule", 6),
+        ((5, -6), {"draw": DrawRule(0, 2, 5)}, "Draw by threefold repetition", 8),
+        ((0, 0), {"max_moves": 3}, "Draw by the move limit", 6),
+    ],
+)
+def test_adjudication(play, scores, rules, reason, plies):
+    engines = [mock(f"score:{score}") for score in scores]
+    _, (game,) = play(*engines, games=1, adjudication=Adjudication(**rules))
+    assert game.reason == reason
+    assert f'[PlyCount "{plies}"]' in game.pgn
+
+
+@pytest.mark.parametrize(
+    ("fen", "reason"),
+    [
+        ("k7/8/8/8/8/8/8/K5R1 b - -", "White wins by Syzygy tables"),
+        ("k7/8/8/8/8/8/8/K5NN w - -", "Draw by Syzygy tables"),
+    ],
+)
+def test_adjudication_by_tables(play, fen, reason):
+    rules = Adjudication(syzygy=str(reference_data("syzygy")))
+    assert play(mock(), mock(), fen=fen, games=1, adjudication=rules)[1][0].reason == reason
+
+
+@pytest.mark.parametrize(("gauntlet", "games"), [(False, [6, 6, 6]), (True, [6, 3, 3])])
+def test_tournaments(play, gauntlet, games):
+    standings, _ = play(mock(), mock(), mock(), games=3, gauntlet=gauntlet, concurrency=2)
+    assert standings.names == ["Mock", "Mock (2)", "Mock (3)"]
+    assert [tally.games for tally in standings.engines] == games
+
+
+def test_sprt_stops_the_match(play):
+    loser = mock("xboard:1", "says:resign")
+    standings, games = play(mock(), loser, games=1000, sprt=Sprt(0, 100))
+    assert standings.verdict == "H1"
+    assert not Sprt(0, 100).verdict([0, 0, 0, 0, len(games) // 2 - 1])
+
+
+@pytest.mark.parametrize("old", ["fairymax", "phalanx"])
+def test_real_engines_of_both_protocols(play, old):
+    engines = [installed_program(name) for name in ("toga2", old)]
+    limits, rules = MoveLimits(TimeControl(60), depth=1), Adjudication(max_moves=10)
+    standings, games = play(*engines, fen=None, limits=limits, adjudication=rules)
+    assert not any(tally.faults for tally in standings.engines), games
+    assert not any(chess.pgn.read_game(io.StringIO(game.pgn)).errors for game in games)
+
+
+def test_chess960_with_a_real_engine(play):
+    engine = installed_program("stockfish")
+    # Castling is the only move that mates.
+    fen = "2rkr3/2p1p3/8/8/8/8/8/RK6 w A -"
+    _, (game,) = play(engine, engine, fen=fen, games=1, chess960=True, limits=MoveLimits(depth=4))
+    assert '[Variant "Chess960"]' in game.pgn
+    assert "1. O-O-O#" in game.pgn

@@ -15,9 +15,10 @@ from plywise.engine.evaluation.evaluator import begin_line, evaluate
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
 from plywise.engine.guess import guess_line
+from plywise.engine.opening import OpeningBook
 from plywise.engine.preparation import begin_preparing
 from plywise.engine.reporting import public_line, public_score
-from plywise.engine.results import Evaluation, Line, Result
+from plywise.engine.results import Evaluation, Line, Result, Score
 from plywise.engine.search.clock import TimeBudget, budget_for
 from plywise.engine.search.deepening import Finding, Task
 from plywise.engine.search.hash_table import per_mille_full
@@ -46,13 +47,18 @@ class Engine:
     ('Ra8#', 1)
 
     Keyword arguments are fields of `Settings`. `on_message` is told of problems that the engine
-    works around.
+    works around. `plywise.books.engine_with_book` makes an engine with a `book`.
     """
 
     def __init__(
-        self, *, on_message: Callable[[str], None] = lambda _: None, **settings: Any
+        self,
+        *,
+        on_message: Callable[[str], None] = lambda _: None,
+        book: OpeningBook | None = None,
+        **settings: Any,
     ) -> None:
         self.on_message = on_message
+        self._book = book
         self._busy = threading.RLock()
         self._control = SearchControl()
         self._settings = Settings()
@@ -84,6 +90,8 @@ class Engine:
             if table is not self._searcher.shared.table or new.threads != old.threads:
                 self._searcher = Searcher(table, new.threads, model.for_kernels())
             self._settings, self._file_model, self._model = new, file_model, model
+            if self._book:
+                self._book.configure(new, lambda message: self.on_message(message))
 
     def prepare(self, timeout: float | None = None) -> bool:
         """Wait until the kernels are loaded, or for `timeout` seconds. True if they are.
@@ -112,6 +120,10 @@ class Engine:
 
         `on_progress` is called in this thread after each depth, and last with the final lines.
         """
+        if result := self._from_book(board, limits):
+            if on_progress:
+                on_progress(result)
+            return result
         return self.analyse(board, limits, on_progress=on_progress, control=control)
 
     def analyse(
@@ -124,8 +136,7 @@ class Engine:
     ) -> Result:
         """As `play`, but always at full strength and never from a book."""
         check_playable(board)
-        legal = list(board.legal_moves)
-        moves = [move for move in legal if move in limits.moves] or legal
+        moves = limits.moves_in(board)
         report = on_progress or (lambda _: None)
         with self._busy:
             self._control = control or SearchControl()
@@ -162,6 +173,14 @@ class Engine:
             terms = linear.terms(position_at(worker, 0))
             in_centipawns = {name: linear.calibration.centipawns(t) for name, t in terms.items()}
             return Evaluation(score=score, terms=in_centipawns)
+
+    def _from_book(self, board: chess.Board, limits: Limits) -> Result | None:
+        check_playable(board)
+        moves = limits.moves_in(board)
+        with self._busy:
+            if self._book and not limits.mate and (line := self._book.choose(board, moves)):
+                return Result(lines=(Line(moves=line, score=Score(centipawns=0)),), source="book")
+        return None
 
     def _is_ready_in_time(self, budget: TimeBudget) -> bool:
         """Wait for the kernels as long as this move may take."""

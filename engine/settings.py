@@ -10,6 +10,9 @@ RANGES = {
     "threads": (1, 256),
     "lines": (1, 256),
     "move_overhead_ms": (0, 10_000),
+    "book_depth": (0, 1000),
+    "book_variety": (0, 100),
+    "book_seed": (0, 2**31 - 1),
     "syzygy_probe_limit": (0, 7),
 }
 
@@ -28,6 +31,16 @@ class Settings:
 
     Changing it also sets `evaluation` to that kind.
     """
+    own_book: bool = False
+    """Play from a book. `plywise.books.engine_with_book` makes an engine that has one."""
+    book_file: str = ""
+    """A Polyglot book to use instead of the default one."""
+    book_depth: int = 255
+    """The last ply of a game that may come from the book."""
+    book_variety: int = 100
+    """0 always plays the book's best move, and 100 plays each as often as its weight says."""
+    book_seed: int = 0
+    """Any but 0 makes the choices repeatable."""
     endgame_tables: bool = True
     endgame_path: str = ""
     syzygy_path: str = ""

@@ -32,6 +32,11 @@ class Limits:
     moves: Sequence[chess.Move] = ()
     """Choose among these. If none of them is legal, among all moves."""
 
+    def moves_in(self, board: chess.Board) -> list[chess.Move]:
+        """The legal moves that these limits allow."""
+        legal = list(board.legal_moves)
+        return [move for move in legal if move in self.moves] or legal
+
 
 class SearchControl:
     """Steers one search from any thread, even before it begins. Its time counts from creation.

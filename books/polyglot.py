@@ -1,0 +1,116 @@
+"""Reading and writing the Polyglot format: entries of 16 bytes, sorted by position."""
+
+import contextlib
+import os
+import struct
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import chess
+import chess.polyglot
+
+from plywise.engine.errors import FileError
+from plywise.engine.files.atomic import replacing
+
+DEFAULT_BOOK = Path(__file__).parent / "data" / "default.bin"
+ENTRY = struct.Struct(">QHHI")  # key, move, weight, and a field for learning that we leave at 0
+HEAVIEST = 65_535
+KEYS = 2**64
+SQUARES = 64
+ENTRIES_CHECKED_AT_ONCE = 65_536
+TOO_UNLIKELY = 1e-9
+
+Weights = Mapping[int, Mapping[int, float]]
+"""For each position's key, the weight of each packed move."""
+
+key_of = chess.polyglot.zobrist_hash
+
+
+@dataclass(frozen=True)
+class BookMove:
+    move: chess.Move
+    weight: int
+    share: float
+    """Of the weights of all the position's moves, from 0 to 1."""
+
+
+class Book:
+    """A Polyglot file, or the default book. Raises `FileError` if it is missing or damaged.
+
+    The file is open only during a look-up, so it may be replaced at any time.
+    """
+
+    def __init__(self, path: str | Path | None = None) -> None:
+        self.path = Path(os.path.expanduser(path)) if path else DEFAULT_BOOK  # noqa: PTH111
+        with self._naming_errors():
+            self.positions, self.entries = self._check()
+
+    def moves(self, board: chess.Board) -> list[BookMove]:
+        """The legal moves that the book has for `board`, heaviest first."""
+        weights: dict[chess.Move, int] = {}
+        with self._naming_errors(), chess.polyglot.open_reader(self.path) as reader:
+            for entry in reader.find_all(board):
+                weights[entry.move] = weights.get(entry.move, 0) + entry.weight
+        total = sum(weights.values())
+        ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+        return [BookMove(move, weights[move], weights[move] / total) for move in ranked]
+
+    def weights(self) -> dict[int, dict[int, float]]:
+        """The whole book, in the form that `write_book` takes."""
+        weights: dict[int, dict[int, float]] = {}
+        with self._naming_errors():
+            for key, move, weight, _ in ENTRY.iter_unpack(self.path.read_bytes()):
+                weights.setdefault(key, {})[move] = weight
+        return weights
+
+    def _check(self) -> tuple[int, int]:
+        """Count positions and entries. The format has no checksum, so the keys must tell."""
+        import numpy as np
+
+        if self.path.exists() and not self.path.is_file():
+            raise FileError(f"the book {self.path} is not a file")
+        entries, spare_bytes = divmod(self.path.stat().st_size, ENTRY.size)
+        if not entries and not spare_bytes:
+            raise FileError(f"the book {self.path} is empty")
+        damaged = FileError(f"{self.path} is truncated, damaged or not a Polyglot book")
+        if spare_bytes:
+            raise damaged
+        positions, last = 0, np.zeros(1, np.uint64)
+        with self.path.open("rb") as file:
+            while block := file.read(ENTRY.size * ENTRIES_CHECKED_AT_ONCE):
+                keys = np.concatenate([last, np.frombuffer(block, ">u8")[::2]])
+                if (keys[1:] < keys[:-1]).any():
+                    raise damaged
+                positions += int(np.count_nonzero(keys[1:] != keys[:-1]))
+                last = keys[-1:]
+        # Keys are spread evenly, so a book whose last key is far too low has lost its end.
+        if not positions or (int(last[0]) / KEYS) ** positions < TOO_UNLIKELY:
+            raise damaged
+        return positions, entries
+
+    @contextlib.contextmanager
+    def _naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, IndexError, struct.error) as error:
+            cause = getattr(error, "strerror", None) or "it is damaged"
+            raise FileError(f"cannot read the book {self.path}: {cause}") from error
+
+
+def packed(board: chess.Board, move: chess.Move) -> int:
+    """A move as Polyglot stores it, where a castling king lands on its rook."""
+    move = chess.Move.from_uci(board.uci(move, chess960=True))
+    promotion = move.promotion - chess.PAWN if move.promotion else 0
+    return (promotion * SQUARES + move.from_square) * SQUARES + move.to_square
+
+
+def write_book(path: Path, weights: Weights) -> None:
+    """Replace `path`. A position's weights are scaled down together if one is too large."""
+    with replacing(path) as file:
+        for key in sorted(weights):
+            moves = weights[key]
+            scale = HEAVIEST / max([HEAVIEST, *moves.values()])
+            for move in sorted(moves, key=lambda move: (-moves[move], move)):
+                if moves[move] > 0:
+                    file.write(ENTRY.pack(key, move, max(round(moves[move] * scale), 1), 0))

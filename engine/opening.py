@@ -1,0 +1,16 @@
+"""What the engine asks of the opening book that it is handed."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import chess
+
+from plywise.engine.settings import Settings
+
+
+class OpeningBook(Protocol):
+    def configure(self, settings: Settings, warn: Callable[[str], object]) -> None:
+        """Follow the engine's settings. A book that cannot be used is told to `warn`."""
+
+    def choose(self, board: chess.Board, moves: Sequence[chess.Move]) -> tuple[chess.Move, ...]:
+        """One of `moves`, and the expected reply if there is one. Empty when out of book."""

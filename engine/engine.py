@@ -11,6 +11,8 @@ import chess
 
 from plywise.engine.board.conversion import encode_move
 from plywise.engine.board.validation import check_playable
+from plywise.engine.consulting import Consultation
+from plywise.engine.endgame.advisor import Advisor
 from plywise.engine.evaluation.evaluator import begin_line, evaluate
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
@@ -32,6 +34,7 @@ OnProgress = Callable[[Result], None]
 
 # Loading kernels from the cache is worth waiting for, however soon a search is stopped.
 LOADING_SECONDS = 0.25
+TABLE_SETTINGS = ("endgame_tables", "endgame_path", "syzygy_path", "syzygy_probe_limit")
 STILL_COMPILING = (
     "Plywise is still compiling, as it does once after installation, so this move looks only "
     "one ply ahead. `plywise prepare` compiles it ahead of time."
@@ -66,6 +69,7 @@ class Engine:
         self._model: Model = shipped_model(self._settings.evaluation)
         table = new_hash_table(self._settings.hash_mb)
         self._searcher = Searcher(table, self._settings.threads, self._model.for_kernels())
+        self._advisor = self._advisor_for(self._settings)
         self.configure(**settings)
 
     @property
@@ -89,6 +93,10 @@ class Engine:
                 table = new_hash_table(new.hash_mb)  # the old one holds the old model's scores
             if table is not self._searcher.shared.table or new.threads != old.threads:
                 self._searcher = Searcher(table, new.threads, model.for_kernels())
+            if any(getattr(new, name) != getattr(old, name) for name in TABLE_SETTINGS):
+                self._advisor = self._advisor_for(new)
+            if old.endgame_tables and not new.endgame_tables:
+                self._searcher.forget()  # the hash table holds what they said
             self._settings, self._file_model, self._model = new, file_model, model
             if self._book:
                 self._book.configure(new, lambda message: self.on_message(message))
@@ -141,17 +149,21 @@ class Engine:
         with self._busy:
             self._control = control or SearchControl()
             budget = budget_for(limits, self._settings.move_overhead_ms / 1000)
+            lines = self._settings.lines
+            tables = Consultation(self._advisor, board, moves, lines, self._control, budget)
             if not moves:
                 score = mated_in(0) if board.is_check() else DRAW
                 ending = Line(moves=(), score=public_score(score, self._model.calibration))
                 result = Result(lines=(ending,))
+            elif answer := tables.answer(limits, self._model.calibration):
+                result = answer
             elif not self._is_ready_in_time(budget):
                 self.on_message(STILL_COMPILING)
-                result = self._guess(board, moves)
-            elif found := self._search(board, moves, limits, budget, report):
+                result = self._guess(board, tables.moves)
+            elif found := self._search(board, tables, limits, budget, report):
                 return found
             else:
-                result = self._guess(board, moves)
+                result = self._guess(board, tables.moves)
             report(result)
             return result
 
@@ -182,6 +194,15 @@ class Engine:
                 return Result(lines=(Line(moves=line, score=Score(centipawns=0)),), source="book")
         return None
 
+    def _advisor_for(self, settings: Settings) -> Advisor:
+        return Advisor(
+            use_own=settings.endgame_tables,
+            own_path=settings.endgame_path,
+            syzygy_path=settings.syzygy_path,
+            syzygy_men=settings.syzygy_probe_limit,
+            warn=lambda problem: self.on_message(problem),
+        )
+
     def _is_ready_in_time(self, budget: TimeBudget) -> bool:
         """Wait for the kernels as long as this move may take."""
         control = self._control
@@ -199,7 +220,7 @@ class Engine:
     def _search(
         self,
         board: chess.Board,
-        moves: list[chess.Move],
+        tables: Consultation,
         limits: Limits,
         budget: TimeBudget,
         report: OnProgress,
@@ -207,15 +228,19 @@ class Engine:
         searcher, control = self._searcher, self._control
 
         def result_of(findings: list[Finding]) -> Result:
+            lines = [public_line(each, board, self._model.calibration) for each in findings]
             return Result(
-                lines=tuple(public_line(each, board, self._model.calibration) for each in findings),
+                lines=tables.amended(lines),
                 nodes=searcher.nodes,
                 seconds=control.elapsed(),
                 hash_full=per_mille_full(searcher.shared.table),
+                table_hits=searcher.table_hits + tables.hits,
             )
 
         searcher.set_root(board)
-        encoded = [encode_move(board, move) for move in moves]
+        searcher.shared.endgames = self._advisor.library.tables
+        searcher.shared.men_to_probe = tables.men_to_probe
+        encoded = [encode_move(board, move) for move in tables.moves]
         task = Task(encoded, self._settings.lines, limits, budget, control)
         findings = searcher.run(task, lambda findings: report(result_of(findings)))
         return result_of(findings) if findings else None

@@ -42,9 +42,12 @@ class Settings:
     book_seed: int = 0
     """Any but 0 makes the choices repeatable."""
     endgame_tables: bool = True
+    """Whether to use our own tables. Syzygy's are used whenever `syzygy_path` is set."""
     endgame_path: str = ""
+    """Folders of built tables, listed as in PATH, to look in before the data folder."""
     syzygy_path: str = ""
     syzygy_probe_limit: int = 7
+    """The most men for which Syzygy tables are probed."""
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():

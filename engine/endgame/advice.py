@@ -8,7 +8,7 @@ import chess
 from plywise.engine.endgame.values import Value
 
 
-class Result(enum.IntEnum):
+class Outcome(enum.IntEnum):
     """What a move leads to. The unsure ones turn on the fifty-move rule."""
 
     LOSS, UNSURE_LOSS, DRAW, UNSURE_WIN, WIN = range(-2, 3)
@@ -18,7 +18,7 @@ class Result(enum.IntEnum):
 class Rating:
     """Higher is better. The search chooses among moves that are rated alike."""
 
-    result: Result
+    result: Outcome
     merit: int = 0
 
 
@@ -33,9 +33,11 @@ class Advice:
     ratings: dict[chess.Move, Rating]
     solutions: list[Solution] = field(default_factory=list)
     """The best moves with their exact values, where that leaves nothing to search."""
+    knows_the_clock: bool = False
+    """Whether the plies to the next reset are known, so that best play draws an unsure result."""
 
     @property
-    def result(self) -> Result:
+    def result(self) -> Outcome:
         return max(self.ratings.values()).result
 
     def candidates(self, at_least: int) -> list[chess.Move]:

@@ -7,8 +7,8 @@ import chess
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame.advice import (
     Advice,
+    Outcome,
     Rating,
-    Result,
     Solution,
     has_repeated,
     is_drawn_by_repetition,
@@ -19,7 +19,7 @@ from plywise.engine.endgame.values import DRAW, UNKNOWN, Value
 
 # This near the fifty-move draw, a search sees better than the distance to mate does.
 SEARCHABLE_PLIES = 12
-UNSURE = (Result.UNSURE_WIN, Result.UNSURE_LOSS)
+UNSURE = (Outcome.UNSURE_WIN, Outcome.UNSURE_LOSS)
 
 
 def advise_by_mate(
@@ -34,9 +34,9 @@ def advise_by_mate(
         return None
     ratings = {move: _rating(board, move, value) for move, value in values.items()}
     best = sorted(ratings, key=ratings.__getitem__, reverse=True)[:lines]
-    if ratings[best[0]].result == Result.WIN and values[best[0]] < max(values.values()):
+    if ratings[best[0]].result == Outcome.WIN and values[best[0]] < max(values.values()):
         # A faster mate may yet beat the clock. The search will meet the sure one too.
-        wins = Rating(Result.WIN)
+        wins = Rating(Outcome.WIN)
         return Advice({m: wins if values[m] > DRAW else rating for m, rating in ratings.items()})
     # Of several drawing moves, a search picks one that keeps some chances.
     is_open_draw = lines == 1 and values[best[0]] == DRAW
@@ -62,11 +62,11 @@ def _values_of(
 
 def _rating(board: chess.Board, move: chess.Move, value: Value) -> Rating:
     if value == DRAW:
-        return Rating(Result.DRAW)
+        return Rating(Outcome.DRAW)
     if board.is_zeroing(move) or beats_the_clock(value, board.halfmove_clock):
-        return Rating(Result.WIN if value > DRAW else Result.LOSS, value)
+        return Rating(Outcome.WIN if value > DRAW else Outcome.LOSS, value)
     is_searchable = 0 < FIFTY_MOVES - board.halfmove_clock <= SEARCHABLE_PLIES
-    result = Result.UNSURE_WIN if value > DRAW else Result.UNSURE_LOSS
+    result = Outcome.UNSURE_WIN if value > DRAW else Outcome.UNSURE_LOSS
     return Rating(result, 0 if is_searchable else value)
 
 
@@ -78,7 +78,9 @@ def _line(
     is_late: Callable[[], bool],
 ) -> list[chess.Move]:
     """Best play from `move`, cut where the game would end by repetition."""
-    line = [move] if value == DRAW else library.best_line(board, move, is_late)
+    board.push(move)
+    line = [move] if value == DRAW else [move, *library.best_line(board, is_late)]
+    board.pop()
     if not has_repeated(board):
         return line
     ahead = board.copy()

@@ -8,8 +8,8 @@ from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame import syzygy
 from plywise.engine.endgame.advice import (
     Advice,
+    Outcome,
     Rating,
-    Result,
     has_repeated,
     is_drawn_by_repetition,
     repeats,
@@ -37,7 +37,7 @@ def advise_by_zeroing(
         if is_repeating and wdl and is_drawn_by_repetition(board, move, wins=wdl > 0):
             outcomes[move] = syzygy.DRAW
     best = max(outcomes.values())
-    ratings = {move: Rating(Result(wdl), UNMEASURED) for move, wdl in outcomes.items()}
+    ratings = {move: Rating(Outcome(wdl), UNMEASURED) for move, wdl in outcomes.items()}
     if best == syzygy.DRAW:
         return Advice(ratings)
     contenders = [move for move, wdl in outcomes.items() if wdl == best]
@@ -46,7 +46,7 @@ def advise_by_zeroing(
         return Advice(ratings | _without_distances(board, contenders, best))
     for move, distance in distances.items():
         ratings[move] = _rating(board, move, best, distance, is_repeating)
-    return Advice(ratings)
+    return Advice(ratings, knows_the_clock=True)
 
 
 def _outcomes(
@@ -111,20 +111,20 @@ def _rating(
     if wdl < syzygy.DRAW:
         # While the draw is out of reach, the search finds the stiffer defence.
         merit = max(clock, PATIENCE)
-        return Rating(Result.LOSS if is_sure else Result.UNSURE_LOSS, merit)
+        return Rating(Outcome.LOSS if is_sure else Outcome.UNSURE_LOSS, merit)
     merit = -clock if is_repeating else min(-clock, IN_GOOD_TIME)
-    return Rating(Result.WIN if is_sure else Result.UNSURE_WIN, merit)
+    return Rating(Outcome.WIN if is_sure else Outcome.UNSURE_WIN, merit)
 
 
 def _without_distances(board: chess.Board, moves: list[chess.Move], wdl: Wdl) -> Ratings:
     """Progress, as far as it can be told: new positions, and in the end a reset of the clock."""
     # A win is only known to stand if the clock was reset just now.
-    unsure = Result(_sign(wdl))
+    unsure = Outcome(_sign(wdl))
     if wdl < syzygy.DRAW:
-        return {move: Rating(unsure if board.halfmove_clock else Result(wdl)) for move in moves}
+        return {move: Rating(unsure if board.halfmove_clock else Outcome(wdl)) for move in moves}
     is_pressed, ratings = board.halfmove_clock >= PATIENCE, {}
     for move in moves:
         is_reset = board.is_zeroing(move) or board.gives_checkmate(move)
         merit = 1 if is_pressed and is_reset else -1 if repeats(board, move, 2) else 0
-        ratings[move] = Rating(unsure if is_pressed and not is_reset else Result(wdl), merit)
+        ratings[move] = Rating(unsure if is_pressed and not is_reset else Outcome(wdl), merit)
     return ratings

@@ -88,11 +88,10 @@ class Library:
         return UNKNOWN if value == UNKNOWN else one_ply_earlier(value)
 
     def best_line(
-        self, board: chess.Board, first: chess.Move, is_late: Callable[[], bool] = never
+        self, board: chess.Board, is_late: Callable[[], bool] = never
     ) -> list[chess.Move]:
-        """`first`, then the best play up to mate, as far as there are tables and time."""
+        """Best play up to mate, as far as there are tables and time."""
         board = board.copy(stack=False)
-        board.push(first)
         while (value := self.value_of(board)) not in (DRAW, UNKNOWN) and not is_late():
             moves = list(board.legal_moves)
             best = next((move for move in moves if self.value_of_move(board, move) == value), None)

@@ -37,14 +37,13 @@ def report_on(board: chess.Board, library: Library) -> Report:
     moves.sort(key=lambda pair: (-pair[1], pair[0].uci()))
     if not moves:
         return Report(describe(MATED) if board.is_check() else "draw, stalemate", [], [], [])
-    (best, value), remarks = moves[0], []
+    value, remarks = moves[0][1], []
     if not beats_the_clock(value, board.halfmove_clock):
         left = max(FIFTY_MOVES - board.halfmove_clock, 0)
         remarks.append(
             f"The fifty-move rule draws in {left} plies, unless a capture or pawn move comes first."
         )
-    line = [] if value == DRAW else library.best_line(board, best)
-    return Report(describe(value), remarks, line, moves)
+    return Report(describe(value), remarks, library.best_line(board), moves)
 
 
 def _require_tables(board: chess.Board, library: Library) -> None:

@@ -14,6 +14,10 @@ LOSS, BLESSED_LOSS, DRAW, CURSED_WIN, WIN = range(-2, 3)  # the fifty-move rule 
 ALIGNMENT, CHECKSUM_SIZE = 64, 16  # a file is whole blocks, then a checksum
 
 
+def _name_of(board: chess.Board) -> str:
+    return chess.syzygy.normalize_tablename(chess.syzygy.calc_key(board))
+
+
 class Syzygy:
     """The tables in some folders. A probe gives None where a table is missing."""
 
@@ -30,6 +34,8 @@ class Syzygy:
                 warn(f"cannot read {folder}: {error.strerror or error}")
         names = [path.stem for path in self.paths.values() if path.suffix == ".rtbw"]
         self.most_men = max((len(name.replace("v", "")) for name in names), default=0)
+        if folders and not names:
+            warn(f"there are no Syzygy tables (.rtbw) in {', '.join(map(str, folders))}")
 
     def _add(self, path: Path, warn: Callable[[str], object]) -> bool:
         if path.is_file() and path.stat().st_size % ALIGNMENT != CHECKSUM_SIZE:
@@ -47,8 +53,12 @@ class Syzygy:
         """The plies to the next capture, pawn move or mate; negative for the losing side."""
         return self._probe(self._tablebase.probe_dtz, board, ".rtbz")
 
+    def missing_files(self, board: chess.Board) -> list[str]:
+        names = [_name_of(board) + suffix for suffix in (".rtbw", ".rtbz")]
+        return [name for name in names if name not in self.paths]
+
     def damage(self, board: chess.Board, suffix: str) -> FileError:
-        name = chess.syzygy.normalize_tablename(chess.syzygy.calc_key(board)) + suffix
+        name = _name_of(board) + suffix
         return FileError(f"{self.paths.get(name, name)}, or a table that it leads to, is damaged")
 
     def close(self) -> None:
@@ -57,7 +67,7 @@ class Syzygy:
     def _probe(
         self, probe: Callable[[chess.Board], int], board: chess.Board, suffix: str
     ) -> int | None:
-        if board.castling_rights or board.piece_count() > self.most_men:
+        if board.clean_castling_rights() or board.piece_count() > self.most_men:
             return None
         try:
             return probe(board.copy(stack=False))

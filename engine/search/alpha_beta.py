@@ -5,6 +5,7 @@ from plywise.engine.board.position import is_quiet
 from plywise.engine.evaluation.evaluator import MAX_PLY, evaluate
 from plywise.engine.jit import inline, kernel
 from plywise.engine.search.appraisal import appraise, is_improving, learn_correction
+from plywise.engine.search.endgames import table_score
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import EXACT, LOWER, UPPER, proves_cutoff, recall
 from plywise.engine.search.history import (
@@ -71,6 +72,9 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
     if ply > 0:
         if ply >= MAX_PLY or is_draw(worker, ply):
             return DRAW
+        score = table_score(worker, ply)
+        if score != NO_SCORE:
+            return score
         if depth <= 0 and not is_selective:
             return evaluate(worker.evaluator, ply)
         # Nothing here can beat a mate that is nearer the root.

@@ -57,6 +57,10 @@ class Searcher:
     def nodes(self) -> int:
         return sum(worker.nodes for worker in self.workers)
 
+    @property
+    def table_hits(self) -> int:
+        return sum(worker.table_hits for worker in self.workers)
+
     def forget(self) -> None:
         """Return to the state of a new searcher."""
         view(self.shared.table.buckets)[:] = 0
@@ -70,7 +74,7 @@ class Searcher:
         for worker in self.workers:
             copy_struct(position_at(worker, 0), position_at(main, 0))
             view(worker.keys)[GAME_KEYS - len(keys) : GAME_KEYS] = keys
-            worker.root.earlier_keys, worker.nodes = len(keys), 0
+            worker.root.earlier_keys, worker.nodes, worker.table_hits = len(keys), 0, 0
 
     def run(self, task: Task, report: Callable[[list[Finding]], None]) -> list[Finding]:
         """Search the root. The calling thread only watches the clock and calls `report`."""

@@ -4,6 +4,7 @@ from plywise.engine.board.moves import MAX_MOVES, ROUTES, Move, MoveList
 from plywise.engine.board.pieces import COLORS, PIECE_TYPES, PIECES
 from plywise.engine.board.position import FIFTY_MOVES, Position
 from plywise.engine.board.squares import SQUARES, Bitboard
+from plywise.engine.endgame.probing import Tables
 from plywise.engine.evaluation.evaluator import MAX_PLY, Evaluator
 from plywise.engine.jit import I16, U16, Array, Atomic, array, inline, reference, struct
 from plywise.engine.search.hash_table import HashTable, Recollection
@@ -25,6 +26,8 @@ class Shared:
     # Off, the search prunes, reduces and extends nothing, and returns plain minimax's value.
     is_selective: bool
     table: HashTable = reference()
+    endgames: Tables = reference()
+    men_to_probe: int  # 0 while there are no endgame tables
 
 
 @struct
@@ -96,6 +99,7 @@ class Worker:
     shared: Shared = reference()
     nodes: int
     node_limit: int
+    table_hits: int
     selective_depth: int
     null_moves_from_ply: int
     result: Recollection

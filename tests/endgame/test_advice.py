@@ -6,7 +6,7 @@ import shutil
 import chess
 import pytest
 
-from plywise.engine.endgame.advice import Result, recent_part
+from plywise.engine.endgame.advice import Outcome, recent_part
 from plywise.engine.endgame.by_mate import advise_by_mate
 from plywise.engine.endgame.by_zeroing import advise_by_zeroing
 from plywise.engine.endgame.library import Library, never
@@ -51,12 +51,12 @@ def copy_of_syzygy(folder, pattern):
 def test_a_mate_is_claimed_only_if_it_beats_the_fifty_move_rule(library):
     assert len(by_mate(library, chess.Board(ROOK_MATE.format(69))).solutions[0].line) == 31
     too_late = by_mate(library, chess.Board(ROOK_MATE.format(70)))
-    assert (too_late.solutions, too_late.result) == ([], Result.UNSURE_WIN)
+    assert (too_late.solutions, too_late.result) == ([], Outcome.UNSURE_WIN)
 
 
 def test_a_pawn_move_saves_a_win_from_the_fifty_move_rule(library):
     advice = by_mate(library, chess.Board("8/8/8/8/8/k7/6P1/K7 w - - 99 90"))
-    assert advice.result == Result.WIN
+    assert advice.result == Outcome.WIN
     assert advice.candidates(1)[0].from_square == chess.G2
 
 
@@ -66,8 +66,8 @@ def test_the_winner_avoids_a_third_repetition_and_the_loser_takes_it(library):
     assert best.uci() == "a1h1"
     board = after(start, "Rh1 Kf8 Ra1 Kg8 " * 2)
     advice = by_mate(library, board)
-    assert advice.ratings[best].result == Result.DRAW
-    assert advice.result == Result.WIN
+    assert advice.ratings[best].result == Outcome.DRAW
+    assert advice.result == Outcome.WIN
     drawing = board.pop()
     assert by_mate(library, board).candidates(1) == [drawing]
 
@@ -89,7 +89,7 @@ def test_syzygy_wins_whichever_allowed_move_is_played(tmp_path, library, fen, pa
     while not (board.is_game_over() or board.is_repetition(3) or board.is_fifty_moves()):
         if board.turn == chess.WHITE:
             advice = by_zeroing(folder, board)
-            assert advice.result == Result.WIN
+            assert advice.result == Outcome.WIN
             board.push(chance.choice(advice.candidates(1)))
         else:
             board.push(by_mate(library, board).candidates(1)[0])
@@ -109,7 +109,7 @@ def test_syzygy_stops_when_time_is_up():
     assert by_zeroing(folder, board, lambda: True) is None
     looks = iter(range(1000))
     hurried = by_zeroing(folder, board, lambda: next(looks) > board.legal_moves.count())
-    assert hurried.result == Result.WIN
+    assert hurried.result == Outcome.WIN
     assert chess.Move.from_uci("c6c5") not in hurried.candidates(1)
 
 

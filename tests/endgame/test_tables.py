@@ -68,8 +68,7 @@ def test_values_equal_gaviotas(library, name):
 def test_the_best_line_mates_in_the_stated_number_of_moves(library, fen, moves):
     board = chess.Board(fen)
     assert moves_to_mate(library.value_of(board)) == moves
-    first = max(list(board.legal_moves), key=lambda move: library.value_of_move(board, move))
-    for move in library.best_line(board, first):
+    for move in library.best_line(board):
         board.push(move)
     assert board.is_checkmate()
     assert len(board.move_stack) == 2 * moves - 1

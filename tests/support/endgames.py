@@ -9,6 +9,10 @@ import chess.gaviota
 
 from plywise.engine.endgame.values import DRAW, HORIZON, MATED
 
+# Longest mates: in 33 and in 35.
+BISHOP_AND_KNIGHT = "K7/2k5/8/8/8/8/8/N2B4 w - - 0 1"
+QUEEN_AGAINST_ROOK = "r6K/8/7Q/1k6/8/8/8/8 w - - 0 1"
+
 
 def random_positions(name, count, seed=0):
     """Legal positions, either side having either colour. Some of KPvKP's allow en passant."""
@@ -61,3 +65,14 @@ def gaviota_value(gaviota, board):
     if plies == 0:
         return MATED if board.is_checkmate() else DRAW
     return HORIZON - plies if plies > 0 else -HORIZON - plies
+
+
+def play_out(fen, engine, limits, defender, defenders_limit):
+    """A game of our engine, with White, against another program."""
+    board = chess.Board(fen)
+    while not (board.is_game_over() or board.is_repetition(3) or board.is_fifty_moves()):
+        if board.turn == chess.WHITE:
+            board.push(engine.play(board, limits).move)
+        else:
+            board.push(defender.play(board, defenders_limit).move)
+    return board

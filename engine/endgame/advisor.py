@@ -1,0 +1,103 @@
+"""The engine's one door to endgame tables: ours first, then Syzygy's."""
+
+from collections.abc import Callable, Sequence
+
+import chess
+
+from plywise.engine.endgame.advice import Advice, recent_part
+from plywise.engine.endgame.by_mate import UNSURE, advise_by_mate
+from plywise.engine.endgame.by_zeroing import advise_by_zeroing
+from plywise.engine.endgame.endings import ENDINGS, Ending, men_besides_kings
+from plywise.engine.endgame.library import Library, Warn
+from plywise.engine.endgame.probing import MOST_MEN
+from plywise.engine.endgame.storage import SHIPPED_MEN
+from plywise.engine.endgame.syzygy import Syzygy
+from plywise.engine.endgame.values import DRAW, UNKNOWN, plies_to_mate
+from plywise.engine.errors import FileError
+from plywise.engine.files.folders import folders_in
+
+# From more men than this, a search so seldom gets down to four that only the small tables are used.
+NEAR_THE_END = 12
+SMALL_ENDINGS = [ending for ending in ENDINGS if ending.men <= SHIPPED_MEN]
+
+
+class Advisor:
+    """`own_path` and `syzygy_path` list folders. Each problem with a table is told once."""
+
+    def __init__(
+        self, *, use_own: bool, own_path: str, syzygy_path: str, syzygy_men: int, warn: Warn
+    ) -> None:
+        self._warn, self._told = warn, set[str]()
+        self._use_own, self._own_path, self._syzygy_men = use_own, own_path, syzygy_men
+        self.library = Library(folders_in(own_path, self._tell) if use_own else [], self._tell)
+        self._syzygy = Syzygy(folders_in(syzygy_path, self._tell), self._tell)
+        self._continuations: dict[str, list[chess.Move]] = {}
+
+    def men_to_probe(self, board: chess.Board) -> int:
+        """Up to how many men a search from `board` should look positions up."""
+        if not self._use_own:
+            return 0
+        return MOST_MEN if board.piece_count() <= NEAR_THE_END else SHIPPED_MEN
+
+    def advise(
+        self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
+    ) -> Advice | None:
+        """Open the tables that a search will need, and rate `moves` if tables cover the root."""
+        self._continuations.clear()
+        if self.men_to_probe(board) == MOST_MEN:
+            self.library.open_for(board, is_late)
+        elif self._use_own:
+            self.library.open(SMALL_ENDINGS)
+        if board.clean_castling_rights() or board.is_insufficient_material():
+            return None
+        own = self._by_own_tables(board, moves, lines, is_late)
+        if own and own.result not in UNSURE:
+            return own
+        syzygy = self._by_syzygy(board, moves, is_late)
+        return syzygy if syzygy and (syzygy.knows_the_clock or not own) else own
+
+    def rest_of_mate(
+        self,
+        board: chess.Board,
+        line: Sequence[chess.Move],
+        plies: int,
+        is_late: Callable[[], bool],
+    ) -> list[chess.Move]:
+        """The moves that complete a mate in `plies`, if `line` stops where a table took over."""
+        end = board.copy(stack=False)
+        for move in line:
+            end.push(move)
+        value = self.library.value_of(end)
+        if value in (DRAW, UNKNOWN) or len(line) + plies_to_mate(value) != plies:
+            return []
+        if (key := end.epd()) not in self._continuations:
+            self._continuations[key] = self.library.best_line(end, is_late)
+        return self._continuations[key]
+
+    def _by_own_tables(
+        self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
+    ) -> Advice | None:
+        if not self._use_own or board.piece_count() > MOST_MEN:
+            return None
+        ending = Ending.of(piece for piece, _ in men_besides_kings(board))
+        if self._own_path and not self.library.has(ending) and not is_late():
+            self._tell(f"there is no usable table {ending.name}.dtm in {self._own_path}")
+        return advise_by_mate(self.library, recent_part(board), moves, lines, is_late)
+
+    def _by_syzygy(
+        self, board: chess.Board, moves: list[chess.Move], is_late: Callable[[], bool]
+    ) -> Advice | None:
+        if board.piece_count() > min(self._syzygy_men, self._syzygy.most_men):
+            return None
+        if missing := self._syzygy.missing_files(board):
+            self._tell(f"the Syzygy folders have no usable {' or '.join(missing)}")
+        try:
+            return advise_by_zeroing(self._syzygy, recent_part(board), moves, is_late)
+        except FileError as error:
+            self._tell(str(error))
+            return None
+
+    def _tell(self, problem: str) -> None:
+        if problem not in self._told:
+            self._told.add(problem)
+            self._warn(problem)

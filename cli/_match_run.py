@@ -36,8 +36,9 @@ def run(engines: Sequence[EngineSpec], given: SimpleNamespace, arguments: Sequen
     journal = _resumed(match, given) if given.resume else None
     journal = journal or Journal.new(match, given.pgn, arguments)
     match = dataclasses.replace(match, seed=journal.header.seed)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.ExitStack() as stack:
+        on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C
+        stack.callback(signal.signal, signal.SIGTERM, on_termination)
         stack.enter_context(journal)
         openings = _read_openings(match)
         if given.log:

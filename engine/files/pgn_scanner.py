@@ -37,8 +37,14 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+# How a game without tags begins, as a title such as "1. Open" does not.
 _BARE_MOVES = re.compile(
-    rf"\s*(?:\{{[^}}]*\}}\s*)?(?:\d+\s*[.…][.\s]*{_MOVE}(?!\w)|(?:{_MOVE}[+#]?(?:\s+|$)){{2}})"
+    rf"""\s*(?:\{{[^}}]*\}}\s*)?(?:
+        \d+\s*[.…][.\s]*{_MOVE}(?!\w)
+        | (?:{_MOVE}[+\#]?(?:\s+|$)){{2}}
+        | 1\.\s*\S+\s+\S+\s+2\.  # numbered like moves, if in another language
+    )""",
+    re.VERBOSE,
 )
 
 

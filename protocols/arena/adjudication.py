@@ -1,21 +1,19 @@
 """When a game is over: by the rules of chess, or by the match's own."""
 
 import os
-import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import chess
-import chess.syzygy
 
+from plywise.engine.endgame.syzygy import LOSS, WIN, Syzygy
 from plywise.engine.errors import FileError
 from plywise.protocols.arena.faults import Fault
 from plywise.protocols.arena.player import Reply
 
 DRAW = "1/2-1/2"
 MATE_CENTIPAWNS = 100_000
-SYZYGY_WIN = 2  # 1 is a win that the fifty-move rule spoils
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Adjudication:
     syzygy: str | None = None  # folders, separated as in PATH
 
     def ending(
-        self, board: chess.Board, replies: Sequence[Reply], tables: chess.syzygy.Tablebase | None
+        self, board: chess.Board, replies: Sequence[Reply], tables: Syzygy | None
     ) -> Ending | None:
         """`replies` are the engines' moves so far, which lead to `board`."""
         if tables and (ending := _by_tables(board, tables)):
@@ -92,34 +90,27 @@ def ending_by_rules(board: chess.Board) -> Ending | None:
     return None
 
 
-def open_syzygy(folders: str) -> chess.syzygy.Tablebase:
-    tables, count = chess.syzygy.Tablebase(), 0
-    for folder in filter(None, folders.split(os.pathsep)):
-        try:
-            for path in Path(folder).glob("*.rtbw"):
-                if path.stat().st_size % 64 != 16:  # true of every whole table
-                    raise FileError(f"{path} is truncated or damaged")
-            count += tables.add_directory(folder, load_dtz=False)
-        except OSError as error:
-            raise FileError(f"cannot read {folder}: {error.strerror or error}") from error
-    if not count:
-        raise FileError(f"there are no Syzygy tables (.rtbw) in {folders}")
+def open_syzygy(folders: str) -> Syzygy:
+    """An engine plays on without a bad table; a match would then be judged by other rules."""
+
+    def refuse(problem: str) -> None:
+        raise FileError(problem)
+
+    paths = [Path(folder) for folder in folders.split(os.pathsep) if folder]
+    for path in paths:
+        if not path.is_dir():
+            refuse(f"the Syzygy folder {path} does not exist")
+    tables = Syzygy(paths, refuse)
+    if not tables.most_men:
+        refuse(f"there are no Syzygy tables (.rtbw) in {folders}")
     return tables
 
 
-def _by_tables(board: chess.Board, tables: chess.syzygy.Tablebase) -> Ending | None:
+def _by_tables(board: chess.Board, tables: Syzygy) -> Ending | None:
     # The tables' values hold for a fresh fifty-move count, as after the capture that enters them.
-    if board.halfmove_clock or board.piece_count() > chess.syzygy.TBPIECES:
+    if board.halfmove_clock or (value := tables.wdl(board)) is None:
         return None
-    try:
-        value = tables.get_wdl(board)
-    except (OSError, ValueError, IndexError, struct.error) as error:
-        name = chess.syzygy.calc_key(board)
-        raise FileError(f"a Syzygy table for {name} is damaged: {error}") from error
-    if value is None:
-        return None
-    winner = {SYZYGY_WIN: board.turn, -SYZYGY_WIN: not board.turn}.get(value)
-    return _adjudicated(winner, "Syzygy tables")
+    return _adjudicated({WIN: board.turn, LOSS: not board.turn}.get(value), "Syzygy tables")
 
 
 def _adjudicated(winner: chess.Color | None, rule: str) -> Ending:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import chess
 import chess.pgn
-import chess.syzygy
 
+from plywise.engine.endgame.syzygy import Syzygy
 from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
 from plywise.protocols.arena.adjudication import DRAW, Ending, ending_by_rules, side_name
@@ -65,7 +65,7 @@ class Game:
     def play(
         self,
         players: Mapping[chess.Color, Player],
-        tables: chess.syzygy.Tablebase | None,
+        tables: Syzygy | None,
         on_move: Callable[["Game"], object],
     ) -> Ending:
         board, mover = self.board, chess.WHITE
@@ -107,7 +107,7 @@ class Game:
             pgn=pgn_text(self._record(ending, identity)),
         )
 
-    def _ending(self, tables: chess.syzygy.Tablebase | None) -> Ending | None:
+    def _ending(self, tables: Syzygy | None) -> Ending | None:
         rules = self.match.adjudication
         return ending_by_rules(self.board) or rules.ending(self.board, self.replies, tables)
 

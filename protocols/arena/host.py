@@ -10,8 +10,8 @@ import weakref
 from collections.abc import Callable, Iterator
 
 import chess
-import chess.syzygy
 
+from plywise.engine.endgame.syzygy import Syzygy
 from plywise.protocols.arena.adjudication import open_syzygy
 from plywise.protocols.arena.faults import ForfeitError
 from plywise.protocols.arena.game import Game, GameResult
@@ -35,7 +35,7 @@ class Host:
         self._identity = identity
         self._idle: list[tuple[int, Player]] = []
         self._processes: weakref.WeakSet[EngineProcess] = weakref.WeakSet()
-        self._tables: chess.syzygy.Tablebase | None = None
+        self._tables: Syzygy | None = None
         self._ready = self._closed = False
         self._lock, self._getting_ready = threading.Lock(), threading.Lock()
 

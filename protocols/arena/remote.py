@@ -3,21 +3,29 @@
 import contextlib
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from plywise.protocols.arena.game import Game, GameResult
-from plywise.protocols.arena.host import AbandonedError, Host, prompt_threads
+from plywise.protocols.arena.game import GameResult
+from plywise.protocols.arena.host import Host, prompt_threads
 from plywise.protocols.arena.settings import Fixture, Match
 
 LINGER_SECONDS = 3
+POLL_SECONDS = 0.5
 
 
 @dataclass
 class _Tenancy:
     host: Host
-    calls: int = 0
-    timer: threading.Timer | None = None
+    calls: list[Callable[[], bool]] = field(default_factory=list)  # each says if it is cancelled
+    last_call: float = 0.0
+
+    @property
+    def is_over(self) -> bool:
+        if self.calls:
+            return all(is_cancelled() for is_cancelled in self.calls)
+        return time.monotonic() - self.last_call > LINGER_SECONDS
 
 
 _lock = threading.Lock()
@@ -31,14 +39,8 @@ def check(identity: str, match: Match) -> Match:
 
 
 def play(identity: str, match: Match, fixture: Fixture) -> GameResult:
-    is_cancelled = _cancellation()
-
-    def leave_if_cancelled(_: Game) -> None:
-        if is_cancelled():
-            raise AbandonedError
-
     with _host_for(identity) as host:
-        return host.play(match, fixture, leave_if_cancelled)
+        return host.play(match, fixture)
 
 
 def _cancellation() -> Callable[[], bool]:
@@ -56,26 +58,27 @@ def _host_for(identity: str) -> Iterator[Host]:
     with _lock:
         if not _tenancies:
             _interpreter.enter_context(prompt_threads())
-        tenancy = _tenancies.setdefault(identity, _Tenancy(Host(identity)))
-        tenancy.calls += 1
-        if tenancy.timer:
-            tenancy.timer.cancel()
+        if identity not in _tenancies:
+            _tenancies[identity] = _Tenancy(Host(identity))
+            threading.Thread(target=_leave_when_done, args=[identity], daemon=True).start()
+        tenancy, call = _tenancies[identity], _cancellation()
+        tenancy.calls.append(call)
     try:
         yield tenancy.host
     finally:
         with _lock:
-            tenancy.calls -= 1
-            if not tenancy.calls:
-                tenancy.timer = threading.Timer(LINGER_SECONDS, _leave, [identity])
-                tenancy.timer.daemon = True
-                tenancy.timer.start()
+            tenancy.calls.remove(call)
+            tenancy.last_call = time.monotonic()
 
 
-def _leave(identity: str) -> None:
-    with _lock:
-        if identity not in _tenancies or _tenancies[identity].calls:
-            return
-        host = _tenancies.pop(identity).host
-        if not _tenancies:
-            _interpreter.close()
-    host.close()
+def _leave_when_done(identity: str) -> None:
+    tenancy = _tenancies[identity]
+    while True:
+        time.sleep(POLL_SECONDS)
+        with _lock:
+            if tenancy.is_over:
+                del _tenancies[identity]
+                if not _tenancies:
+                    _interpreter.close()
+                break
+    tenancy.host.close()

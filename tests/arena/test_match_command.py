@@ -38,6 +38,21 @@ def numbers_in(pgn):
     return sorted(int(each.game.headers["GameId"].split("-")[1]) for each in read_games(pgn))
 
 
+@posix_only
+def test_plywise_is_compiled_before_it_is_started(tmp_path):
+    other_installation = tmp_path / "plywise"
+    note = f'echo "started $1" >> "{tmp_path}/starts"'
+    other_installation.write_text(f'#!/bin/sh\n{note}\n[ "$1" = prepare ] || exec {mock()}\n')
+    other_installation.chmod(0o755)
+    engines = [f"'{other_installation}' proto=uci"] * 2
+    assert match(*engines, "--games", 1, "--openings", openings_file(tmp_path)).exit_code == 0
+    assert (tmp_path / "starts").read_text().split("\n") == [
+        "started prepare",
+        *["started "] * 2,
+        "",
+    ]
+
+
 def test_a_whitewash_is_reported_in_words_and_in_json(tmp_path):
     arguments = [mock(), mock("fail:illegal"), "--openings", openings_file(tmp_path), "--games", 2]
     lines = [" ".join(line.split()) for line in match(*arguments).stdout.splitlines()]
@@ -157,6 +172,12 @@ def test_a_cluster_loses_no_game_with_a_worker(tmp_path):
         wait_until(lambda: games_in(pgn) >= 2 and len(logged(log)[1]) >= 4)
         workers[0].kill()
         report = json.loads(process.communicate(timeout=120)[0])
+        wait_until(lambda: not any(map(is_running, logged(log)[1])))
+
+        # Nor does a hung engine stay on a worker once its match is killed.
+        hung = mock("fail:hang", f"log:{log}", "proto=uci", "depth=9")
+        with started(*PLYWISE, "match", hung, engine, *arguments[2:4], *arguments[-2:]):
+            wait_until(lambda: logged(log)[0].count("go depth 9") == 2)
         wait_until(lambda: not any(map(is_running, logged(log)[1])))
     assert report["engines"][0]["draws"] == 10
     assert numbers_in(pgn) == list(range(1, 11))

@@ -97,6 +97,10 @@ def test_games_need_neither_tags_nor_moves_nor_results(read):
     assert lines == ["1. e4 e5", "1. d4", "", "1. c4", "1. f4"]
 
 
+def test_a_game_without_tags_in_another_language_is_not_taken_for_a_title(read):
+    assert "game 2 (line 2): unreadable" in str(read("1. e4 *\n1. Sf3 d5 2. g3 *")[1])
+
+
 def test_notes_of_every_style_are_kept(read):
     (found,) = read('[Site "C:\\"]\n1. e4!? += ; best by test\n1... e5 1-0 {resigns}')
     assert found.game.headers["Site"] == "C:\\"

@@ -1,7 +1,9 @@
 """The root command: finds subcommands, imports only the one in use, and reports errors."""
 
 import importlib
+import os
 import pkgutil
+import sys
 from pathlib import Path
 
 import click
@@ -11,6 +13,10 @@ from plywise.engine.version import VERSION
 
 ALIASES = {"analyze": "analyse"}
 INTERRUPTED = 130  # what shells report for Ctrl-C
+TERMINAL_HINT = (
+    f"Plywise {VERSION} is waiting for a chess GUI's commands, in UCI or XBoard. `quit` leaves.\n"
+    "To play a game here, run `plywise play`. For all it can do, run `plywise --help`."
+)
 
 
 class Commands(click.Group):
@@ -35,7 +41,31 @@ class Commands(click.Group):
             ctx.exit(INTERRUPTED)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(VERSION, prog_name="Plywise")
-def main() -> None:
-    """Plywise, a chess engine."""
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """Plywise, a chess engine.
+
+    With no command it speaks UCI or XBoard, whichever a chess GUI begins in.
+    """
+    if ctx.invoked_subcommand is None:
+        _serve_host()
+
+
+def _serve_host() -> None:
+    from plywise.protocols.channel import Channel
+    from plywise.protocols.serving import serve
+
+    if sys.stdin.isatty():
+        click.echo(TERMINAL_HINT, err=True)
+    # An orderly exit would wait for threads that are searching or loading kernels.
+    try:
+        serve(Channel.over_standard_streams())
+    except KeyboardInterrupt:
+        os._exit(INTERRUPTED)
+    os._exit(0)

@@ -39,15 +39,16 @@ class Limits:
 
 
 class SearchControl:
-    """Steers one search from any thread, even before it begins. Its time counts from creation.
+    """Steers one search from any thread, even before it begins.
 
+    Its time counts from creation, or from the earlier reading of `time.monotonic` in `since`.
     A search that is `pondering` runs on the opponent's time, and ignores its own until `ponderhit`.
     """
 
-    def __init__(self, *, pondering: bool = False) -> None:
+    def __init__(self, *, pondering: bool = False, since: float | None = None) -> None:
         self.pondering = pondering
         self.stopped = False
-        self._created = self._clock_started = time.monotonic()
+        self._created = self._clock_started = time.monotonic() if since is None else since
         self._news = threading.Event()
 
     def stop(self) -> None:

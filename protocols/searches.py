@@ -1,0 +1,101 @@
+"""One search as a host sees it: what it is told meanwhile, and when it gets the answer."""
+
+import dataclasses
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import chess
+
+from plywise.engine.results import Result
+from plywise.engine.search.limits import Limits, SearchControl
+
+if TYPE_CHECKING:
+    from plywise.engine.engine import Engine
+
+# On a clock, the first depths pass faster than a host can read them.
+QUIET_SECONDS = 0.1
+PLIES_TO_THREEFOLD = 8
+
+
+class Search:
+    """`board` is None when the host gave no playable position; the answer is then None too.
+
+    An `infinite` search keeps its answer until `stop`; a `pondering` one until that or `ponderhit`.
+    """
+
+    def __init__(
+        self,
+        board: chess.Board | None,
+        limits: Limits,
+        *,
+        asked: float,
+        on_progress: Callable[["Search", Result], None],
+        on_answer: Callable[["Search"], None],
+        analysing: bool = False,
+        infinite: bool = False,
+        pondering: bool = False,
+    ) -> None:
+        # Nothing before the last capture or pawn move can repeat, and long games are slow to copy.
+        self.board = board and board.copy(stack=board.halfmove_clock + 1)
+        self.limits = limits
+        self.control = SearchControl(pondering=pondering, since=asked)
+        self.result: Result | None = None
+        """The latest that was reported."""
+        self._on_progress, self._on_answer = on_progress, on_answer
+        self._analysing, self._infinite = analysing or infinite, infinite
+        self._released = threading.Event()
+        if not infinite and not pondering:
+            self._released.set()
+
+    @property
+    def is_held(self) -> bool:
+        return not self._released.is_set()
+
+    def stop(self) -> None:
+        self.control.stop()
+        self._released.set()
+
+    def ponderhit(self) -> None:
+        self.control.ponderhit()
+        if not self._infinite:
+            self._released.set()
+
+    def think(self, engine: "Engine") -> None:
+        if self.board:
+            decide = engine.analyse if self._analysing else engine.play
+            result = decide(self.board, self.limits, on_progress=self._hear, control=self.control)
+            self._report(result)
+
+    def wait_for_release(self) -> None:
+        self._released.wait()
+
+    def answer(self) -> None:
+        self._on_answer(self)
+
+    def _hear(self, result: Result) -> None:
+        if self.limits.clock is None or result.seconds >= QUIET_SECONDS:
+            self._report(result)
+
+    def _report(self, result: Result) -> None:
+        assert self.board
+        lines = tuple(
+            dataclasses.replace(line, moves=until_drawn(self.board, line.moves))
+            for line in result.lines
+        )
+        previous, self.result = self.result, dataclasses.replace(result, lines=lines)
+        if previous is None or (previous.lines, previous.nodes) != (lines, result.nodes):
+            self._on_progress(self, self.result)
+
+
+def until_drawn(root: chess.Board, moves: tuple[chess.Move, ...]) -> tuple[chess.Move, ...]:
+    """`moves`, up to the one after which a host would call a draw by repetition or fifty moves."""
+    if root.halfmove_clock + len(moves) <= PLIES_TO_THREEFOLD:
+        return moves
+    board = root.copy()
+    for count, move in enumerate(moves[:-1], 1):
+        board.push(move)
+        could_be_drawn = board.halfmove_clock >= PLIES_TO_THREEFOLD
+        if could_be_drawn and (board.is_fifty_moves() or board.is_repetition(3)):
+            return moves[:count]
+    return moves

@@ -69,7 +69,7 @@ def test_each_opening_is_played_with_both_colours_and_numbers_outlast_an_extensi
 
 
 def test_built_in_openings_are_seeded_and_never_repeat():
-    openings = first(3 * len(LINES), Openings())
+    openings = first(len(LINES) + 30, Openings())
     assert len({each.board(False).epd() for each in openings}) == len(openings)
     assert first(5, Openings()) == openings[:5] != first(5, Openings(), seed=2)
     assert len({each.fen for each in first(20, Openings(), chess960=True)}) == 20

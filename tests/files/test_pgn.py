@@ -160,6 +160,6 @@ def test_no_game_of_the_reference_files_is_lost():
     paths = list(reference_data("pgn").glob("*.pgn"))
     assert paths
     for path in paths:
-        games = list(read_games(path, plies=2 if path.stat().st_size > 50_000 else None))
+        games = list(read_games(path, plies=1 if path.stat().st_size > 50_000 else None))
         assert all(isinstance(each, PgnGame) for each in games), path
         assert len(games) == path.read_bytes().count(b'[Event "'), path

@@ -62,7 +62,7 @@ def game_line(game: GameResult, standings: Standings) -> str:
 def running_score(standings: Standings) -> str:
     tally = standings.engines[0]
     record = f"+{tally.wins} ={tally.draws} -{tally.losses}"
-    llr = "" if standings.llr is None else f"  LLR {standings.llr:.2f}"
+    llr = "" if standings.llr is None else f"  LLR {standings.llr:z.2f}"
     return f"{standings.names[0]}: {record}  Elo {tally.estimate.elo_text}{llr}"
 
 
@@ -104,7 +104,7 @@ def _notes(standings: Standings) -> list[str]:
         )
     if sprt := standings.match.sprt:
         notes.append(
-            f"SPRT ({sprt.elo0:g}, {sprt.elo1:g}) in {sprt.model} Elo: LLR {standings.llr:.2f} "
+            f"SPRT ({sprt.elo0:g}, {sprt.elo1:g}) in {sprt.model} Elo: LLR {standings.llr:z.2f} "
             f"({sprt.bounds[0]:.2f}, {sprt.bounds[1]:.2f}), {VERDICTS[standings.verdict]}"
         )
     return ["", *notes]

@@ -50,9 +50,9 @@ class Driver:
     @functools.cached_property
     def engine(self) -> "Engine":
         """For jobs only."""
-        from plywise.engine.engine import Engine
+        from plywise.books import engine_with_book
 
-        return Engine(on_message=self._inform)
+        return engine_with_book(own_book=False, on_message=self._inform)
 
     @property
     def searches(self) -> list[Search]:

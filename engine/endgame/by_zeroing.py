@@ -43,7 +43,7 @@ def advise_by_zeroing(
     contenders = [move for move, wdl in outcomes.items() if wdl == best]
     distances = _distances(tables, board, contenders, best, is_late)
     if not distances:
-        return Advice(ratings | _without_distances(board, contenders, best))
+        return Advice(ratings | _without_distances(board, contenders, best, is_repeating))
     for move, distance in distances.items():
         ratings[move] = _rating(board, move, best, distance, is_repeating)
     return Advice(ratings, knows_the_clock=True)
@@ -116,15 +116,16 @@ def _rating(
     return Rating(Outcome.WIN if is_sure else Outcome.UNSURE_WIN, merit)
 
 
-def _without_distances(board: chess.Board, moves: list[chess.Move], wdl: Wdl) -> Ratings:
-    """Progress, as far as it can be told: new positions, and in the end a reset of the clock."""
-    # A win is only known to stand if the clock was reset just now.
-    unsure = Outcome(_sign(wdl))
-    if wdl < syzygy.DRAW:
-        return {move: Rating(unsure if board.halfmove_clock else Outcome(wdl)) for move in moves}
-    is_pressed, ratings = board.halfmove_clock >= PATIENCE, {}
-    for move in moves:
-        is_reset = board.is_zeroing(move) or board.gives_checkmate(move)
-        merit = 1 if is_pressed and is_reset else -1 if repeats(board, move, 2) else 0
-        ratings[move] = Rating(unsure if is_pressed and not is_reset else Outcome(wdl), merit)
+def _without_distances(
+    board: chess.Board, moves: list[chess.Move], wdl: Wdl, is_repeating: bool
+) -> Ratings:
+    """The search finds the way. If it dawdles or circles, a winner must reset the clock."""
+    is_pressed = is_repeating or board.halfmove_clock >= PATIENCE
+    outcome = Outcome(wdl if board.halfmove_clock < PATIENCE else _sign(wdl))
+    ratings = dict.fromkeys(moves, Rating(outcome))
+    for move in moves if is_pressed and wdl > syzygy.DRAW else ():
+        if board.is_zeroing(move) or board.gives_checkmate(move):
+            ratings[move] = Rating(Outcome(wdl), merit=1)
+        elif is_repeating and repeats(board, move, 2):
+            ratings[move] = Rating(outcome, merit=-1)
     return ratings

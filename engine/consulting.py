@@ -51,6 +51,10 @@ class Consultation:
         is_drawn = self._advice and self._advice.result == Outcome.DRAW
         return 0 if is_drawn else self._advisor.men_to_probe(self._board)
 
+    @property
+    def is_winning(self) -> bool:
+        return self._advice is not None and self._advice.result > Outcome.DRAW
+
     def answer(self, limits: Limits, calibration: Calibration) -> Result | None:
         """The result, if the tables leave nothing to search."""
         if not self._advice or not self._advice.solutions:

@@ -240,6 +240,7 @@ class Engine:
         searcher.set_root(board)
         searcher.shared.endgames = self._advisor.library.tables
         searcher.shared.men_to_probe = tables.men_to_probe
+        searcher.shared.shuns_repetition = tables.is_winning
         encoded = [encode_move(board, move) for move in tables.moves]
         task = Task(encoded, self._settings.lines, limits, budget, control)
         findings = searcher.run(task, lambda findings: report(result_of(findings)))

@@ -12,7 +12,6 @@ from plywise.engine.endgame.advice import (
     Rating,
     has_repeated,
     is_drawn_by_repetition,
-    repeats,
 )
 from plywise.engine.endgame.syzygy import Syzygy, Wdl
 
@@ -43,7 +42,7 @@ def advise_by_zeroing(
     contenders = [move for move, wdl in outcomes.items() if wdl == best]
     distances = _distances(tables, board, contenders, best, is_late)
     if not distances:
-        return Advice(ratings | _without_distances(board, contenders, best, is_repeating))
+        return Advice(ratings | _without_distances(board, contenders, best))
     for move, distance in distances.items():
         ratings[move] = _rating(board, move, best, distance, is_repeating)
     return Advice(ratings, knows_the_clock=True)
@@ -116,16 +115,13 @@ def _rating(
     return Rating(Outcome.WIN if is_sure else Outcome.UNSURE_WIN, merit)
 
 
-def _without_distances(
-    board: chess.Board, moves: list[chess.Move], wdl: Wdl, is_repeating: bool
-) -> Ratings:
-    """The search finds the way. If it dawdles or circles, a winner must reset the clock."""
-    is_pressed = is_repeating or board.halfmove_clock >= PATIENCE
-    outcome = Outcome(wdl if board.halfmove_clock < PATIENCE else _sign(wdl))
-    ratings = dict.fromkeys(moves, Rating(outcome))
-    for move in moves if is_pressed and wdl > syzygy.DRAW else ():
-        if board.is_zeroing(move) or board.gives_checkmate(move):
-            ratings[move] = Rating(Outcome(wdl), merit=1)
-        elif is_repeating and repeats(board, move, 2):
-            ratings[move] = Rating(outcome, merit=-1)
+def _without_distances(board: chess.Board, moves: list[chess.Move], wdl: Wdl) -> Ratings:
+    """A pawn move that keeps the win is always progress. A capture may be a sacrifice, so waits."""
+    is_pressed = board.halfmove_clock >= PATIENCE
+    ratings = dict.fromkeys(moves, Rating(Outcome(_sign(wdl) if is_pressed else wdl)))
+    has_pawn_move = any(board.piece_type_at(move.from_square) == chess.PAWN for move in moves)
+    if wdl > syzygy.DRAW and (is_pressed or has_pawn_move):
+        for move in moves:
+            if board.is_zeroing(move) or board.gives_checkmate(move):
+                ratings[move] = Rating(Outcome(wdl), merit=1)
     return ratings

@@ -27,6 +27,7 @@ class Shared:
     is_selective: bool
     table: HashTable = reference()
     endgames: Tables = reference()
+    shuns_repetition: bool  # on, any position of the game counts as a draw when it comes again
     men_to_probe: int  # 0 while there are no endgame tables
 
 

@@ -55,7 +55,7 @@ def _is_repetition(worker: Worker, ply: int) -> bool:
     for plies_back in range(SHORTEST_CYCLE, worker.stack[ply].reversible_plies + 1, 2):
         if worker.keys[now - plies_back] == worker.keys[now]:
             repeats += 1
-            if plies_back < ply or repeats == 2:
+            if plies_back < ply or repeats == 2 or worker.shared.shuns_repetition:
                 return True
     return False
 

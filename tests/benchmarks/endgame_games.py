@@ -3,10 +3,9 @@
 Stockfish defends with the Syzygy tables. The first game of each ending is its longest mate.
 """
 
+import functools
 import itertools
-import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import chess
@@ -32,24 +31,19 @@ def starts(judge, name, longest, count):
 
 
 def main(stockfish, tables, syzygy, count=5):
-    with (
-        chess.engine.SimpleEngine.popen_uci(stockfish) as defender,
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as wdl_only,
-    ):
+    with chess.engine.SimpleEngine.popen_uci(stockfish) as defender:
         defender.configure({"SyzygyPath": syzygy})
-        for name in ("KBNvK", "KQvKR", "KQvK", "KRvK", "KBvK", "KNvK"):
-            shutil.copy(Path(syzygy, f"{name}.rtbw"), wdl_only)
+        theirs = functools.partial(defender.play, limit=chess.engine.Limit(nodes=NODES))
         players = {
             "our tables": Engine(endgame_path=tables),
             "Syzygy": Engine(endgame_tables=False, syzygy_path=syzygy),
-            "Syzygy's WDL files": Engine(endgame_tables=False, syzygy_path=wdl_only),
         }
         for name, longest in (("KBNvK", BISHOP_AND_KNIGHT), ("KQvKR", QUEEN_AGAINST_ROOK)):
             positions = starts(players["our tables"], name, longest, int(count))
             print(name, "distances:", *(distance for _, distance in positions))
             for title, engine in players.items():
-                limits = Limits(nodes=NODES), defender, chess.engine.Limit(nodes=NODES)
-                games = [play_out(fen, engine, *limits) for fen, _ in positions]
+                ours = functools.partial(engine.play, limits=Limits(nodes=NODES))
+                games = [play_out(fen, ours, theirs) for fen, _ in positions]
                 ends = [game.fullmove_number if game.is_checkmate() else "draw" for game in games]
                 print(f"  moves with {title}:", *ends, flush=True)
 

@@ -22,6 +22,10 @@ def engine_with(**settings):
     return Engine(hash_mb=1, on_message=messages.append, **settings), messages
 
 
+def player(engine, nodes=2000):
+    return lambda board: engine.play(board, Limits(nodes=nodes))
+
+
 def ends_in_mate(board, line):
     board = board.copy()
     for move in line.moves:
@@ -105,6 +109,24 @@ def test_stockfish_is_mated_within_the_tables_distance(built_folder, fen, moves)
     engine, _ = engine_with(endgame_path=str(built_folder))
     assert engine.analyse(chess.Board(fen), SHALLOW).score.mate == moves
     with chess.engine.SimpleEngine.popen_uci(installed_program("stockfish")) as defender:
-        board = play_out(fen, engine, SHALLOW, defender, chess.engine.Limit(nodes=2000))
+        board = play_out(
+            fen, player(engine), lambda b: defender.play(b, chess.engine.Limit(nodes=2000))
+        )
     assert board.is_checkmate() and board.turn == chess.BLACK
     assert board.fullmove_number <= moves
+
+
+def test_syzygy_alone_beats_the_best_defence(built_folder):
+    winner, _ = engine_with(endgame_tables=False, syzygy_path=str(reference_data("syzygy")))
+    defender, _ = engine_with(endgame_path=str(built_folder))
+    board = play_out(QUEEN_AGAINST_ROOK, player(winner), player(defender))
+    assert board.is_checkmate() and board.turn == chess.BLACK
+
+
+def test_wdl_files_alone_queen_a_pawn_and_mate(tmp_path):
+    for path in reference_data("syzygy").glob("K?vK.rtbw"):
+        shutil.copyfile(path, tmp_path / path.name)
+    winner, messages = engine_with(endgame_tables=False, syzygy_path=str(tmp_path))
+    board = play_out("4k3/8/8/8/8/8/4P3/4K3 w", player(winner, 20_000), player(engine_with()[0]))
+    assert board.is_checkmate()
+    assert "KPvK.rtbz" in messages[0]

@@ -67,12 +67,9 @@ def gaviota_value(gaviota, board):
     return HORIZON - plies if plies > 0 else -HORIZON - plies
 
 
-def play_out(fen, engine, limits, defender, defenders_limit):
-    """A game of our engine, with White, against another program."""
+def play_out(fen, white, black):
+    """A game between two functions from a board to a result that has a `move`."""
     board = chess.Board(fen)
     while not (board.is_game_over() or board.is_repetition(3) or board.is_fifty_moves()):
-        if board.turn == chess.WHITE:
-            board.push(engine.play(board, limits).move)
-        else:
-            board.push(defender.play(board, defenders_limit).move)
+        board.push((white if board.turn == chess.WHITE else black)(board).move)
     return board

@@ -17,6 +17,7 @@ from plywise.engine.evaluation.evaluator import begin_line, evaluate
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
 from plywise.engine.guess import guess_line
+from plywise.engine.levels import Level, level_of, play_at
 from plywise.engine.opening import OpeningBook
 from plywise.engine.preparation import begin_preparing
 from plywise.engine.reporting import public_line, public_score
@@ -128,11 +129,16 @@ class Engine:
 
         `on_progress` is called in this thread after each depth, and last with the final lines.
         """
-        if result := self._from_book(board, limits):
-            if on_progress:
-                on_progress(result)
-            return result
-        return self.analyse(board, limits, on_progress=on_progress, control=control)
+        level = None if limits.mate else level_of(self._settings)
+        knows_the_book = not level or board.ply() < level.book_plies
+        result = self._from_book(board, limits) if knows_the_book else None
+        if not result and level:
+            result = self._play_at(level, board, limits, control or SearchControl())
+        if not result:
+            return self.analyse(board, limits, on_progress=on_progress, control=control)
+        if on_progress:
+            on_progress(result)
+        return result
 
     def analyse(
         self,
@@ -143,13 +149,23 @@ class Engine:
         control: SearchControl | None = None,
     ) -> Result:
         """As `play`, but always at full strength and never from a book."""
+        return self._analyse(board, limits, on_progress, control, self._settings.lines)
+
+    def _analyse(
+        self,
+        board: chess.Board,
+        limits: Limits,
+        on_progress: OnProgress | None,
+        control: SearchControl | None,
+        lines: int,
+        threads: int | None = None,
+    ) -> Result:
         check_playable(board)
         moves = limits.moves_in(board)
         report = on_progress or (lambda _: None)
         with self._busy:
             self._control = control or SearchControl()
             budget = budget_for(limits, self._settings.move_overhead_ms / 1000)
-            lines = self._settings.lines
             tables = Consultation(self._advisor, board, moves, lines, self._control, budget)
             if not moves:
                 score = mated_in(0) if board.is_check() else DRAW
@@ -160,7 +176,7 @@ class Engine:
             elif not self._is_ready_in_time(budget):
                 self.on_message(STILL_COMPILING)
                 result = self._guess(board, tables.moves)
-            elif found := self._search(board, tables, limits, budget, report):
+            elif found := self._search(board, tables, limits, budget, report, lines, threads):
                 return found
             else:
                 result = self._guess(board, tables.moves)
@@ -174,10 +190,7 @@ class Engine:
     def evaluate(self, board: chess.Board) -> Evaluation:
         """Judge a position without searching."""
         with self._busy:
-            self._searcher.set_root(board)
-            worker = self._searcher.workers[0]
-            begin_line(worker.evaluator)
-            score = public_score(evaluate(worker.evaluator, 0), self._model.calibration)
+            score, worker = self._static_score(board), self._searcher.workers[0]
             linear = (
                 self._model if isinstance(self._model, LinearModel) else shipped_model("linear")
             )
@@ -185,6 +198,24 @@ class Engine:
             terms = linear.terms(position_at(worker, 0))
             in_centipawns = {name: linear.calibration.centipawns(t) for name, t in terms.items()}
             return Evaluation(score=score, terms=in_centipawns)
+
+    def _static_score(self, board: chess.Board) -> Score:
+        self._searcher.set_root(board)
+        evaluator = self._searcher.workers[0].evaluator
+        begin_line(evaluator)
+        return public_score(evaluate(evaluator, 0), self._model.calibration)
+
+    def _play_at(
+        self, level: Level, board: chess.Board, limits: Limits, control: SearchControl
+    ) -> Result:
+        def search(limits: Limits, lines: int) -> Result:
+            return self._analyse(board, limits, None, control, lines, threads=1)
+
+        def glance(position: chess.Board) -> int:
+            return self._static_score(position).centipawns
+
+        with self._busy:
+            return play_at(level, board, limits, self._settings.level_seed, search, glance)
 
     def _from_book(self, board: chess.Board, limits: Limits) -> Result | None:
         check_playable(board)
@@ -224,6 +255,8 @@ class Engine:
         limits: Limits,
         budget: TimeBudget,
         report: OnProgress,
+        lines: int,
+        threads: int | None,
     ) -> Result | None:
         searcher, control = self._searcher, self._control
 
@@ -242,6 +275,6 @@ class Engine:
         searcher.shared.men_to_probe = tables.men_to_probe
         searcher.shared.shuns_repetition = tables.is_winning
         encoded = [encode_move(board, move) for move in tables.moves]
-        task = Task(encoded, self._settings.lines, limits, budget, control)
+        task = Task(encoded, lines, limits, budget, control, threads)
         findings = searcher.run(task, lambda findings: report(result_of(findings)))
         return result_of(findings) if findings else None

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from plywise.engine.errors import PlywiseError
 
 EVALUATIONS = ("network", "linear")
+FULL_STRENGTH = 20
 RANGES = {
     "hash_mb": (1, 262_144),
     "threads": (1, 256),
     "lines": (1, 256),
     "move_overhead_ms": (0, 10_000),
+    "level": (0, FULL_STRENGTH),
+    "elo": (500, 2500),
+    "level_seed": (0, 2**31 - 1),
     "book_depth": (0, 1000),
     "book_variety": (0, 100),
     "book_seed": (0, 2**31 - 1),
@@ -31,6 +35,13 @@ class Settings:
 
     Changing it also sets `evaluation` to that kind.
     """
+    level: int = FULL_STRENGTH
+    """How well `Engine.play` plays, from 0 for a beginner."""
+    limit_strength: bool = False
+    """Let `elo` set the strength instead of `level`."""
+    elo: int = 1500
+    level_seed: int = 0
+    """Any but 0 makes a level's mistakes repeatable."""
     own_book: bool = False
     """Play from a book. `plywise.books.engine_with_book` makes an engine that has one."""
     book_file: str = ""

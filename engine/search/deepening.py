@@ -36,6 +36,7 @@ class Task:
     limits: Limits
     budget: TimeBudget
     control: SearchControl
+    threads: int | None = None  # all of them
     node_limit: int = UNLIMITED  # for each thread
     soft_limit: float = math.inf
     reports: deque[list[Finding]] = field(default_factory=deque)

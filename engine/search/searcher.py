@@ -81,11 +81,12 @@ class Searcher:
 
     def run(self, task: Task, report: Callable[[list[Finding]], None]) -> list[Finding]:
         """Search the root. The calling thread only watches the clock and calls `report`."""
+        workers = self.workers[: task.threads]
         if task.limits.nodes is not None:
-            task.node_limit = min(max(task.limits.nodes, 0) // len(self.workers), task.node_limit)
+            task.node_limit = min(max(task.limits.nodes, 0) // len(workers), task.node_limit)
         self.shared.stop = False
         begin_generation(self.shared.table)
-        main, *helpers = self.workers
+        main, *helpers = workers
         jobs = []
         try:
             jobs.append(self._pool.submit(deepen, main, task))

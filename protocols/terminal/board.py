@@ -1,5 +1,6 @@
 """A position drawn for the terminal."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import chess
@@ -7,11 +8,43 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 # Mid-tones from the 256-colour palette, on which both white and black pieces stand out.
-LIGHT, DARK = "color(180)", "color(137)"
-MOVED_LIGHT, MOVED_DARK = "color(143)", "color(100)"
-CHECKED = "color(167)"
+# Each pair is for a dark square and a light one.
+PLAIN = ("color(95)", "color(137)")
+MOVED = ("color(64)", "color(100)")
+MARKED = ("color(31)", "color(67)")
+CHECKED = ("color(160)", "color(160)")
+BRACKETS = {PLAIN: "  ", MOVED: "[]", MARKED: "()", CHECKED: "!!"}  # where there is no colour
 PIECE_COLOURS = {chess.WHITE: "bold color(231)", chess.BLACK: "color(16)"}
+FAINT = "color(244)"  # legible on dark and light backgrounds alike
 AS_TEXT = "\ufe0e"  # keeps terminals from drawing the pawn as an emoji
+
+LARGE_SIZE, SMALL_SIZE = (42, 18), (26, 9)  # columns and rows, with the labels
+TILE_WIDTH = 5
+
+
+@dataclass(frozen=True)
+class Look:
+    """What a terminal can show."""
+
+    coloured: bool
+    ascii: bool
+
+    @classmethod
+    def of(cls, console: Console, ascii: bool = False) -> "Look":
+        coloured = console.color_system is not None and not console.no_color
+        return cls(coloured, ascii or console.options.ascii_only or console.legacy_windows)
+
+    @property
+    def letters(self) -> bool:
+        """Without colour, a shape's side would depend on the terminal's background."""
+        return self.ascii or not self.coloured
+
+    def symbol(self, piece: chess.Piece) -> str:
+        # The solid shapes for both sides: their colour tells them apart.
+        solid = chess.Piece(piece.piece_type, chess.BLACK).unicode_symbol()
+        if self.letters:
+            return piece.symbol()
+        return solid + AS_TEXT if piece.piece_type == chess.PAWN else solid
 
 
 @dataclass(frozen=True)
@@ -21,31 +54,80 @@ class BoardPicture:
     board: chess.Board
     side: chess.Color = chess.WHITE  # at the bottom
     ascii: bool = False
+    large: bool = False
+    marks: Collection[chess.Square] = ()
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        coloured = console.color_system is not None and not console.no_color
-        letters = self.ascii or options.ascii_only or not coloured
+        yield from self.rows(Look.of(console, self.ascii))
+
+    def rows(self, look: Look) -> list[Text]:
+        draw = self._small if not self.large else self._grid if look.letters else self._tiles
+        return list(draw(look))
+
+    def _small(self, look: Look) -> Iterator[Text]:
+        for rank in self._ranks:
+            cells = (self._cell(square, look, " " if look.coloured else ".") for square in rank)
+            yield Text.assemble(_label(rank), *cells)
+        yield self._file_labels(3)
+
+    def _grid(self, look: Look) -> Iterator[Text]:
+        rule, bar = Text("  " + "+---" * 8 + "+", FAINT), Text("|", FAINT)
+        for rank in self._ranks:
+            yield rule
+            cells = (self._cell(square, look, " " if _is_light(square) else ".") for square in rank)
+            yield Text.assemble(_label(rank), *(bar + cell for cell in cells), bar)
+        yield rule
+        yield Text(" ") + self._file_labels(4)
+
+    def _tiles(self, look: Look) -> Iterator[Text]:
+        """A square is a row of text and half of the rows around it, so its piece is centred."""
+        above = [""] * 8
+        for rank in self._ranks:
+            colours = [self._background(square) for square in rank]
+            edges = (
+                ("▄" * TILE_WIDTH, f"{lower} on {upper or 'default'}")
+                for upper, lower in zip(above, colours, strict=True)
+            )
+            yield Text.assemble("  ", *edges)
+            cells = (self._cell(square, look, " ", TILE_WIDTH) for square in rank)
+            yield Text.assemble(_label(rank), *cells)
+            above = colours
+        yield Text.assemble("  ", *(("▀" * TILE_WIDTH, colour) for colour in above))
+        yield self._file_labels(TILE_WIDTH)
+
+    @property
+    def _ranks(self) -> list[list[chess.Square]]:
         files = range(8) if self.side == chess.WHITE else range(7, -1, -1)
-        for rank in reversed(files):
-            row = Text(f"{rank + 1} ")
-            for square in (chess.square(file, rank) for file in files):
-                row.append(f" {self._symbol(square, letters, coloured)} ", self._style(square))
-            yield row
-        yield Text("  " + "".join(f" {chess.FILE_NAMES[file]} " for file in files))
+        return [[chess.square(file, rank) for file in files] for rank in reversed(files)]
 
-    def _symbol(self, square: chess.Square, letters: bool, coloured: bool) -> str:
-        if not (piece := self.board.piece_at(square)):
-            return " " if coloured else "."
-        # The solid shapes for both sides: their colour tells them apart.
-        solid = chess.Piece(piece.piece_type, chess.BLACK).unicode_symbol()
-        return piece.symbol() if letters else solid + AS_TEXT
+    def _file_labels(self, width: int) -> Text:
+        names = (chess.FILE_NAMES[chess.square_file(square)] for square in self._ranks[0])
+        return Text("  " + "".join(f"{name:^{width}}" for name in names), FAINT)
 
-    def _style(self, square: chess.Square) -> str:
+    def _cell(self, square: chess.Square, look: Look, empty: str, width: int = 3) -> Text:
+        piece = self.board.piece_at(square)
+        symbol = look.symbol(piece) if piece else empty
+        if not look.coloured:
+            return Text(symbol.join(BRACKETS[self._shade(square)]))
+        margin, colour = " " * (width // 2), PIECE_COLOURS[bool(piece and piece.color)]
+        return Text(margin + symbol + margin, f"{colour} on {self._background(square)}")
+
+    def _background(self, square: chess.Square) -> str:
+        return self._shade(square)[_is_light(square)]
+
+    def _shade(self, square: chess.Square) -> tuple[str, str]:
         board = self.board
-        is_light = square in chess.SquareSet(chess.BB_LIGHT_SQUARES)
-        background = LIGHT if is_light else DARK
-        if board.move_stack and square in (board.peek().from_square, board.peek().to_square):
-            background = MOVED_LIGHT if is_light else MOVED_DARK
         if square == board.king(board.turn) and board.is_check():
-            background = CHECKED
-        return f"{PIECE_COLOURS[bool(board.color_at(square))]} on {background}"
+            return CHECKED
+        if square in self.marks:
+            return MARKED
+        last = board.peek() if board.move_stack else None
+        return MOVED if last and square in (last.from_square, last.to_square) else PLAIN
+
+
+def _is_light(square: chess.Square) -> bool:
+    return bool(chess.BB_SQUARES[square] & chess.BB_LIGHT_SQUARES)
+
+
+def _label(rank: list[chess.Square]) -> Text:
+    return Text(f"{chess.square_rank(rank[0]) + 1} ", FAINT)

@@ -1,0 +1,167 @@
+"""`plywise play`"""
+
+import contextlib
+import dataclasses
+import io
+import random
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from plywise.engine.settings import FULL_STRENGTH, RANGES, Settings
+from plywise.protocols.terminal import FRIENDLY_LEVEL
+
+if TYPE_CHECKING:
+    import chess
+
+    from plywise.protocols.terminal.session import Session
+
+CONFLICTS = {
+    "resume": ("color", "two_players", "tc", "fen", "pgn", "chess960"),
+    "two_players": ("color", "level", "elo", "engine"),
+    "engine": ("level", "elo"),
+    "level": ("elo",),
+    "pgn": ("fen", "chess960"),
+    "tc": ("movetime",),
+    "book": ("no_book",),
+}
+RANDOM = -1
+
+
+@click.command()
+@click.option(
+    "--color",
+    "--colour",
+    "color",
+    type=click.Choice(["white", "black", "random"], case_sensitive=False),
+    help="Your side.  [default: the side to move]",
+)
+@click.option(
+    "--level",
+    type=click.IntRange(*RANGES["level"]),
+    metavar="N",
+    help=f"From 0 for a beginner to {FULL_STRENGTH}, full strength.  [default: {FRIENDLY_LEVEL}]",
+)
+@click.option(
+    "--elo", type=click.IntRange(*RANGES["elo"]), metavar="N", help="A rough rating instead."
+)
+@click.option("--tc", metavar="MIN+SEC", help="Clocks: minutes, and seconds per move, as in 5+3.")
+@click.option(
+    "--movetime",
+    type=click.FloatRange(0.01, 86_400),
+    metavar="SECONDS",
+    help="The most that the engine thinks when there are no clocks; 2 unless given.",
+)
+@click.option("--fen", metavar="FEN", help="Start from this position.")
+@click.option("--pgn", type=click.Path(path_type=Path), help="Continue this file's first game.")
+@click.option(
+    "--chess960",
+    type=int,
+    is_flag=False,
+    flag_value=RANDOM,
+    metavar="[N]",
+    help="Play Chess960, from a random start or from number N (0 to 959).",
+)
+@click.option("--two-players", is_flag=True, help="Two people share the keyboard.")
+@click.option("--engine", metavar="COMMAND", help="Face another UCI or XBoard program.")
+@click.option("--resume", is_flag=True, help="Continue the latest unfinished game.")
+@click.option("--bar", is_flag=True, help="Show the evaluation bar.")
+@click.option("--ascii", is_flag=True, help="Draw the pieces as letters.")
+@click.option("--book", metavar="FILE", help="A Polyglot book instead of the default one.")
+@click.option("--no-book", is_flag=True, help="Plywise finds its own opening moves.")
+@click.option(
+    "--seed",
+    type=click.IntRange(1, RANGES["level_seed"][1]),
+    metavar="N",
+    help="Make the random choices repeatable.",
+)
+def command(**flags: Any) -> None:
+    """Play a game of chess in the terminal.
+
+    Type moves such as e4 or Nf3, or type help. Every move is saved.
+    """
+    given = {name for name, value in flags.items() if value is not None and value is not False}
+    for name in given & CONFLICTS.keys():
+        if rival := next((each for each in CONFLICTS[name] if each in given), None):
+            raise click.UsageError(f"--{name} and --{rival} do not go together".replace("_", "-"))
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    with contextlib.closing(_session(flags)) as session:
+        _play(session, flags["ascii"])
+
+
+def _session(flags: dict[str, Any]) -> "Session":
+    from plywise.books import Book
+    from plywise.cli._compiling import wait_for_kernels
+    from plywise.protocols.terminal.commands import colour_named
+    from plywise.protocols.terminal.saved_games import Autosave, Terms, last_unfinished
+    from plywise.protocols.terminal.session import Session
+
+    problems: list[str] = []
+    if flags["resume"]:
+        game, terms, autosave = last_unfinished(problems.append)
+    else:
+        board = _board(flags)
+        human = colour_named(flags["color"], flags["seed"]) if flags["color"] else board.turn
+        terms = Terms(human=None if flags["two_players"] else human, tc=flags["tc"])
+        game, autosave = terms.game_from(board), Autosave()
+    if flags["level"] is not None or flags["elo"] or flags["engine"] is not None:
+        level = terms.level if flags["level"] is None else flags["level"]
+        terms = dataclasses.replace(terms, level=level, elo=flags["elo"], engine=flags["engine"])
+    terms = dataclasses.replace(terms, move_time=flags["movetime"] or terms.move_time)
+    settings = Settings(
+        own_book=not flags["no_book"],
+        book_file=str(Book(flags["book"]).path) if flags["book"] else "",
+        book_seed=flags["seed"] or 0,
+        level_seed=flags["seed"] or 0,
+    )
+    wait_for_kernels()
+    session = Session(game, terms, autosave, settings)
+    session.shows_bar = flags["bar"]
+    for problem in problems:
+        session.complain(problem)
+    session.greet()
+    return session
+
+
+def _board(flags: dict[str, Any]) -> "chess.Board":
+    import chess
+
+    from plywise.engine.board.validation import read_fen
+    from plywise.protocols.terminal.commands import CHESS960_POSITIONS
+    from plywise.protocols.terminal.saved_games import read_board
+
+    number = flags["chess960"]
+    if flags["pgn"]:
+        return read_board(flags["pgn"])
+    if flags["fen"] is not None:
+        return read_fen(flags["fen"], chess960=None if number is None else True)
+    if number is None:
+        return chess.Board()
+    if number == RANDOM:
+        number = random.Random(flags["seed"]).randrange(CHESS960_POSITIONS)
+    if not 0 <= number < CHESS960_POSITIONS:
+        raise click.UsageError("--chess960 takes a number from 0 to 959")
+    return chess.Board.from_chess960_pos(number)
+
+
+def _play(session: "Session", ascii: bool) -> None:
+    from rich.console import Console
+
+    from plywise.protocols.terminal import plain
+    from plywise.protocols.terminal.board import Look
+
+    console = Console()
+    look = Look.of(console, ascii)
+    if sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal:
+        from plywise.protocols.terminal.full_screen import FullScreen
+
+        FullScreen(session, look).run()
+        plain.show_board(session, console, look)
+    else:
+        plain.play_plainly(session, console, look, sys.stdin)
+    session.take_leave()
+    plain.tell(session, console)

@@ -1,0 +1,86 @@
+"""Moves, scores and endings in words."""
+
+from collections.abc import Iterable
+
+import chess
+from chess.engine import Score
+
+from plywise.protocols.arena.adjudication import Ending, side_name
+from plywise.protocols.arena.clock import TimeControl
+from plywise.protocols.terminal.game import captured_by
+
+VERDICTS = {300: "is winning", 100: "is clearly better", 35: "is slightly better"}  # centipawns
+EXPLANATIONS = {
+    "mates": "Checkmate: the king is attacked and has no way out",
+    "stalemate": "Stalemate: the side to move is not in check but has no legal move",
+    "insufficient material": "Insufficient material: neither side has enough pieces to mate",
+    "fifty-move rule": "Fifty-move rule: fifty moves each without a capture or a pawn move",
+    "threefold repetition": "Threefold repetition: the same position has come up three times",
+}
+
+
+def move_in_words(board: chess.Board, move: chess.Move) -> str:
+    """
+    >>> move_in_words(chess.Board(), chess.Move.from_uci("g1f3"))
+    'Nf3 (knight g1 to f3)'
+    """
+    origin, target = chess.square_name(move.from_square), chess.square_name(move.to_square)
+    mover = chess.piece_name(board.piece_type_at(move.from_square) or chess.PAWN)
+    if board.is_castling(move):
+        words = f"castles {'kingside' if board.is_kingside_castling(move) else 'queenside'}"
+    elif board.is_en_passant(move):
+        words = f"pawn {origin} takes en passant on {target}"
+    elif victim := captured_by(board, move):
+        words = f"{mover} {origin} takes the {chess.piece_name(victim.piece_type)} on {target}"
+    else:
+        words = f"{mover} {origin} to {target}"
+    if move.promotion:
+        words += f" and becomes a {chess.piece_name(move.promotion)}"
+    return f"{board.san(move)} ({words})"
+
+
+def line_in_san(board: chess.Board, moves: Iterable[str]) -> str:
+    """As much of an engine's line as is legal."""
+    after = board.copy(stack=False)
+    for text in moves:
+        try:
+            move = after.parse_san(text) if text[:1].isupper() else after.parse_xboard(text)
+        except ValueError:
+            break
+        if not move:
+            break
+        after.push(move)
+    return board.variation_san(after.move_stack)
+
+
+def score_text(score: Score) -> str:
+    mate = score.mate()
+    return f"{(score.score() or 0) / 100:+.2f}" if mate is None else f"#{mate}"
+
+
+def verdict(score: Score) -> str:
+    """`score` is for White."""
+    if mate := score.mate():
+        return f"{side_name(mate > 0)} can mate in {abs(mate)}"
+    lead = score.score() or 0
+    for least, words in VERDICTS.items():
+        if abs(lead) >= least:
+            return f"{side_name(lead > 0)} {words} ({score_text(score)})"
+    return f"The position is about equal ({score_text(score)})"
+
+
+def control_in_words(control: TimeControl) -> str:
+    minutes, seconds = divmod(control.seconds, 60)
+    words = (f"{minutes:g} min " * bool(minutes) + f"{seconds:g} s " * bool(seconds)) + "each"
+    words += f" for every {control.moves} moves" * bool(control.moves)
+    return words + f", and {control.increment:g} s more per move" * bool(control.increment)
+
+
+def ending_in_words(ending: Ending, human: chess.Color | None) -> str:
+    """`human` is None if there are two."""
+    known = (words for end, words in EXPLANATIONS.items() if ending.reason.endswith(end))
+    if ending.winner is None:
+        outcome = "A draw"
+    else:
+        outcome = "You win" if ending.winner == human else f"{side_name(ending.winner)} wins"
+    return f"{next(known, ending.reason)}. {outcome}, {ending.result}."

@@ -12,6 +12,7 @@ from typing import NamedTuple, TextIO
 from plywise.engine.errors import FileError
 
 LONGEST_COMMAND = 1_000_000  # bytes: ten times the longest game that the rules allow
+LONGEST_MESSAGE = 400  # characters, since a message may quote a command
 CHUNK = 65_536
 BYTE_ORDER_MARK = "\ufeff"
 LINE_END = re.compile(rb"[\r\n]")

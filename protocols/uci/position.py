@@ -2,10 +2,8 @@
 
 import chess
 
-from plywise.engine.board.validation import read_fen
 from plywise.engine.errors import PositionError
-
-NULL_MOVE = "0000"
+from plywise.protocols.positions import read_move, set_up
 
 
 class PositionReader:
@@ -19,7 +17,7 @@ class PositionReader:
         end = words.index("moves") if "moves" in words else len(words)
         start, moves = (_fen_in(words[:end]), chess960), words[end + 1 :]
         if start != self._start:
-            self._board, self._start, self._played = _set_up(*start), start, []
+            self._board, self._start, self._played = set_up(*start), start, []
         board, played = self._board, self._played
         if moves[: len(played)] != played:
             pairs = enumerate(zip(played, moves, strict=False))
@@ -36,16 +34,6 @@ class PositionReader:
         return board
 
 
-def read_move(board: chess.Board, text: str) -> chess.Move | None:
-    """None unless it is legal. Analysts may pass with `0000`, except in check."""
-    if text == NULL_MOVE:
-        return None if board.is_check() else chess.Move.null()
-    try:
-        return board.parse_uci(text.lower()) or None
-    except ValueError:
-        return None
-
-
 def _fen_in(words: list[str]) -> str:
     match words:
         case ["startpos"]:
@@ -53,10 +41,3 @@ def _fen_in(words: list[str]) -> str:
         case ["fen", *fields] if fields:
             return " ".join(fields)
     raise PositionError("expected `startpos` or `fen FEN`, and then `moves MOVE...` if any")
-
-
-def _set_up(fen: str, chess960: bool) -> chess.Board:
-    board = read_fen(fen, chess960=chess960 or None)
-    # A FEN may name the rooks' files in ordinary chess too, where the host expects e1g1.
-    board.chess960 = chess960 or board.has_chess960_castling_rights()
-    return board

@@ -9,7 +9,7 @@ from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.files.text import one_line
 from plywise.engine.results import Result
 from plywise.engine.search.limits import Limits
-from plywise.protocols.channel import LONGEST_COMMAND, Channel, Command
+from plywise.protocols.channel import LONGEST_COMMAND, LONGEST_MESSAGE, Channel, Command
 from plywise.protocols.driver import Driver
 from plywise.protocols.handshakes import uci_greeting
 from plywise.protocols.searches import Search
@@ -17,7 +17,6 @@ from plywise.protocols.uci import output
 from plywise.protocols.uci.go import read_go
 from plywise.protocols.uci.position import PositionReader
 
-LONGEST_MESSAGE = 400
 SETOPTION = re.compile(r"\sname\s(?P<name>.*?)(?:\svalue(?:\s(?P<value>.*))?)?$", re.IGNORECASE)
 HELP = (
     "This is a chess engine's UCI interface. Try `position startpos moves e2e4`, `d`, `eval`, "

@@ -1,0 +1,1 @@
+"""The engine's side of the XBoard protocol, also known as CECP, in its second version."""

@@ -1,0 +1,60 @@
+"""Moves, thinking and results, as XBoard writes them."""
+
+import chess
+
+from plywise.engine.results import Result, Score
+from plywise.protocols.positions import read_move
+
+MATE = 100_000
+
+
+def read_any_move(board: chess.Board, text: str) -> chess.Move | None:
+    """Coordinates or SAN, which is how Chess960 castles. None unless it is legal."""
+    if (move := read_move(board, text)) is not None:
+        return move
+    try:
+        return board.parse_san(text) or None
+    except ValueError:
+        return None
+
+
+def thinking_lines(board: chess.Board, result: Result, seconds: float) -> list[str]:
+    """The best line comes last, because a host that knows no MultiPV keeps only that."""
+    effort = f"{round(seconds * 100)} {result.nodes}"
+    return [
+        f"{line.depth} {_score(line.score)} {effort} {_variation(board, line.moves)}".rstrip()
+        for line in reversed(result.lines)
+    ]
+
+
+def ending(board: chess.Board) -> str | None:
+    """The line that announces the result, if the rules end the game or allow a claim."""
+    if board.is_checkmate():
+        return "0-1 {Black mates}" if board.turn == chess.WHITE else "1-0 {White mates}"
+    if board.is_stalemate():
+        return "1/2-1/2 {Stalemate}"
+    if board.is_insufficient_material():
+        return "1/2-1/2 {Insufficient material}"
+    return claim(board)
+
+
+def claim(board: chess.Board) -> str | None:
+    if board.is_fifty_moves():
+        return "1/2-1/2 {Fifty-move rule}"
+    return "1/2-1/2 {Draw by repetition}" if board.is_repetition(3) else None
+
+
+def _score(score: Score) -> int:
+    if score.mate is None:
+        return score.centipawns
+    return score.mate + (MATE if score.mate > 0 else -MATE)
+
+
+def _variation(root: chess.Board, moves: tuple[chess.Move, ...]) -> str:
+    if not root.chess960:
+        return " ".join(map(str, moves))
+    board, words = root.copy(stack=False), []
+    for move in moves:
+        words.append(board.xboard(move))
+        board.push(move)
+    return " ".join(words)

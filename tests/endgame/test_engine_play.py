@@ -119,7 +119,7 @@ def test_stockfish_is_mated_within_the_tables_distance(built_folder, fen, moves)
 def test_syzygy_alone_beats_the_best_defence(built_folder):
     winner, _ = engine_with(endgame_tables=False, syzygy_path=str(reference_data("syzygy")))
     defender, _ = engine_with(endgame_path=str(built_folder))
-    board = play_out(QUEEN_AGAINST_ROOK, player(winner), player(defender))
+    board = play_out("1k6/1r6/2K5/Q7/8/8/8/8 w", player(winner), player(defender))  # Philidor
     assert board.is_checkmate() and board.turn == chess.BLACK
 
 

@@ -276,5 +276,6 @@ class Engine:
         searcher.shared.shuns_repetition = tables.is_winning
         encoded = [encode_move(board, move) for move in tables.moves]
         task = Task(encoded, lines, limits, budget, control, threads)
+        task.housekeeping = self._advisor.library.trim
         findings = searcher.run(task, lambda findings: report(result_of(findings)))
         return result_of(findings) if findings else None

@@ -1,9 +1,12 @@
 """The tables that a user has, opened as positions come to need them."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import chess
+import numpy as np
+from numpy.typing import NDArray
 
 from plywise.engine.board.pieces import BLACK, NO_PIECE, WHITE
 from plywise.engine.endgame.endings import Ending, endings_within, men_besides_kings
@@ -18,8 +21,11 @@ from plywise.engine.endgame.storage import (
 )
 from plywise.engine.endgame.values import DRAW, UNKNOWN, Value, one_ply_earlier
 from plywise.engine.errors import FileError
+from plywise.engine.files.container import release_pages
 
 Warn = Callable[[str], object]
+
+SECONDS_BETWEEN_TRIMS = 0.5
 
 
 def never() -> bool:
@@ -34,6 +40,8 @@ class Library:
         self._folders = [*dict.fromkeys([*folders, default_folder()])]
         self._warn = warn
         self._damaged: set[tuple[Path, int]] = set()
+        self._open_values: list[NDArray[np.int8]] = []
+        self._last_trimmed = time.monotonic()
 
     def has(self, ending: Ending) -> bool:
         return self.tables.slots[ending.slot].is_filled
@@ -60,11 +68,19 @@ class Library:
             if edition in self._damaged:
                 continue
             try:
-                fill_slot(self.tables, ending, read_table(ending, folder))
+                self._open_values.append(read_table(ending, folder))
+                fill_slot(self.tables, ending, self._open_values[-1])
                 return
             except FileError as error:
                 self._damaged.add(edition)
                 self._warn(str(error))
+
+    def trim(self) -> None:
+        """Now and then, give back the pages that probes have mapped, or they would add up."""
+        if time.monotonic() - self._last_trimmed >= SECONDS_BETWEEN_TRIMS:
+            for values in self._open_values:
+                release_pages(values)
+            self._last_trimmed = time.monotonic()
 
     def value_of(self, board: chess.Board) -> Value:
         """The value from the open tables, whatever the halfmove clock and history, or UNKNOWN."""

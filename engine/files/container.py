@@ -4,6 +4,7 @@ import json
 import math
 import mmap
 import struct
+import sys
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -80,6 +81,15 @@ def read_any(path: Path, *formats: Format, mapped: bool = False) -> Contents:
         return Contents(kind, version, dict(header["details"]), arrays)
     except (KeyError, TypeError, ValueError, zlib.error) as error:
         raise FileError(f"{path} is damaged: its header does not describe it") from error
+
+
+def release_pages(array: NDArray[Any]) -> None:
+    """Let go of the memory that reading a mapped array has taken. The array stays usable."""
+    owner: Any = array
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.obj if isinstance(owner, memoryview) else owner.base
+    if isinstance(owner, mmap.mmap) and sys.platform != "win32":  # Windows trims by itself
+        owner.madvise(mmap.MADV_DONTNEED)
 
 
 def _checked_parts(path: Path, wanted: str, mapped: bool) -> tuple[bytes, memoryview]:

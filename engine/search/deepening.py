@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from plywise.engine.board.moves import NO_MOVE, Move, route_of
@@ -37,6 +37,7 @@ class Task:
     budget: TimeBudget
     control: SearchControl
     threads: int | None = None  # all of them
+    housekeeping: Callable[[], None] = lambda: None  # called often while the threads search
     node_limit: int = UNLIMITED  # for each thread
     soft_limit: float = math.inf
     reports: deque[list[Finding]] = field(default_factory=deque)

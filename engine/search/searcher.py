@@ -130,6 +130,7 @@ class Searcher:
                 return findings
             else:
                 control.sleep(time_left)
+                task.housekeeping()
 
 
 def _repeatable_keys(board: chess.Board) -> list[int]:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,8 +21,10 @@ SQUARES = 64
 ENTRIES_CHECKED_AT_ONCE = 65_536
 TOO_UNLIKELY = 1e-9
 
-Weights = Mapping[int, Mapping[int, float]]
+Weights = dict[int, dict[int, float]]
 """For each position's key, the weight of each packed move."""
+Entries = Iterable[tuple[int, Mapping[int, float]]]
+"""The same, in the order of the keys."""
 
 key_of = chess.polyglot.zobrist_hash
 
@@ -56,9 +58,8 @@ class Book:
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)
         return [BookMove(move, weights[move], weights[move] / total) for move in ranked]
 
-    def weights(self) -> dict[int, dict[int, float]]:
-        """The whole book, in the form that `write_book` takes."""
-        weights: dict[int, dict[int, float]] = {}
+    def weights(self) -> Weights:
+        weights: Weights = {}
         with self._naming_errors():
             for key, move, weight, _ in ENTRY.iter_unpack(self.path.read_bytes()):
                 weights.setdefault(key, {})[move] = weight
@@ -100,17 +101,31 @@ class Book:
 
 def packed(board: chess.Board, move: chess.Move) -> int:
     """A move as Polyglot stores it, where a castling king lands on its rook."""
-    move = chess.Move.from_uci(board.uci(move, chess960=True))
+    if board.is_castling(move):
+        move = chess.Move.from_uci(board.uci(move, chess960=True))
     promotion = move.promotion - chess.PAWN if move.promotion else 0
     return (promotion * SQUARES + move.from_square) * SQUARES + move.to_square
 
 
+def moves_in(weights: Weights, board: chess.Board) -> dict[chess.Move, float]:
+    """The weights of the legal moves that `weights` has for `board`, heaviest first."""
+    known = weights.get(key_of(board), {})
+    legal = {packed(board, move): move for move in board.legal_moves} if known else {}
+    return {legal[move]: known[move] for move in _heaviest_first(known) if move in legal}
+
+
+def _heaviest_first(moves: Mapping[int, float]) -> list[int]:
+    return sorted((move for move in moves if moves[move] > 0), key=lambda m: (-moves[m], m))
+
+
 def write_book(path: Path, weights: Weights) -> None:
+    write_entries(path, sorted(weights.items()))
+
+
+def write_entries(path: Path, entries: Entries) -> None:
     """Replace `path`. A position's weights are scaled down together if one is too large."""
     with replacing(path) as file:
-        for key in sorted(weights):
-            moves = weights[key]
+        for key, moves in entries:
             scale = HEAVIEST / max([HEAVIEST, *moves.values()])
-            for move in sorted(moves, key=lambda move: (-moves[move], move)):
-                if moves[move] > 0:
-                    file.write(ENTRY.pack(key, move, max(round(moves[move] * scale), 1), 0))
+            for move in _heaviest_first(moves):
+                file.write(ENTRY.pack(key, move, max(round(moves[move] * scale), 1), 0))

@@ -47,7 +47,9 @@ class ProgramAnalyst:
                 on_progress(Result(lines=(_line_of(board, thought),)))
 
         move_limits = MoveLimits(move_time=limits.seconds, nodes=limits.nodes, depth=limits.depth)
-        reply = self._player.play(Turn(board, move_limits, on_thought=report))
+        reply = self._player.play(
+            Turn(board, move_limits, on_thought=report if on_progress else None)
+        )
         if reply.thought.score is None:
             raise EngineError(f"{self.name} gives no score for {board.fen()}: is its book on?")
         return Result(lines=(_line_of(board, reply.thought, reply.move),), seconds=reply.seconds)

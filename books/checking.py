@@ -1,0 +1,131 @@
+"""Finding a book's unsound moves with a second opinion, and pruning them."""
+
+import collections
+import statistics
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import chess
+import numpy as np
+
+from plywise.books.growing import effort_at
+from plywise.books.polyglot import Weights, key_of, moves_in, packed
+from plywise.engine.analysis.analyst import Analyst
+from plywise.engine.errors import FileError
+from plywise.engine.files.container import Format
+from plywise.engine.search.limits import Limits
+
+OPINIONS = Format("book check", 1)
+NO_MOVE = 0
+
+
+@dataclass(frozen=True)
+class Place:
+    """A position that a game can reach, by a shortest `line`."""
+
+    line: tuple[chess.Move, ...]
+    children: dict[int, int] = field(default_factory=dict)
+    """The key after each packed move that is in the book or leads into it."""
+
+    def board(self) -> chess.Board:
+        board = chess.Board()
+        for move in self.line:
+            board.push(move)
+        return board
+
+
+@dataclass(frozen=True)
+class Verdict:
+    board: chess.Board
+    move: chess.Move
+    loss: int
+    """In centipawns."""
+
+
+class Opinion(NamedTuple):
+    centipawns: int
+    best_move: int  # packed
+    depth: int
+
+
+class Checker:
+    """Asks the analyst once about each position, and can keep the answers for a later run."""
+
+    def __init__(self, analyst: Analyst, name: str, nodes: int) -> None:
+        self._analyst, self._nodes = analyst, nodes
+        self._identity = {"engine": name, "nodes": nodes}
+        self._opinions: dict[int, Opinion] = {}
+
+    @property
+    def median_depth(self) -> int:
+        return statistics.median_low([each.depth for each in self._opinions.values()] or [0])
+
+    def verdicts(self, weights: Weights, board: chess.Board) -> Iterator[Verdict]:
+        score, best, _ = self._opinion(board)
+        for move in moves_in(weights, board):
+            after = board.copy(stack=False)
+            after.push(move)
+            loss = 0 if packed(board, move) == best else score + self._opinion(after).centipawns
+            yield Verdict(board, move, max(loss, 0))
+
+    def save(self, path: Path) -> None:
+        keys = np.array(list(self._opinions), np.uint64)
+        opinions = np.array(list(self._opinions.values()), np.int64)
+        OPINIONS.write(path, self._identity, {"keys": keys, "opinions": opinions})
+
+    def load(self, path: Path) -> None:
+        """Take up saved answers, or raise `FileError`."""
+        saved = OPINIONS.read(path)
+        if saved.details != self._identity:
+            raise FileError(f"{path} is of a check by another engine or node limit")
+        keys, opinions = saved.arrays["keys"].tolist(), saved.arrays["opinions"].tolist()
+        self._opinions = dict(zip(keys, map(Opinion._make, opinions), strict=True))
+
+    def _opinion(self, board: chess.Board) -> Opinion:
+        if (key := key_of(board)) not in self._opinions:
+            limits = Limits(nodes=self._nodes * effort_at(board.ply()))
+            result = self._analyst.analyse(board.copy(stack=False), limits)
+            best = packed(board, result.move) if result.move else NO_MOVE
+            self._opinions[key] = Opinion(result.score.centipawns, best, result.depth)
+        return self._opinions[key]
+
+
+def explore(weights: Weights, on_found: Callable[[], object]) -> dict[int, Place]:
+    """Recover positions from keys: follow the book's moves, and any move that leads into it."""
+    places = {key_of(chess.Board()): Place(())}
+    waiting = collections.deque(places)
+    while waiting:
+        place = places[key := waiting.popleft()]
+        board = place.board()
+        offered = moves_in(weights, board)
+        if key in weights:
+            on_found()
+        for move in list(board.legal_moves):
+            board.push(move)
+            child = key_of(board)
+            board.pop()
+            if move in offered or child in weights:
+                place.children[packed(board, move)] = child
+                if child not in places:
+                    places[child] = Place((*place.line, move))
+                    waiting.append(child)
+    return places
+
+
+def pruned(weights: Weights, places: dict[int, Place], unsound: set[tuple[int, int]]) -> Weights:
+    """Without the `unsound` keys and moves, nor the places that no game can reach any more."""
+    kept: Weights = {}
+    for key, moves in weights.items():
+        if sound := {move: n for move, n in moves.items() if n and (key, move) not in unsound}:
+            kept[key] = sound
+    waiting = [key_of(chess.Board())]
+    reached = set(waiting)
+    while waiting:
+        key = waiting.pop()
+        for move, child in places[key].children.items():
+            if child not in reached and (child in kept or move in kept.get(key, ())):
+                reached.add(child)
+                waiting.append(child)
+    return {key: moves for key, moves in kept.items() if key in reached or key not in places}

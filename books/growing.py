@@ -1,0 +1,119 @@
+"""Extending a book by the engine's own analysis, along the likeliest lines first.
+
+A line's cost is a little for each ply, plus all that its moves concede. The cheapest line that
+leaves the book is extended next. A move's weight records what it concedes, so the book itself is
+all that is needed to carry on, and a resumed run ends with the same book as an unbroken one.
+"""
+
+import dataclasses
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import chess
+
+from plywise.books.polyglot import Weights, key_of, moves_in, packed
+from plywise.engine.engine import Engine
+from plywise.engine.search.limits import Limits
+
+BEST_WEIGHT = 1000
+# All in centipawns.
+CONCESSION_PER_E_FOLD = 12  # of the weight
+PLY_COST = 3
+SIDE_LINE_COST = 3  # so that equal moves do not make the book all breadth
+MAIN_LINE_CREDIT = 20  # what practice knows and a short search does not
+ODD_FIRST_MOVE_COST = 45
+
+EXTRA_EFFORT = (16, 16, 8, 8, 4, 4, 2, 2)  # by ply: far more games pass through the first ones
+WIDE_PLIES = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    positions: int
+    plies: int
+    nodes: int
+    moves: int
+    margin: int
+    main_lines: Iterable[str] = ()
+    """Openings in SAN, which the book should answer and may play."""
+
+
+def effort_at(ply: int) -> int:
+    return EXTRA_EFFORT[ply] if ply < len(EXTRA_EFFORT) else 1
+
+
+def grow(weights: Weights, engine: Engine, plan: Plan) -> Iterator[chess.Board]:
+    """Add positions to `weights` until it has as many as planned, and yield each."""
+    main_moves = _main_moves(plan.main_lines)
+    frontier = [(0.0, 0, chess.STARTING_FEN)]
+    seen = set()
+    while frontier and len(weights) < plan.positions:
+        cost, ply, fen = heapq.heappop(frontier)
+        board = chess.Board(fen)
+        if (key := key_of(board)) in seen or not any(board.legal_moves):
+            continue
+        seen.add(key)
+        expected = main_moves[key]
+        if key not in weights:
+            weights[key] = _analysed(board, expected, engine, plan)
+            yield board.copy()
+        if ply + 1 < plan.plies:
+            for move, extra in _costs(board, weights, expected).items():
+                board.push(move)
+                heapq.heappush(frontier, (cost + PLY_COST + extra, ply + 1, board.fen()))
+                board.pop()
+
+
+def _costs(
+    board: chess.Board, weights: Weights, expected: Counter[chess.Move]
+) -> dict[chess.Move, float]:
+    """The moves to prepare for: the book's own, the main lines' and every first move."""
+    costs: dict[chess.Move, float] = {}
+    if not board.ply():
+        costs = dict.fromkeys(board.legal_moves, ODD_FIRST_MOVE_COST)
+    offered = moves_in(weights, board)
+    for rank, (move, weight) in enumerate(offered.items()):
+        conceded = CONCESSION_PER_E_FOLD * math.log(max(offered.values()) / weight)
+        costs[move] = min(costs.get(move, math.inf), conceded + (SIDE_LINE_COST if rank else 0))
+    for move in expected:
+        costs[move] = min(costs.get(move, math.inf), SIDE_LINE_COST)
+    return costs
+
+
+def _analysed(
+    board: chess.Board, expected: Counter[chess.Move], engine: Engine, plan: Plan
+) -> dict[int, float]:
+    engine.new_game()  # so that the result does not depend on what was searched before
+    engine.configure(lines=plan.moves * (2 if board.ply() < WIDE_PLIES else 1))
+    limits = Limits(nodes=plan.nodes * effort_at(board.ply()))
+    lines = engine.analyse(board, limits).lines
+    found = [line.moves[0] for line in lines]
+    if overlooked := [move for move in expected if move not in found]:
+        engine.configure(lines=len(found + overlooked))
+        lines = engine.analyse(board, dataclasses.replace(limits, moves=found + overlooked)).lines
+    scores = {
+        line.moves[0]: line.score.centipawns + MAIN_LINE_CREDIT * (line.moves[0] in expected)
+        for line in lines
+    }
+    best = max(scores.values())
+    odds = {
+        move: max(expected[move], 1) * math.exp((score - best) / CONCESSION_PER_E_FOLD)
+        for move, score in scores.items()
+        if best - score <= plan.margin
+    }
+    scale = BEST_WEIGHT / max(odds.values())
+    return {packed(board, move): max(round(each * scale), 1) for move, each in odds.items()}
+
+
+def _main_moves(lines: Iterable[str]) -> defaultdict[int, Counter[chess.Move]]:
+    """For each position's key, how many of the lines play each move."""
+    moves = defaultdict[int, Counter[chess.Move]](Counter)
+    for line in lines:
+        board = chess.Board()
+        for san in line.split():
+            counts = moves[key_of(board)]
+            counts[board.push_san(san)] += 1
+    return moves

@@ -1,0 +1,220 @@
+"""`plywise book`."""
+
+import contextlib
+import itertools
+import re
+from pathlib import Path
+
+import click
+
+from plywise.cli._analyst import NODES, running_analyst, warn
+from plywise.engine.errors import FileError, PlywiseError
+from plywise.engine.settings import RANGES
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PLIES = click.IntRange(1, RANGES["book_depth"][1])
+COUNT = click.IntRange(1, 10**9)
+CENTIPAWNS = click.IntRange(0, 1000)
+GROWING_HASH_MB = 2  # cleared for every position
+BAR_WIDTH = 30
+
+
+@click.group("book", context_settings={"show_default": True})
+def command() -> None:
+    """Build, grow, check and show Polyglot opening books."""
+
+
+@command.command()
+@click.argument("moves", nargs=-1)
+@click.option("--fen", default="", show_default=False, help="Start from this position.")
+@click.option("--book", "-b", "path", type=FILE, help="A book other than the default one.")
+def show(moves: tuple[str, ...], fen: str, path: Path | None) -> None:
+    """List the book's moves and their shares, after MOVES such as e4 c5."""
+    from plywise.books import Book
+    from plywise.cli._position import position_after
+
+    board, book = position_after(fen, " ".join(moves)), Book(path)
+    click.echo(f"{path or 'The default book'}: {_size(book.positions, book.entries)}")
+    click.echo(board.fen())
+    offered = book.moves(board)
+    if not offered:
+        click.echo("The book has no move for this position.")
+    for each in offered:
+        share = f"{each.share:6.1%}  weight {each.weight:5}  {'#' * round(each.share * BAR_WIDTH)}"
+        click.echo(f"  {board.san(each.move):7} {share}".rstrip())
+
+
+def _points(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]:
+    if not (match := re.fullmatch(r"(\d{1,4}), ?(\d{1,4}), ?(\d{1,4})", text)):
+        raise click.BadParameter("write three whole numbers below 10,000, such as 2,1,0.")
+    return tuple(map(int, match.groups()))
+
+
+@command.command()
+@click.argument("games", nargs=-1, required=True, type=EXISTING_FILE, metavar="GAMES.pgn...")
+@click.option("--output", "-o", type=FILE, required=True, help="The book to write.")
+@click.option("--depth", type=PLIES, default=30, metavar="PLIES", help="Of each game to use.")
+@click.option("--min-games", type=COUNT, default=1, metavar="N", help="That must have a move.")
+@click.option("--min-rating", type=COUNT, metavar="ELO", help="Of the player who made a move.")
+@click.option(
+    "--weights",
+    default="2,1,0",
+    callback=_points,
+    metavar="WIN,DRAW,LOSS",
+    help="What a move earns from each result.",
+)
+@click.option("--color", type=click.Choice(["white", "black"]), help="Use only this side's moves.")
+def build(
+    games: tuple[Path, ...],
+    output: Path,
+    depth: int,
+    min_games: int,
+    min_rating: int | None,
+    weights: tuple[int, int, int],
+    color: str | None,
+) -> None:
+    """Make a book from the games in PGN files."""
+    from plywise.books import Book
+    from plywise.books.building import MoveCounts, Recipe
+    from plywise.books.polyglot import write_entries
+    from plywise.cli._progress import BYTES, showing_progress
+
+    if output.exists() and any(map(output.samefile, games)):
+        raise click.UsageError(f"{output} is one of the files being read.")
+    recipe = Recipe(
+        plies=depth,
+        least_games=min_games,
+        least_rating=min_rating or 0,
+        points=weights,
+        colors=(color == "white",) if color else Recipe.colors,
+    )
+    starts = [0, *itertools.accumulate(path.stat().st_size for path in games)]
+    with (
+        contextlib.closing(MoveCounts(recipe)) as counts,
+        showing_progress("Reading games", starts[-1] or None, BYTES) as progress,
+    ):
+        for path, start in zip(games, starts, strict=False):
+
+            def advance(read: int, start: int = start) -> None:
+                progress.update(start + read, f"{counts.used:,} games")
+
+            counts.add_file(path, lambda game: progress.say(f"Skipped {game}"), advance)
+        tally = f"{counts.used:,} games used, {counts.skipped:,} skipped"
+        entries = iter(counts.entries())
+        if not (first := next(entries, None)):
+            advice = "; try a lower --min-games or other --weights" if counts.used else ""
+            raise PlywiseError(f"no move qualifies, so no book was written ({tally}){advice}")
+        write_entries(output, itertools.chain([first], entries))
+    book = Book(output)
+    click.echo(f"Wrote {output}: {_size(book.positions, book.entries)}; {tally}")
+
+
+@command.command()
+@click.argument("path", type=FILE, metavar="BOOK")
+@click.option("--positions", type=COUNT, default=1000, metavar="N", help="The size to grow to.")
+@click.option("--depth", type=PLIES, default=30, metavar="PLIES", help="The longest line.")
+@click.option("--nodes", type=NODES, default=100_000, metavar="N", help="For each position.")
+@click.option(
+    "--moves", type=click.IntRange(1, 100), default=3, metavar="N", help="To weigh in a position."
+)
+@click.option(
+    "--margin", type=CENTIPAWNS, default=20, metavar="CP", help="How much worse a move may be."
+)
+def grow(path: Path, positions: int, depth: int, nodes: int, moves: int, margin: int) -> None:
+    """Extend BOOK, or start it, by the engine's own analysis.
+
+    The book is saved as it grows. Run the same command again to resume.
+    """
+    from plywise.books import Book, growing
+    from plywise.books.polyglot import write_book
+    from plywise.cli._compiling import wait_for_kernels
+    from plywise.cli._progress import showing_progress
+    from plywise.cli._saving import saving_regularly
+    from plywise.engine import Engine
+    from plywise.protocols.arena.opening_lines import LINES
+
+    weights = Book(path).weights() if path.exists() else {}
+    if (had := len(weights)) >= positions:
+        click.echo(f"{path} has {had:,} positions already. To add more, raise --positions.")
+        return
+    plan = growing.Plan(
+        positions=positions, plies=depth, nodes=nodes, moves=moves, margin=margin, main_lines=LINES
+    )
+    wait_for_kernels()
+    engine = Engine(hash_mb=GROWING_HASH_MB, on_message=warn)
+    with (
+        saving_regularly(lambda: write_book(path, weights) if weights else None) as save_if_due,
+        showing_progress("Growing", positions, "positions", had) as progress,
+    ):
+        for board in growing.grow(weights, engine, plan):
+            progress.advance(note=board.fen())
+            save_if_due()
+    book = Book(path)
+    click.echo(f"Wrote {path}: {_size(book.positions, book.entries)}; {len(weights) - had:,} new")
+    if len(weights) < positions:
+        click.echo("No line is left to extend: raise --depth, --moves or --margin.")
+
+
+@command.command()
+@click.argument("path", type=EXISTING_FILE, metavar="BOOK")
+@click.option("--engine", metavar="COMMAND", help="The engine that judges, such as stockfish.")
+@click.option("--nodes", type=NODES, default=100_000, metavar="N", help="For each position.")
+@click.option(
+    "--max-loss", type=CENTIPAWNS, default=50, metavar="CP", help="The most that a move may lose."
+)
+@click.option("--output", "-o", type=FILE, help="Write the book here without its unsound moves.")
+def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Path | None) -> None:
+    """List the moves of BOOK that an engine finds unsound, and with --output prune them.
+
+    After an interruption, run the same command again to resume.
+    """
+    import chess
+
+    from plywise.books import Book, checking
+    from plywise.books.polyglot import packed, write_book
+    from plywise.cli._progress import showing_progress
+    from plywise.cli._saving import saving_regularly
+    from plywise.engine.files.folders import data_folder
+
+    weights = Book(path).weights()
+    notes = data_folder() / "book-checks" / f"{path.name}.{nodes}.check"
+    unsound, checked = set(), 0
+    with running_analyst(engine) as (analyst, name):
+        checker = checking.Checker(analyst, name, nodes)
+        if notes.exists():
+            try:
+                checker.load(notes)
+            except FileError as error:
+                warn(f"{error}; starting afresh")
+        with showing_progress("Finding", len(weights), "positions") as progress:
+            places = checking.explore(weights, progress.advance)
+        found = [key for key in places if key in weights]
+        with (
+            saving_regularly(lambda: checker.save(notes)) as save_if_due,
+            showing_progress("Checking", len(found), "positions") as progress,
+        ):
+            for key in found:
+                for verdict in checker.verdicts(weights, places[key].board()):
+                    checked += 1
+                    if verdict.loss > max_loss:
+                        unsound.add((key, packed(verdict.board, verdict.move)))
+                        line = chess.Board().variation_san([*places[key].line, verdict.move])
+                        print(f"loses {verdict.loss / 100:5.2f}: {line}", flush=True)
+                progress.advance(note=f"{len(unsound):,} unsound moves")
+                save_if_due()
+    effort = f"{nodes:,} nodes or more, median depth {checker.median_depth}"
+    click.echo(f"{name} checked {_size(len(found), checked)} at {effort}")
+    click.echo(f"Moves that lose more than {max_loss / 100:.2f}: {len(unsound):,}")
+    if unreached := len(weights) - len(found):
+        click.echo(f"Not checked, as no line from the start leads there: {unreached:,} positions")
+    if output:
+        if not (kept := checking.pruned(weights, places, unsound)):
+            raise PlywiseError("no move would be left, so no book was written")
+        write_book(output, kept)
+        click.echo(f"Wrote {output}: {_size(len(kept), sum(map(len, kept.values())))}")
+    notes.unlink(missing_ok=True)
+
+
+def _size(positions: int, moves: int) -> str:
+    return f"{positions:,} positions, {moves:,} moves"

@@ -24,7 +24,8 @@ CONCESSION_PER_E_FOLD = 12  # of the weight
 PLY_COST = 3
 SIDE_LINE_COST = 3  # so that equal moves do not make the book all breadth
 MAIN_LINE_CREDIT = 20  # what practice knows and a short search does not
-ODD_FIRST_MOVE_COST = 45
+KNOWN_LINE_COST = 8
+ODD_FIRST_MOVE_COST = 30
 
 EXTRA_EFFORT = (16, 16, 8, 8, 4, 4, 2, 2)  # by ply: far more games pass through the first ones
 WIDE_PLIES = 2
@@ -38,7 +39,9 @@ class Plan:
     moves: int
     margin: int
     main_lines: Iterable[str] = ()
-    """Openings in SAN, which the book should answer and may play."""
+    """Openings in SAN, which the book should answer and favour."""
+    known_lines: Iterable[str] = ()
+    """Others, good or bad, which it should answer."""
 
 
 def effort_at(ply: int) -> int:
@@ -47,7 +50,7 @@ def effort_at(ply: int) -> int:
 
 def grow(weights: Weights, engine: Engine, plan: Plan) -> Iterator[chess.Board]:
     """Add positions to `weights` until it has as many as planned, and yield each."""
-    main_moves = _main_moves(plan.main_lines)
+    main, known = _counted_moves(plan.main_lines), _counted_moves(plan.known_lines)
     frontier = [(0.0, 0, chess.STARTING_FEN)]
     seen = set()
     while frontier and len(weights) < plan.positions:
@@ -56,31 +59,29 @@ def grow(weights: Weights, engine: Engine, plan: Plan) -> Iterator[chess.Board]:
         if (key := key_of(board)) in seen or not any(board.legal_moves):
             continue
         seen.add(key)
-        expected = main_moves[key]
         if key not in weights:
-            weights[key] = _analysed(board, expected, engine, plan)
+            weights[key] = _analysed(board, main[key], engine, plan)
             yield board.copy()
         if ply + 1 < plan.plies:
-            for move, extra in _costs(board, weights, expected).items():
+            for move, extra in _costs(board, weights, main[key], known[key]).items():
                 board.push(move)
                 heapq.heappush(frontier, (cost + PLY_COST + extra, ply + 1, board.fen()))
                 board.pop()
 
 
 def _costs(
-    board: chess.Board, weights: Weights, expected: Counter[chess.Move]
+    board: chess.Board, weights: Weights, main: Iterable[chess.Move], known: Iterable[chess.Move]
 ) -> dict[chess.Move, float]:
-    """The moves to prepare for: the book's own, the main lines' and every first move."""
-    costs: dict[chess.Move, float] = {}
+    """The moves to prepare for, each at the lowest cost that applies to it."""
+    costs: list[tuple[float, chess.Move]] = [(SIDE_LINE_COST, move) for move in main]
+    costs += [(KNOWN_LINE_COST, move) for move in known]
     if not board.ply():
-        costs = dict.fromkeys(board.legal_moves, ODD_FIRST_MOVE_COST)
+        costs += [(ODD_FIRST_MOVE_COST, move) for move in board.legal_moves]
     offered = moves_in(weights, board)
     for rank, (move, weight) in enumerate(offered.items()):
         conceded = CONCESSION_PER_E_FOLD * math.log(max(offered.values()) / weight)
-        costs[move] = min(costs.get(move, math.inf), conceded + (SIDE_LINE_COST if rank else 0))
-    for move in expected:
-        costs[move] = min(costs.get(move, math.inf), SIDE_LINE_COST)
-    return costs
+        costs.append((conceded + (SIDE_LINE_COST if rank else 0), move))
+    return {move: cost for cost, move in sorted(costs, key=lambda pair: -pair[0])}
 
 
 def _analysed(
@@ -108,7 +109,7 @@ def _analysed(
     return {packed(board, move): max(round(each * scale), 1) for move, each in odds.items()}
 
 
-def _main_moves(lines: Iterable[str]) -> defaultdict[int, Counter[chess.Move]]:
+def _counted_moves(lines: Iterable[str]) -> defaultdict[int, Counter[chess.Move]]:
     """For each position's key, how many of the lines play each move."""
     moves = defaultdict[int, Counter[chess.Move]](Counter)
     for line in lines:

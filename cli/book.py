@@ -133,13 +133,20 @@ def grow(path: Path, positions: int, depth: int, nodes: int, moves: int, margin:
     from plywise.cli._saving import saving_regularly
     from plywise.engine import Engine
     from plywise.protocols.arena.opening_lines import LINES
+    from plywise.protocols.terminal.opening_names import named_lines
 
     weights = Book(path).weights() if path.exists() else {}
     if (had := len(weights)) >= positions:
         click.echo(f"{path} has {had:,} positions already. To add more, raise --positions.")
         return
     plan = growing.Plan(
-        positions=positions, plies=depth, nodes=nodes, moves=moves, margin=margin, main_lines=LINES
+        positions=positions,
+        plies=depth,
+        nodes=nodes,
+        moves=moves,
+        margin=margin,
+        main_lines=LINES,
+        known_lines=[" ".join(line) for _, line in named_lines()],
     )
     wait_for_kernels()
     engine = Engine(hash_mb=GROWING_HASH_MB, on_message=warn)

@@ -9,9 +9,9 @@ from rich.text import Text
 
 # Mid-tones from the 256-colour palette, on which both white and black pieces stand out.
 # Each pair is for a dark square and a light one.
-PLAIN = ("color(95)", "color(137)")
-MOVED = ("color(64)", "color(100)")
-MARKED = ("color(31)", "color(67)")
+PLAIN = ("color(65)", "color(108)")
+MOVED = ("color(136)", "color(142)")
+MARKED = ("color(32)", "color(74)")
 CHECKED = ("color(160)", "color(160)")
 BRACKETS = {PLAIN: "  ", MOVED: "[]", MARKED: "()", CHECKED: "!!"}  # where there is no colour
 PIECE_COLOURS = {chess.WHITE: "bold color(231)", chess.BLACK: "color(16)"}
@@ -61,8 +61,11 @@ class BoardPicture:
         yield from self.rows(Look.of(console, self.ascii))
 
     def rows(self, look: Look) -> list[Text]:
-        draw = self._small if not self.large else self._grid if look.letters else self._tiles
-        return list(draw(look))
+        if not self.large:
+            return list(self._small(look))
+        if not look.coloured:
+            return list(self._grid(look))
+        return list(self._blocks(look) if look.ascii else self._tiles(look))
 
     def _small(self, look: Look) -> Iterator[Text]:
         for rank in self._ranks:
@@ -78,6 +81,15 @@ class BoardPicture:
             yield Text.assemble(_label(rank), *(bar + cell for cell in cells), bar)
         yield rule
         yield Text(" ") + self._file_labels(4)
+
+    def _blocks(self, look: Look) -> Iterator[Text]:
+        yield Text()
+        for rank in self._ranks:
+            cells = (self._cell(square, look, " ", TILE_WIDTH) for square in rank)
+            yield Text.assemble(_label(rank), *cells)
+            lower_halves = ((" " * TILE_WIDTH, f"on {self._background(each)}") for each in rank)
+            yield Text.assemble("  ", *lower_halves)
+        yield self._file_labels(TILE_WIDTH)
 
     def _tiles(self, look: Look) -> Iterator[Text]:
         """A square is a row of text and half of the rows around it, so its piece is centred."""

@@ -250,9 +250,9 @@ def _new(session: Session, argument: str) -> None:
 
 
 def _start(session: Session, board: chess.Board, human: chess.Color | None, news: str) -> None:
+    session.say(news if human is None else f"{news} You play {side_name(human)}.")
     if session.is_saved:
         session.say(f"The last game is in {session.autosave.path}")
-    session.say(news if human is None else f"{news} You play {side_name(human)}.")
     session.change_terms(dataclasses.replace(session.terms, human=human))
     session.begin(session.terms.game_from(board), Autosave())
     session.save()

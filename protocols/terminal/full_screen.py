@@ -93,14 +93,14 @@ class FullScreen:
             elif self._line.text:
                 self._line.reset()
             else:
-                self._take("quit")
+                self._app.exit()
 
         @keys.add("c-d")
         def end_of_input(_: KeyPressEvent) -> None:
             if self._line.text:
                 self._line.delete()
             else:
-                self._take("quit")
+                self._app.exit()
 
         return keys
 
@@ -110,7 +110,7 @@ class FullScreen:
         return False
 
     def _take(self, line: str) -> None:
-        if (self._typed_ahead and line != "quit") or must_wait(self._session, line):
+        if self._typed_ahead or must_wait(self._session, line):
             self._typed_ahead.append(line)
         else:
             self._handle(line)
@@ -137,7 +137,7 @@ class FullScreen:
     async def _tick(self) -> None:
         shown = None
         try:
-            while True:
+            while not self._app.is_done:
                 self._advance()
                 if shown != (state := self._changing_state()):
                     shown = state

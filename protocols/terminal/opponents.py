@@ -116,7 +116,7 @@ class OtherProgram:
 def opponent_for(
     terms: Terms, settings: Settings, chess960: bool, warn: Callable[[str], None]
 ) -> Opponent:
-    if terms.engine:
+    if terms.engine is not None:
         return OtherProgram(terms.engine, chess960)
     settings = dataclasses.replace(
         settings, level=terms.level, limit_strength=bool(terms.elo), elo=terms.elo or settings.elo

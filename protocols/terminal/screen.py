@@ -34,9 +34,8 @@ def screen_rows(
     """At most `height` rows. The board shrinks, and then gives way, if the messages need room."""
     messages = message_rows(session.messages, console)
     is_wide = console.width >= LARGE_SIZE[0] + GAP + NARROWEST_PANEL
-    if is_wide and LARGE_SIZE[1] + max(len(messages), LEAST_MESSAGE_ROWS) <= height:
-        return table_rows(session, look, console.width, True, marks) + messages
-    table = table_rows(session, look, console.width, False, marks)
+    large = is_wide and LARGE_SIZE[1] + max(len(messages), LEAST_MESSAGE_ROWS) <= height
+    table = table_rows(session, look, console.width, large, marks)
     if len(table) + len(messages) > height and len(messages) > LEAST_MESSAGE_ROWS:
         return messages[-height:]
     gap = [Text()] * (len(table) + len(messages) < height)
@@ -59,7 +58,8 @@ def table_rows(
     for left, middle, right in itertools.zip_longest(board, bar, panel, fillvalue=Text(" ")):
         padding = " " * (board_width - left.cell_len + GAP // 2)
         rows.append(Text.assemble(left, padding, middle, " " * (GAP // 2), right))
-        rows[-1].rstrip()
+        if not look.coloured:
+            rows[-1].rstrip()
     return rows
 
 
@@ -82,7 +82,7 @@ def _panel(session: Session, look: Look, width: int, large: bool) -> list[Text]:
     top += [Text(name, "italic") for name in names]
     bottom = [*space, *reversed(_player(session, session.side, look, width))]
     room = (LARGE_SIZE[1] - 2 if large else SMALL_SIZE[1] - 1) - len(top) - len(bottom)
-    moves = _move_list(session, room)
+    moves = _move_list(session, room) or _legend(look) * large
     rows = [*top, *moves, *[Text()] * (room - len(moves)), *bottom, *space]
     if session.shows_bar and session.score is not None and not game.ending:
         rows.append(Text(score_text(session.score), FAINT))
@@ -125,6 +125,16 @@ def _move_list(session: Session, room: int) -> list[Text]:
     if game.ending:
         rows.append(Text(f"     {game.ending.result}", "bold"))
     return rows[-room:]
+
+
+def _legend(look: Look) -> list[Text]:
+    """The pieces' letters, for a beginner, in the place of the moves until there is one."""
+    rows = []
+    for piece in (chess.Piece(kind, chess.WHITE) for kind in reversed(chess.PIECE_TYPES)):
+        shape = "" if look.letters else f"{look.symbol(piece)}  "
+        letter = " " if piece.piece_type == chess.PAWN and shape else piece.symbol()
+        rows.append(Text(f"    {shape}{letter}  {chess.piece_name(piece.piece_type)}", FAINT))
+    return rows + [Text("    Black's are in lower case", FAINT)] * look.letters
 
 
 def _bar(session: Session, look: Look, height: int) -> list[Text]:

@@ -18,6 +18,7 @@ from plywise.engine.results import Line, Result
 from plywise.engine.search.limits import Limits
 from plywise.engine.settings import FULL_STRENGTH, Settings
 
+WHIM = 0.25  # of the noise, at a glance; with all of it, a careless move would be a random one
 DECISIVE = 1000  # centipawns; to a careless player, being mated is no worse than this
 
 
@@ -77,7 +78,8 @@ def play_at(
     if len(result.lines) > 1 and (best.score.mate or 0) <= 0:
         chosen = max(result.lines, key=lambda line: chance.gauss(_worth(line), level.noise))
         if chance.random() < level.carelessness:
-            move = _best_at_a_glance(board, limits.moves_in(board), level.noise, chance, glance)
+            whim = level.noise * WHIM
+            move = _best_at_a_glance(board, limits.moves_in(board), whim, chance, glance)
             check = search(dataclasses.replace(limits, moves=[move], depth=best.depth), 1)
             result = dataclasses.replace(
                 result, nodes=result.nodes + check.nodes, seconds=check.seconds

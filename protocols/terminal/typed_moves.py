@@ -106,6 +106,8 @@ def _readings(plain: str) -> list[_Reading]:
             from_file = file
         origins, targets = _squares(from_file, from_rank), _squares(file, rank)
         readings.append(_Reading(kind, origins, targets, _kind(promotion)))
+        if not kind:
+            break  # b1c3 is two squares, not a bishop from the first rank
     return readings
 
 

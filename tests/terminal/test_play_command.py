@@ -1,0 +1,170 @@
+"""The real command, through pipes and through a pseudo-terminal of 80×24."""
+
+import contextlib
+import os
+import signal
+import time
+
+import chess
+import chess.pgn
+import pytest
+from click.testing import CliRunner
+
+from plywise.cli import main
+from plywise.engine import Engine, Limits
+
+from support import PLYWISE, installed_program, run_plywise
+
+PATIENCE = 240  # seconds, enough to compile on a busy machine
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLYWISE_DATA_DIR", str(tmp_path))
+    for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def saved_game(folder):
+    for path in folder.glob("games/*.pgn"):
+        with path.open(encoding="utf-8") as file:
+            return chess.pgn.read_game(file)
+    return chess.pgn.Game()
+
+
+class Terminal:
+    """Reads the screen as a terminal would draw it."""
+
+    def __init__(self, *arguments, **environment):
+        pexpect, pyte = pytest.importorskip("pexpect"), pytest.importorskip("pyte")
+        self.silence = (pexpect.TIMEOUT, pexpect.EOF)
+        self.screen = pyte.Screen(80, 24)
+        self.stream, self.raw = pyte.ByteStream(self.screen), b""
+        environment = {**os.environ, "TERM": "xterm-256color", "PYTHONUTF8": "1", **environment}
+        command = [*PLYWISE[1:], "play", *arguments]
+        self.child = pexpect.spawn(PLYWISE[0], command, env=environment, dimensions=(24, 80))
+        self.send = self.child.send
+
+    @property
+    def text(self):
+        return "\n".join(self.screen.display)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, self.text
+            try:
+                data = self.child.read_nonblocking(65_536, 0.1)
+            except self.silence:
+                assert self.child.isalive() or condition(), self.text
+            else:
+                self.raw += data
+                self.stream.feed(data.replace("\ufe0e".encode(), b""))
+
+    def expect(self, *texts):
+        self.wait_until(lambda: all(text in self.text for text in texts))
+
+    def close(self):
+        self.child.close(force=True)
+
+
+def terminal(*arguments, **environment):
+    return contextlib.closing(Terminal(*arguments, **environment))
+
+
+def test_a_whole_game_against_the_easiest_level(tmp_path):
+    helper = Engine(hash_mb=1)
+
+    def is_our_turn():
+        game = saved_game(tmp_path)
+        return game.end().ply() >= plies or game.headers["Result"] != "*"
+
+    with terminal("--level", "0", "--seed", "1", "--tc", "30", "--bar") as screen:
+        screen.expect("Welcome", "♜", "30:00", "Your move >")
+        while (game := saved_game(tmp_path)).headers["Result"] == "*":
+            board = game.end().board()
+            plies = board.ply() + 2
+            screen.send(f"{helper.play(board, Limits(nodes=20_000)).move}\r")
+            screen.wait_until(is_our_turn)
+        screen.expect("Checkmate", "You win, 1-0", "Game over >")
+        screen.send("quit\r")
+        screen.expect("The game is saved")
+    assert game.end().board().is_checkmate()
+
+
+def test_completion_history_and_resuming_after_a_kill():
+    with terminal("--two-players") as screen:
+        screen.expect("White to move >")
+        screen.send("nf\t")
+        screen.expect("> Nf3")
+        screen.send("\r")
+        screen.expect("Zukertort", "Black to move >")
+        screen.send("\x1b[A")
+        screen.expect("Black to move > Nf3")
+        screen.send("\r")
+        screen.expect("no knight can reach f3")
+        screen.send("d5\rc4\r")
+        screen.expect("Reti Opening")
+        screen.child.kill(signal.SIGKILL)
+    with terminal("--resume", NO_COLOR="1", PYTHONIOENCODING="cp437") as screen:
+        screen.expect("Welcome back", "2. c4", "[P]", "Black to move >")
+        screen.send("\x04")
+        screen.expect("plywise play --resume")
+        assert screen.child.wait() == 0
+        assert screen.raw.isascii() and b"38;5" not in screen.raw
+
+
+def test_thinking_is_shown_and_ctrl_c_makes_the_engine_move():
+    with terminal("--color", "black", "--level", "20", "--no-book", "--movetime", "9999") as screen:
+        screen.expect("Thinking", "depth")
+        screen.send("\x03")
+        screen.expect("Plywise plays", "Your move >")
+        assert screen.screen.display[1].startswith("1 ")
+        screen.send("Nf6\r")
+        screen.expect("Thinking")
+        screen.send("\x04")
+        screen.expect("plywise play --resume")
+        assert screen.child.wait() == 0
+
+
+def test_pipes_and_a_console_that_is_not_utf8():
+    lines = "g3\r\n♘é\r\nfen\r\n"
+    result = run_plywise("play", "--chess960", "0", stdin=lines, PYTHONIOENCODING="ascii")
+    assert result.returncode == 0 and result.stdout.isascii() and "\x1b" not in result.stdout
+    assert "B  B  Q  N  N  R  K  R" in result.stdout and "HFhf" in result.stdout
+
+
+@pytest.mark.parametrize("program", ["stockfish", "fairymax"])
+def test_facing_another_program_and_resuming(program, tmp_path):
+    engine = f"{installed_program(program)} depth=2"
+    CliRunner().invoke(main, ["play", "--engine", engine], input="Nf3\n")
+    CliRunner().invoke(main, ["play", "--resume"], input="Ng1\n")
+    game = saved_game(tmp_path)
+    assert game.end().ply() == 4
+    assert game.headers["Black"].lower().replace("-", "").startswith(program)
+
+
+def test_continuing_a_file_leaves_it_alone(tmp_path):
+    path = tmp_path / "game.pgn"
+    path.write_text("1. f3 e5 2. g4 *")
+    result = CliRunner().invoke(main, ["play", "--pgn", str(path), "--elo", "900"], input="Qh4\n")
+    assert "You play Black against Plywise, Elo 900" in result.output
+    assert "You win" in result.output and path.read_text() == "1. f3 e5 2. g4 *"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--resume"], "no unfinished game"),
+        (["--level", "1", "--elo", "900"], "do not go together"),
+        (["--fen", "8/8/8/8/8/8/8/8"], "kings"),
+        (["--chess960", "960"], "0 to 959"),
+        (["--tc", "soon"], "bad time control"),
+        (["--pgn", "missing.pgn"], "cannot read"),
+        (["--book", "missing.bin"], "cannot read"),
+        (["--engine", "no-such-engine"], "cannot find"),
+    ],
+)
+def test_bad_flags_name_their_cause(arguments, cause):
+    result = CliRunner().invoke(main, ["play", *arguments], input="")
+    assert result.exit_code and cause in result.output

@@ -17,7 +17,7 @@ _PLAIN = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟×", "KQRBNPKQRBNPx"
 _DECORATION = re.compile(r"^\d+\s*\.+|e\.?p\.?$")
 _CASTLING = re.compile("[o0]{2,3}")
 _PIECE_MOVE = re.compile("([pnbrqk])([a-h])?([1-8])?x?([a-h])([1-8])([nbrqk])?")
-_BARE_MOVE = re.compile("()([a-h])?([1-8])?x?([a-h])([1-8])?([nbrqk])?")
+_BARE_MOVE = re.compile("()([a-h])??([1-8])??x?([a-h])(?:([1-8])([nbrqk])?)?")
 
 
 class MoveError(PlywiseError):

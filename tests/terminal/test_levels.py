@@ -85,7 +85,7 @@ def test_weak_levels_leave_the_book_early(level, source):
 def test_a_gui_gets_the_same_level():
     seed = choices(POISONED_PAWN, level=0).index("d1d5") + 1
     options = {"UCI_LimitStrength": True, "UCI_Elo": RANGES["elo"][0], "Skill Seed": seed}
-    with chess.engine.SimpleEngine.popen_uci([*PLYWISE, "uci"], timeout=240) as engine:
+    with chess.engine.SimpleEngine.popen_uci(PLYWISE, timeout=240) as engine:
         assert engine.options["Skill Level"].max == FULL_STRENGTH
         engine.configure({**options, "Hash": 1})
         played = engine.play(chess.Board(POISONED_PAWN), chess.engine.Limit(time=240))

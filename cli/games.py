@@ -193,12 +193,12 @@ def solve(spec: str, moves: str, seconds: float) -> None:
 @game_argument
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--method", type=click.Choice(["qlearning", "classes"]), default="qlearning")
-@click.option("--episodes", type=click.IntRange(1), default=30_000, help="Games to play.")
-@click.option("--learning-rate", type=float, default=0.5, help="Of Q-learning, as are the next.")
+@click.option("--episodes", type=click.IntRange(1), default=20_000, help="Games to play.")
+@click.option("--learning-rate", type=float, default=0.9, help="Of Q-learning, as are the next.")
 @click.option("--discount", type=float, default=0.95, help="For each move until the result.")
 @click.option("--initial-value", type=float, default=1.0, help="Of an action never tried.")
-@click.option("--exploration", type=float, default=1.0, help="The first chance of a random move.")
-@click.option("--half-life", type=int, default=20_000, help="Episodes in which that chance halves.")
+@click.option("--exploration", type=float, default=0.2, help="The first chance of a random move.")
+@click.option("--half-life", type=int, default=10_000, help="Episodes in which that chance halves.")
 @seed_option
 def learn(spec: str, file: Path, method: str, episodes: int, seed: int, **rates: Any) -> None:
     """Learn a Q-table, or an evaluation by classes, from self-play.

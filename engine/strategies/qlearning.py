@@ -32,11 +32,11 @@ FORMAT = Format("Q-table", 1, compressed=True)
 
 @dataclass(frozen=True)
 class Schedule:
-    learning_rate: float = 0.5
+    learning_rate: float = 0.9
     discount: float = 0.95
     initial_value: float = 1.0  # optimism makes the learner try everything
-    exploration: float = 1.0  # the chance of a random action, at first
-    half_life: int = 20_000  # the episodes in which that chance halves
+    exploration: float = 0.2  # the chance of a random action, at first
+    half_life: int = 10_000  # the episodes in which that chance halves
 
     def __post_init__(self) -> None:
         require(0 < self.learning_rate <= 1, "the learning rate must be above 0 and at most 1")

@@ -1,0 +1,116 @@
+"""`plywise games`, as a user runs it."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from plywise.cli import main
+from plywise.engine.games.catalogue import GAMES
+from plywise.engine.strategies.catalogue import STRATEGIES
+
+from support import run_plywise
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "games.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def games(command, typed="", status=0):
+    result = CliRunner().invoke(main, ["games", *shlex.split(command)], typed, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def test_the_manuals_example_game_runs():
+    Path("nim.py").write_text(re.search("```python\n(.*?)```", MANUAL, re.DOTALL)[1])
+    solved = run_plywise("games", "solve", "nim:Nim").stdout
+    assert "Player 1 wins" in solved
+    assert "Best: c3\n" in solved  # the one move that leaves 1 xor 3 xor 2, which is 0
+    assert "Player 2 wins" in games("solve nim.py:Nim,heaps=4")
+    assert re.search(r"perfect +\d+ +0 +0", games("match nim:Nim perfect random --games 1"))
+
+
+def test_list_names_everything_that_the_manual_describes():
+    listing = games("list")
+    for name in (*GAMES, *STRATEGIES):
+        assert f"  {name} " in listing
+        assert f"| `{name}` |" in MANUAL
+
+
+def test_the_manuals_comparison_is_what_the_command_prints():
+    assert games("compare --seed 1") in MANUAL
+
+
+def test_people_can_play_each_other_and_mistype():
+    output = games("play tictactoe human human", "a1\r\n?\n\x1b[2Ja1\nB1\na2\nb2\n a3 \n")
+    assert "Legal moves: a3 b3 c3 a2 b2 c2 b1 c1" in output
+    assert "is not a legal move" in output
+    assert "\x1b" not in output
+    assert output.endswith(" 3  X . .\n 2  X O .\n 1  X O .\n    a b c\n\nGame over: X wins.\n")
+
+
+@pytest.mark.parametrize("typed", ["", "quit\n"])
+def test_a_player_can_leave(typed):
+    assert "Game over" not in games("play einstein", typed)
+
+
+def test_a_seeded_match_repeats_and_takes_the_seats_in_turn():
+    command = "match connect4-3p paranoid,depth=2 --games 3 --seed 5"
+    assert games(command) == games(command)
+    output = games("match tree,branching=1,depth=1 random random --games 4")
+    assert len(re.findall(r"random +2 +0 +2 +50.0%", output)) == 2
+    assert "Only 2 games differed" in output
+
+
+def test_solve_gives_the_distance_and_the_move():
+    assert "X wins in 3 plies.\nBest: 3" in games("solve connect4 --moves 4455")
+    assert "Game over: X wins" in games("solve connect4 --moves 1212121")
+
+
+def test_learning_goes_on_from_its_file():
+    games("learn einstein dice --method classes --episodes 5")
+    assert "after 10 episodes" in games("learn einstein dice --method classes --episodes 5")
+    assert "Game over" in games("play einstein expectiminimax,depth=1,classes=dice random")
+
+
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [
+        ("match einstein minimax", "cannot handle chance.*expectiminimax"),
+        ("play connect4-3p human alphabeta", "two players.*paranoid"),
+        ("match go alphabeta", "needs an evaluation.*mcts"),
+        ("match checkers perfect", "small enough.*alphabeta"),
+        ("match tree mcts,playouts=heavy", "no playout policy.*light"),
+        ("match chess mcts,rave=5", "rave=0"),
+        ("solve go", "mcts can play it"),
+        ("solve go --moves E5", "mcts can play it"),
+        ("solve checkers", "--moves"),
+        ("solve checkers --moves 11-15 --seconds 0.001", "not solved"),
+        ("learn morris table", "--method classes"),
+        ("learn tictactoe table --discount 2", "discount must be"),
+        ("compare einstein", "no chance"),
+        ("compare morris", "--depth 4 would work"),
+        ("play poker", "no game 'poker'"),
+        ("play nowhere:Game", "cannot load nowhere"),
+        ("play json:JSONDecoder", "no subclass of Game"),
+        ("play plywise.engine.strategies.game:Game", "still needs these methods: actions"),
+        ("play go,size=20", "size must be from 2 to 19"),
+        ("play go,komi=nan", "komi must be a number"),
+        ("play chess,fen=8/8/8/8/8/8/8/8", "king"),
+        ("play tictactoe --moves 'a1 a1'", "'a1' is not a legal move"),
+        ("match tictactoe mcts,depth=3", "no setting 'depth'; its settings are iterations"),
+        ("match tictactoe mcts,200", "not SETTING=VALUE"),
+        ("match tictactoe qlearning", "needs table="),
+        ("match tictactoe qlearning,table=missing", "cannot read missing"),
+    ],
+)
+def test_what_makes_no_sense_is_refused_in_one_line(command, complaint):
+    (line,) = games(command, status=1).splitlines()
+    assert re.search(complaint, line)
+    assert not list(Path().iterdir())

@@ -8,6 +8,7 @@ from random import Random
 
 import chess
 
+from plywise.engine.board.validation import read_fen
 from plywise.engine.games.boards import grid
 from plywise.engine.strategies.game import Game, GameError, Utilities
 
@@ -49,7 +50,7 @@ class Chess(Game[Position, chess.Move]):
     state_count = 5e44
 
     def __init__(self, *, fen: str = chess.STARTING_FEN) -> None:
-        self.start = chess.Board(fen)
+        self.start = read_fen(fen)
 
     def initial_state(self) -> Position:
         return Position(self.start)

@@ -64,6 +64,7 @@ class GoSession:
 
     def clear(self) -> None:
         self.states = [Position()]
+        _ = self.game.simulator  # any compiling is done before the clock starts
 
     def play(self, player: int, move: int) -> None:
         state = self._with_turn(player)

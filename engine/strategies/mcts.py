@@ -77,9 +77,8 @@ class TreeSearch(Generic[State, Action]):
 
     def think(self, state: State) -> Node[State, Action]:
         """Search within the limits, but no longer than the choice is in doubt."""
-        start = time.monotonic()
         root = self.plant(state)
-        done = 0
+        start, done = time.monotonic(), 0
         while root.proof is None and len(root.actions) > 1:
             self.iterate(root)
             done += 1

@@ -15,7 +15,7 @@ WALLS = [f"play {colour} {x}{y}" for y in range(1, 8) for colour, x in ("bD", "w
 
 
 def engine(*commands, **style):
-    player = GtpEngine(GoSession(Style(seconds=1e6, iterations=400, seed=1, **style)))
+    player = GtpEngine(GoSession(Style(seconds=1e6, iterations=800, seed=1, **style)))
     for command in commands:
         assert player.respond(command).startswith("="), command
     return player

@@ -21,7 +21,7 @@ from plywise.engine.games.go_playouts.board import (
 from plywise.engine.games.go_playouts.policy import Chooser, heavy_move, random_move
 from plywise.engine.games.go_playouts.priors import estimate_move
 from plywise.engine.games.go_playouts.shapes import OFFSETS
-from plywise.engine.jit import U8, Array, array, copy_struct, entry, kernel, new, struct, view
+from plywise.engine.jit import U8, Array, array, copy_struct, entry, kernel, load, new, struct, view
 from plywise.engine.strategies.game import Simulation
 
 BATCH = 3  # playouts for each leaf: together they cost about as much as the way down the tree
@@ -138,6 +138,8 @@ def score(space: Workspace, share: float) -> float:
 
 class Simulator:
     def __init__(self, game: Go) -> None:
+        for function in set_up, estimate_all, run_playouts:
+            load(function)
         self.game = game
         self.space = new(Workspace)
         self.space.size, self.space.komi = game.size, game.komi

@@ -107,7 +107,7 @@ class Engine:
 
         The first time after installation they are compiled, which goes on in the background.
         """
-        loading = begin_preparing()
+        loading = begin_preparing(self._settings.search)
         if wait([loading], timeout).done:
             loading.result()
         return loading.done()
@@ -277,5 +277,6 @@ class Engine:
         encoded = [encode_move(board, move) for move in tables.moves]
         task = Task(encoded, lines, limits, budget, control, threads)
         task.housekeeping = self._advisor.library.trim
-        findings = searcher.run(task, lambda findings: report(result_of(findings)))
+        run = searcher.run_monte_carlo if self._settings.search == "mcts" else searcher.run
+        findings = run(task, lambda findings: report(result_of(findings)))
         return result_of(findings) if findings else None

@@ -10,20 +10,27 @@ from plywise.engine.search.aspiration import search_to_depth
 PLAYING_KERNELS = (set_up, search_to_depth)
 
 _starting = threading.Lock()
-_loaded: Future[None] = Future()
+_loaded: dict[str, Future[None]] = {}
 
 
-def begin_preparing() -> Future[None]:
-    """Load the kernels, once for the whole process, compiling them if the cache lacks them."""
-    if _starting.acquire(blocking=False):
-        threading.Thread(target=_load, name="prepare", daemon=True).start()
-    return _loaded
+def begin_preparing(search: str = "alphabeta") -> Future[None]:
+    """Load a search's kernels, once for the whole process, compiling any that the cache lacks."""
+    with _starting:
+        if search not in _loaded:
+            _loaded[search] = Future()
+            threading.Thread(target=_load, args=(search,), name="prepare", daemon=True).start()
+    return _loaded[search]
 
 
-def _load() -> None:
+def _load(search: str) -> None:
     try:
-        jit.load(*PLAYING_KERNELS)
+        if search == "mcts":
+            from plywise.engine.search.monte_carlo import look_ahead
+
+            jit.load(set_up, look_ahead)
+        else:
+            jit.load(*PLAYING_KERNELS)
     except Exception as error:
-        _loaded.set_exception(error)
+        _loaded[search].set_exception(error)
     else:
-        _loaded.set_result(None)
+        _loaded[search].set_result(None)

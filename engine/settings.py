@@ -6,6 +6,7 @@ from plywise.engine.errors import PlywiseError
 
 EVALUATIONS = ("network", "linear")
 FULL_STRENGTH = 20
+SEARCHES = ("alphabeta", "mcts")
 RANGES = {
     "hash_mb": (1, 262_144),
     "threads": (1, 256),
@@ -29,6 +30,8 @@ class Settings:
     """How many best lines to find."""
     move_overhead_ms: int = 10
     """The time that each move loses on its way to the clock."""
+    search: str = "alphabeta"
+    """Or "mcts": Monte Carlo tree search, which is far weaker and uses one thread."""
     evaluation: str = "linear"
     eval_file: str = ""
     """Weights to use instead of the built-in ones, when `evaluation` is of their kind.
@@ -68,3 +71,5 @@ class Settings:
         if self.evaluation not in EVALUATIONS:
             choices = " or ".join(EVALUATIONS)
             raise PlywiseError(f"evaluation must be {choices}, not {self.evaluation!r}")
+        if self.search not in SEARCHES:
+            raise PlywiseError(f"search must be {' or '.join(SEARCHES)}, not {self.search!r}")

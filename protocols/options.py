@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from plywise.engine.errors import PlywiseError
-from plywise.engine.settings import EVALUATIONS, RANGES, Settings
+from plywise.engine.settings import EVALUATIONS, RANGES, SEARCHES, Settings
 
 Protocol = Literal["uci", "xboard"]
 Value = bool | int | str
@@ -104,6 +104,7 @@ OPTIONS = (
     Option("UCI_LimitStrength", "limit_strength"),
     Option("UCI_Elo", "elo"),
     Option("Skill Seed", "level_seed"),
+    Option("Search", "search", choices=SEARCHES),
     Option("Evaluation", "evaluation", choices=EVALUATIONS),
     Option("EvalFile", "eval_file", names_a="file"),
     Option("OwnBook", "own_book", defaults={"xboard": True}),

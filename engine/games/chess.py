@@ -3,17 +3,26 @@
 A third repetition and the fifty-move rule draw without being claimed.
 """
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from random import Random
+from typing import Any, ClassVar
 
 import chess
 
+from plywise.engine.board.conversion import encode_move
+from plywise.engine.board.moves import Move
+from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.board.validation import read_fen
+from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.games.boards import grid
-from plywise.engine.strategies.game import Game, GameError, Utilities
+from plywise.engine.jit import new
+from plywise.engine.search.monte_carlo import HALF_A_WIN, TREE_SETTINGS, Probe, outlook_after
+from plywise.engine.search.searcher import Searcher, new_hash_table
+from plywise.engine.settings import Settings
+from plywise.engine.strategies.game import Game, GameError, Utilities, from_lead
 
 WHITE, BLACK = 0, 1
-QUIET_PLIES = 100
 
 
 class Position:
@@ -48,9 +57,12 @@ class Chess(Game[Position, chess.Move]):
 
     player_names = ("White", "Black")
     state_count = 5e44
+    tree_settings: ClassVar[Mapping[str, Any]] = TREE_SETTINGS
 
     def __init__(self, *, fen: str = chess.STARTING_FEN) -> None:
         self.start = read_fen(fen)
+        weights = shipped_model(Settings().evaluation).for_kernels()
+        self._searcher, self._probe = Searcher(new_hash_table(1), 1, weights), new(Probe)
 
     def initial_state(self) -> Position:
         return Position(self.start)
@@ -71,12 +83,25 @@ class Chess(Game[Position, chess.Move]):
         return (
             not any(board.legal_moves)
             or board.is_insufficient_material()
-            or board.halfmove_clock >= QUIET_PLIES
+            or board.halfmove_clock >= FIFTY_MOVES
             or (len(state.earlier) >= 8 and state.earlier.count(state.epd) >= 2)
         )
 
     def utilities(self, state: Position) -> Utilities:
         return self.won_by(1 - self.to_move(state)) if state.board.is_checkmate() else self.drawn()
+
+    def evaluate(self, state: Position) -> Utilities:
+        """By the engine's own evaluation, after the best move and the captures that follow it."""
+        lead = max(self._judge(state.board).values()) / HALF_A_WIN
+        return from_lead(lead if state.board.turn == chess.WHITE else -lead)
+
+    def estimate_actions(self, state: Position, actions: Sequence[chess.Move]) -> list[float]:
+        scores = self._judge(state.board)
+        return [from_lead(scores[encode_move(state.board, m)] / HALF_A_WIN)[0] for m in actions]
+
+    def _judge(self, board: chess.Board) -> dict[Move, int]:
+        self._searcher.set_root(board)
+        return outlook_after(self._searcher.workers[0], self._probe, ()).scores
 
     def is_quiet(self, state: Position) -> bool:
         return not state.board.is_check()

@@ -104,6 +104,12 @@ class Searcher:
                     report(findings)
         return findings
 
+    def run_monte_carlo(self, task: Task, report: Callable[[list[Finding]], None]) -> list[Finding]:
+        """As `run`, by Monte Carlo tree search in the calling thread alone."""
+        from plywise.engine.search.monte_carlo import MonteCarloSearch  # not on the usual start
+
+        return MonteCarloSearch(self.workers[0], task).run(report)
+
     def _supervise(
         self, task: Task, is_done: Callable[[], bool], report: Callable[[list[Finding]], None]
     ) -> list[Finding]:

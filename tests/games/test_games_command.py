@@ -22,7 +22,9 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def games(command, typed="", status=0):
-    result = CliRunner().invoke(main, ["games", *shlex.split(command)], typed, catch_exceptions=False)
+    result = CliRunner().invoke(
+        main, ["games", *shlex.split(command)], typed, catch_exceptions=False
+    )
     assert result.exit_code == status, result.output
     return result.output
 

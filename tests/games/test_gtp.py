@@ -90,7 +90,7 @@ def test_dead_stones_are_left_out_of_the_score():
 
 
 def test_a_lost_game_is_resigned_only_if_allowed():
-    lost = ("boardsize 7", "komi -40", *WALLS)
+    lost = ("boardsize 7", "komi -50", *WALLS)
     assert ask(engine(*lost), "genmove w") == "= resign"
     assert ask(engine(*lost, "play b pass", resigns=False), "genmove w") == "= pass"
 
@@ -110,7 +110,9 @@ def test_time_is_shared_out_and_never_overdrawn():
 
 def ask_gnugo(commands):
     command = [installed_program("gnugo"), "--mode", "gtp", "--chinese-rules"]
-    output = subprocess.run(command, input="\n".join(commands) + "\n", capture_output=True, text=True)
+    output = subprocess.run(
+        command, input="\n".join(commands) + "\n", capture_output=True, text=True
+    )
     return [reply.strip() for reply in output.stdout.split("\n\n")[:-1]]
 
 

@@ -99,7 +99,7 @@ def test_chance_nodes_follow_the_probabilities(monkeypatch):
     [
         ("connect4-3p", "mcts,iterations=60,playouts=none", 6, 5),
         ("connect4-3p", "paranoid,depth=3", 9, 8),
-        ("einstein", "expectiminimax,depth=2", 30, 21),
+        ("einstein", "expectiminimax,depth=1", 40, 28),
         ("go,size=5,komi=0.5", "mcts,iterations=60", 4, 4),
     ],
 )

@@ -41,7 +41,7 @@ def go_names(game, state, move):
 TRANSLATIONS = {
     "tictactoe": ("tic_tac_toe", lambda g, s, a: (f"{'xo'[g.to_move(s)]}({a // 3},{a % 3})",), 50),
     "connect4": ("connect_four", lambda g, s, a: (f"{'xo'[g.to_move(s)]}{a}",), 50),
-    "checkers": ("checkers", checkers_names, 40),
+    "checkers": ("checkers", checkers_names, 25),
     "morris": ("nine_mens_morris", morris_names, 15),
     "go": ("go(board_size=9,komi=7.5,max_game_length=1000)", go_names, 4),
     "chess": ("chess", lambda g, s, a: (g.action_name(s, a),), 1),

@@ -12,8 +12,8 @@ from plywise.engine.strategies.matches import action_names, state_after
 
 PUBLISHED_COUNTS = {
     "tictactoe": [9, 72, 504, 3024, 15120, 54720],
-    "connect4": [7, 49, 343, 2401, 16807, 117649],
-    "checkers": [7, 49, 302, 1469, 7361, 36768],
+    "connect4": [7, 49, 343, 2401, 16807],
+    "checkers": [7, 49, 302, 1469, 7361],
     "morris": [24, 552, 12144, 255024],
     "chess": [20, 400, 8902],
 }

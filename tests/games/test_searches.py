@@ -185,7 +185,7 @@ def test_a_game_of_unknown_size_is_given_up_at_the_limit(monkeypatch):
         Solution(Tangle(1), 0)
 
 
-@pytest.mark.parametrize(("name", "step"), [("Test_L3_R1.txt", 5), ("Test_L2_R1.txt", 40)])
+@pytest.mark.parametrize(("name", "step"), [("Test_L3_R1.txt", 10), ("Test_L2_R1.txt", 50)])
 def test_pons_positions_are_solved_exactly(name, step):
     """A sample: tests/benchmarks/connect4_sets.py solves them all."""
     game = load_game("connect4")

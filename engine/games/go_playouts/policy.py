@@ -19,11 +19,12 @@ from plywise.engine.games.go_playouts.board import (
     swap_empties,
 )
 from plywise.engine.games.go_playouts.shapes import is_good_shape
-from plywise.engine.jit import inline, kernel, shl, shr, struct
+from plywise.engine.jit import kernel, struct
+from plywise.engine.jit.random import Random, happens, random_below
 
-# How often, in percent, each kind of answer is looked for. Some slack keeps playouts varied.
-ATARI_RATE, SQUEEZE_RATE, SHAPE_RATE = 92, 60, 92
-SACRIFICE_RATE = 40
+# How often each kind of answer is looked for. Some slack keeps playouts varied.
+ATARI_RATE, SQUEEZE_RATE, SHAPE_RATE = 0.92, 0.6, 0.92
+SACRIFICE_RATE = 0.4
 LARGEST_SACRIFICE = 5  # stones: the biggest that it takes to kill an eye space
 
 
@@ -31,39 +32,23 @@ LARGEST_SACRIFICE = 5  # stones: the biggest that it takes to kill an eye space
 class Chooser:
     """Draws one of the moves offered to it, each with the same chance."""
 
-    random_bits: int  # never 0
+    random: Random
     offers: int
     choice: int
-
-
-@inline
-def random_below(chooser: Chooser, limit: int) -> int:
-    """Marsaglia's xorshift generator; its top 32 bits are scaled to the limit."""
-    bits = chooser.random_bits
-    bits ^= shl(bits, 13)
-    bits ^= shr(bits, 7)
-    bits ^= shl(bits, 17)
-    chooser.random_bits = bits
-    return shr(shr(bits, 32) * limit, 32)
-
-
-@inline
-def happens(chooser: Chooser, percent: int) -> bool:
-    return random_below(chooser, 100) < percent
 
 
 @kernel
 def heavy_move(board: Board, chooser: Chooser, player: int) -> int:
     chooser.offers = 0
-    if happens(chooser, ATARI_RATE):
+    if happens(chooser.random, ATARI_RATE):
         offer_tactics(board, chooser, board.last_move, player, 1)
         if chooser.offers == 0:
             offer_tactics(board, chooser, board.move_before, player, 1)
     if chooser.offers == 0 and board.last_move != PASS:
         offer_vital_points(board, chooser, player)
-        if chooser.offers == 0 and happens(chooser, SQUEEZE_RATE):
+        if chooser.offers == 0 and happens(chooser.random, SQUEEZE_RATE):
             offer_tactics(board, chooser, board.last_move, player, 2)
-        if chooser.offers == 0 and happens(chooser, SHAPE_RATE):
+        if chooser.offers == 0 and happens(chooser.random, SHAPE_RATE):
             offer_shapes(board, chooser, player)
     return chooser.choice if chooser.offers else random_move(board, chooser, player, True)
 
@@ -72,7 +57,7 @@ def heavy_move(board: Board, chooser: Chooser, player: int) -> int:
 def random_move(board: Board, chooser: Chooser, player: int, careful: bool) -> int:
     """Any legal move that fills no eye of the player's; if careful, few that put it in atari."""
     for untried in range(board.empty_count, 0, -1):
-        place = random_below(chooser, untried)
+        place = random_below(chooser.random, untried)
         point = board.empties[place]
         playable = is_legal(board, point, player) and not is_eye(board, point, player)
         if playable and not (careful and is_blunder(board, chooser, point, player)):
@@ -87,7 +72,9 @@ def is_blunder(board: Board, chooser: Chooser, point: int, player: int) -> bool:
     if liberties_after(board, point, player) > 1:
         return False
     stones = 1 + stones_beside(board, point, player, POINTS)
-    return stones > LARGEST_SACRIFICE or (stones > 1 and not happens(chooser, SACRIFICE_RATE))
+    return stones > LARGEST_SACRIFICE or (
+        stones > 1 and not happens(chooser.random, SACRIFICE_RATE)
+    )
 
 
 @kernel
@@ -95,7 +82,7 @@ def offer(board: Board, chooser: Chooser, point: int, player: int) -> None:
     """Consider a move, unless it is a pass, illegal or a self-atari."""
     if is_legal(board, point, player) and liberties_after(board, point, player) > 1:
         chooser.offers += 1
-        if random_below(chooser, chooser.offers) == 0:
+        if random_below(chooser.random, chooser.offers) == 0:
             chooser.choice = point
 
 

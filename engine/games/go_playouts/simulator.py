@@ -150,7 +150,8 @@ class Simulator:
 
     def simulate(self, state: Position, rng: Random, heavy: bool, count: int = BATCH) -> Simulation:
         self._load(state)
-        self.space.chooser.random_bits = rng.getrandbits(62) + 1
+        random = self.space.chooser.random
+        random.seed, random.drawn = rng.getrandbits(63), 0
         utility = run_playouts(self.space, state.player, count, heavy)
         return Simulation((utility, -utility), self._credit.copy())
 

@@ -5,10 +5,9 @@ from random import Random
 
 from plywise.engine.games.boards import point_set
 from plywise.engine.games.go import BLACK, PASS, WHITE, Go, Position
-from plywise.engine.strategies.game import GameError, require
-from plywise.engine.strategies.mcts import DECIDED_VISITS, TreeSearch
+from plywise.engine.strategies.game import DRAW, GameError, require
+from plywise.engine.strategies.mcts import TreeSearch
 
-HOPELESS = -0.92  # a mean utility: about two wins in a hundred
 LAG = 0.2  # seconds kept back for the way to the host
 SHORTEST_THOUGHT = 0.01
 FEWEST_MOVES_LEFT = 15
@@ -84,7 +83,7 @@ class GoSession:
             self.search.seconds = max(allowance, SHORTEST_THOUGHT)
         root = self.search.think(self._with_turn(player))
         best = root.ranking()[0]
-        if root.visits >= DECIDED_VISITS and root.mean(best) < HOPELESS:
+        if self.search.is_lost(root) and root.mean(best) < DRAW:
             if self.style.resigns:
                 return None
             if self.state.passes:

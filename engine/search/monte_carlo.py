@@ -167,6 +167,7 @@ class MonteCarloSearch:
                 return False
             self.longest_path = max(self.longest_path, self.tree.iterate(root, first))
             self.worker.nodes += 1
+            self.task.housekeeping()
             if self._must_stop():
                 return False
         return not self._has_thought_enough()

@@ -30,7 +30,7 @@ class TreeSearch(Generic[State, Action]):
     playouts             light, heavy, or none to value leaves by the evaluation
     prior                how many visits the evaluation of a new node's actions counts for
     rave                 the most visits that an action's results later in playouts count for
-    decided              move at once when the best action's mean is this far from a draw
+    decided              move at once when the mean result is this far from a draw
     max_nodes            the size at which the least visited half of the tree is dropped
     """
 
@@ -114,7 +114,12 @@ class TreeSearch(Generic[State, Action]):
         best, second = root.ranking()[:2]
         if root.counts[best] - root.counts[second] > iterations_left:
             return True
-        return root.visits >= DECIDED_VISITS and abs(root.mean(best)) > self.decided
+        is_won = root.visits >= DECIDED_VISITS and root.mean(best) > self.decided
+        return is_won or self.is_lost(root)
+
+    def is_lost(self, root: Node[State, Action]) -> bool:
+        """Where nothing helps, visits spread too thinly for any one action's mean to say so."""
+        return root.visits >= DECIDED_VISITS and root.average() < -self.decided
 
     def _select(self, node: Node[State, Action]) -> int:
         if node.player == CHANCE:

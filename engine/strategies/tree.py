@@ -30,6 +30,7 @@ class Node(Generic[State, Action]):
         "children",
         "counts",
         "credit",
+        "estimated",
         "keys",
         "player",
         "prior",
@@ -46,6 +47,7 @@ class Node(Generic[State, Action]):
         self.actions = actions
         self.visits = 0
         self.prior = 0.0  # imagined visits per action, included in `counts`
+        self.estimated = 0.0  # the part of all `totals` that those visits gave
         self.counts = np.zeros(len(actions))
         self.totals = np.zeros(len(actions))  # of `player`'s utility
         self.children: dict[int, Node[State, Action]] = {}
@@ -60,6 +62,7 @@ class Node(Generic[State, Action]):
         self.prior = prior
         self.counts += prior
         self.totals += np.multiply(estimates, prior)
+        self.estimated = sum(estimates) * prior
 
     def record(self, index: int, utilities: Utilities) -> None:
         self.visits += 1
@@ -88,6 +91,10 @@ class Node(Generic[State, Action]):
         if index in self.proofs:
             return self.proofs[index].utilities[self.player]
         return float(self.totals[index] / self.counts[index]) if self.counts[index] else DRAW
+
+    def average(self) -> float:
+        """The mean result of the real visits, whichever action they took."""
+        return float(self.totals.sum() - self.estimated) / max(self.visits, 1)
 
     def ranking(self) -> list[int]:
         """The actions, best first: proven wins, then the most visited, then proven losses."""

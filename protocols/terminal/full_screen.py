@@ -11,8 +11,14 @@ from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
-from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, Window
-from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.layout import (
+    BufferControl,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    VSplit,
+    Window,
+)
 from prompt_toolkit.output import ColorDepth
 from rich.console import Console
 from rich.text import Text
@@ -28,6 +34,7 @@ from plywise.protocols.terminal.typed_moves import moves_starting
 TICK_SECONDS = 0.05
 PAUSE_SECONDS = 0.5
 USUAL_ROWS = 24
+MOST_NEWS = 4
 ROWS_BELOW = 2  # the prompt and the footer
 KEYS = "help  hint  undo  moves  level  new  quit      Tab completes, Up recalls"
 KEYS_AT_THE_END = "Type new for another game, undo to go back, or quit"
@@ -62,15 +69,16 @@ class FullScreen:
         self._typed_ahead: collections.deque[str] = collections.deque()
         self._completer = LineCompleter(session)
         self._line = Buffer(completer=self._completer, multiline=False, accept_handler=self._enter)
-        prompt = BeforeInput(lambda: prompt_for(session), "bold")
+        prompt = FormattedTextControl(lambda: prompt_for(session), "bold")
+        entry = Window(BufferControl(self._line), height=1)
         windows = [
             Window(FormattedTextControl(self._table), dont_extend_height=True),
-            Window(BufferControl(self._line, [prompt]), height=1),
+            VSplit([Window(prompt, height=1, dont_extend_width=True), entry]),
             Window(FormattedTextControl(self._footer), height=1),
             Window(),
         ]
         self._app: Application[None] = Application(
-            Layout(HSplit(windows), windows[1]),
+            Layout(HSplit(windows), entry),
             key_bindings=self._keys(),
             full_screen=True,
             color_depth=ColorDepth.DEPTH_8_BIT if look.coloured else ColorDepth.DEPTH_1_BIT,
@@ -126,7 +134,10 @@ class FullScreen:
 
     def _advance(self) -> None:
         session, waiting = self._session, self._typed_ahead
+        is_brief = len(session.messages) <= MOST_NEWS
         session.advance()
+        if is_brief:
+            del session.messages[:-MOST_NEWS]  # old news gives way before the board does
         while waiting and not must_wait(session, waiting[0]):
             self._handle(waiting.popleft())
             if any(message.style == PROBLEM for message in session.messages):

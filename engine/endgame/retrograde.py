@@ -234,13 +234,15 @@ def solve(ending: Ending, tables: Tables, stop: threading.Event) -> NDArray[np.i
     solver.values, solver.unreported = wrap(values), wrap(unreported)
     fill_slot(tables, ending, values)  # a pawn move looks up an earlier stage
     for stage in _stages(ending):
-        longest, own = survey(solver, stage.start, stage.stop), values[stage]
+        blocks = (start for start in range(stage.start, stage.stop, BLOCK) if not stop.is_set())
+        longest = max((survey(solver, start, start + BLOCK) for start in blocks), default=0)
         for plies in range(HORIZON):
             if stop.is_set():
                 return None
             value = HORIZON - plies if plies % 2 else plies - HORIZON
             if not retreat(solver, value, stage.start, stage.stop) and plies >= longest:
                 break
+        own = values[stage]
         own[(own < DRAW) & (unreported[stage] > 0)] = DRAW
     return values
 

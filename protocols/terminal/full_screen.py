@@ -103,6 +103,13 @@ class FullScreen:
             else:
                 self._app.exit()
 
+        @keys.add("tab")
+        def complete(_: KeyPressEvent) -> None:
+            if self._line.complete_state:
+                self._line.complete_next()
+            else:
+                self._line.start_completion(select_first=True)
+
         @keys.add("c-d")
         def end_of_input(_: KeyPressEvent) -> None:
             if self._line.text:

@@ -25,7 +25,7 @@ from plywise.engine.jit import (
     kernel,
     lowest_bit,
     new,
-    new_pointing_array,
+    new_array,
     struct,
     without_lowest_bit,
 )
@@ -50,7 +50,7 @@ class Tables:
 
 def no_tables() -> Tables:
     tables = new(Tables)
-    tables.slots = new_pointing_array(Slot, SLOTS)
+    tables.slots = new_array(Slot, SLOTS)
     return tables
 
 

@@ -17,6 +17,7 @@ from plywise.engine.board.moves import CASTLING, Move, kind_of, origin_of, targe
 from plywise.engine.board.pieces import NO_PIECE, PIECES, Color, Piece, color_of, piece_of, type_of
 from plywise.engine.board.position import Position, king_square, occupancy
 from plywise.engine.board.squares import FILES, SQUARES, Square, file_of, flip_file, seen_by
+from plywise.engine.errors import PlywiseError
 from plywise.engine.evaluation.scale import SCORE_PER_LOGIT, Calibration
 from plywise.engine.jit import (
     I16,
@@ -33,6 +34,7 @@ from plywise.engine.jit import (
     without_lowest_bit,
 )
 from plywise.engine.jit.vectors import (
+    LANES,
     Row,
     add_and_subtract_row,
     add_and_subtract_two_rows,
@@ -48,6 +50,17 @@ FEWEST_PIECES, PIECE_COUNTS = 2, 32
 # Weights are stored times these. With `MAX_WEIGHT`, no sum or product leaves its 16 bits.
 HIDDEN_UNIT, OUTPUT_UNIT = 255, 64
 MAX_WEIGHT = 1.98
+
+
+class ShapeError(PlywiseError):
+    """The kernels cannot run a network of this shape."""
+
+
+def check_shape(width: int, buckets: int) -> None:
+    if width not in range(LANES, MAX_WIDTH + 1, LANES):
+        raise ShapeError(f"the width must be a multiple of {LANES} up to {MAX_WIDTH}, not {width}")
+    if buckets not in range(1, MAX_BUCKETS + 1):
+        raise ShapeError(f"there must be 1 to {MAX_BUCKETS} output buckets, not {buckets}")
 
 
 @struct

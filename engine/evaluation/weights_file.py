@@ -15,15 +15,14 @@ from plywise.engine.evaluation.linear import STAGES, LinearModel
 from plywise.engine.evaluation.network import (
     HIDDEN_UNIT,
     INPUTS,
-    MAX_BUCKETS,
     MAX_WEIGHT,
-    MAX_WIDTH,
     OUTPUT_UNIT,
     NetworkModel,
+    ShapeError,
+    check_shape,
 )
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.files.container import Contents, Format, read_any
-from plywise.engine.jit.vectors import LANES
 
 NETWORK = Format("network", 1)
 LINEAR = Format("linear weights", 1)
@@ -65,7 +64,7 @@ def read_model(path: Path) -> Model:
         return dataclasses.replace(model, calibration=calibration, provenance=provenance)
     except KeyError as error:
         raise FileError(f"{path} cannot be used: it lacks {error}") from error
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, ShapeError) as error:
         raise FileError(f"{path} cannot be used: {error}") from error
 
 
@@ -79,10 +78,7 @@ def _linear(contents: Contents) -> LinearModel:
 
 def _network(contents: Contents) -> NetworkModel:
     width, buckets = contents.details["width"], contents.details["buckets"]
-    if width not in range(LANES, MAX_WIDTH + 1, LANES):
-        raise ValueError(f"its width, {width}, is not a multiple of {LANES} up to {MAX_WIDTH}")
-    if buckets not in range(1, MAX_BUCKETS + 1):
-        raise ValueError(f"it has {buckets} output buckets, not 1 to {MAX_BUCKETS}")
+    check_shape(width, buckets)
     layout = _network_layout(width, buckets)
     arrays = [_checked(contents, name, *expected) for name, expected in layout.items()]
     return NetworkModel(

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import functools
 import hashlib
+import numbers
 import sys
 import types
 from pathlib import Path
@@ -91,7 +92,7 @@ def _identity(value: Any) -> object:
     """A global that a kernel uses: another kernel, a number, or a table."""
     if isinstance(value, Kernel):
         return value.name
-    return value if isinstance(value, int | float) else getattr(value, "symbol", None)
+    return value if isinstance(value, numbers.Real) else getattr(value, "symbol", None)
 
 
 @functools.cache

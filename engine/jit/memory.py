@@ -119,13 +119,18 @@ def _span_of(item_type: Any) -> Any:
 
 
 def _pointer_property(name: str, encode: Any) -> property:
-    """The struct keeps what it points to alive, so only a struct from `new` may point."""
+    """A field that points. The whole allocation keeps the target alive, whichever part points."""
 
-    def assign(owner: Any, target: Any) -> None:
-        setattr(owner, f"_{name}", encode(target))
-        vars(owner)[name] = target
+    def targets_of(holder: Any) -> dict[tuple[int, str], Any]:
+        while isinstance(holder._b_base_, ctypes.Structure | ctypes.Array):
+            holder = holder._b_base_
+        return cast(dict[tuple[int, str], Any], vars(holder).setdefault("_targets", {}))
 
-    return property(lambda owner: vars(owner)[name], assign)
+    def assign(holder: Any, target: Any) -> None:
+        setattr(holder, f"_{name}", encode(target))
+        targets_of(holder)[ctypes.addressof(holder), name] = target
+
+    return property(lambda holder: targets_of(holder)[ctypes.addressof(holder), name], assign)
 
 
 def new(cls: type[T]) -> T:
@@ -136,16 +141,6 @@ def new(cls: type[T]) -> T:
 def new_array(item: type[T], length: int) -> Array[T]:
     """A zeroed array that starts on a cache line."""
     return cast(Array[T], _allocate(ctype_of(item) * length))
-
-
-def new_pointing_array(item: type[T], length: int) -> Array[T]:
-    """A `new_array` of structs that may point: each item stays one Python object."""
-    plain = ctype_of(item) * length
-    items: list[T] = []
-    keeping = type(plain.__name__, (plain,), {"__getitem__": lambda _, index: items[index]})
-    result = _allocate(keeping)
-    items += [plain.__getitem__(result, index) for index in range(length)]
-    return cast(Array[T], result)
 
 
 def _allocate(ctype: Any) -> Any:

@@ -3,6 +3,8 @@
 import ctypes
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from plywise.engine.jit.kernels import operation
 from plywise.engine.jit.memory import Array
 
@@ -15,6 +17,11 @@ SIGN = 2**63
 def signed(value: int) -> int:
     """The low 64 bits as a kernel's signed integer. For constants and Python callers."""
     return (value + SIGN) % WORD - SIGN
+
+
+def single(value: float) -> float:
+    """A constant that keeps a kernel's arithmetic in 32 bits, where a literal would widen it."""
+    return cast(float, np.float32(value))
 
 
 @operation

@@ -1,6 +1,7 @@
 """Filling a folder with shards, on any `Executor`."""
 
 import dataclasses
+import hashlib
 import itertools
 import json
 from collections.abc import Callable
@@ -9,10 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.errors import FileError, PlywiseError
-from plywise.engine.learning.recording import new_recorder
+from plywise.engine.evaluation.weights_file import Model
+from plywise.engine.learning.own_games import play_own_games
+from plywise.engine.learning.recording import Recorder, new_recorder
 from plywise.engine.learning.shards import SHARD, shard_path, write_shard
 from plywise.engine.learning.taught_games import play_taught_games
 from plywise.engine.learning.teacher import running_teacher
@@ -24,10 +28,10 @@ class Recipe:
 
     seed: int
     shard_size: int
-    random_plies: int
-    exploration: float
-    depth: int | None
-    nodes: int | None
+    random_plies: int = 10
+    exploration: float = 0.1
+    depth: int | None = None
+    nodes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -36,25 +40,40 @@ class Taught:
 
     command: tuple[str, ...]
     options: tuple[tuple[str, str], ...]
-    lines: int
+    lines: int = 1
+    stride: int = 1
 
     def describe(self) -> dict[str, Any]:
         with running_teacher(self.command) as teacher:
             teacher.configure(self._all_options())
-            return {"teacher": teacher.name, "options": self._all_options()}
+            return {"teacher": teacher.name, "options": self._all_options(), "stride": self.stride}
 
-    def fill(self, recorder: Any, recipe: Recipe) -> None:
+    def fill(self, recorder: Recorder, recipe: Recipe) -> None:
         limits = {"depth": recipe.depth, "nodes": recipe.nodes}
         with running_teacher(self.command) as teacher:
             teacher.configure(self._all_options())
             limit = " ".join(f"{name} {value}" for name, value in limits.items() if value)
-            play_taught_games(recorder, teacher, limit)
+            play_taught_games(recorder, teacher, limit, self.stride)
 
     def _all_options(self) -> dict[str, str]:
         return dict(self.options) | ({"MultiPV": str(self.lines)} if self.lines > 1 else {})
 
 
-Labeller = Taught
+@dataclass(frozen=True)
+class SelfPlay:
+    """Labels from the engine's own search."""
+
+    model: Model
+
+    def describe(self) -> dict[str, Any]:
+        arrays = [value for value in vars(self.model).values() if isinstance(value, np.ndarray)]
+        return {"weights": hashlib.sha256(b"".join(map(bytes, arrays))).hexdigest()}
+
+    def fill(self, recorder: Recorder, recipe: Recipe) -> None:
+        play_own_games(recorder, self.model, recipe.depth, recipe.nodes)
+
+
+Labeller = Taught | SelfPlay
 
 
 def make_shard(recipe: Recipe, labeller: Labeller, index: int) -> NDArray[Any]:

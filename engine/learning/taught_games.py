@@ -1,7 +1,8 @@
 """Games that a teacher plays and labels.
 
-Most of a shallow search's time goes on starting it, so asking for several lines gives several
-labels for little more than the price of one. Each line labels its first quiet position.
+Most of a shallow search's time goes on starting it, so one answer is made to give many labels.
+It may hold several lines, and each line's score labels the quiet positions among its first few
+plies. That many plies, the stride, are then played before the teacher is asked again.
 """
 
 import chess
@@ -41,8 +42,11 @@ from plywise.engine.learning.teacher import Teacher
 
 MAX_LINES = 32
 MAX_LINE_PLIES = 12
+NO_LINE = -1
 # A side this far ahead explores more often, so that more games stay close into the ending.
 COMFORTABLE_LEAD, BOLDNESS_WHEN_AHEAD = 100, 5
+# With one line, the only other moves on offer are random ones, which mostly lose.
+BOLDNESS_WITHOUT_LINES = 0.2
 
 LETTERS = bytes.maketrans(bytes(range(len(PIECE_LETTERS) + 1)), f"{PIECE_LETTERS}1".encode())
 RANK_SLICES = [slice(start, start + FILES) for start in reversed(range(0, SQUARES, FILES))]
@@ -66,15 +70,17 @@ MOVES_BY_TEXT = {
 
 @struct
 class Advice:
+    stride: int
     count: int
     scores: Array[int] = array(MAX_LINES)
     lines: Array[Array[U16]] = array(MAX_LINES, MAX_LINE_PLIES + 1)  # each ends with NO_MOVE
     reached: Position
 
 
-def play_taught_games(recorder: Recorder, teacher: Teacher, limit: str) -> None:
+def play_taught_games(recorder: Recorder, teacher: Teacher, limit: str, stride: int) -> None:
     """Fill the recorder. `limit` is what follows `go`, such as "depth 2"."""
     advice, go = new(Advice), limit.encode()
+    advice.stride = min(stride, MAX_LINE_PLIES)
     scores, rows, position = (
         advice.scores,
         [advice.lines[n] for n in range(MAX_LINES)],
@@ -116,32 +122,47 @@ def follow_advice(recorder: Recorder, advice: Advice) -> bool:
         if _recognise(recorder.position, advice.lines[index][0]) == NO_MOVE:
             return False
         if abs(advice.scores[index]) < MAX_LABEL:
-            _record_first_quiet_position(recorder, advice, index)
+            _record_quiet_positions(recorder, advice, index)
     adjudicate(recorder, advice.scores[0])
     if recorder.is_playing:
-        play(recorder, _choose_move(recorder, advice))
+        _play_line(recorder, advice, _choose_line(recorder, advice))
     return True
 
 
 @kernel
-def _choose_move(recorder: Recorder, advice: Advice) -> Move:
-    boldness = BOLDNESS_WHEN_AHEAD if advice.scores[0] > COMFORTABLE_LEAD else 1
+def _play_line(recorder: Recorder, advice: Advice, index: int) -> None:
+    if index == NO_LINE:
+        play(recorder, random_move(recorder))
+        return
+    for ply in range(advice.stride):
+        move = _recognise(recorder.position, advice.lines[index][ply])
+        if move == NO_MOVE or not recorder.is_playing:
+            return
+        play(recorder, move)
+
+
+@kernel
+def _choose_line(recorder: Recorder, advice: Advice) -> int:
+    """The index of the line to play, or NO_LINE for a random move."""
+    boldness = BOLDNESS_WHEN_AHEAD if advice.scores[0] > COMFORTABLE_LEAD else 1.0
+    if advice.count == 1 and recorder.legal.count > 1:
+        boldness = BOLDNESS_WITHOUT_LINES
     first = 0
     if happens(recorder.random, boldness * recorder.exploration):
         if advice.count == 1:
-            return random_move(recorder)
+            return NO_LINE
         first = random_below(recorder.random, advice.count)
     # The teacher is not told the game's history, so it would repeat positions unawares.
     for index in range(first, advice.count):
         move = _recognise(recorder.position, advice.lines[index][0])
         make_move(recorder.position, move, advice.reached)
         if not occurrences(recorder, advice.reached):
-            return move
-    return _recognise(recorder.position, advice.lines[first][0])
+            return index
+    return first
 
 
 @kernel
-def _record_first_quiet_position(recorder: Recorder, advice: Advice, index: int) -> None:
+def _record_quiet_positions(recorder: Recorder, advice: Advice, index: int) -> None:
     position, score = advice.reached, advice.scores[index]
     copy_struct(position, recorder.position)
     move = _recognise(position, advice.lines[index][0])
@@ -152,7 +173,8 @@ def _record_first_quiet_position(recorder: Recorder, advice: Advice, index: int)
         move = _recognise(position, advice.lines[index][ply])
         if not position.checkers and (move == NO_MOVE or is_quiet(position, move)):
             record(recorder, position, score)
-            return
+            if ply >= advice.stride:
+                return
         if move == NO_MOVE:
             return
 

@@ -50,10 +50,7 @@ class Searcher:
         self.workers = [new(Worker) for _ in range(threads)]
         for worker in self.workers:
             worker.shared = self.shared
-        # Reading `worker.evaluator` makes a new object, and only that keeps its weights alive.
-        self._evaluators = [worker.evaluator for worker in self.workers]
-        for evaluator in self._evaluators:
-            install(evaluator, weights)
+            install(worker.evaluator, weights)
         self._pool = ThreadPoolExecutor(threads, "search")
 
     @property

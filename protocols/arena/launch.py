@@ -35,7 +35,7 @@ def launch(
     on_process: OnProcess | None = None,
 ) -> Player:
     """A player that is ready for `new_game`, with its options set, or `EngineError`."""
-    command = [*_program(spec), *spec.command[1:]]
+    command = [*program_of(spec), *spec.command[1:]]
     process = None
     try:
         protocol = spec.protocol or ("uci" if spec.command == (PLYWISE,) else None)
@@ -60,7 +60,7 @@ def prepare(spec: EngineSpec, on_process: OnProcess | None = None) -> None:
     """If the engine is Plywise, of this installation or another, have it compile its kernels."""
     if Path(spec.command[0]).stem != PLYWISE:
         return
-    process = _started(spec, [*_program(spec), "prepare"], on_process)
+    process = _started(spec, [*program_of(spec), "prepare"], on_process)
     try:
         with contextlib.suppress(ForfeitError):  # which is how its exit is reported
             for _ in process.lines_for(SECONDS_TO_COMPILE):
@@ -79,7 +79,7 @@ def _started(spec: EngineSpec, command: list[str], on_process: OnProcess | None)
     return process
 
 
-def _program(spec: EngineSpec) -> list[str]:
+def program_of(spec: EngineSpec) -> list[str]:
     """Looks in the engine's folder, then on PATH, then where Debian puts engines, then here."""
     name = spec.command[0]
     folder = os.path.expanduser(spec.folder or ".")  # noqa: PTH111 (Path's version can raise)

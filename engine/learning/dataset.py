@@ -1,0 +1,76 @@
+"""Streaming shuffled batches from more shards than fit in memory."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.engine.errors import PlywiseError
+from plywise.engine.learning.samples import SAMPLE
+from plywise.engine.learning.shards import read_shard
+
+# Whole games are held out, because a game's positions are too alike to test one on another.
+GAMES_PER_HELD_OUT = 100
+MAX_HELD_OUT = 300_000
+# The pool being read, the one being replaced, and the order to shuffle it into.
+SAMPLES_PER_MEGABYTE = 2**20 // (2 * SAMPLE.itemsize + 8)
+
+
+class Dataset:
+    """Shards are read a pool at a time, in a new order each epoch, and each pool is shuffled."""
+
+    def __init__(
+        self,
+        shards: Sequence[Path],
+        megabytes: int = 512,
+        report: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        self.shards, self.labellers = list(shards), set[str]()
+        self.sizes: list[int] = []
+        held_out = []
+        for path in shards:
+            origin, samples = read_shard(path)
+            is_held_out = _is_held_out(samples)
+            self.labellers.add(str(origin.get("teacher", "self-play")))
+            self.sizes.append(int((~is_held_out).sum()))
+            held_out.append(samples[is_held_out][: math.ceil(MAX_HELD_OUT / len(shards))])
+            report(len(self.sizes))
+        self.validation: NDArray[Any] = np.concatenate(held_out)
+        self.size = sum(self.sizes)
+        if not self.size or not len(self.validation):
+            raise PlywiseError("the training data must hold at least two games")
+        self._pools = min(math.ceil(self.size / (megabytes * SAMPLES_PER_MEGABYTE)), len(shards))
+
+    def steps_per_epoch(self, batch_size: int) -> int:
+        return math.ceil(self.size / batch_size)
+
+    def batches(self, batch_size: int, seed: int, first_step: int) -> Iterator[NDArray[Any]]:
+        """Endless batches. Starting at a later step gives the same ones as running up to it."""
+        to_skip = first_step
+        for epoch in itertools.count():
+            order = np.random.default_rng([seed, epoch]).permutation(len(self.shards))
+            for number, members in enumerate(np.array_split(order, self._pools)):
+                starts = range(0, sum(self.sizes[member] for member in members), batch_size)
+                if to_skip < len(starts):
+                    pool = self._shuffled(members, np.random.default_rng([seed, epoch, number + 1]))
+                    yield from (pool[start : start + batch_size] for start in starts[to_skip:])
+                to_skip = max(to_skip - len(starts), 0)
+
+    def _shuffled(self, members: NDArray[Any], chance: np.random.Generator) -> NDArray[Any]:
+        places = chance.permutation(sum(self.sizes[member] for member in members))
+        # As opaque records, which NumPy copies whole instead of field by field.
+        pool, filled = np.empty(len(places), f"V{SAMPLE.itemsize}"), 0
+        for member in members:
+            samples = read_shard(self.shards[member])[1]
+            kept = samples.view(pool.dtype)[~_is_held_out(samples)]
+            pool[places[filled : filled + len(kept)]] = kept
+            filled += len(kept)
+        return pool.view(SAMPLE)
+
+
+def _is_held_out(samples: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray(samples["game"] % GAMES_PER_HELD_OUT == 0)

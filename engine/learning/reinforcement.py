@@ -1,0 +1,122 @@
+"""Learning with no teacher: play, fit, match the candidate against the champion, repeat."""
+
+import dataclasses
+import json
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import Path
+
+from plywise.engine.errors import FileError, PlywiseError
+from plywise.engine.evaluation.weights_file import Model, read_model, write_model
+from plywise.engine.files.atomic import write_atomically
+from plywise.engine.learning.dataset import Dataset
+from plywise.engine.learning.fitting import Fit, Plan, learner_for
+from plywise.engine.learning.generation import Recipe, SelfPlay, generate
+from plywise.engine.learning.shards import find_shards
+
+FORMAT_VERSION = 1
+SHARDS_PER_ROUND = 8
+REMEMBERED_ROUNDS = 3  # a fit also uses the games of this many rounds, its own among them
+PLAN = Plan(epochs=12, batch_size=1024, result_weight=0.5)
+
+
+@dataclass(frozen=True)
+class Regimen:
+    positions: int  # each round
+    nodes: int  # each move
+    games: int  # each match
+    seed: int
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    score: float  # the candidate's share of the points against the champion
+    elo: str
+
+    @property
+    def is_promoted(self) -> bool:
+        return self.score > 0.5
+
+
+# Given a candidate's and a champion's file and a seed: the candidate's score, and its Elo as text.
+PlayMatch = Callable[[Path, Path, int], tuple[float, str]]
+# Given a stage's name, how much of it is done and how much there is.
+Report = Callable[[str, int, int], None]
+
+
+class Reinforcement:
+    """All state is in `folder`, so a stopped run goes on from where it was."""
+
+    def __init__(self, folder: Path, start: Model, regimen: Regimen) -> None:
+        self.folder, self.regimen = folder, regimen
+        self.champion_path = folder / "champion.weights"
+        self._log = folder / "rounds.json"
+        self.rounds: list[Round] = []
+        if self._log.exists():
+            self._resume()
+        else:
+            write_model(self._weights(0), start)
+            self._save()
+
+    def play_round(self, executor: Executor, slots: int, match: PlayMatch, report: Report) -> Round:
+        number, regimen = len(self.rounds) + 1, self.regimen
+        champion, candidate = self._best(), self._weights(number)
+        seed = regimen.seed * 1000 + number
+        shard_size = math.ceil(regimen.positions / SHARDS_PER_ROUND)
+        generate(
+            self._games(number),
+            Recipe(seed=seed, shard_size=shard_size, nodes=regimen.nodes),
+            SelfPlay(read_model(champion)),
+            SHARDS_PER_ROUND,
+            executor,
+            slots,
+            lambda done: report("playing", done, regimen.positions),
+        )
+        if not candidate.exists():
+            recent = map(self._games, range(max(number - REMEMBERED_ROUNDS, 0) + 1, number + 1))
+            fit = Fit(
+                learner_for(read_model(champion)), Dataset(find_shards(recent)), PLAN, candidate
+            )
+            fit.run(1, lambda fit: report("fitting", fit.step, fit.steps))
+        self.rounds.append(Round(number, *match(candidate, champion, seed)))
+        self._save()
+        return self.rounds[-1]
+
+    def _best(self) -> Path:
+        return self._weights(
+            max((each.number for each in self.rounds if each.is_promoted), default=0)
+        )
+
+    def _weights(self, number: int) -> Path:
+        return self.folder / f"round-{number:03}.weights"
+
+    def _games(self, number: int) -> Path:
+        return self.folder / f"round-{number:03}"
+
+    def _save(self) -> None:
+        write_model(self.champion_path, read_model(self._best()))
+        rounds = [dataclasses.asdict(each) for each in self.rounds]
+        state = {
+            "version": FORMAT_VERSION,
+            "regimen": dataclasses.asdict(self.regimen),
+            "rounds": rounds,
+        }
+        write_atomically(self._log, json.dumps(state, indent=2) + "\n")
+
+    def _resume(self) -> None:
+        try:
+            state = json.loads(self._log.read_bytes())
+            if state["version"] > FORMAT_VERSION:
+                raise FileError(f"{self._log} was written by a later release")
+            regimen = Regimen(**state["regimen"])
+            self.rounds = [Round(**each) for each in state["rounds"]]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise FileError(f"{self._log} cannot be read: {error}") from error
+        if regimen != self.regimen:
+            flags = " ".join(
+                f"--{name} {value}" for name, value in dataclasses.asdict(regimen).items()
+            )
+            raise PlywiseError(f"{self.folder} was begun with {flags}: repeat them to resume")

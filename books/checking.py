@@ -1,10 +1,10 @@
 """Finding a book's unsound moves with a second opinion, and pruning them."""
 
 import collections
+import hashlib
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import chess
@@ -13,8 +13,8 @@ import numpy as np
 from plywise.books.growing import effort_at
 from plywise.books.polyglot import Weights, key_of, moves_in, packed
 from plywise.engine.analysis.analyst import Analyst
-from plywise.engine.errors import FileError
 from plywise.engine.files.container import Format
+from plywise.engine.files.folders import data_folder
 from plywise.engine.search.limits import Limits
 
 OPINIONS = Format("book check", 1)
@@ -54,13 +54,15 @@ class Checker:
     """Asks the analyst once about each position, and can keep the answers for a later run."""
 
     def __init__(self, analyst: Analyst, name: str, nodes: int) -> None:
+        """Checkers with the same `name` and `nodes` share their answers."""
         self._analyst, self._nodes = analyst, nodes
         self._identity = {"engine": name, "nodes": nodes}
+        digest = hashlib.sha256(ascii(self._identity).encode()).hexdigest()[:16]
+        self._path = data_folder() / "book-checks" / f"{digest}.check"
         self._opinions: dict[int, Opinion] = {}
 
-    @property
-    def median_depth(self) -> int:
-        return statistics.median_low([each.depth for each in self._opinions.values()] or [0])
+    def median_depth(self, keys: Iterable[int]) -> int:
+        return statistics.median_low([self._opinions[key].depth for key in keys] or [0])
 
     def verdicts(self, weights: Weights, board: chess.Board) -> Iterator[Verdict]:
         score, best, _ = self._opinion(board)
@@ -70,16 +72,16 @@ class Checker:
             loss = 0 if packed(board, move) == best else score + self._opinion(after).centipawns
             yield Verdict(board, move, max(loss, 0))
 
-    def save(self, path: Path) -> None:
+    def save(self) -> None:
         keys = np.array(list(self._opinions), np.uint64)
         opinions = np.array(list(self._opinions.values()), np.int64)
-        OPINIONS.write(path, self._identity, {"keys": keys, "opinions": opinions})
+        OPINIONS.write(self._path, self._identity, {"keys": keys, "opinions": opinions})
 
-    def load(self, path: Path) -> None:
-        """Take up saved answers, or raise `FileError`."""
-        saved = OPINIONS.read(path)
-        if saved.details != self._identity:
-            raise FileError(f"{path} is of a check by another engine or node limit")
+    def load(self) -> None:
+        """Take up the saved answers, if any. Raises `FileError` if they are damaged."""
+        if not self._path.exists():
+            return
+        saved = OPINIONS.read(self._path)
         keys, opinions = saved.arrays["keys"].tolist(), saved.arrays["opinions"].tolist()
         self._opinions = dict(zip(keys, map(Opinion._make, opinions), strict=True))
 

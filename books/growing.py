@@ -19,11 +19,12 @@ from plywise.engine.engine import Engine
 from plywise.engine.search.limits import Limits
 
 BEST_WEIGHT = 1000
+MAIN_LINE_FAVOUR = 2  # for each main line that plays a move
 # All in centipawns.
 CONCESSION_PER_E_FOLD = 12  # of the weight
 PLY_COST = 3
 SIDE_LINE_COST = 3  # so that equal moves do not make the book all breadth
-MAIN_LINE_CREDIT = 20  # what practice knows and a short search does not
+MAIN_LINE_CREDIT = 25  # what practice knows and a short search does not
 KNOWN_LINE_COST = 8
 ODD_FIRST_MOVE_COST = 30
 
@@ -95,16 +96,15 @@ def _analysed(
     if overlooked := [move for move in expected if move not in found]:
         engine.configure(lines=len(found + overlooked))
         lines = engine.analyse(board, dataclasses.replace(limits, moves=found + overlooked)).lines
-    scores = {
-        line.moves[0]: line.score.centipawns + MAIN_LINE_CREDIT * (line.moves[0] in expected)
-        for line in lines
-    }
-    best = max(scores.values())
-    odds = {
-        move: max(expected[move], 1) * math.exp((score - best) / CONCESSION_PER_E_FOLD)
-        for move, score in scores.items()
-        if best - score <= plan.margin
-    }
+    best = max(line.score.centipawns for line in lines)
+    odds = {}
+    for line in lines:
+        move, conceded = line.moves[0], best - line.score.centipawns
+        if move in expected:
+            conceded = max(conceded - MAIN_LINE_CREDIT, 0)
+        if conceded <= plan.margin:
+            favour = 1 + MAIN_LINE_FAVOUR * expected[move]
+            odds[move] = favour / math.exp(conceded / CONCESSION_PER_E_FOLD)
     scale = BEST_WEIGHT / max(odds.values())
     return {packed(board, move): max(round(each * scale), 1) for move, each in odds.items()}
 

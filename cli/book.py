@@ -174,7 +174,7 @@ def grow(path: Path, positions: int, depth: int, nodes: int, moves: int, margin:
 def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Path | None) -> None:
     """List the moves of BOOK that an engine finds unsound, and with --output prune them.
 
-    After an interruption, run the same command again to resume.
+    The engine's answers are kept, so a later run asks only about the positions that are new.
     """
     import chess
 
@@ -182,23 +182,20 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
     from plywise.books.polyglot import packed, write_book
     from plywise.cli._progress import showing_progress
     from plywise.cli._saving import saving_regularly
-    from plywise.engine.files.folders import data_folder
 
     weights = Book(path).weights()
-    notes = data_folder() / "book-checks" / f"{path.name}.{nodes}.check"
     unsound, checked = set(), 0
     with running_analyst(engine) as (analyst, name):
-        checker = checking.Checker(analyst, name, nodes)
-        if notes.exists():
-            try:
-                checker.load(notes)
-            except FileError as error:
-                warn(f"{error}; starting afresh")
+        checker = checking.Checker(analyst, f"{name} ({engine})", nodes)
+        try:
+            checker.load()
+        except FileError as error:
+            warn(f"{error}; starting afresh")
         with showing_progress("Finding", len(weights), "positions") as progress:
             places = checking.explore(weights, progress.advance)
         found = [key for key in places if key in weights]
         with (
-            saving_regularly(lambda: checker.save(notes)) as save_if_due,
+            saving_regularly(checker.save) as save_if_due,
             showing_progress("Checking", len(found), "positions") as progress,
         ):
             for key in found:
@@ -210,7 +207,7 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
                         print(f"loses {verdict.loss / 100:5.2f}: {line}", flush=True)
                 progress.advance(note=f"{len(unsound):,} unsound moves")
                 save_if_due()
-    effort = f"{nodes:,} nodes or more, median depth {checker.median_depth}"
+    effort = f"{nodes:,} nodes or more, median depth {checker.median_depth(found)}"
     click.echo(f"{name} checked {_size(len(found), checked)} at {effort}")
     click.echo(f"Moves that lose more than {max_loss / 100:.2f}: {len(unsound):,}")
     if unreached := len(weights) - len(found):
@@ -220,7 +217,6 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
             raise PlywiseError("no move would be left, so no book was written")
         write_book(output, kept)
         click.echo(f"Wrote {output}: {_size(len(kept), sum(map(len, kept.values())))}")
-    notes.unlink(missing_ok=True)
 
 
 def _size(positions: int, moves: int) -> str:

@@ -200,11 +200,11 @@ def test_pruning_drops_what_it_cuts_off_and_keeps_what_it_never_reached():
     assert checking.pruned(weights, places, unsound) == weights_of({"e4": 1, "a3 a6 b3 b6 c3": 1})
 
 
-def test_a_check_resumes_from_its_saved_answers(tmp_path):
+def test_a_check_resumes_from_its_saved_answers():
     weights, board = weights_of(HANGS_THE_QUEEN), after("e4 e5 Nf3")
     first = checking.Checker(Engine(hash_mb=1), "ours", 200)
     verdicts = list(first.verdicts(weights, board))
-    first.save(tmp_path / "notes")
+    first.save()
     second = checking.Checker(None, "ours", 200)
-    second.load(tmp_path / "notes")
+    second.load()
     assert list(second.verdicts(weights, board)) == verdicts and len(verdicts) == 2

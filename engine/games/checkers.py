@@ -85,7 +85,7 @@ class Checkers(Game[Position, Move]):
 
     def evaluate(self, state: Position) -> Utilities:
         """Material, which counts for more as the board empties, so that the leader trades."""
-        _, black_men, black_kings, white_men, white_kings = self.features(state)
+        black_men, black_kings, white_men, white_kings = _material(state)
         black, white = black_men + KING_WORTH * black_kings, white_men + KING_WORTH * white_kings
         return from_lead(8 * (black - white) / (black + white))
 
@@ -93,8 +93,9 @@ class Checkers(Game[Position, Move]):
         return not any(_captures(state))
 
     def features(self, state: Position) -> tuple[int, ...]:
-        kinds = (side & kind for side in state.pieces for kind in (~state.kings, state.kings))
-        return state.player, *(kind.bit_count() for kind in kinds)
+        """Whose turn it is, whether it can capture, and Black's lead in men and in kings."""
+        black_men, black_kings, white_men, white_kings = _material(state)
+        return state.player, self.is_quiet(state), black_men - white_men, black_kings - white_kings
 
     def promising_actions(self, state: Position) -> list[Move]:
         return sorted(self.actions(state), key=len, reverse=True)
@@ -123,6 +124,11 @@ class Checkers(Game[Position, Move]):
             board = " ".join(mark(square) if square else " " for square in squares)
             rows.append(f"    {board}    " + "".join(f"{square or '':>2}" for square in squares))
         return "\n".join(row.rstrip() for row in rows)
+
+
+def _material(state: Position) -> list[int]:
+    kinds = ~state.kings, state.kings
+    return [(side & kind).bit_count() for side in state.pieces for kind in kinds]
 
 
 def _movers(state: Position) -> Iterator[tuple[int, Directions]]:

@@ -219,9 +219,9 @@ class Engine:
 
     def _from_book(self, board: chess.Board, limits: Limits) -> Result | None:
         check_playable(board)
-        moves = limits.moves_in(board)
         with self._busy:
-            if self._book and not limits.mate and (line := self._book.choose(board, moves)):
+            book = None if limits.mate else self._book
+            if book and (line := book.choose(board, limits.moves_in(board))):
                 return Result(lines=(Line(moves=line, score=Score(centipawns=0)),), source="book")
         return None
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import gc
 import queue
 import threading
 import time
@@ -42,6 +43,7 @@ class Driver:
         self._closing = False
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self.submit(lambda: self.engine.prepare(0))
+        self.submit(gc.freeze)  # walking all that was imported can take longer than a move may
         for option in OPTIONS:
             if protocol in option.defaults:
                 self._set(option, option.default(protocol))

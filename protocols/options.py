@@ -1,7 +1,7 @@
 """The one table of options, for every protocol. Importing this loads no kernel.
 
-To add an option, add a field to `Settings` or `Preferences`, and a row to `OPTIONS`. The field's
-default decides the option's kind, and a number takes its range from `RANGES`.
+To add an option, add a field to `Settings` or `Preferences`, and a row to `OPTIONS` and to
+docs/options.md. The field's default decides the option's kind; a number's range is in `RANGES`.
 """
 
 import dataclasses

@@ -53,6 +53,8 @@ def main(ctx: click.Context) -> None:
 
     With no command it speaks UCI or XBoard, whichever a chess GUI begins in.
     """
+    # Nothing here multiplies large matrices, and NumPy's idle threads would slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if ctx.invoked_subcommand is None:
         _serve_host()
 

@@ -98,7 +98,7 @@ def generate(
 @click.option("-o", "--output", type=FILE, required=True, help="The weights file to write.")
 @click.option("--model", type=click.Choice(EVALUATIONS), default="network")
 @click.option("--width", type=int, default=128, help="Neurons for each side: a multiple of 32.")
-@click.option("--buckets", type=int, default=8, help="Sets of output weights, by piece count.")
+@click.option("--buckets", type=int, default=4, help="Sets of output weights, by piece count.")
 @click.option("--mirror/--no-mirror", default=True, help="Mirror the board by the king's side.")
 @click.option(
     "--start", help="Go on from these weights, in their shape: network, linear or a file."
@@ -112,6 +112,7 @@ def generate(
     default=0.0,
     help="The game result's share of a label.",
 )
+@click.option("--weight-decay", type=click.FloatRange(0, 10), help="Raise it for scarce data.")
 @click.option("--memory", type=click.IntRange(1), default=512, help="Megabytes for shuffling.")
 @click.option("--threads", type=click.IntRange(1, 256), help="[default: one per core, up to 8]")
 @seed_option
@@ -127,6 +128,7 @@ def fit(
     batch_size: int,
     learning_rate: float | None,
     result_weight: float,
+    weight_decay: float | None,
     memory: int,
     threads: int | None,
     seed: int,
@@ -146,9 +148,8 @@ def fit(
     shards = find_shards(data or [_default_folder()])
     with showing_progress("Checking", len(shards), "shards") as progress:
         dataset = Dataset(shards, memory, progress.update)
-    job = Fit(
-        learner, dataset, Plan(epochs, batch_size, learning_rate, result_weight, seed), output
-    )
+    plan = Plan(epochs, batch_size, learning_rate, result_weight, seed, weight_decay)
+    job = Fit(learner, dataset, plan, output)
     with showing_progress("Fitting", job.steps, "steps", job.step) as progress:
         job.run(
             threads or min(os.cpu_count() or 1, MOST_USEFUL_THREADS),

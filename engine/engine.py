@@ -86,9 +86,10 @@ class Engine:
                 file_model = read_model(Path(new.eval_file).expanduser()) if new.eval_file else None
                 if file_model:
                     new = dataclasses.replace(new, evaluation=kind_of_model(file_model))
-            model = shipped_model(new.evaluation)
             if file_model and kind_of_model(file_model) == new.evaluation:
                 model = file_model
+            else:
+                model = shipped_model(new.evaluation)
             table = self._searcher.shared.table
             if new.hash_mb != old.hash_mb or model is not self._model:
                 table = new_hash_table(new.hash_mb)  # the old one holds the old model's scores

@@ -10,6 +10,7 @@ separately, and again inside each caller, which takes several times as long.
 
 import functools
 import gc
+import operator
 from typing import Any, get_args
 
 import llvmlite.binding as llvm
@@ -123,6 +124,18 @@ class KernelLowering(lowering.Lower):
         if signature.return_type == types.none:
             return self.context.get_dummy_value()
         return self.context.cast(self.builder, result, signature.return_type, result_type)
+
+    def lower_binop(self, result_type: Any, expression: Any, operation: Any) -> Any:
+        """Dividing by a power of two is one instruction, which LLVM misses in Numba's version."""
+        is_division = operation in (operator.floordiv, operator.mod)
+        if is_division and self.typeof(expression.lhs.name) == result_type == types.int64:
+            number, divisor = self.loadvar(expression.lhs.name), self.loadvar(expression.rhs.name)
+            value = getattr(divisor, "constant", None)
+            if isinstance(value, int) and value > 0 and value.bit_count() == 1:
+                if operation is operator.mod:
+                    return self.builder.and_(number, number.type(value - 1))
+                return self.builder.ashr(number, number.type(value.bit_length() - 1))
+        return super().lower_binop(result_type, expression, operation)
 
     def _call_kernel(self, callee: Kernel, signature: Any, arguments: Any) -> Any:
         if callee not in self.library.kernels:

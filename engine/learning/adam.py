@@ -10,39 +10,39 @@ from plywise.engine.jit import F32, entry, single, wrap
 from plywise.engine.learning.objective import Floats
 
 MEAN_DECAY, SQUARE_DECAY = single(0.9), single(0.999)
-WEIGHT_DECAY = single(0.01)
 EPSILON = single(1e-5)  # gradients are sums over a batch, not means
 # Keeps the averages of unused weights from decaying into denormal numbers, which are slow.
 FLOOR = single(1e-12)
 
 
 class Adam:
-    def __init__(self, size: int) -> None:
-        self.means, self.squares = np.zeros(size, np.float32), np.zeros(size, np.float32)
+    """It keeps `parameters` within ±`limit`."""
 
-    def step(
-        self,
-        parameters: NDArray[Any],
-        gradient: NDArray[Any],
-        number: int,
-        rate: float,
-        limit: float,
-    ) -> None:
-        """Take step `number`, counted from 1, staying within ±`limit`. Clears the gradient."""
+    def __init__(self, parameters: NDArray[Any], weight_decay: float, limit: float) -> None:
+        self.parameters, self.weight_decay, self.limit = parameters, weight_decay, limit
+        self.means, self.squares = np.zeros_like(parameters), np.zeros_like(parameters)
+
+    def step(self, gradient: NDArray[Any], number: int, rate: float) -> None:
+        """Take step `number`, counted from 1, and clear the gradient."""
         unbiased = rate * math.sqrt(1 - SQUARE_DECAY**number) / (1 - MEAN_DECAY**number)
-        _step(
-            wrap(parameters), wrap(gradient), wrap(self.means), wrap(self.squares), unbiased, limit
-        )
+        arrays = wrap(self.parameters), wrap(gradient), wrap(self.means), wrap(self.squares)
+        _step(*arrays, unbiased, self.weight_decay, self.limit)
 
 
 @entry
 def _step(
-    parameters: Floats, gradient: Floats, means: Floats, squares: Floats, rate: F32, limit: F32
+    parameters: Floats,
+    gradient: Floats,
+    means: Floats,
+    squares: Floats,
+    rate: F32,
+    decay: F32,
+    limit: F32,
 ) -> None:
     for index in range(len(parameters)):
         slope, value = gradient[index] + FLOOR, parameters[index]
         mean = slope + MEAN_DECAY * (means[index] - slope)
         square = slope * slope + SQUARE_DECAY * (squares[index] - slope * slope)
-        value -= rate * (mean / (math.sqrt(square) + EPSILON) + WEIGHT_DECAY * value)
+        value -= rate * (mean / (math.sqrt(square) + EPSILON) + decay * value)
         means[index], squares[index], gradient[index] = mean, square, 0
         parameters[index] = min(max(value, -limit), limit)

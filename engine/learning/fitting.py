@@ -41,6 +41,7 @@ class Plan:
     learning_rate: float | None = None
     result_weight: float = 0.0
     seed: int = 1
+    weight_decay: float | None = None
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ class Fit:
         self.steps = plan.epochs * data.steps_per_epoch(plan.batch_size)
         self.step = 0
         self.curve: list[CurvePoint] = []
-        self._adam = Adam(len(learner.parameters))
+        decay = learner.weight_decay if plan.weight_decay is None else plan.weight_decay
+        self._adam = Adam(learner.parameters, decay, learner.largest_parameter)
         self._provenance = {
             **learner.description,
             **dataclasses.asdict(plan),
@@ -84,6 +86,19 @@ class Fit:
     def run(self, threads: int, report: Callable[["Fit"], None] = lambda _: None) -> Model:
         """Write and return the fitted model. `report` is called after every step."""
         self._save()  # finds an unwritable folder before the work, not after
+        try:
+            self._take_steps(threads, report)
+        except KeyboardInterrupt:
+            self._save()
+            raise
+        provenance = self._provenance | {"validation_loss": self.curve[-1].validation_loss}
+        model = dataclasses.replace(self.learner.model(), provenance=provenance)
+        write_model(self.output, model)
+        self._write_curve()
+        self.checkpoint.unlink()
+        return model
+
+    def _take_steps(self, threads: int, report: Callable[["Fit"], None]) -> None:
         gradients = [view(aligned_copy(np.zeros_like(self._adam.means))) for _ in range(threads)]
         batches = self.data.batches(self.plan.batch_size, self.plan.seed, self.step)
         loss, seen, last_saved = 0.0, 0, time.monotonic()
@@ -103,12 +118,6 @@ class Fit:
                     self._save()
                     last_saved = time.monotonic()
                 report(self)
-        provenance = self._provenance | {"validation_loss": self.curve[-1].validation_loss}
-        model = dataclasses.replace(self.learner.model(), provenance=provenance)
-        write_model(self.output, model)
-        self._write_curve()
-        self.checkpoint.unlink()
-        return model
 
     def _study(
         self,
@@ -142,9 +151,7 @@ class Fit:
         done = self.step / (self.steps + 1)
         rate = self.plan.learning_rate or self.learner.learning_rate
         rate *= min(done / WARM_UP_SHARE, 1) * (1 + math.cos(math.pi * done)) / 2
-        self._adam.step(
-            self.learner.parameters, total, self.step, rate, self.learner.largest_parameter
-        )
+        self._adam.step(total, self.step, rate)
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         adam = self._adam

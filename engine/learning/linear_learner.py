@@ -18,6 +18,7 @@ class LinearLearner:
     """Its parameters are the weights in logits."""
 
     learning_rate = 0.004
+    weight_decay = 0.0
     largest_parameter = 40.0
 
     def __init__(self, start: LinearModel) -> None:

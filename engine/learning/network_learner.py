@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.board.pieces import COLORS, KING, color_of, type_of
+from plywise.engine.board.pieces import COLORS, KING, PIECES, color_of, type_of
+from plywise.engine.board.squares import SQUARES
 from plywise.engine.evaluation.network import (
     HIDDEN_UNIT,
     INPUTS,
@@ -45,7 +46,8 @@ from plywise.engine.learning.samples import MAX_PIECES, Sample, nth_piece
 
 BIAS_ROW = INPUTS  # the biases are one more row, which every sample has
 HIDDEN_ROWS = INPUTS + 1
-INITIAL_SPREAD, INITIAL_BIAS = 0.05, 0.2
+# A piece's rows start nearly alike: what tells its squares apart is then learned, not noise.
+PIECE_SPREAD, SQUARE_SPREAD, OUTPUT_SPREAD, INITIAL_BIAS = 0.03, 0.01, 0.05, 0.2
 ZERO, ONE = single(0), single(1)
 
 
@@ -65,7 +67,8 @@ class Pass:
 class NetworkLearner:
     """Its parameters are the hidden rows, the output weights and the output biases, end to end."""
 
-    learning_rate = 0.002
+    learning_rate = 0.003
+    weight_decay = 0.05
     largest_parameter = MAX_WEIGHT
 
     def __init__(self, width: int, buckets: int, is_mirrored: bool, seed: int) -> None:
@@ -74,11 +77,12 @@ class NetworkLearner:
         shape = {"width": width, "buckets": buckets, "mirrored": is_mirrored}
         self.description: dict[str, Any] = {"model": "network", **shape}
         size = (HIDDEN_ROWS + buckets * COLORS) * width + buckets
-        noise = np.random.default_rng(seed).normal(0, INITIAL_SPREAD, size)
-        self.parameters = view(aligned_copy(noise.astype(np.float32)))
-        _, biases, outputs, output_biases = self._parts()
-        # Buckets that start alike share their hidden neurons from the first step.
-        biases[:], outputs[:], output_biases[:] = INITIAL_BIAS, outputs[0], 0
+        self.parameters = view(aligned_copy(np.zeros(size, np.float32)))
+        hidden, biases, outputs, _ = self.parts()
+        normal = np.random.default_rng(seed).normal
+        by_piece = normal(0, PIECE_SPREAD, (PIECES, width)).repeat(SQUARES, axis=0)
+        hidden[:], biases[:] = by_piece + normal(0, SQUARE_SPREAD, hidden.shape), INITIAL_BIAS
+        outputs[:] = normal(0, OUTPUT_SPREAD, (COLORS, width))  # every bucket starts the same
 
     @classmethod
     def starting_from(cls, model: NetworkModel) -> "NetworkLearner":
@@ -90,7 +94,7 @@ class NetworkLearner:
             model.output_weights,
             model.output_biases,
         )
-        for part, values, unit in zip(learner._parts(), stored, UNITS, strict=True):
+        for part, values, unit in zip(learner.parts(), stored, UNITS, strict=True):
             part[:] = values / unit
         return learner
 
@@ -101,7 +105,7 @@ class NetworkLearner:
 
     def model(self) -> NetworkModel:
         hidden, biases, outputs, output_biases = (
-            np.rint(part * unit) for part, unit in zip(self._parts(), UNITS, strict=True)
+            np.rint(part * unit) for part, unit in zip(self.parts(), UNITS, strict=True)
         )
         return NetworkModel(
             hidden.astype(np.int16),
@@ -111,7 +115,8 @@ class NetworkLearner:
             self.is_mirrored,
         )
 
-    def _parts(self) -> tuple[NDArray[Any], ...]:
+    def parts(self) -> tuple[NDArray[Any], ...]:
+        """Views of the hidden weights and biases, and the output weights and biases."""
         rows = self.parameters[: -self.buckets].reshape(-1, self.width)
         outputs = rows[HIDDEN_ROWS:].reshape(self.buckets, COLORS, self.width)
         return rows[:BIAS_ROW], rows[BIAS_ROW], outputs, self.parameters[-self.buckets :]

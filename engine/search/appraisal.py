@@ -7,7 +7,7 @@ from plywise.engine.jit import inline, kernel
 from plywise.engine.search.hash_table import proves_cutoff
 from plywise.engine.search.history import nudge
 from plywise.engine.search.scores import NO_SCORE, is_mate
-from plywise.engine.search.state import CORRECTION_SLOTS, Worker, position_at
+from plywise.engine.search.state import CORRECTION_SLOTS, Worker, context_before, position_at
 from plywise.engine.search.tunables import (
     CORRECTION_DEPTH_DIVISOR,
     CORRECTION_UNIT,
@@ -60,7 +60,7 @@ def _correction(worker: Worker, ply: int) -> int:
     return (
         PAWN_CORRECTION_WEIGHT * pawns
         + NON_PAWN_CORRECTION_WEIGHT * (white + black)
-        + MOVE_CORRECTION_WEIGHT * history.move_correction[worker.stack[ply].context]
+        + MOVE_CORRECTION_WEIGHT * history.move_correction[context_before(worker, ply)]
     ) // CORRECTION_UNIT
 
 
@@ -74,4 +74,4 @@ def learn_correction(worker: Worker, ply: int, depth: int, score: int) -> None:
     for color in range(COLORS):
         by_pieces = history.non_pawn_correction[position.turn][color]
         nudge(by_pieces, position.non_pawn_keys[color] % CORRECTION_SLOTS, step, MAX_CORRECTION)
-    nudge(history.move_correction, node.context, step, MAX_CORRECTION)
+    nudge(history.move_correction, context_before(worker, ply), step, MAX_CORRECTION)

@@ -20,6 +20,7 @@ def budget_for(limits: Limits, overhead: float) -> TimeBudget:
     soft = hard = math.inf
     if clock := limits.clock:
         available = max(clock.remaining - overhead, 0)
+        available -= min(tunables.RESERVE_SECONDS, tunables.MOST_IN_RESERVE * available)
         moves_left = tunables.EXPECTED_MOVES_LEFT
         if clock.moves_to_go and clock.moves_to_go > 0:
             moves_left = min(clock.moves_to_go, moves_left)

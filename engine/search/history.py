@@ -5,7 +5,7 @@ from plywise.engine.board.position import Position, is_quiet
 from plywise.engine.board.squares import SQUARES, contains
 from plywise.engine.jit import I16, Array, inline, kernel
 from plywise.engine.search.exchange import victim_of
-from plywise.engine.search.state import MAX_TRIED, NO_CONTEXT, Node, Worker, position_at
+from plywise.engine.search.state import CONTEXT_MEMORY, MAX_TRIED, Node, Worker, position_at
 from plywise.engine.search.tunables import (
     HISTORY_BONUS_OFFSET,
     HISTORY_BONUS_PER_PLY,
@@ -24,8 +24,7 @@ def context_of(position: Position, move: Move) -> int:
 
 @inline
 def _continuations(worker: Worker, ply: int, plies_back: int) -> Array[I16]:
-    context = worker.stack[ply - plies_back].context if ply >= plies_back else NO_CONTEXT
-    return worker.history.continuation[context]
+    return worker.history.continuation[worker.contexts[CONTEXT_MEMORY + ply - plies_back]]
 
 
 @inline

@@ -116,11 +116,11 @@ def _rank_quiet_moves(worker: Worker, ply: int) -> None:
     node, moves = worker.stack[ply], worker.generated
     moves.count = 0
     add_moves(position_at(worker, ply), moves, QUIET)
-    end = node.picker.end
+    end, hash_move, killer = node.picker.end, node.picker.hash_move, node.killer
     for index in range(moves.count):
         move = moves.moves[index]
         node.picker.ranked[end] = quiet_history(worker, ply, move) * MOVE_SPAN + move
-        end += (move != node.picker.hash_move) & (move != node.killer)
+        end += (move != hash_move) & (move != killer)
     node.picker.end = end
 
 

@@ -3,7 +3,14 @@
 from plywise.engine.board.moves import Move, route_of
 from plywise.engine.evaluation.evaluator import begin_line
 from plywise.engine.jit import inline, kernel
-from plywise.engine.search.state import GAME_KEYS, NO_CONTEXT, Root, Worker, position_at
+from plywise.engine.search.state import (
+    CONTEXT_MEMORY,
+    GAME_KEYS,
+    NO_CONTEXT,
+    Root,
+    Worker,
+    position_at,
+)
 from plywise.engine.search.tree import join_variation
 
 
@@ -12,7 +19,8 @@ def enter_root(worker: Worker) -> None:
     node, position = worker.stack[0], position_at(worker, 0)
     begin_line(worker.evaluator)
     worker.keys[GAME_KEYS] = position.key
-    node.context = NO_CONTEXT
+    for index in range(CONTEXT_MEMORY + 1):
+        worker.contexts[index] = NO_CONTEXT
     node.reversible_plies = min(position.halfmove_clock, worker.root.earlier_keys)
     worker.selective_depth = 0
 

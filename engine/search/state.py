@@ -13,6 +13,7 @@ MAX_DEPTH = 100
 # A move's context is its piece and target. One more stands for no move at all.
 CONTEXTS = PIECES * SQUARES
 NO_CONTEXT = CONTEXTS
+CONTEXT_MEMORY = 3  # how many plies back the histories look
 THREAT_STATES = 4  # whether a move's origin is attacked, and whether its target is
 CORRECTION_SLOTS = 16384
 MAX_TRIED = 32
@@ -56,7 +57,6 @@ class Node:
     estimate: int  # the evaluation, or the hash table's score where that is better informed
     is_improving: bool
     threats: Bitboard
-    context: int  # of the move that led here
     reversible_plies: int
     excluded: Move
     killer: Move
@@ -106,6 +106,8 @@ class Worker:
     result: Recollection
     generated: MoveList
     keys: Array[int] = array(GAME_KEYS + MAX_PLY + 1)
+    # Of the move that led to each ply.
+    contexts: Array[U16] = array(CONTEXT_MEMORY + MAX_PLY + 1)
     root: Root
     evaluator: Evaluator
     stack: Array[Node] = array(MAX_PLY + 2)
@@ -120,6 +122,11 @@ def position_at(worker: Worker, ply: int) -> Position:
 @inline
 def move_before(worker: Worker, ply: int) -> Move:
     return worker.evaluator.steps[ply].move
+
+
+@inline
+def context_before(worker: Worker, ply: int) -> int:
+    return worker.contexts[CONTEXT_MEMORY + ply]
 
 
 @inline

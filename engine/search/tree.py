@@ -7,7 +7,14 @@ from plywise.engine.evaluation.evaluator import step_by_passing, step_forward
 from plywise.engine.jit import inline, kernel
 from plywise.engine.search.hash_table import prefetch_entry, remember
 from plywise.engine.search.history import context_of
-from plywise.engine.search.state import GAME_KEYS, NO_CONTEXT, Variation, Worker, position_at
+from plywise.engine.search.state import (
+    CONTEXT_MEMORY,
+    GAME_KEYS,
+    NO_CONTEXT,
+    Variation,
+    Worker,
+    position_at,
+)
 
 SHORTEST_CYCLE = 4
 
@@ -32,7 +39,8 @@ def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> Non
     node, key = worker.stack[ply], position_at(worker, ply).key
     prefetch_entry(worker.shared.table, key)
     worker.keys[GAME_KEYS + ply] = key
-    node.context, node.reversible_plies = context, reversible_plies
+    worker.contexts[CONTEXT_MEMORY + ply] = context
+    node.reversible_plies = reversible_plies
     node.double_extensions = worker.stack[ply - 1].double_extensions
     node.variation.length = 0
     worker.nodes += 1

@@ -33,6 +33,7 @@ HISTORY_PRUNING_DEPTH = 4
 HISTORY_PRUNING_MARGIN = 3500
 QUIET_EXCHANGE_MARGIN = 22  # times depth squared
 NOISY_EXCHANGE_MARGIN = 95  # times depth
+MATE_HUNT_PRUNING_DEPTH = 2  # once a mate is known, only checks are tried this near the horizon
 
 # Extensions
 SINGULAR_DEPTH = 6
@@ -88,6 +89,8 @@ REPLACEMENT_SLACK = 4
 LAST_TRUSTED_HALFMOVE = 90  # past this, a stored score may overlook the fifty-move rule
 
 # Time
+RESERVE_SECONDS = 0.12  # against the operating system's hiccups
+MOST_IN_RESERVE = 0.8
 EXPECTED_MOVES_LEFT = 24
 INCREMENT_SHARE = 0.75
 SOFT_SHARE = 0.75

@@ -37,7 +37,12 @@ class Outer:
 def mix_bits(word: int, count: int) -> int:
     low = jit.lowest_bit(word) if word else 64
     shifted = jit.shl(word, count) ^ jit.shr(word, count) ^ jit.bit(count)
-    return shifted ^ jit.mul(word, word) ^ jit.without_lowest_bit(word) ^ jit.popcount(word) + low
+    return (
+        shifted
+        ^ jit.mul(word, word)
+        ^ jit.without_lowest_bit(word)
+        ^ jit.popcount(word) + low + word // 8 % 1024 + word % 7 // 3
+    )
 
 
 @kernel

@@ -1,0 +1,174 @@
+"""Both evaluations against plain NumPy, their own symmetry, and bad files."""
+
+import dataclasses
+
+import chess
+import numpy as np
+import pytest
+
+from plywise.engine import Engine, FileError, Limits, jit
+from plywise.engine.board.conversion import encode_move, load_board
+from plywise.engine.evaluation import evaluator as kernels
+from plywise.engine.evaluation.evaluator import MAX_EVALUATION, Evaluator, evaluate, install
+from plywise.engine.evaluation.linear import LinearModel
+from plywise.engine.evaluation.weights_file import NETWORK, read_model, shipped_model, write_model
+from plywise.engine.files.container import Format
+
+from support.boards import random_boards, random_game
+from support.models import random_learner
+
+
+@jit.entry
+def step(evaluator: Evaluator, ply: int, move: int) -> None:
+    if move:
+        kernels.step_forward(evaluator, ply, move)
+    else:
+        kernels.step_by_passing(evaluator, ply)
+
+
+def evaluator_for(model):
+    evaluator = jit.new(Evaluator)
+    install(evaluator, model.for_kernels())
+    return evaluator
+
+
+def from_scratch(evaluator, board):
+    load_board(evaluator.steps[0].position, board)
+    kernels.begin_line(evaluator)
+    return evaluate(evaluator, 0)
+
+
+def by_the_book(hidden, biases, outputs, output_biases, mirrored, board):
+    """The network as docs/evaluation.md defines it, in floating point."""
+    activations = []
+    for side in (board.turn, not board.turn):
+        flip = (0 if side else 56) ^ (7 if mirrored and board.king(side) % 8 >= 4 else 0)
+        rows = [
+            (2 * (piece.piece_type - 1) + (piece.color != side)) * 64 + (square ^ flip)
+            for square, piece in board.piece_map().items()
+        ]
+        activations.append((biases + hidden[rows].sum(axis=0)).clip(0, 1) ** 2)
+    bucket = min((len(board.piece_map()) - 2) * len(outputs) // 32, len(outputs) - 1)
+    return 400 * ((outputs[bucket] * activations).sum() + output_biases[bucket])
+
+
+def with_both_armies(boards):
+    return [board for board in boards if min(map(int.bit_count, board.occupied_co)) > 1]
+
+
+@pytest.mark.parametrize("mirrored", [True, False])
+def test_incremental_equals_from_scratch(mirrored):
+    model = random_learner(mirrored=mirrored).model()
+    along, fresh, met = evaluator_for(model), evaluator_for(model), set()
+    for seed in range(60):
+        *_, game = random_game(seed, 50)
+        board, ply = game.root(), 0
+        from_scratch(along, board)
+        for move in game.move_stack:
+            met |= {(board.is_castling(move), board.is_en_passant(move), bool(move.promotion))}
+            step(along, ply, encode_move(board, move))
+            board.push(move)
+            ply += 1
+            if seed % 3 == 0 or ply % 4 == 0:  # the others are updated late, several at once
+                assert evaluate(along, ply) == from_scratch(fresh, board), board.fen()
+        if not board.is_check():
+            step(along, ply, 0)
+            board.push(chess.Move.null())
+            assert evaluate(along, ply + 1) == from_scratch(fresh, board)
+    assert len(met) == 4
+
+
+@pytest.mark.parametrize(("width", "buckets", "mirrored"), [(32, 1, False), (96, 8, True)])
+def test_quantised_tracks_floating_point(width, buckets, mirrored):
+    learner = random_learner(width, buckets, mirrored)
+    evaluator, boards = evaluator_for(learner.model()), with_both_armies(random_boards(60))
+    exact = np.array([by_the_book(*learner.parts(), mirrored, board) for board in boards])
+    errors = exact - [from_scratch(evaluator, board) for board in boards]
+    assert exact.std() > 40
+    assert abs(errors).mean() < exact.std() / 10
+
+
+@pytest.mark.parametrize("name", ["linear", "network"])
+def test_colours_are_symmetric(name):
+    evaluator = evaluator_for(shipped_model(name))
+    for board in random_boards(80):
+        assert from_scratch(evaluator, board) == from_scratch(evaluator, board.mirror())
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_largest_weights_do_not_overflow_with_the_most_pieces(sign):
+    board = chess.Board("qqqqkqqq/qqqqqqqq/pppppppp/8/8/PPPPPPPP/QQQQQQQQ/QQQQKQQQ w - - 0 1")
+    learner = random_learner(width=2048)
+    hidden, biases, outputs, output_biases = learner.parts()
+    hidden[:], biases[:], outputs[:], output_biases[:] = 1.98, 1.98, sign * 1.98, 0
+    assert from_scratch(evaluator_for(learner.model()), board) == sign * MAX_EVALUATION
+    outputs[:, 1] *= -1  # the two halves, each as large as can be, now cancel
+    output_biases[:] = 1
+    assert from_scratch(evaluator_for(learner.model()), board) == 400
+
+
+def test_the_linear_terms_add_up_to_its_score():
+    engine = Engine(evaluation="linear", hash_mb=1)
+    for board in with_both_armies(random_boards(20)):
+        verdict = engine.evaluate(board)
+        assert abs(sum(verdict.terms.values()) - verdict.score.centipawns) <= len(verdict.terms)
+    a_rook_up = engine.evaluate(chess.Board("4k3/pppp4/8/8/8/8/PPPP4/R3K3 w - - 0 1"))
+    assert a_rook_up.terms["Material"] > 200
+
+
+def test_weights_files_round_trip(tmp_path):
+    for model in (random_learner().model(), shipped_model("linear")):
+        write_model(tmp_path / "w", model)
+        for name, value in vars(read_model(tmp_path / "w")).items():
+            assert np.array_equal(value, getattr(model, name)), name
+
+
+def spoiled(path, how):
+    model = random_learner().model()
+    if how == "overflow":
+        model = dataclasses.replace(model, output_weights=model.output_weights * 0 + 200)
+    write_model(path, model)
+    whole, contents = path.read_bytes(), NETWORK.read(path)
+    if how in ("truncated", "checksum", "not a Plywise"):
+        damaged = {"truncated": whole[:-9], "checksum": whole[:-1] + b"?"}
+        path.write_bytes(damaged.get(how, b"\x20\x2f\xf3\x7a another engine's network"))
+    elif how == "format 2":
+        Format("network", 2).write(path, contents.details, contents.arrays)
+    elif how == "its kind":
+        Format("training data", 1).write(path, {}, {})
+    elif how == "hidden_weights is":
+        NETWORK.write(path, contents.details | {"width": 64}, contents.arrays)
+    elif how == "cannot read":
+        path.unlink()
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    "cause",
+    [
+        "truncated",
+        "checksum",
+        "not a Plywise",
+        "format 2",
+        "its kind",
+        "hidden_weights is",
+        "overflow",
+        "cannot read",
+    ],
+)
+def test_a_bad_file_is_refused_and_the_engine_keeps_what_it_had(tmp_path, cause):
+    write_model(tmp_path / "good", LinearModel.material_only())
+    engine = Engine(hash_mb=1, eval_file=str(tmp_path / "good"))
+    with pytest.raises(FileError, match=cause):
+        engine.configure(eval_file=spoiled(tmp_path / "bad", cause), hash_mb=2)
+    assert (engine.settings.evaluation, engine.settings.hash_mb) == ("linear", 1)
+    assert engine.evaluate(chess.Board()).score.centipawns == 0
+
+
+@pytest.mark.parametrize("pieces", ["Q7", "R7", "BB6"])
+def test_a_bare_king_is_mated_without_tables(pieces):
+    engine = Engine(hash_mb=4, endgame_tables=False)
+    board = chess.Board(f"8/8/8/2k5/8/8/7K/{pieces} w - - 0 1")
+    while not board.is_game_over(claim_draw=False) and board.halfmove_clock < 100:
+        board.push(engine.play(board, Limits(nodes=30_000)).move)
+    assert board.is_checkmate()

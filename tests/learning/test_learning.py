@@ -1,0 +1,222 @@
+"""Generating, fitting and the self-play loop."""
+
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import chess
+import numpy as np
+import pytest
+
+from plywise.engine import FileError, PlywiseError, jit
+from plywise.engine.evaluation.linear import LinearModel
+from plywise.engine.evaluation.weights_file import read_model, shipped_model
+from plywise.engine.learning import fitting
+from plywise.engine.learning.calibration import calibrate
+from plywise.engine.learning.dataset import Dataset
+from plywise.engine.learning.fitting import Fit, Plan
+from plywise.engine.learning.generation import Recipe, SelfPlay, Taught, generate, make_shard
+from plywise.engine.learning.linear_learner import LinearLearner
+from plywise.engine.learning.network_learner import NetworkLearner
+from plywise.engine.learning.objective import Objective
+from plywise.engine.learning.reinforcement import Regimen, Reinforcement
+from plywise.engine.learning.shards import find_shards, read_shard, write_shard
+
+from support import installed_program, run_plywise
+from support.models import random_learner
+
+RECIPE = Recipe(seed=1, shard_size=1500, nodes=100)
+MATERIAL_TEACHER = (sys.executable, str(Path(__file__).with_name("material_teacher.py")))
+
+
+def fill(folder, recipe=RECIPE, shards=4):
+    with ThreadPoolExecutor(1) as executor:
+        generate(folder, recipe, SelfPlay(shipped_model("linear")), shards, executor, 1, print)
+    return find_shards([folder])
+
+
+@pytest.fixture(scope="module")
+def shards(tmp_path_factory):
+    return fill(tmp_path_factory.mktemp("games"))
+
+
+def board_of(sample):
+    board = chess.Board(None)
+    board.turn = bool(sample["turn"] == 0)
+    for index, square in enumerate(chess.SquareSet(int(sample["occupied"]))):
+        kind, is_black = divmod(int(sample["pieces"][index // 2]) >> index % 2 * 4 & 15, 2)
+        board.set_piece_at(square, chess.Piece(kind + 1, not is_black))
+    return board
+
+
+def material(board):
+    values = dict(zip(chess.PIECE_TYPES, (100, 300, 300, 500, 900, 0), strict=True))
+    return sum(
+        values[p.piece_type] * (1 if p.color == board.turn else -1)
+        for p in board.piece_map().values()
+    )
+
+
+def test_self_play_samples_are_quiet_and_rewarded_consistently(shards):
+    samples = read_shard(shards[0])[1]
+    assert all(board_of(s).is_valid() and not board_of(s).is_check() for s in samples[::7])
+    for_white = np.where(samples["turn"] == 0, samples["result"], -samples["result"])
+    assert all(len(set(for_white[samples["game"] == game])) == 1 for game in set(samples["game"]))
+    assert np.corrcoef(samples["score"], samples["result"])[0, 1] > 0.3
+
+
+@pytest.mark.parametrize(("lines", "stride"), [(1, 1), (3, 2)])
+def test_a_teachers_score_lands_on_the_right_position_with_the_right_sign(lines, stride):
+    samples = make_shard(Recipe(1, 200, depth=1), Taught(MATERIAL_TEACHER, (), lines, stride), 0)
+    assert [material(board_of(sample)) for sample in samples] == samples["score"].tolist()
+    assert samples["score"].any()
+
+
+def test_stockfish_teaches_through_the_command(tmp_path):
+    teacher = installed_program("stockfish")
+    arguments = [
+        "--teacher",
+        teacher,
+        "--depth",
+        2,
+        "--lines",
+        4,
+        "--positions",
+        3000,
+        "--workers",
+        1,
+    ]
+    assert run_plywise("train", "generate", tmp_path, *arguments).returncode == 0
+    origin, samples = read_shard(*find_shards([tmp_path]))
+    assert origin["teacher"].startswith("Stockfish")
+    assert np.corrcoef(samples["score"], [material(board_of(s)) for s in samples])[0, 1] > 0.3
+
+
+@pytest.mark.parametrize(
+    ("teacher", "cause"),
+    [
+        (Taught((sys.executable, "-c", "pass"), ()), "never answered 'uciok'"),
+        (Taught(MATERIAL_TEACHER, (("Contempt", "1"),)), "has no option Contempt"),
+        (Taught((*MATERIAL_TEACHER, "cheat"), ()), "illegal move"),
+    ],
+)
+def test_a_bad_teacher_is_named(teacher, cause):
+    with pytest.raises(PlywiseError, match=cause):
+        make_shard(Recipe(1, 10, depth=1), teacher, 0)
+
+
+def test_generation_resumes_to_the_same_bytes_and_refuses_other_settings(shards, tmp_path):
+    (tmp_path / shards[0].name).write_bytes(shards[0].read_bytes()[:-5])
+    assert [p.read_bytes() for p in fill(tmp_path, shards=2)] == [
+        p.read_bytes() for p in shards[:2]
+    ]
+    assert shards[0].read_bytes() != shards[1].read_bytes()
+    with pytest.raises(PlywiseError, match=r"other settings \(nodes\)"):
+        fill(tmp_path, Recipe(seed=1, shard_size=1500, nodes=200))
+
+
+def test_impossible_samples_never_reach_a_trainer(shards, tmp_path):
+    samples = read_shard(shards[0])[1].copy()
+    samples["pieces"][3] = 0xFF
+    write_shard(tmp_path / "bad.shard", {}, samples)
+    with pytest.raises(FileError, match="impossible positions"):
+        read_shard(tmp_path / "bad.shard")
+
+
+@pytest.mark.parametrize("model", ["linear", "network"])
+def test_gradients_match_finite_differences(shards, model):
+    learner = random_learner() if model == "network" else LinearLearner(shipped_model("linear"))
+    samples = read_shard(shards[0])[1][::20].copy()
+
+    def loss_and_gradient():
+        objective, gradient = jit.new(Objective), np.zeros_like(learner.parameters)
+        objective.result_weight, objective.wants_gradient = 0.3, True
+        learner.study(samples, objective, gradient)
+        return objective.loss, gradient
+
+    gradient, step = loss_and_gradient()[1], 0.002
+    matter = np.flatnonzero(abs(gradient) > 0.003)
+    checked = [*np.random.default_rng(0).choice(matter, 60), *matter[-40:]]
+    for index in checked:
+        losses = []
+        for change in (step, -2 * step, step):
+            learner.parameters[index] += change
+            losses.append(loss_and_gradient()[0])
+        slope = (losses[0] - losses[1]) / (2 * step)
+        assert slope == pytest.approx(gradient[index], rel=0.05, abs=0.002)
+
+
+def test_an_epoch_in_small_pools_is_every_sample_of_the_games_not_held_out(shards):
+    many = shards * 6
+    data = Dataset(many, megabytes=1)
+    everything = np.concatenate([read_shard(path)[1] for path in many])
+    stream, seen = data.batches(500, seed=1, first_step=0), []
+    while sum(map(len, seen)) < data.size:
+        seen.append(next(stream))
+    assert sum(len(batch) < 500 for batch in seen) > 1  # each pool ends with a short batch
+    assert sorted(map(bytes, np.concatenate([*seen, data.validation]))) == sorted(
+        map(bytes, everything)
+    )
+    assert not set(np.concatenate(seen)["game"]) & set(data.validation["game"])
+    assert next(data.batches(500, seed=1, first_step=len(seen) - 2)).tobytes() == seen[-2].tobytes()
+
+
+def test_an_interrupted_fit_resumes_to_the_same_weights(shards, tmp_path):
+    def fit(name, epochs=3):
+        learner = NetworkLearner(32, 2, True, seed=1)
+        return Fit(learner, Dataset(shards), Plan(epochs, batch_size=128), tmp_path / name)
+
+    def interrupt(job):
+        if job.step == 50:
+            raise KeyboardInterrupt
+
+    whole = fit("whole")
+    whole.run(1)
+    assert whole.curve[-1].training_loss < whole.curve[0].training_loss / 2
+    with pytest.raises(KeyboardInterrupt):
+        fit("parts").run(1, interrupt)
+    with pytest.raises(PlywiseError, match="other data or settings"):
+        fit("parts", epochs=4)
+    resumed = fit("parts")
+    assert resumed.step == 50
+    resumed.run(1)
+    assert (tmp_path / "parts").read_bytes() == (tmp_path / "whole").read_bytes()
+    assert len((tmp_path / "parts.loss.csv").read_text().splitlines()) == 1 + fitting.CURVE_POINTS
+    assert not list(tmp_path.glob("*.checkpoint"))
+
+
+def test_calibration_recovers_the_odds_that_made_the_results(shards, tmp_path):
+    samples, chance = np.tile(read_shard(shards[0])[1], 40), np.random.default_rng(0)
+    samples["score"] = chance.integers(-400, 400, len(samples))
+    luck = 2.5 * samples["score"] + chance.logistic(0, 120, len(samples))
+    samples["result"] = np.sign(luck) * (abs(luck) > 300)
+    write_shard(tmp_path / "made.shard", {}, samples)
+    found = calibrate([tmp_path / "made.shard"])
+    assert (found.even_odds, found.spread) == pytest.approx((300, 120), abs=8)
+    assert (found.centipawns(300), found.win_draw_loss(300)[0]) == pytest.approx(
+        (100, 500), rel=0.03
+    )
+
+
+def test_only_a_winner_is_promoted(tmp_path):
+    def champion_after(score):
+        loop = Reinforcement(tmp_path, LinearModel.material_only(), Regimen(2000, 50, 2, 1))
+        with ThreadPoolExecutor(1) as executor:
+            loop.play_round(executor, 1, lambda *_: (score, ""), lambda *_: None)
+        return loop.champion_path.read_bytes()
+
+    assert champion_after(0.5) == (tmp_path / "round-000.weights").read_bytes()
+    assert champion_after(0.6) == (tmp_path / "round-002.weights").read_bytes()
+
+
+def test_the_commands_work_end_to_end(tmp_path):
+    small = ["--positions", 2000, "--nodes", 50, "--games", 2, "--rounds", 1, "--workers", 1]
+    assert "Round 1: " in run_plywise("train", "selfplay", tmp_path, *small).stdout
+    assert len(json.loads((tmp_path / "rounds.json").read_text())["rounds"]) == 1
+    network = tmp_path / "small.weights"
+    run_plywise("train", "fit", tmp_path, "-o", network, "--width", 32, "--threads", 2)
+    assert read_model(network).provenance["labelled_by"] == ["self-play"]
+    assert "wins half" in run_plywise("train", "calibrate", network, tmp_path).stdout
+    refused = run_plywise("train", "fit", tmp_path, "-o", network, "--width", 100)
+    assert "multiple of 32" in refused.stderr

@@ -1,0 +1,89 @@
+"""Imports run one way, and the wheel holds the whole product."""
+
+import ast
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import plywise.engine
+
+ROOT = Path(__file__).parents[2]
+FOLDERS = ["books", "cli", "engine", "protocols"]
+PUBLIC_API = "engine"
+LOWEST_FIRST = [
+    {"engine.errors", "engine.version"},
+    {"engine.files"},
+    {"engine.jit"},
+    {"engine.board"},
+    {"engine.evaluation", "engine.endgame"},
+    {"engine.strategies"},
+    {"engine.search"},
+    {PUBLIC_API},
+    {"engine.games"},
+    {"engine.learning", "engine.analysis"},
+    {"books"},
+    {"protocols"},
+    {"cli"},
+]
+HEIGHTS = {name: height for height, names in enumerate(LOWEST_FIRST) for name in names}
+SOURCES = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
+
+
+def layer_of(parts):
+    return ".".join(parts[:2]) if ".".join(parts[:2]) in HEIGHTS else parts[0]
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_imports_run_one_way():
+    assert len(SOURCES) > 50
+    for path in SOURCES:
+        own = layer_of(path.relative_to(ROOT).with_suffix("").parts)
+        for package, *parts in imports_of(path):
+            if package == "plywise":
+                used = layer_of(parts)
+                assert used == own or HEIGHTS[used] < HEIGHTS[own], f"{path} imports {used}"
+            elif package in ("numba", "llvmlite"):
+                assert own == "engine.jit", f"{path} imports {package}"
+
+
+def test_every_public_name_exists_and_is_documented():
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    for name in plywise.engine.__all__:
+        assert getattr(plywise.engine, name).__name__ == name
+        assert f"`{name}" in manual
+
+
+def test_the_wheel_holds_every_module_and_data_file(tmp_path):
+    source = tmp_path / "source"
+    for folder in FOLDERS:
+        shutil.copytree(
+            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    expected = {
+        f"plywise/{p.relative_to(source).as_posix()}" for p in source.rglob("*") if p.is_file()
+    }
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    build = [
+        sys.executable,
+        "-m",
+        "build",
+        "--wheel",
+        "--no-isolation",
+        "--outdir",
+        tmp_path,
+        source,
+    ]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(*tmp_path.glob("*.whl")) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected

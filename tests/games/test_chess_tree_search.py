@@ -8,11 +8,14 @@ import chess.engine
 import pytest
 
 from plywise.engine.engine import Engine
+from plywise.engine.errors import PlywiseError
 from plywise.engine.games.catalogue import load_game
 from plywise.engine.search.limits import Clock, Limits, SearchControl
 
+from support import PLYWISE
+
 MIDDLEGAME = "r1bq1rk1/pp2bppp/2n1pn2/3p4/2PP4/2N2N2/PP2BPPP/R1BQ1RK1 w - - 0 9"
-KNIGHT_FORK = "r3k3/5ppp/8/3N4/8/8/5PPP/6K1 w - - 0 1"
+KNIGHT_FORK = "2q1k3/5ppp/8/8/4N3/8/5PPP/1R4K1 w - - 0 1"
 
 
 def analyse(position, lines=1, control=None, on_progress=None, **limits):
@@ -27,7 +30,7 @@ def analyse(position, lines=1, control=None, on_progress=None, **limits):
 
 def test_a_fork_is_found():
     result = analyse(KNIGHT_FORK, depth=8)
-    assert (result.move.uci(), result.depth) == ("d5c7", 8)
+    assert (result.move.uci(), result.depth) == ("e4d6", 8)
     assert result.score.centipawns > 100
 
 
@@ -83,6 +86,16 @@ def test_a_stop_ends_an_endless_search_even_among_many_queens():
     control = SearchControl()
     queens = "kqqqqqqq/ppqqqqqq/8/8/8/8/QQQQQQPP/QQQQQQQK w - - 0 1"
     assert analyse(queens, control=control, on_progress=lambda _: control.stop()).depth <= 2
+
+
+def test_hosts_choose_it_with_the_option_search():
+    with chess.engine.SimpleEngine.popen_uci(PLYWISE, timeout=240) as engine:
+        assert engine.options["Search"].var == ["alphabeta", "mcts"]
+        engine.configure({"Search": "mcts"})
+        info = engine.analyse(chess.Board(MIDDLEGAME), chess.engine.Limit(depth=4))
+    assert tuple(info["pv"]) == analyse(MIDDLEGAME, depth=4).lines[0].moves
+    with pytest.raises(PlywiseError, match="alphabeta or mcts"):
+        Engine(search="best")
 
 
 def test_the_usual_search_imports_none_of_this():

@@ -95,7 +95,7 @@ class NetworkLearner:
             model.output_biases,
         )
         for part, values, unit in zip(learner.parts(), stored, UNITS, strict=True):
-            part[:] = values / unit
+            part[:] = np.asarray(values) / unit
         return learner
 
     def study(self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]) -> None:

@@ -22,7 +22,7 @@ from plywise.engine.jit import (
 
 MAX_PIECES = 32
 PIECE_BITS = 4
-PIECE_CODES = 2**PIECE_BITS
+PIECE_CODES = 1 << PIECE_BITS
 MAX_LABEL = 3000  # centipawns; mates are stored as this
 
 LOSS, DRAW, WIN = -1, 0, 1
@@ -52,8 +52,7 @@ SAMPLE = np.dtype(
 
 @inline
 def nth_piece(sample: Sample, index: int) -> Piece:
-    pair: int = sample.pieces[index // 2]
-    return (pair >> index % 2 * PIECE_BITS) % PIECE_CODES
+    return (sample.pieces[index // 2] >> index % 2 * PIECE_BITS) % PIECE_CODES
 
 
 @kernel

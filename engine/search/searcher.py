@@ -1,7 +1,6 @@
 """The search's memory and threads. All threads search the same root and share one table."""
 
 import contextlib
-import ctypes
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,7 @@ from plywise.engine.evaluation.linear import LinearWeights
 from plywise.engine.evaluation.network import Network
 from plywise.engine.jit import copy_struct, new, new_array, view
 from plywise.engine.search.deepening import Finding, Task, deepen, deepen_as_helper, latest_finding
-from plywise.engine.search.hash_table import Bucket, HashTable, begin_generation
+from plywise.engine.search.hash_table import BUCKET_LAYOUT, Bucket, HashTable, begin_generation
 from plywise.engine.search.state import GAME_KEYS, Shared, Worker, position_at
 
 MEGABYTE = 2**20
@@ -29,7 +28,7 @@ def new_hash_table(megabytes: int) -> HashTable:
     try:
         if megabytes * MEGABYTE > _physical_memory():
             raise MemoryError  # the system might promise the memory, and kill us for using it
-        table.buckets = new_array(Bucket, megabytes * MEGABYTE // ctypes.sizeof(Bucket))
+        table.buckets = new_array(Bucket, megabytes * MEGABYTE // BUCKET_LAYOUT.itemsize)
     except MemoryError:
         raise PlywiseError(
             f"there is not enough memory for a hash table of {megabytes} MB"

@@ -2,16 +2,20 @@
 
 import itertools
 import re
+from collections import deque
+from collections.abc import Iterable
 
 import chess
 from chess.engine import Cp, Mate, Score
 
+from plywise.engine.files.text import one_line
 from plywise.protocols.arena.faults import EngineError
 from plywise.protocols.arena.player import Option, Player, Reply, Thought, Turn, whole_number
 
 _START = chess.Board()
 _PONDER = re.compile(r"ponder [a-h][1-8][a-h][1-8][qrbn]?")
 _OPTION = re.compile(r"option name (.+?) type (\w+)(.*)")
+_COMPLAINT = re.compile(r"\b(cannot|not|error|failed|damaged|truncated|format)\b", re.IGNORECASE)
 _SPAN = re.compile(r" min (-?\d{1,20}) max (-?\d{1,20})")
 
 
@@ -40,7 +44,15 @@ class UciPlayer(Player):
         for declared, value in self._checked_options({**managed, **self.spec.options}):
             setting = "" if declared.kind == "button" else f" value {value}"
             self.process.send(f"setoption name {declared.name}{setting}")
-        self._ask("isready", "readyok")
+        for text in self._ask("isready", "readyok"):
+            # A match on a file that the engine refused would measure something else.
+            if _COMPLAINT.search(text) and any(map(text.__contains__, self._files())):
+                raise EngineError(f"{self.spec.label} refuses an option: {one_line(text, 300)}")
+
+    def _files(self) -> list[str]:
+        return [
+            value for name, value in self.spec.options.items() if value and "file" in name.lower()
+        ]
 
     def new_game(self) -> None:
         self._stop_pondering()
@@ -88,10 +100,15 @@ class UciPlayer(Player):
             self._pondered = None
             self._ask("stop", "bestmove")
 
-    def _ask(self, command: str, answer: str) -> None:
+    def _ask(self, command: str, answer: str) -> Iterable[str]:
+        """The last of what the engine said before its answer."""
         self.process.send(command)
-        if not any(line.text.startswith(answer) for line in self.process.lines_for(self.timeout)):
-            raise self._silence(command)
+        said = deque[str](maxlen=100)
+        for line in self.process.lines_for(self.timeout):
+            if line.text.startswith(answer):
+                return said
+            said.append(line.text.removeprefix("info string "))
+        raise self._silence(command)
 
     def _position(self, board: chess.Board) -> str:
         root = board.root()

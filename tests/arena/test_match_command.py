@@ -181,3 +181,10 @@ def test_a_cluster_loses_no_game_with_a_worker(tmp_path):
         wait_until(lambda: not any(map(is_running, logged(log)[1])))
     assert report["engines"][0]["draws"] == 10
     assert numbers_in(pgn) == list(range(1, 11))
+
+
+def test_a_weights_file_that_the_engine_refuses_stops_the_match(tmp_path):
+    engine = f"plywise option.EvalFile='{tmp_path / 'absent.weights'}'"
+    result = run_plywise("match", engine, "plywise", "--depth", 1)
+    assert result.returncode == 1
+    assert "refuses an option: cannot read" in result.stderr

@@ -1,6 +1,7 @@
 """Imports run one way, and the wheel holds the whole product."""
 
 import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -87,3 +88,15 @@ def test_the_wheel_holds_every_module_and_data_file(tmp_path):
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(*tmp_path.glob("*.whl")) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_the_manuals_example_runs(capsys):
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    exec(manual.split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out.count(" 1. ") == 3
+
+
+def test_the_manuals_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"

@@ -6,8 +6,9 @@ from concurrent.futures import Future
 from plywise.engine import jit
 from plywise.engine.board.conversion import set_up
 from plywise.engine.search.aspiration import search_to_depth
+from plywise.engine.search.hash_table import per_mille_full
 
-PLAYING_KERNELS = (set_up, search_to_depth)
+PLAYING_KERNELS = (set_up, per_mille_full, search_to_depth)
 
 _starting = threading.Lock()
 _loaded: dict[str, Future[None]] = {}
@@ -27,7 +28,7 @@ def _load(search: str) -> None:
         if search == "mcts":
             from plywise.engine.search.monte_carlo import look_ahead
 
-            jit.load(set_up, look_ahead)
+            jit.load(set_up, per_mille_full, look_ahead)
         else:
             jit.load(*PLAYING_KERNELS)
     except Exception as error:

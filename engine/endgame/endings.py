@@ -1,5 +1,6 @@
 """The 35 endings of three and four men, and which leads to which."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterable
@@ -94,11 +95,14 @@ ENDINGS = sorted(
 
 def endings_within(pieces: list[Piece]) -> list[Ending]:
     """The endings that can arise from these men besides the kings, in the order of `ENDINGS`."""
-    found: set[Ending] = set()
-    for men in set(itertools.combinations(sorted(pieces), min(len(pieces), MOST_MEN - KINGS))):
-        for promoted in itertools.product(*map(_futures_of, men)):
-            found |= _endings_from(list(promoted))
-    return [ending for ending in ENDINGS if ending in found]
+    survivors = set(itertools.combinations(sorted(pieces), min(len(pieces), MOST_MEN - KINGS)))
+    return [ENDINGS[place] for place in sorted(set().union(*map(_places_of_futures, survivors)))]
+
+
+@functools.cache
+def _places_of_futures(men: tuple[Piece, ...]) -> set[int]:
+    promoted = itertools.product(*map(_futures_of, men))
+    return {ENDINGS.index(ending) for pieces in promoted for ending in _endings_from(list(pieces))}
 
 
 def _futures_of(piece: Piece) -> list[Piece]:

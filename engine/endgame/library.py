@@ -32,6 +32,13 @@ def never() -> bool:
     return False
 
 
+def _last_change(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except (OSError, ValueError):
+        return None
+
+
 class Library:
     """Looks in `folders`, then in the user's data folder, then among the shipped tables."""
 
@@ -39,7 +46,9 @@ class Library:
         self.tables = no_tables()
         self._folders = [*dict.fromkeys([*folders, default_folder()])]
         self._warn = warn
-        self._damaged: set[tuple[Path, int]] = set()
+        self._damaged: set[tuple[Path, int | None]] = set()
+        self._sought: set[Ending] = set()
+        self._folder_changes: list[int | None] = []
         self._open_values: list[NDArray[np.int8]] = []
         self._last_trimmed = time.monotonic()
 
@@ -53,19 +62,23 @@ class Library:
         self.open(sorted(reachable, key=lambda e: (e.men, -e.pawns)), is_late)
 
     def open(self, endings: Iterable[Ending], is_late: Callable[[], bool] = never) -> None:
+        # This runs before every move, so a table is sought again only if a folder has changed.
+        changes = [_last_change(folder) for folder in self._folders]
+        if changes != self._folder_changes:
+            self._folder_changes, self._sought = changes, set()
         for ending in endings:
             # The small tables take no time to speak of.
-            if not self.has(ending) and (ending.men <= SHIPPED_MEN or not is_late()):
-                self._open(ending)
+            if ending not in self._sought and (ending.men <= SHIPPED_MEN or not is_late()):
+                self._sought.add(ending)
+                if not self.has(ending):
+                    self._open(ending)
 
     def _open(self, ending: Ending) -> None:
         shipped = [SHIPPED_FOLDER] if ending.men <= SHIPPED_MEN else []
         for folder in (*self._folders, *shipped):
-            try:
-                edition = (path_of(ending, folder), path_of(ending, folder).stat().st_mtime_ns)
-            except (OSError, ValueError):
-                continue
-            if edition in self._damaged:
+            changed = _last_change(path_of(ending, folder))
+            edition = (path_of(ending, folder), changed)
+            if changed is None or edition in self._damaged:
                 continue
             try:
                 self._open_values.append(read_table(ending, folder))

@@ -14,13 +14,13 @@ from plywise.engine.jit import (
     U32,
     Array,
     array,
+    entry,
     inline,
     kernel,
     mul,
     prefetch,
     shr,
     struct,
-    view,
 )
 from plywise.engine.search.scores import NO_SCORE, is_loss, is_win
 from plywise.engine.search.tunables import AGE_PENALTY, REPLACEMENT_SLACK
@@ -55,7 +55,7 @@ class Bucket:
     padding: U32
 
 
-BUCKET_LAYOUT = np.dtype(Bucket)
+BUCKET_BYTES = np.dtype(Bucket).itemsize
 
 
 @struct
@@ -95,13 +95,13 @@ def begin_generation(table: HashTable) -> None:
 def recall(table: HashTable, key: int, ply: int, found: Recollection) -> None:
     entries = table.buckets[_bucket_index(table, key)].entries
     for index in range(BUCKET_ENTRIES):
-        entry = entries[index]
-        if entry.check == key & CHECK_MASK:
-            score = entry.score
-            found.move, found.evaluation, found.depth = entry.move, entry.evaluation, entry.depth
+        slot = entries[index]
+        if slot.check == key & CHECK_MASK:
+            score = slot.score
+            found.move, found.evaluation, found.depth = slot.move, slot.evaluation, slot.depth
             found.score = _with_mate_moved(score, -ply)
-            found.bound = NO_BOUND if score == NO_SCORE else entry.flags & EXACT
-            found.was_principal = entry.flags & WAS_PRINCIPAL != 0
+            found.bound = NO_BOUND if score == NO_SCORE else slot.flags & EXACT
+            found.was_principal = slot.flags & WAS_PRINCIPAL != 0
             return
     found.move, found.evaluation, found.depth = NO_MOVE, NO_SCORE, 0
     found.score, found.bound, found.was_principal = NO_SCORE, NO_BOUND, False
@@ -115,17 +115,17 @@ def proves_cutoff(found: Recollection, beta: int) -> bool:
 
 @kernel
 def remember(table: HashTable, key: int, ply: int, result: Recollection) -> None:
-    entry = _slot_for(table, key)
-    is_same = entry.check == key & CHECK_MASK
+    slot = _slot_for(table, key)
+    is_same = slot.check == key & CHECK_MASK
     if result.move != NO_MOVE or not is_same:
-        entry.move = result.move
-    is_much_deeper = entry.depth >= result.depth + REPLACEMENT_SLACK + 2 * result.was_principal
-    if is_same and is_much_deeper and result.bound != EXACT and _searches_since(table, entry) == 0:
+        slot.move = result.move
+    is_much_deeper = slot.depth >= result.depth + REPLACEMENT_SLACK + 2 * result.was_principal
+    if is_same and is_much_deeper and result.bound != EXACT and _searches_since(table, slot) == 0:
         return
-    entry.check = key & CHECK_MASK
-    entry.score = _with_mate_moved(result.score, ply)
-    entry.evaluation, entry.depth = result.evaluation, result.depth
-    entry.flags = result.bound + WAS_PRINCIPAL * result.was_principal + AGE_STEP * table.age
+    slot.check = key & CHECK_MASK
+    slot.score = _with_mate_moved(result.score, ply)
+    slot.evaluation, slot.depth = result.evaluation, result.depth
+    slot.flags = result.bound + WAS_PRINCIPAL * result.was_principal + AGE_STEP * table.age
 
 
 @inline
@@ -134,18 +134,18 @@ def _slot_for(table: HashTable, key: int) -> Entry:
     entries = table.buckets[_bucket_index(table, key)].entries
     weakest, least_worth = 0, NO_SCORE
     for index in range(BUCKET_ENTRIES):
-        entry = entries[index]
-        if entry.check == key & CHECK_MASK or entry.check == 0:
-            return entry
-        worth = entry.depth - AGE_PENALTY * _searches_since(table, entry)
+        slot = entries[index]
+        if slot.check == key & CHECK_MASK or slot.check == 0:
+            return slot
+        worth = slot.depth - AGE_PENALTY * _searches_since(table, slot)
         if worth < least_worth:
             weakest, least_worth = index, worth
     return entries[weakest]
 
 
 @inline
-def _searches_since(table: HashTable, entry: Entry) -> int:
-    return (table.age - entry.flags // AGE_STEP) % AGES
+def _searches_since(table: HashTable, slot: Entry) -> int:
+    return (table.age - slot.flags // AGE_STEP) % AGES
 
 
 @inline
@@ -156,7 +156,12 @@ def _with_mate_moved(score: int, plies: int) -> int:
     return score - plies if is_loss(score) else score
 
 
+@entry
 def per_mille_full(table: HashTable) -> int:
     """How much of the table the current search has written, judged by a sample."""
-    entries = view(table.buckets).view(BUCKET_LAYOUT)[:SAMPLED_BUCKETS]["entries"]
-    return int(((entries["check"] != 0) & (entries["flags"] // AGE_STEP == table.age)).sum())
+    count = 0
+    for number in range(SAMPLED_BUCKETS):
+        for index in range(BUCKET_ENTRIES):
+            slot = table.buckets[number].entries[index]
+            count += slot.check != 0 and _searches_since(table, slot) == 0
+    return count

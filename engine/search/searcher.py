@@ -15,7 +15,7 @@ from plywise.engine.evaluation.linear import LinearWeights
 from plywise.engine.evaluation.network import Network
 from plywise.engine.jit import copy_struct, new, new_array, view
 from plywise.engine.search.deepening import Finding, Task, deepen, deepen_as_helper, latest_finding
-from plywise.engine.search.hash_table import BUCKET_LAYOUT, Bucket, HashTable, begin_generation
+from plywise.engine.search.hash_table import BUCKET_BYTES, Bucket, HashTable, begin_generation
 from plywise.engine.search.state import GAME_KEYS, Shared, Worker, position_at
 
 MEGABYTE = 2**20
@@ -28,7 +28,7 @@ def new_hash_table(megabytes: int) -> HashTable:
     try:
         if megabytes * MEGABYTE > _physical_memory():
             raise MemoryError  # the system might promise the memory, and kill us for using it
-        table.buckets = new_array(Bucket, megabytes * MEGABYTE // BUCKET_LAYOUT.itemsize)
+        table.buckets = new_array(Bucket, megabytes * MEGABYTE // BUCKET_BYTES)
     except MemoryError:
         raise PlywiseError(
             f"there is not enough memory for a hash table of {megabytes} MB"

@@ -32,7 +32,7 @@ class Settings:
     """The time that each move loses on its way to the clock."""
     search: str = "alphabeta"
     """Or "mcts": Monte Carlo tree search, which is far weaker and uses one thread."""
-    evaluation: str = "linear"
+    evaluation: str = "network"
     eval_file: str = ""
     """Weights to use instead of the built-in ones, when `evaluation` is of their kind.
 

@@ -14,12 +14,13 @@ from dataclasses import dataclass
 
 import chess
 
+from plywise.engine.guess import CENTIPAWNS
 from plywise.engine.results import Line, Result
 from plywise.engine.search.limits import Limits
 from plywise.engine.settings import FULL_STRENGTH, Settings
 
 WHIM = 0.25  # of the noise, at a glance; with all of it, a careless move would be a random one
-DECISIVE = 1000  # centipawns; to a careless player, being mated is no worse than this
+DECISIVE = 1000  # centipawns; no blunder counts for more, not even one that allows mate
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,10 @@ class Level:
 
 # The levels between these are interpolated.
 LANDMARKS = {
-    0: Level(50, 8, 150, 0.5, 1500, 2),
-    5: Level(300, 6, 80, 0.2, 700, 6),
-    10: Level(1500, 4, 40, 0.07, 350, 10),
+    0: Level(50, 8, 150, 0.5, 1000, 2),
+    1: Level(70, 8, 135, 0.42, 800, 3),
+    5: Level(300, 6, 80, 0.2, 500, 6),
+    10: Level(1500, 4, 40, 0.07, 300, 10),
     15: Level(6000, 3, 15, 0.02, 150, 16),
     19: Level(30_000, 2, 5, 0, 0, 24),
 }
@@ -78,8 +80,10 @@ def play_at(
     if len(result.lines) > 1 and (best.score.mate or 0) <= 0:
         chosen = max(result.lines, key=lambda line: chance.gauss(_worth(line), level.noise))
         if chance.random() < level.carelessness:
-            whim = level.noise * WHIM
-            move = _best_at_a_glance(board, limits.moves_in(board), whim, chance, glance)
+            moves = limits.moves_in(board)
+            if chance.random() >= level.carelessness:  # a recapture is the easiest reply to see
+                moves = [move for move in moves if not _takes_bait(board, move)] or moves
+            move = _best_at_a_glance(board, moves, level.noise * WHIM, chance, glance)
             check = search(dataclasses.replace(limits, moves=[move], depth=best.depth), 1)
             result = dataclasses.replace(
                 result, nodes=result.nodes + check.nodes, seconds=check.seconds
@@ -94,7 +98,15 @@ def _worth(line: Line) -> int:
 
 
 def _loss(best: Line, line: Line) -> int:
-    return max(_worth(best), -DECISIVE) - max(_worth(line), -DECISIVE)
+    return min(_worth(best) - _worth(line), DECISIVE)
+
+
+def _takes_bait(board: chess.Board, move: chess.Move) -> bool:
+    """Whether it captures a defended piece with a dearer one."""
+    mover, victim = board.piece_type_at(move.from_square), board.piece_type_at(move.to_square)
+    if not mover or not victim or CENTIPAWNS[mover] <= CENTIPAWNS[victim]:
+        return False
+    return board.is_attacked_by(not board.turn, move.to_square)
 
 
 def _best_at_a_glance(

@@ -132,13 +132,14 @@ class Emitter:
     def add_to_rows(self, row: Any, matrix: Any, starts: Any, count: Any, width: Any) -> None:
         builder = self.builder
 
-        def scatter(column: Any) -> None:
-            addend = self._load(row, column, FLOATS)
-            with cgutils.for_range(builder, count) as loop:
-                start = builder.add(self._row_start(starts, loop.index), column)
+        with cgutils.for_range(builder, count) as loop:
+            first = self._row_start(starts, loop.index)
+
+            def add(column: Any) -> None:
+                start, addend = builder.add(first, column), self._load(row, column, FLOATS)
                 self._store(builder.fadd(self._load(matrix, start, FLOATS), addend), matrix, start)
 
-        self._for_each_vector(width, scatter)
+            self._for_each_vector(width, add)
 
     def _combine_rows(self, out: Any, base: Any, plus: Any, minuses: list[Any], width: Any) -> None:
         def combine(start: Any) -> None:

@@ -121,7 +121,16 @@ def build(
 @click.option(
     "--margin", type=CENTIPAWNS, default=20, metavar="CP", help="How much worse a move may be."
 )
-def grow(path: Path, positions: int, depth: int, nodes: int, moves: int, margin: int) -> None:
+@click.option("--eval-file", metavar="FILE", help="Weights to use instead of the built-in ones.")
+def grow(
+    path: Path,
+    positions: int,
+    depth: int,
+    nodes: int,
+    moves: int,
+    margin: int,
+    eval_file: str | None,
+) -> None:
     """Extend BOOK, or start it, by the engine's own analysis.
 
     The book is saved as it grows. Run the same command again to resume.
@@ -149,7 +158,7 @@ def grow(path: Path, positions: int, depth: int, nodes: int, moves: int, margin:
         known_lines=[" ".join(line) for _, line in named_lines()],
     )
     wait_for_kernels()
-    engine = Engine(hash_mb=GROWING_HASH_MB, on_message=warn)
+    engine = Engine(hash_mb=GROWING_HASH_MB, eval_file=eval_file or "", on_message=warn)
     with (
         saving_regularly(lambda: write_book(path, weights) if weights else None) as save_if_due,
         showing_progress("Growing", positions, "positions", had) as progress,
@@ -186,14 +195,14 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
     weights = Book(path).weights()
     unsound, checked = set(), 0
     with running_analyst(engine) as (analyst, name):
+        with showing_progress("Finding", len(weights), "positions") as progress:
+            places = checking.explore(weights, progress.advance)
+        found = [key for key in places if key in weights]
         checker = checking.Checker(analyst, f"{name} ({engine})", nodes)
         try:
             checker.load()
         except FileError as error:
             warn(f"{error}; starting afresh")
-        with showing_progress("Finding", len(weights), "positions") as progress:
-            places = checking.explore(weights, progress.advance)
-        found = [key for key in places if key in weights]
         with (
             saving_regularly(checker.save) as save_if_due,
             showing_progress("Checking", len(found), "positions") as progress,

@@ -46,8 +46,8 @@ LANDMARKS = {
     15: Level(6000, 3, 15, 0.02, 150, 16),
     19: Level(30_000, 2, 5, 0, 0, 24),
 }
-# Measured by tests/benchmarks/levels.py.
-RATINGS = {0: 500, 19: 2500}
+# Rough: straight lines drawn through the games in docs/levels.md.
+RATINGS = {0: 500, 14: 1850, 19: 2500}
 
 Search = Callable[[Limits, int], Result]
 """Finds so many best lines at full strength."""

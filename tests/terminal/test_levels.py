@@ -38,9 +38,9 @@ def test_each_level_and_rating_sees_more_and_errs_less_than_the_last():
 
 
 def test_a_seed_repeats_the_choices_with_any_number_of_threads():
-    moves = choices(MIDDLEGAME, level=4)
+    moves = choices(MIDDLEGAME, range(1, 13), level=4)
     assert len(set(moves)) > 2
-    assert choices(MIDDLEGAME, level=4, threads=3) == moves
+    assert choices(MIDDLEGAME, range(1, 13), level=4, threads=3) == moves
 
 
 def test_only_a_weak_level_grabs_a_defended_pawn():

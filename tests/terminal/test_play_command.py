@@ -79,12 +79,12 @@ def test_a_whole_game_against_the_easiest_level(tmp_path):
         game = saved_game(tmp_path)
         return game.end().ply() >= plies or game.headers["Result"] != "*"
 
-    with terminal("--level", "0", "--seed", "1", "--tc", "30", "--bar") as screen:
+    with terminal("--level", "0", "--seed", "1", "--tc", "30") as screen:
         screen.expect("Welcome", "♜", "30:00", "Your move >")
         while (game := saved_game(tmp_path)).headers["Result"] == "*":
             board = game.end().board()
             plies = board.ply() + 2
-            screen.send(f"{helper.play(board, Limits(nodes=20_000)).move}\r")
+            screen.send(f"{helper.play(board, Limits(nodes=5_000)).move}\r")
             screen.wait_until(is_our_turn)
         screen.expect("Checkmate", "You win, 1-0", "Game over >")
         screen.send("quit\r")

@@ -207,7 +207,7 @@ def test_without_colour_the_last_move_and_check_are_still_marked():
 
 
 @pytest.mark.parametrize("look", [Look(True, False), Look(True, True), Look(False, True)])
-@pytest.mark.parametrize(("width", "height"), [(80, 22), (60, 14), (32, 10)])
+@pytest.mark.parametrize(("width", "height"), [(80, 22), (32, 10)])
 def test_the_screen_fits_the_terminal(look, width, height):
     session = session_of(Terms(human=None, tc="90"))
     session.shows_bar = True

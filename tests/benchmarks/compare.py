@@ -32,10 +32,10 @@ MOVETIME_MS = 700
 
 
 class Program:
-    def __init__(self, command, **options):
+    def __init__(self, command, environment=None, **options):
         start = time.perf_counter()
         self.process = psutil.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
         )
         self.ask("uci", "uciok")
         self.uciok = time.perf_counter() - start
@@ -85,8 +85,11 @@ def measure_start():
     with tempfile.TemporaryDirectory() as empty:
         start = time.perf_counter()
         environment = {**os.environ, "PLYWISE_CACHE_DIR": empty}
-        subprocess.run([*PLYWISE, "prepare"], env=environment, check=True, capture_output=True)
-        print(f"cold compile: {time.perf_counter() - start:.1f} s")
+        engine = Program(PLYWISE, environment)
+        engine.ask("go depth 1", "bestmove")  # with no clock, this waits for the kernels
+        compiled = time.perf_counter() - start
+        print(f"first start: readyok after {engine.readyok:.1f} s, compiled after {compiled:.1f} s")
+        engine.close()
     subprocess.run([*PLYWISE, "prepare"], check=True, capture_output=True)
     starts = []
     for _ in range(5):

@@ -220,3 +220,19 @@ def test_the_commands_work_end_to_end(tmp_path):
     assert "wins half" in run_plywise("train", "calibrate", network, tmp_path).stdout
     refused = run_plywise("train", "fit", tmp_path, "-o", network, "--width", 100)
     assert "multiple of 32" in refused.stderr
+
+
+def test_a_cluster_makes_the_same_shards(shards, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    settings = ["--weights", "linear", "--nodes", 100, "--shard-size", 1500, "--positions", 3000]
+    with distributed.LocalCluster(
+        n_workers=2,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        run_plywise(
+            "train", "generate", tmp_path, *settings, "--scheduler", cluster.scheduler_address
+        )
+    assert [p.read_bytes() for p in find_shards([tmp_path])] == [p.read_bytes() for p in shards[:2]]

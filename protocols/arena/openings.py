@@ -2,14 +2,13 @@
 
 import itertools
 import random
-import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import chess
-import chess.polyglot
 
+from plywise.books.polyglot import Book
 from plywise.engine.errors import FileError
 from plywise.engine.files.epd import EpdPosition, read_positions
 from plywise.engine.files.pgn import read_games
@@ -53,7 +52,7 @@ class Openings:
         if self.path is None:
             return _own_openings(chance, chess960)
         if self.path.suffix.lower() in (".bin", ".book"):
-            lines = _book_lines(self.path, self.plies or BOOK_PLIES, chance)
+            lines = _book_lines(Book(self.path), self.plies or BOOK_PLIES, chance)
             return itertools.chain([next(lines)], lines)
         openings = list(_listed(self.path, self.plies, chess960, on_progress))
         if self.shuffled:
@@ -102,30 +101,22 @@ def _unplayable(board: chess.Board, chess960: bool) -> str | None:
     return None
 
 
-def _book_lines(path: Path, plies: int, chance: random.Random) -> Iterator[Opening]:
+def _book_lines(book: Book, plies: int, chance: random.Random) -> Iterator[Opening]:
+    if not book.moves(chess.Board()):
+        raise FileError(f"{book.path} is not a Polyglot book with a move for the start position")
     used: set[Opening] = set()
-    try:
-        path.stat()
-        with chess.polyglot.open_reader(path) as book:
-            if not book.get(chess.Board()):
-                raise FileError(f"{path} is not a Polyglot book with a move for the start position")
-            while True:
-                for _ in range(BOOK_TRIES):
-                    if (opening := _book_line(book, plies, chance)) not in used:
-                        break
-                used.add(opening)
-                yield opening
-    except (OSError, ValueError, IndexError, struct.error) as error:
-        cause = getattr(error, "strerror", None) or "it is not a whole Polyglot book"
-        raise FileError(f"cannot read {path}: {cause}") from error
+    while True:
+        for _ in range(BOOK_TRIES):
+            if (opening := _book_line(book, plies, chance)) not in used:
+                break
+        used.add(opening)
+        yield opening
 
 
-def _book_line(
-    book: chess.polyglot.MemoryMappedReader, plies: int, chance: random.Random
-) -> Opening:
+def _book_line(book: Book, plies: int, chance: random.Random) -> Opening:
     board = chess.Board()
-    while board.ply() < plies and book.get(board):
-        board.push(book.weighted_choice(board, random=chance).move)
+    while board.ply() < plies and (moves := book.moves(board)):
+        board.push(chance.choices(moves, [each.weight for each in moves])[0].move)
         if ending_by_rules(board):
             board.pop()
             break

@@ -95,8 +95,8 @@ def test_openings_from_a_polyglot_book(tmp_path):
         ("a.pgn", "1. e4 *\n1. e5 *", r"game 2 \(line 2\): illegal move"),
         ("a.pgn", "1. f3 e5 2. g4 Qh4# 0-1", "already over"),
         ("a.epd", "k7/8/8/8/8/8/8/RK6 b A -", "Chess960"),
-        ("a.bin", "not a book", "not a whole Polyglot book"),
-        ("a.bin", "", "not a Polyglot book"),
+        ("a.bin", "not a book", "damaged or not a Polyglot book"),
+        ("a.bin", "", "is empty"),
     ],
 )
 def test_bad_openings_are_refused_at_once(tmp_path, name, text, reason):

@@ -8,7 +8,7 @@ import chess
 from plywise.engine.engine import Engine
 from plywise.engine.search.limits import Limits
 
-DEFAULT_DEPTH = 13
+DEFAULT_DEPTH = 16
 OPENINGS = (
     "",
     "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1 b5 Bb3 d6 c3 O-O h3 Na5 Bc2 c5",

@@ -14,6 +14,7 @@ from plywise.engine.search.tunables import (
     FADING_PLIES,
     MAX_CORRECTION,
     MAX_CORRECTION_STEP,
+    MOST_THAT_FADES,
     MOVE_CORRECTION_WEIGHT,
     NON_PAWN_CORRECTION_WEIGHT,
     PAWN_CORRECTION_WEIGHT,
@@ -30,7 +31,8 @@ def appraise(worker: Worker, ply: int) -> None:
     raw = node.known.evaluation
     if raw == NO_SCORE:
         raw = evaluate(worker.evaluator, ply)
-    faded = raw * (FADING_PLIES - min(position.halfmove_clock, FIFTY_MOVES)) // FADING_PLIES
+    fading = min(max(raw, -MOST_THAT_FADES), MOST_THAT_FADES)
+    faded = raw - fading * min(position.halfmove_clock, FIFTY_MOVES) // FADING_PLIES
     node.raw_evaluation = raw
     node.evaluation = node.estimate = faded + _correction(worker, ply)
     if proves_cutoff(node.known, node.evaluation) and not is_mate(node.known.score):

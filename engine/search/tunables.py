@@ -82,6 +82,7 @@ NON_PAWN_CORRECTION_WEIGHT = 32
 MOVE_CORRECTION_WEIGHT = 32
 CORRECTION_UNIT = 512
 FADING_PLIES = 220  # the evaluation would reach zero at this fifty-move count
+MOST_THAT_FADES = 1200  # fading all of a crushing score would drown the signs of progress
 
 # Hash table
 AGE_PENALTY = 4  # plies of depth that an entry loses with each search since it was stored

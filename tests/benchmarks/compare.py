@@ -104,7 +104,7 @@ def measure_start():
 
 def measure_speed():
     programs = [Program(PLYWISE), *([Program([STOCKFISH])] if STOCKFISH else [])]
-    programs[0].work(FENS[0], "perft 1")  # compiles
+    programs[0].work(FENS[0], "perft 2")  # compiles
     show("perft", race(programs, [(fen, f"perft {depth}") for fen, depth in PERFTS])[0])
     programs.append(Program(PLYWISE, Threads=2))
     by_cpu, by_wall = race(programs, [(fen, f"movetime {MOVETIME_MS}") for fen in FENS])

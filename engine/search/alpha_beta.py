@@ -7,7 +7,7 @@ from plywise.engine.jit import inline, kernel
 from plywise.engine.search.appraisal import appraise, is_improving, learn_correction
 from plywise.engine.search.endgames import table_score
 from plywise.engine.search.exchange import gains_at_least
-from plywise.engine.search.hash_table import EXACT, LOWER, UPPER, proves_cutoff, recall
+from plywise.engine.search.hash_table import EXACT, LOWER, UPPER, proves_cutoff
 from plywise.engine.search.history import (
     noisy_history,
     note_tried,
@@ -45,7 +45,14 @@ from plywise.engine.search.selectivity import (
     null_move_reduction,
 )
 from plywise.engine.search.state import MAX_DEPTH, Worker, is_stopped, position_at
-from plywise.engine.search.tree import descend, descend_by_passing, is_draw, join_variation, store
+from plywise.engine.search.tree import (
+    descend,
+    descend_by_passing,
+    is_draw,
+    join_variation,
+    look_up,
+    store,
+)
 from plywise.engine.search.tunables import (
     DEEPER_SEARCH_MARGIN,
     DOUBLE_EXTENSION_MARGIN,
@@ -85,7 +92,7 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
     depth = min(max(depth, 1), MAX_DEPTH)  # a check at the horizon is extended
 
     if node.excluded == NO_MOVE:
-        recall(worker.shared.table, position.key, ply, node.known)
+        look_up(worker, ply)
         if not is_principal and _hash_settles(worker, ply, depth, beta):
             return node.known.score
         node.known.was_principal |= is_principal

@@ -7,11 +7,11 @@ from plywise.engine.jit import inline, kernel
 from plywise.engine.search.appraisal import appraise
 from plywise.engine.search.endgames import table_score
 from plywise.engine.search.exchange import gains_at_least
-from plywise.engine.search.hash_table import LOWER, UPPER, proves_cutoff, recall
+from plywise.engine.search.hash_table import LOWER, UPPER, proves_cutoff
 from plywise.engine.search.ordering import begin_picking, next_move, next_noisy_move
 from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, is_mate, mated_in
 from plywise.engine.search.state import Worker, is_stopped, move_before, position_at
-from plywise.engine.search.tree import descend, is_draw, join_variation, store
+from plywise.engine.search.tree import descend, is_draw, join_variation, look_up, store
 from plywise.engine.search.tunables import (
     QUIESCENCE_EXCHANGE_FLOOR,
     QUIESCENCE_FUTILITY_MARGIN,
@@ -28,7 +28,7 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
     score = table_score(worker, ply)
     if score != NO_SCORE:
         return score
-    recall(worker.shared.table, position.key, ply, node.known)
+    look_up(worker, ply)
     if not is_principal and proves_cutoff(node.known, beta):
         return node.known.score
 

@@ -16,7 +16,7 @@ from plywise.engine.board.squares import contains
 from plywise.engine.jit import I16, grid, inline, kernel, popcount
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, NO_BOUND
-from plywise.engine.search.scores import is_mate, is_win
+from plywise.engine.search.scores import is_mate, mate_in
 from plywise.engine.search.state import Node, Worker, move_before, position_at
 from plywise.engine.search.tunables import (
     CHECK_REDUCTION_RELIEF,
@@ -31,6 +31,7 @@ from plywise.engine.search.tunables import (
     HISTORY_PRUNING_MARGIN,
     KILLER_REDUCTION_RELIEF,
     LATE_MOVE_BASE,
+    MATE_HUNT_PLIES,
     MATE_HUNT_PRUNING_DEPTH,
     NOISY_EXCHANGE_MARGIN,
     NOISY_HASH_MOVE_REDUCTION,
@@ -137,7 +138,8 @@ def base_reduction(depth: int, moves_seen: int) -> int:
 def is_prunable(worker: Worker, ply: int, move: Move, history: int, depth: int, alpha: int) -> bool:
     """Whether to skip a move unsearched. This may also call off the remaining quiet moves."""
     node, position = worker.stack[ply], position_at(worker, ply)
-    if is_win(alpha):  # only a faster mate would do, and material says nothing about those
+    # Only a faster mate would do, and material says nothing about those.
+    if alpha >= mate_in(MATE_HUNT_PLIES):
         return depth <= MATE_HUNT_PRUNING_DEPTH and not _gives_direct_check(position, move)
     if node.moves_seen >= (LATE_MOVE_BASE + depth * depth) // (2 - node.is_improving):
         node.picker.skips_quiets = True

@@ -5,8 +5,9 @@ from plywise.engine.board.moves import Move
 from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material
 from plywise.engine.evaluation.evaluator import step_by_passing, step_forward
 from plywise.engine.jit import inline, kernel
-from plywise.engine.search.hash_table import prefetch_entry, remember
+from plywise.engine.search.hash_table import NO_BOUND, prefetch_entry, recall, remember
 from plywise.engine.search.history import context_of
+from plywise.engine.search.scores import MATE, is_mate
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
     GAME_KEYS,
@@ -15,6 +16,7 @@ from plywise.engine.search.state import (
     Worker,
     position_at,
 )
+from plywise.engine.search.tunables import MATE_REACH
 
 SHORTEST_CYCLE = 4
 
@@ -74,6 +76,20 @@ def join_variation(joined: Variation, move: Move, rest: Variation) -> None:
     for index in range(rest.length):
         joined.moves[index + 1] = rest.moves[index]
     joined.length = rest.length + 1
+
+
+@inline
+def look_up(worker: Worker, ply: int) -> None:
+    """Ask the hash table about the node, but distrust a mate that is too far off.
+
+    Round a cycle of moves, stored mates feed one another and grow without end.
+    """
+    known, position = worker.stack[ply].known, position_at(worker, ply)
+    recall(worker.shared.table, position.key, ply, known)
+    if is_mate(known.score):
+        within_the_rules = ply + FIFTY_MOVES - position.halfmove_clock
+        if MATE - abs(known.score) > min(within_the_rules, worker.root.iteration + MATE_REACH):
+            known.bound = NO_BOUND
 
 
 @inline

@@ -33,7 +33,8 @@ HISTORY_PRUNING_DEPTH = 4
 HISTORY_PRUNING_MARGIN = 3500
 QUIET_EXCHANGE_MARGIN = 22  # times depth squared
 NOISY_EXCHANGE_MARGIN = 95  # times depth
-MATE_HUNT_PRUNING_DEPTH = 2  # once a mate is known, only checks are tried this near the horizon
+MATE_HUNT_PLIES = 13  # once a mate this short is known, pruning all but stops
+MATE_HUNT_PRUNING_DEPTH = 2  # but this near the horizon, only checks are tried
 
 # Extensions
 SINGULAR_DEPTH = 6
@@ -88,6 +89,7 @@ MOST_THAT_FADES = 1200  # fading all of a crushing score would drown the signs o
 AGE_PENALTY = 4  # plies of depth that an entry loses with each search since it was stored
 REPLACEMENT_SLACK = 4
 LAST_TRUSTED_HALFMOVE = 90  # past this, a stored score may overlook the fifty-move rule
+MATE_REACH = 24  # how far beyond the iteration's depth a stored mate is believed
 
 # Time
 RESERVE_SECONDS = 0.12  # against the operating system's hiccups

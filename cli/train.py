@@ -49,6 +49,12 @@ def command() -> None:
 @click.option("--lines", type=click.IntRange(1, 32), default=1, help="Lines to ask a teacher for.")
 @click.option("--stride", type=click.IntRange(1, 8), default=1, help="Plies to use of each line.")
 @click.option(
+    "--own-plies",
+    type=click.IntRange(0, 40),
+    default=0,
+    help="Plies for Plywise to play between a teacher's answers.",
+)
+@click.option(
     "--random-plies", type=click.IntRange(0, 40), default=10, help="At most, per opening."
 )
 @click.option(
@@ -67,6 +73,7 @@ def generate(
     nodes: int | None,
     lines: int,
     stride: int,
+    own_plies: int,
     random_plies: int,
     exploration: float,
     shard_size: int,
@@ -81,7 +88,7 @@ def generate(
 
     if depth is None and nodes is None:
         depth, nodes = (TEACHER_DEPTH, None) if teacher else (None, SELF_PLAY_NODES)
-    labeller = _labeller(teacher, weights, lines, stride)
+    labeller = _labeller(teacher, weights, lines, stride, own_plies)
     shard_size, folder = min(shard_size, positions), folder or _default_folder()
     shards = math.ceil(positions / shard_size)
     recipe = generation.Recipe(seed, shard_size, random_plies, exploration, depth, nodes)
@@ -243,18 +250,19 @@ def _weights(name: str) -> "Model":
     return shipped_model(name) if name in EVALUATIONS else read_model(Path(name))
 
 
-def _labeller(teacher: str | None, weights: str | None, lines: int, stride: int) -> "Labeller":
+def _labeller(
+    teacher: str | None, weights: str | None, lines: int, stride: int, own_plies: int
+) -> "Labeller":
     from plywise.engine.learning.generation import SelfPlay, Taught
     from plywise.protocols.arena.engine_spec import EngineSpec
     from plywise.protocols.arena.launch import program_of
 
     if teacher is None:
-        if (lines, stride) != (1, 1):
-            raise click.UsageError("--lines and --stride need --teacher")
+        if (lines, stride, own_plies) != (1, 1, 0):
+            raise click.UsageError("--lines, --stride and --own-plies need --teacher")
         return SelfPlay(_weights(weights or Settings.evaluation))
     if weights:
         raise click.UsageError("--weights is for self-play, and cannot go with --teacher")
     spec = EngineSpec.parse(teacher)
-    return Taught(
-        (*program_of(spec), *spec.command[1:]), tuple(spec.options.items()), lines, stride
-    )
+    program = (*program_of(spec), *spec.command[1:])
+    return Taught(program, tuple(spec.options.items()), lines, stride, own_plies)

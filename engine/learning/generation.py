@@ -42,18 +42,20 @@ class Taught:
     options: tuple[tuple[str, str], ...]
     lines: int = 1
     stride: int = 1
+    own_plies: int = 0
 
     def describe(self) -> dict[str, Any]:
         with running_teacher(self.command) as teacher:
             teacher.configure(self._all_options())
-            return {"teacher": teacher.name, "options": self._all_options(), "stride": self.stride}
+            pace = {"stride": self.stride, "own_plies": self.own_plies}
+            return {"teacher": teacher.name, "options": self._all_options(), **pace}
 
     def fill(self, recorder: Recorder, recipe: Recipe) -> None:
         limits = {"depth": recipe.depth, "nodes": recipe.nodes}
         with running_teacher(self.command) as teacher:
             teacher.configure(self._all_options())
             limit = " ".join(f"{name} {value}" for name, value in limits.items() if value)
-            play_taught_games(recorder, teacher, limit, self.stride)
+            play_taught_games(recorder, teacher, limit, self.stride, self.own_plies)
 
     def _all_options(self) -> dict[str, str]:
         return dict(self.options) | ({"MultiPV": str(self.lines)} if self.lines > 1 else {})

@@ -24,12 +24,25 @@ from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Worker, position_a
 HASH_MEGABYTES = 4
 # A depth that has begun is finished, unless it takes this many times the nodes allowed.
 OVERRUN = 8
+UNLABELLED_NODES = 60
+
+
+def new_player(model: Model) -> Worker:
+    return Searcher(new_hash_table(HASH_MEGABYTES), 1, model.for_kernels()).workers[0]
 
 
 def play_own_games(recorder: Recorder, model: Model, depth: int | None, nodes: int | None) -> None:
-    searcher = Searcher(new_hash_table(HASH_MEGABYTES), 1, model.for_kernels())
+    player = new_player(model)
     while not is_full(recorder):
-        play_game(recorder, searcher.workers[0], depth or MAX_DEPTH, nodes or UNLIMITED // OVERRUN)
+        play_game(recorder, player, depth or MAX_DEPTH, nodes or UNLIMITED // OVERRUN)
+
+
+@entry
+def play_unlabelled(recorder: Recorder, worker: Worker, plies: int) -> None:
+    """Move the game on cheaply, and record nothing."""
+    for _ in range(plies):
+        if recorder.is_playing:
+            play(recorder, _best_move(recorder, worker, MAX_DEPTH, UNLABELLED_NODES, NO_MOVE))
 
 
 @entry

@@ -2,7 +2,8 @@
 
 Most of a shallow search's time goes on starting it, so one answer is made to give many labels.
 It may hold several lines, and each line's score labels the quiet positions among its first few
-plies. That many plies, the stride, are then played before the teacher is asked again.
+plies. That many plies, the stride, are then played before the teacher is asked again, and
+after them any number of the engine's own moves, which make successive labels less alike.
 """
 
 import chess
@@ -25,8 +26,10 @@ from plywise.engine.board.pieces import KING, PAWN, PIECE_LETTERS, type_of
 from plywise.engine.board.position import Position, is_quiet
 from plywise.engine.board.squares import FILES, NO_SQUARE, SQUARES, rank_of, square_at
 from plywise.engine.errors import PlywiseError
+from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.jit import U16, Array, array, copy_struct, entry, kernel, new, struct
 from plywise.engine.jit.random import happens, random_below
+from plywise.engine.learning.own_games import new_player, play_unlabelled
 from plywise.engine.learning.recording import (
     Recorder,
     adjudicate,
@@ -77,7 +80,9 @@ class Advice:
     reached: Position
 
 
-def play_taught_games(recorder: Recorder, teacher: Teacher, limit: str, stride: int) -> None:
+def play_taught_games(
+    recorder: Recorder, teacher: Teacher, limit: str, stride: int, own_plies: int
+) -> None:
     """Fill the recorder. `limit` is what follows `go`, such as "depth 2"."""
     advice, go = new(Advice), limit.encode()
     advice.stride = min(stride, MAX_LINE_PLIES)
@@ -86,6 +91,7 @@ def play_taught_games(recorder: Recorder, teacher: Teacher, limit: str, stride: 
         [advice.lines[n] for n in range(MAX_LINES)],
         recorder.position,
     )
+    pupil = new_player(shipped_model("network")) if own_plies else None
     while not is_full(recorder):
         if not recorder.is_playing:
             begin_game(recorder)
@@ -98,6 +104,8 @@ def play_taught_games(recorder: Recorder, teacher: Teacher, limit: str, stride: 
             rows[index][: len(moves) + 1] = [*moves, NO_MOVE]  # type: ignore[index, assignment]
         if not follow_advice(recorder, advice):
             raise PlywiseError(f"the teacher {teacher.name} gave an illegal move in {fen.decode()}")
+        if pupil is not None:
+            play_unlabelled(recorder, pupil, own_plies)
 
 
 def _fen_of(position: Position) -> bytes:

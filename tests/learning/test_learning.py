@@ -66,11 +66,19 @@ def test_self_play_samples_are_quiet_and_rewarded_consistently(shards):
     assert np.corrcoef(samples["score"], samples["result"])[0, 1] > 0.3
 
 
-@pytest.mark.parametrize(("lines", "stride"), [(1, 1), (3, 2)])
-def test_a_teachers_score_lands_on_the_right_position_with_the_right_sign(lines, stride):
-    samples = make_shard(Recipe(1, 200, depth=1), Taught(MATERIAL_TEACHER, (), lines, stride), 0)
+@pytest.mark.parametrize("pace", [{}, {"lines": 3, "stride": 2}, {"own_plies": 3}])
+def test_a_teachers_score_lands_on_the_right_position_with_the_right_sign(pace):
+    samples = make_shard(Recipe(1, 200, depth=1), Taught(MATERIAL_TEACHER, (), **pace), 0)
     assert [material(board_of(sample)) for sample in samples] == samples["score"].tolist()
     assert samples["score"].any()
+
+
+def test_own_plies_spread_the_labels_over_more_games():
+    def games(own_plies):
+        teacher = Taught(MATERIAL_TEACHER, (), own_plies=own_plies)
+        return len(set(make_shard(Recipe(1, 300, depth=1), teacher, 0)["game"]))
+
+    assert games(own_plies=12) > 2 * games(own_plies=0)
 
 
 def test_stockfish_teaches_through_the_command(tmp_path):

@@ -1,5 +1,7 @@
 """Between python-chess's boards and moves and the kernels' own."""
 
+import functools
+
 import chess
 
 from plywise.engine.board.legality import castled_king_square
@@ -97,8 +99,13 @@ def encode_move(board: chess.Board, move: chess.Move) -> Move:
 
 def decode_move(move: Move, *, chess960: bool) -> chess.Move:
     """python-chess's form of a move. In Chess960 the king castles onto its rook."""
+    return chess.Move(*_parts_of(move, chess960))
+
+
+@functools.cache  # every depth reports a line, and kernels are slow when Python calls them
+def _parts_of(move: Move, chess960: bool) -> tuple[Square, Square, chess.PieceType | None]:
     origin, target = origin_of(move), target_of(move)
     if kind_of(move) == CASTLING and not chess960:
         target = castled_king_square(origin, target)
     promotion = promoted_type(move) + TYPE_OFFSET if is_promotion(move) else None
-    return chess.Move(origin, target, promotion)
+    return origin, target, promotion

@@ -80,6 +80,13 @@ def make_null_move(before: Position, after: Position) -> None:
 
 
 @inline
+def key_after_quiet_move(position: Position, move: Move) -> int:
+    """Exact unless the move changes the rights to castle or to take en passant."""
+    keys = PIECE_KEYS[position.piece_on[origin_of(move)]]
+    return position.key ^ WHITE_TO_MOVE_KEY ^ keys[origin_of(move)] ^ keys[target_of(move)]
+
+
+@inline
 def square_captured_on(move: Move, mover: Color) -> Square:
     return target_of(move) - pawn_step(mover) if kind_of(move) == EN_PASSANT else target_of(move)
 

@@ -12,6 +12,7 @@ from plywise.engine.search.history import (
     noisy_history,
     note_tried,
     quiet_history,
+    reward_change_in_evaluation,
     reward_cutoff,
     reward_refutation,
 )
@@ -19,7 +20,6 @@ from plywise.engine.search.ordering import (
     begin_picking,
     next_move,
     next_noisy_move,
-    squares_under_attack,
 )
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import is_allowed_at_root, note_root_move
@@ -32,8 +32,10 @@ from plywise.engine.search.scores import (
     is_win,
     mate_in,
     mated_in,
+    tempered,
 )
 from plywise.engine.search.selectivity import (
+    depth_in_hindsight,
     is_far_ahead,
     is_far_behind,
     is_prunable,
@@ -45,7 +47,9 @@ from plywise.engine.search.selectivity import (
     null_move_reduction,
 )
 from plywise.engine.search.state import MAX_DEPTH, Worker, is_stopped, position_at
+from plywise.engine.search.threats import find_threats
 from plywise.engine.search.tree import (
+    can_repeat,
     descend,
     descend_by_passing,
     is_draw,
@@ -89,6 +93,8 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
             return mated_in(ply)
         if mate_in(ply + 1) <= alpha:
             return mate_in(ply + 1)
+        if beta <= DRAW and is_selective and can_repeat(worker, ply):
+            return DRAW
     depth = min(max(depth, 1), MAX_DEPTH)  # a check at the horizon is extended
 
     if node.excluded == NO_MOVE:
@@ -97,7 +103,12 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
             return node.known.score
         node.known.was_principal |= is_principal
         appraise(worker, ply)
+        find_threats(position, node.threats)
         node.is_improving = is_improving(worker, ply)
+        if ply > 0 and not position.checkers and not position_at(worker, ply - 1).checkers:
+            reward_change_in_evaluation(worker, ply)
+            depth = depth_in_hindsight(worker, ply, depth)
+        node.reduction = 0
     worker.stack[ply + 1].killer = NO_MOVE
     worker.stack[ply + 2].cutoffs = 0
 
@@ -134,7 +145,7 @@ def _cut_without_all_moves(
     """A score that decides the node cheaply, or NO_SCORE."""
     node = worker.stack[ply]
     if is_far_ahead(node, depth, beta):
-        return (node.estimate + beta) // 2
+        return tempered(node.estimate, beta, 1)
     if is_far_behind(node, depth, beta):
         score = quiesce(worker, ply, beta - 1, beta)
         if score < beta and not is_mate(score):
@@ -216,7 +227,6 @@ def _search_moves(
     node, position = worker.stack[ply], position_at(worker, ply)
     is_principal, may_prune = beta - alpha > 1, ply > 0 and worker.shared.is_selective
     best_score, best_move = -INFINITE, NO_MOVE
-    node.threats = squares_under_attack(position)
     node.moves_seen = node.tried_count = node.variation.length = 0
     begin_picking(node.picker, node.known.move if ply > 0 else worker.root.best.moves[0], False)
     while alpha < beta:
@@ -236,6 +246,8 @@ def _search_moves(
             and not is_loss(best_score)
             and is_prunable(worker, ply, move, history, depth, alpha)
         ):
+            if is_win(alpha):
+                best_score = max(best_score, alpha)  # it may be good, though it is no faster mate
             continue
 
         nodes_before = worker.nodes
@@ -246,9 +258,7 @@ def _search_moves(
             is_all_node = not (is_principal or is_cut_node)
             score = -search(worker, ply + 1, depth - 1 + extra, -beta, -alpha, is_all_node)
         else:
-            score = _scout(worker, ply, move, history, depth, alpha, is_principal, is_cut_node)
-            if score > alpha and is_principal:
-                score = -search(worker, ply + 1, depth - 1, -beta, -alpha, False)
+            score = _search_later_move(worker, ply, move, history, depth, alpha, beta, is_cut_node)
         if is_stopped(worker):
             return DRAW
         if ply == 0:
@@ -263,6 +273,8 @@ def _search_moves(
             note_tried(node, move)
 
     if node.moves_seen > 0:
+        if best_score >= beta and may_prune and not is_principal:
+            best_score = tempered(best_score, beta, depth)
         _learn(worker, ply, depth, beta, best_score, best_move)
         return best_score
     if node.excluded != NO_MOVE:
@@ -271,26 +283,32 @@ def _search_moves(
 
 
 @inline
-def _scout(
+def _search_later_move(
     worker: Worker,
     ply: int,
     move: Move,
     history: int,
     depth: int,
     alpha: int,
-    is_principal: bool,
+    beta: int,
     is_cut_node: bool,
 ) -> int:
-    """Test whether a later move, already made, beats alpha: first at reduced depth."""
-    full = depth - 1
+    """Search a move, already made, with more care each time that it beats alpha."""
+    full, is_principal = depth - 1, beta - alpha > 1
     if depth >= 2 and worker.shared.is_selective and worker.stack[ply].moves_seen > 1 + (ply == 0):
         reduction = late_move_reduction(worker, ply, move, history, depth, is_cut_node)
         reduced = max(full - max(reduction - is_principal, 0), 1)
+        worker.stack[ply + 1].reduction = full - reduced
         score = -search(worker, ply + 1, reduced, -alpha - 1, -alpha, True)
-        if score <= alpha or reduced == full:
-            return score
-        full += score > alpha + DEEPER_SEARCH_MARGIN
-    return -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
+        worker.stack[ply + 1].reduction = 0
+        if score > alpha and reduced < full:
+            full += score > alpha + DEEPER_SEARCH_MARGIN
+            score = -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
+    else:
+        score = -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
+    if score > alpha and is_principal:
+        return -search(worker, ply + 1, full, -beta, -alpha, False)
+    return score
 
 
 @inline

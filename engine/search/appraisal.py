@@ -3,7 +3,7 @@
 from plywise.engine.board.pieces import BLACK, COLORS, WHITE
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.evaluation.evaluator import evaluate
-from plywise.engine.jit import inline, kernel
+from plywise.engine.jit import I16, Array, inline, kernel
 from plywise.engine.search.hash_table import proves_cutoff
 from plywise.engine.search.history import nudge
 from plywise.engine.search.scores import NO_SCORE, is_mate
@@ -18,6 +18,7 @@ from plywise.engine.search.tunables import (
     MOVE_CORRECTION_WEIGHT,
     NON_PAWN_CORRECTION_WEIGHT,
     PAWN_CORRECTION_WEIGHT,
+    REPLY_CORRECTION_WEIGHT,
 )
 
 
@@ -27,14 +28,15 @@ def appraise(worker: Worker, ply: int) -> None:
     node, position = worker.stack[ply], position_at(worker, ply)
     if position.checkers:
         node.raw_evaluation = node.evaluation = node.estimate = NO_SCORE
+        node.correction = 0
         return
     raw = node.known.evaluation
     if raw == NO_SCORE:
         raw = evaluate(worker.evaluator, ply)
     fading = min(max(raw, -MOST_THAT_FADES), MOST_THAT_FADES)
     faded = raw - fading * min(position.halfmove_clock, FIFTY_MOVES) // FADING_PLIES
-    node.raw_evaluation = raw
-    node.evaluation = node.estimate = faded + _correction(worker, ply)
+    node.raw_evaluation, node.correction = raw, _correction(worker, ply)
+    node.evaluation = node.estimate = faded + node.correction
     if proves_cutoff(node.known, node.evaluation) and not is_mate(node.known.score):
         node.estimate = node.known.score
 
@@ -59,11 +61,18 @@ def _correction(worker: Worker, ply: int) -> int:
     pawns = history.pawn_correction[position.turn][position.pawn_key % CORRECTION_SLOTS]
     white = by_pieces[WHITE][position.non_pawn_keys[WHITE] % CORRECTION_SLOTS]
     black = by_pieces[BLACK][position.non_pawn_keys[BLACK] % CORRECTION_SLOTS]
+    last_move = context_before(worker, ply)
     return (
         PAWN_CORRECTION_WEIGHT * pawns
         + NON_PAWN_CORRECTION_WEIGHT * (white + black)
-        + MOVE_CORRECTION_WEIGHT * history.move_correction[context_before(worker, ply)]
+        + MOVE_CORRECTION_WEIGHT * history.move_correction[last_move]
+        + REPLY_CORRECTION_WEIGHT * _reply_corrections(worker, ply)[last_move]
     ) // CORRECTION_UNIT
+
+
+@inline
+def _reply_corrections(worker: Worker, ply: int) -> Array[I16]:
+    return worker.history.reply_correction[context_before(worker, ply - 1)]
 
 
 @kernel
@@ -77,3 +86,4 @@ def learn_correction(worker: Worker, ply: int, depth: int, score: int) -> None:
         by_pieces = history.non_pawn_correction[position.turn][color]
         nudge(by_pieces, position.non_pawn_keys[color] % CORRECTION_SLOTS, step, MAX_CORRECTION)
     nudge(history.move_correction, context_before(worker, ply), step, MAX_CORRECTION)
+    nudge(_reply_corrections(worker, ply), context_before(worker, ply), step, MAX_CORRECTION)

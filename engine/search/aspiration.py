@@ -1,9 +1,9 @@
 """One iteration: a search to one depth, in a window around the last score."""
 
-from plywise.engine.jit import entry
+from plywise.engine.jit import entry, inline
 from plywise.engine.search.alpha_beta import search
 from plywise.engine.search.root import enter_root
-from plywise.engine.search.scores import INFINITE, is_mate
+from plywise.engine.search.scores import INFINITE, is_mate, mate_in
 from plywise.engine.search.state import Worker, is_stopped
 from plywise.engine.search.tunables import (
     ASPIRATION_DEPTH,
@@ -37,5 +37,14 @@ def search_to_depth(worker: Worker, depth: int) -> bool:
             if worker.shared.is_selective and not is_mate(score):
                 shortcut = min(shortcut + 1, MAX_FAIL_HIGH_SHORTCUT)
         else:
+            _look_for_wanted_mate(worker, depth // 2)
             return True
         window = window * ASPIRATION_GROWTH_PERCENT // 100
+
+
+@inline
+def _look_for_wanted_mate(worker: Worker, depth: int) -> None:
+    """In a window that only the mate can reach, no sacrifice is pruned for its material."""
+    too_slow = mate_in(2 * worker.root.wanted_mate)
+    if worker.root.wanted_mate > 0 and worker.root.score < too_slow and depth > 0:
+        search(worker, 0, depth, too_slow, INFINITE, False)

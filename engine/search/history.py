@@ -5,12 +5,23 @@ from plywise.engine.board.position import Position, is_quiet
 from plywise.engine.board.squares import SQUARES, contains
 from plywise.engine.jit import I16, Array, inline, kernel
 from plywise.engine.search.exchange import victim_of
-from plywise.engine.search.state import CONTEXT_MEMORY, MAX_TRIED, Node, Worker, position_at
+from plywise.engine.search.state import (
+    CONTEXT_MEMORY,
+    MAX_TRIED,
+    Node,
+    Worker,
+    gain_since_last_move,
+    move_before,
+    position_at,
+)
 from plywise.engine.search.tunables import (
+    BONUS_PER_GAIN,
     HISTORY_BONUS_OFFSET,
     HISTORY_BONUS_PER_PLY,
+    MAX_GAIN_BONUS,
     MAX_HISTORY,
     MAX_HISTORY_BONUS,
+    TEMPO_BONUS,
 )
 
 # A quiet move is judged as a reply to the last move, and as a sequel to our own last two.
@@ -29,8 +40,8 @@ def _continuations(worker: Worker, ply: int, plies_back: int) -> Array[I16]:
 
 @inline
 def _routes(worker: Worker, ply: int, move: Move) -> Array[I16]:
-    threats = worker.stack[ply].threats
-    state = 2 * contains(threats, origin_of(move)) + contains(threats, target_of(move))
+    attacked = worker.stack[ply].threats.attacked
+    state = 2 * contains(attacked, origin_of(move)) + contains(attacked, target_of(move))
     return worker.history.quiet[position_at(worker, ply).turn][state]
 
 
@@ -84,9 +95,19 @@ def reward_cutoff(worker: Worker, ply: int, move: Move, depth: int) -> None:
 @inline
 def reward_refutation(worker: Worker, ply: int, depth: int) -> None:
     """No move at `ply` was good enough, which speaks for the quiet move that led there."""
-    move = worker.evaluator.steps[ply].move
+    move = move_before(worker, ply)
     if move != NO_MOVE and is_quiet(position_at(worker, ply - 1), move):
         reward(worker, ply - 1, move, bonus_for(depth) // 2)
+
+
+@inline
+def reward_change_in_evaluation(worker: Worker, ply: int) -> None:
+    """A quiet move that pleases the evaluation is worth trying early, even if it cut nothing."""
+    move, before = move_before(worker, ply), position_at(worker, ply - 1)
+    if move != NO_MOVE and is_quiet(before, move):
+        gain = -gain_since_last_move(worker, ply)
+        bonus = min(max(BONUS_PER_GAIN * gain + TEMPO_BONUS, -MAX_GAIN_BONUS), MAX_GAIN_BONUS)
+        nudge(_routes(worker, ply - 1, move), route_of(move), bonus, MAX_HISTORY)
 
 
 @kernel

@@ -1,30 +1,16 @@
 """Handing out moves, likeliest first. They are generated in stages, as a cutoff may come early."""
 
-from plywise.engine.board.attacks import (
-    KING_ATTACKS,
-    KNIGHT_ATTACKS,
-    attacks_of_pawns,
-    bishop_attacks,
-    rook_attacks,
-)
 from plywise.engine.board.generation import NOISY, QUIET, add_moves
 from plywise.engine.board.legality import is_legal
 from plywise.engine.board.moves import NO_MOVE, Move
-from plywise.engine.board.pieces import KNIGHT, PAWN, opponent_of
 from plywise.engine.board.position import (
-    Position,
-    diagonal_sliders,
     is_quiet,
-    king_square,
-    occupancy,
-    pieces,
-    straight_sliders,
 )
-from plywise.engine.board.squares import Bitboard
-from plywise.engine.jit import inline, kernel, lowest_bit, without_lowest_bit
+from plywise.engine.jit import inline, kernel
 from plywise.engine.search.exchange import gains_at_least, immediate_gain
 from plywise.engine.search.history import noisy_history, quiet_history
 from plywise.engine.search.state import Picker, Worker, position_at
+from plywise.engine.search.threats import tactical_merit
 from plywise.engine.search.tunables import CAPTURE_HISTORY_PER_EXCHANGE_POINT, VICTIM_WEIGHT
 
 HASH_MOVE, RANK_NOISY, WINNING_NOISY, KILLER, RANK_QUIET, QUIET_MOVES, LOSING_NOISY = range(7)
@@ -113,13 +99,14 @@ def _rank_noisy_moves(worker: Worker, ply: int) -> None:
 
 @inline
 def _rank_quiet_moves(worker: Worker, ply: int) -> None:
-    node, moves = worker.stack[ply], worker.generated
+    node, position, moves = worker.stack[ply], position_at(worker, ply), worker.generated
     moves.count = 0
-    add_moves(position_at(worker, ply), moves, QUIET)
+    add_moves(position, moves, QUIET)
     end, hash_move, killer = node.picker.end, node.picker.hash_move, node.killer
     for index in range(moves.count):
         move = moves.moves[index]
-        node.picker.ranked[end] = quiet_history(worker, ply, move) * MOVE_SPAN + move
+        merit = quiet_history(worker, ply, move) + tactical_merit(position, node.threats, move)
+        node.picker.ranked[end] = merit * MOVE_SPAN + move
         end += (move != hash_move) & (move != killer)
     node.picker.end = end
 
@@ -134,24 +121,3 @@ def _take_best(picker: Picker) -> Move:
         picker.ranked[index] = min(best, other)
         best = max(best, other)
     return best % MOVE_SPAN
-
-
-@kernel
-def squares_under_attack(position: Position) -> Bitboard:
-    """By the side that is not to move."""
-    them, occupied = opponent_of(position.turn), occupancy(position)
-    attacked = attacks_of_pawns(pieces(position, PAWN, them), them)
-    attacked |= KING_ATTACKS[king_square(position, them)]
-    remaining = pieces(position, KNIGHT, them)
-    while remaining:
-        attacked |= KNIGHT_ATTACKS[lowest_bit(remaining)]
-        remaining = without_lowest_bit(remaining)
-    remaining = diagonal_sliders(position) & position.by_color[them]
-    while remaining:
-        attacked |= bishop_attacks(lowest_bit(remaining), occupied)
-        remaining = without_lowest_bit(remaining)
-    remaining = straight_sliders(position) & position.by_color[them]
-    while remaining:
-        attacked |= rook_attacks(lowest_bit(remaining), occupied)
-        remaining = without_lowest_bit(remaining)
-    return attacked

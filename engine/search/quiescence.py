@@ -9,8 +9,9 @@ from plywise.engine.search.endgames import table_score
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, UPPER, proves_cutoff
 from plywise.engine.search.ordering import begin_picking, next_move, next_noisy_move
-from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, is_mate, mated_in
+from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, mated_in, tempered
 from plywise.engine.search.state import Worker, is_stopped, move_before, position_at
+from plywise.engine.search.threats import find_threats
 from plywise.engine.search.tree import descend, is_draw, join_variation, look_up, store
 from plywise.engine.search.tunables import (
     QUIESCENCE_EXCHANGE_FLOOR,
@@ -38,11 +39,12 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
     if best_score >= beta:
         if node.known.evaluation != node.raw_evaluation:
             store(worker, ply, 0, best_score, LOWER, NO_MOVE)
-        return best_score
+        return best_score if is_principal else tempered(best_score, beta, 1)
     alpha = max(alpha, best_score)
 
     best_move, searched = NO_MOVE, 0
-    node.threats = 0
+    if in_check:
+        find_threats(position, node.threats)
     begin_picking(node.picker, node.known.move, not in_check)
     while True:
         move = next_move(worker, ply) if in_check else next_noisy_move(worker, ply, False)
@@ -65,8 +67,8 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
             if score >= beta:
                 break
 
-    if best_score >= beta and not is_principal and not is_mate(best_score) and not is_mate(beta):
-        best_score = (best_score + beta) // 2  # a capture's first impression flatters it
+    if best_score >= beta and not is_principal:
+        best_score = tempered(best_score, beta, 1)
     store(worker, ply, 0, best_score, LOWER if best_score >= beta else UPPER, best_move)
     return best_score
 

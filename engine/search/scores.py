@@ -35,6 +35,12 @@ def is_mate(score: int) -> bool:
     return abs(score) >= MATE - LONGEST_MATE
 
 
+@inline
+def tempered(score: int, beta: int, trust: int) -> int:
+    """A cutoff's score drawn towards beta, as the first impression of a move flatters it."""
+    return score if is_mate(score) or is_mate(beta) else (score * trust + beta) // (trust + 1)
+
+
 def moves_to_mate(score: int) -> int:
     """Negative if the side to move is the one mated."""
     return (MATE - score + 1) // 2 if score > 0 else -((MATE + score) // 2)

@@ -16,7 +16,7 @@ from plywise.engine.evaluation.network import Network
 from plywise.engine.jit import copy_struct, new, new_array, view
 from plywise.engine.search.deepening import Finding, Task, deepen, deepen_as_helper, latest_finding
 from plywise.engine.search.hash_table import BUCKET_BYTES, Bucket, HashTable, begin_generation
-from plywise.engine.search.state import GAME_KEYS, Shared, Worker, position_at
+from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Shared, Worker, position_at
 
 MEGABYTE = 2**20
 # However soon it is stopped, the search gets this long to finish its first depth.
@@ -80,6 +80,8 @@ class Searcher:
         workers = self.workers[: task.threads]
         if task.limits.nodes is not None:
             task.node_limit = min(max(task.limits.nodes, 0) // len(workers), task.node_limit)
+        for worker in workers:
+            worker.root.wanted_mate = min(task.limits.mate or 0, MAX_DEPTH)
         self.shared.stop = False
         begin_generation(self.shared.table)
         main, *helpers = workers

@@ -2,35 +2,38 @@
 
 import math
 
-from plywise.engine.board.attacks import PAWN_ATTACKS, attacks_of
 from plywise.engine.board.moves import NO_MOVE, Move, origin_of, target_of
-from plywise.engine.board.pieces import KING, PAWN, opponent_of, type_of
+from plywise.engine.board.pieces import KING, PAWN
 from plywise.engine.board.position import (
     Position,
     has_piece_besides_pawns,
     is_quiet,
-    king_square,
-    occupancy,
 )
 from plywise.engine.board.squares import contains
-from plywise.engine.jit import I16, grid, inline, kernel, popcount
+from plywise.engine.jit import I16, grid, inline, popcount
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, NO_BOUND
 from plywise.engine.search.scores import is_mate, mate_in
-from plywise.engine.search.state import Node, Worker, move_before, position_at
+from plywise.engine.search.state import Node, Worker, gain_since_last_move, move_before, position_at
+from plywise.engine.search.threats import gives_direct_check
 from plywise.engine.search.tunables import (
+    CAPTURE_HISTORY_PER_EXCHANGE_POINT,
     CHECK_REDUCTION_RELIEF,
+    CORRECTION_PER_MARGIN,
     CUT_NODE_REDUCTION,
     EASY_CUTOFFS,
     EASY_CUTOFFS_REDUCTION,
     FUTILITY_BASE,
     FUTILITY_DEPTH,
     FUTILITY_MARGIN,
+    HINDSIGHT_EXTENSION_REDUCTION,
+    HINDSIGHT_REDUCTION_GAIN,
     HISTORY_PER_REDUCTION_UNIT,
     HISTORY_PRUNING_DEPTH,
     HISTORY_PRUNING_MARGIN,
     KILLER_REDUCTION_RELIEF,
     LATE_MOVE_BASE,
+    LEAST_REVERSE_FUTILITY_MARGIN,
     MATE_HUNT_PLIES,
     MATE_HUNT_PRUNING_DEPTH,
     NOISY_EXCHANGE_MARGIN,
@@ -39,6 +42,8 @@ from plywise.engine.search.tunables import (
     NOT_IMPROVING_REDUCTION,
     NULL_MOVE_DEPTH,
     NULL_MOVE_DEPTH_DIVISOR,
+    NULL_MOVE_LEAD,
+    NULL_MOVE_LEAD_PER_PLY,
     NULL_MOVE_MAX_SURPLUS_PLIES,
     NULL_MOVE_REDUCTION,
     NULL_MOVE_SURPLUS_PER_PLY,
@@ -51,6 +56,7 @@ from plywise.engine.search.tunables import (
     RAZORING_MARGIN,
     REDUCTION_BASE,
     REDUCTION_PER_LOG_PRODUCT,
+    REDUCTION_RELIEF_PER_CORRECTION,
     REDUCTION_UNIT,
     REVERSE_FUTILITY_DEPTH,
     REVERSE_FUTILITY_MARGIN,
@@ -71,9 +77,20 @@ BASE_REDUCTION = grid(
 
 
 @inline
+def depth_in_hindsight(worker: Worker, ply: int, depth: int) -> int:
+    """Revise a late move's reduction, now that the evaluation has seen the move."""
+    reduction, gain = worker.stack[ply].reduction, gain_since_last_move(worker, ply)
+    if reduction >= HINDSIGHT_EXTENSION_REDUCTION and gain < 0:
+        return depth + 1
+    return depth - (reduction > 0 and depth > 1 and gain > HINDSIGHT_REDUCTION_GAIN)
+
+
+@inline
 def is_far_ahead(node: Node, depth: int, beta: int) -> bool:
     """Reverse futility: no move in so few plies is likely to throw this lead away."""
-    margin = REVERSE_FUTILITY_MARGIN * (depth - node.is_improving)
+    is_comfortable = node.is_improving and not node.threats.endangered
+    margin = max(REVERSE_FUTILITY_MARGIN * (depth - is_comfortable), LEAST_REVERSE_FUTILITY_MARGIN)
+    margin += abs(node.correction) // CORRECTION_PER_MARGIN
     return depth <= REVERSE_FUTILITY_DEPTH and node.estimate - margin >= beta
 
 
@@ -90,6 +107,7 @@ def may_pass(worker: Worker, ply: int, depth: int, beta: int) -> bool:
     return (
         depth >= NULL_MOVE_DEPTH
         and node.estimate >= beta
+        and node.evaluation >= beta + NULL_MOVE_LEAD - NULL_MOVE_LEAD_PER_PLY * depth
         and ply >= worker.null_moves_from_ply
         and move_before(worker, ply) != NO_MOVE
         and has_piece_besides_pawns(position, position.turn)
@@ -140,33 +158,28 @@ def is_prunable(worker: Worker, ply: int, move: Move, history: int, depth: int, 
     node, position = worker.stack[ply], position_at(worker, ply)
     # Only a faster mate would do, and material says nothing about those.
     if alpha >= mate_in(MATE_HUNT_PLIES):
-        return depth <= MATE_HUNT_PRUNING_DEPTH and not _gives_direct_check(position, move)
+        return depth <= MATE_HUNT_PRUNING_DEPTH and not gives_direct_check(
+            position, node.threats, move
+        )
     if node.moves_seen >= (LATE_MOVE_BASE + depth * depth) // (2 - node.is_improving):
         node.picker.skips_quiets = True
     if not is_quiet(position, move):
-        return not gains_at_least(position, move, -NOISY_EXCHANGE_MARGIN * depth)
+        allowance = NOISY_EXCHANGE_MARGIN * depth + history // CAPTURE_HISTORY_PER_EXCHANGE_POINT
+        return not gains_at_least(position, move, -max(allowance, 0))
 
     reduction = base_reduction(depth, node.moves_seen) - history // HISTORY_PER_REDUCTION_UNIT
     reduced = max(depth - reduction // REDUCTION_UNIT, 0)
-    if not position.checkers and not _gives_direct_check(position, move):
+    if not position.checkers and not gives_direct_check(position, node.threats, move):
         hope = node.evaluation + FUTILITY_BASE + FUTILITY_MARGIN * reduced
         if reduced <= FUTILITY_DEPTH and hope <= alpha:
             return True
         if depth <= HISTORY_PRUNING_DEPTH and history < -HISTORY_PRUNING_MARGIN * depth:
             return True
-    is_exposed = contains(node.threats, target_of(move)) or contains(node.threats, origin_of(move))
+    attacked = node.threats.attacked
+    is_exposed = contains(attacked, target_of(move)) or contains(attacked, origin_of(move))
     return is_exposed and not gains_at_least(
         position, move, -QUIET_EXCHANGE_MARGIN * reduced * reduced
     )
-
-
-@kernel
-def _gives_direct_check(position: Position, move: Move) -> bool:
-    mover, target = type_of(position.piece_on[origin_of(move)]), target_of(move)
-    king = king_square(position, opponent_of(position.turn))
-    if mover == PAWN:
-        return contains(PAWN_ATTACKS[position.turn][target], king)
-    return contains(attacks_of(mover, king, occupancy(position)), target)
 
 
 @inline
@@ -186,5 +199,6 @@ def late_move_reduction(
     reduction += EASY_CUTOFFS_REDUCTION * (worker.stack[ply + 1].cutoffs > EASY_CUTOFFS)
     reduction -= PRINCIPAL_REDUCTION_RELIEF * node.known.was_principal
     reduction -= CHECK_REDUCTION_RELIEF * (position_at(worker, ply + 1).checkers != 0)
+    reduction -= REDUCTION_RELIEF_PER_CORRECTION * abs(node.correction)
     reduction -= KILLER_REDUCTION_RELIEF * (move == node.killer)
     return reduction // REDUCTION_UNIT

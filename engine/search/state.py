@@ -50,13 +50,24 @@ class Picker:
 
 
 @struct
+class Threats:
+    attacked: Bitboard  # by the side that is not to move
+    endangered: Bitboard  # the mover's pieces that a cheaper one attacks
+    # By the type of the mover's piece: where a cheaper one attacks it, and where it gives check.
+    by_cheaper: Array[Bitboard] = array(PIECE_TYPES)
+    checking: Array[Bitboard] = array(PIECE_TYPES)
+
+
+@struct
 class Node:
     known: Recollection
     raw_evaluation: int
     evaluation: int  # corrected; NO_SCORE in check
+    correction: int
     estimate: int  # the evaluation, or the hash table's score where that is better informed
     is_improving: bool
-    threats: Bitboard
+    threats: Threats
+    reduction: int  # the plies that were taken off this node's depth, as a late move
     reversible_plies: int
     excluded: Move
     killer: Move
@@ -79,6 +90,7 @@ class History:
     pawn_correction: Array[Array[I16]] = array(COLORS, CORRECTION_SLOTS)
     non_pawn_correction: Array[Array[Array[I16]]] = array(COLORS, COLORS, CORRECTION_SLOTS)
     move_correction: Array[I16] = array(CONTEXTS + 1)
+    reply_correction: Array[Array[I16]] = array(CONTEXTS + 1, CONTEXTS + 1)
 
 
 @struct
@@ -89,6 +101,7 @@ class Root:
     score: int
     depth: int
     iteration: int
+    wanted_mate: int  # in moves; 0 if none was asked for
     earlier_keys: int  # how many of the game's keys are filled in
     nodes_by_route: Array[int] = array(ROUTES)
 
@@ -127,6 +140,12 @@ def move_before(worker: Worker, ply: int) -> Move:
 @inline
 def context_before(worker: Worker, ply: int) -> int:
     return worker.contexts[CONTEXT_MEMORY + ply]
+
+
+@inline
+def gain_since_last_move(worker: Worker, ply: int) -> int:
+    """How much the opponent's move changed the evaluation. Neither position may be a check."""
+    return worker.stack[ply].evaluation + worker.stack[ply - 1].evaluation
 
 
 @inline

@@ -1,10 +1,14 @@
 """Walking the game tree: going down a move, spotting draws, and passing results back up."""
 
 from plywise.engine.board.generation import generate_legal_moves
-from plywise.engine.board.moves import Move
+from plywise.engine.board.legality import is_legal
+from plywise.engine.board.making import key_after_quiet_move
+from plywise.engine.board.moves import ORDINARY, Move, move_of
+from plywise.engine.board.pieces import opponent_of
 from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material
+from plywise.engine.board.squares import has_several
 from plywise.engine.evaluation.evaluator import step_by_passing, step_forward
-from plywise.engine.jit import inline, kernel
+from plywise.engine.jit import inline, kernel, lowest_bit
 from plywise.engine.search.hash_table import NO_BOUND, prefetch_entry, recall, remember
 from plywise.engine.search.history import context_of
 from plywise.engine.search.scores import MATE, is_mate
@@ -44,7 +48,7 @@ def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> Non
     worker.contexts[CONTEXT_MEMORY + ply] = context
     node.reversible_plies = reversible_plies
     node.double_extensions = worker.stack[ply - 1].double_extensions
-    node.variation.length = 0
+    node.variation.length = node.reduction = 0
     worker.nodes += 1
     worker.selective_depth = max(worker.selective_depth, ply)
 
@@ -66,6 +70,25 @@ def _is_repetition(worker: Worker, ply: int) -> bool:
         if worker.keys[now - plies_back] == worker.keys[now]:
             repeats += 1
             if plies_back < ply or repeats == 2 or worker.shared.shuns_repetition:
+                return True
+    return False
+
+
+@kernel
+def can_repeat(worker: Worker, ply: int) -> bool:
+    """Whether one move would return to an earlier position of this line, and so draw."""
+    position = position_at(worker, ply)
+    us, them = position.turn, opponent_of(position.turn)
+    farthest = min(worker.stack[ply].reversible_plies, ply - 1)
+    for plies_back in range(SHORTEST_CYCLE - 1, farthest + 1, 2):
+        earlier = position_at(worker, ply - plies_back)
+        if earlier.non_pawn_keys[them] != position.non_pawn_keys[them]:
+            continue
+        left = position.by_color[us] & ~earlier.by_color[us]
+        reached = earlier.by_color[us] & ~position.by_color[us]
+        if left and not has_several(left):
+            move = move_of(lowest_bit(left), lowest_bit(reached), ORDINARY)
+            if key_after_quiet_move(position, move) == earlier.key and is_legal(position, move):
                 return True
     return False
 

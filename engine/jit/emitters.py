@@ -116,11 +116,19 @@ class Emitter:
         return self._call(f"llvm.vector.reduce.add.v{PAIR_SUMS.count}i64", I64, wide)
 
     def sum_rows(self, out: Any, matrix: Any, starts: Any, count: Any, width: Any) -> None:
+        self._gather_rows(out, matrix, starts, count, width, keeps_out=False)
+
+    def add_rows(self, total: Any, matrix: Any, starts: Any, count: Any, width: Any) -> None:
+        self._gather_rows(total, matrix, starts, count, width, keeps_out=True)
+
+    def _gather_rows(
+        self, out: Any, matrix: Any, starts: Any, count: Any, width: Any, *, keeps_out: bool
+    ) -> None:
         builder = self.builder
         total = cgutils.alloca_once(builder, FLOATS)
 
         def gather(column: Any) -> None:
-            builder.store(FLOATS(None), total)
+            builder.store(self._load(out, column, FLOATS) if keeps_out else FLOATS(None), total)
             with cgutils.for_range(builder, count) as loop:
                 start = builder.add(self._row_start(starts, loop.index), column)
                 addend = self._load(matrix, start, FLOATS)
@@ -128,18 +136,6 @@ class Emitter:
             self._store(builder.load(total), out, column)
 
         self._for_each_vector(width, gather)
-
-    def add_to_rows(self, row: Any, matrix: Any, starts: Any, count: Any, width: Any) -> None:
-        builder = self.builder
-
-        with cgutils.for_range(builder, count) as loop:
-            first = self._row_start(starts, loop.index)
-
-            def add(column: Any) -> None:
-                start, addend = builder.add(first, column), self._load(row, column, FLOATS)
-                self._store(builder.fadd(self._load(matrix, start, FLOATS), addend), matrix, start)
-
-            self._for_each_vector(width, add)
 
     def _combine_rows(self, out: Any, base: Any, plus: Any, minuses: list[Any], width: Any) -> None:
         def combine(start: Any) -> None:

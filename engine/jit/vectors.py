@@ -48,9 +48,9 @@ def sum_rows(
 
 
 @operation
-def add_to_rows(
-    row: Array[F32], matrix: Array[F32], starts: Array[I32], count: int, width: int
+def add_rows(
+    total: Array[F32], matrix: Array[F32], starts: Array[I32], count: int, width: int
 ) -> None:
-    """Add `row` to the rows of `matrix` that begin at the first `count` of `starts`."""
+    """As `sum_rows`, but add to what `total` holds."""
     for start in view(starts)[:count]:
-        view(matrix)[start : start + width] += view(row)[:width]
+        view(total)[:width] += view(matrix)[start : start + width]

@@ -101,9 +101,10 @@ def test_the_largest_weights_do_not_overflow_with_the_most_pieces(sign):
     learner = random_learner(width=2048)
     hidden, biases, outputs, output_biases = learner.parts()
     hidden[:], biases[:], outputs[:], output_biases[:] = 1.98, 1.98, sign * 1.98, 0
+    learner.set_parts(hidden, biases, outputs, output_biases)
     assert from_scratch(evaluator_for(learner.model()), board) == sign * MAX_EVALUATION
     outputs[:, 1] *= -1  # the two halves, each as large as can be, now cancel
-    output_biases[:] = 1
+    learner.set_parts(hidden, biases, outputs, output_biases + 1)
     assert from_scratch(evaluator_for(learner.model()), board) == 400
 
 

@@ -75,7 +75,7 @@ def integer_rows(out: Array[I16], rows: Array[I16], width: int) -> int:
 @entry
 def float_rows(out: Array[F32], matrix: Array[F32], starts: Array[I32], width: int) -> None:
     vectors.sum_rows(out, matrix, starts, len(starts), width)
-    vectors.add_to_rows(out, matrix, starts, 1, width)
+    vectors.add_rows(out, matrix, starts, 1, width)
 
 
 @given(WORDS, st.integers(0, 63))
@@ -106,10 +106,9 @@ def test_integer_rows_match_numpy(run):
 @pytest.mark.parametrize("run", [float_rows, float_rows.function])
 def test_float_rows_match_numpy(run):
     matrix = np.random.default_rng(2).random((4, 64), np.float32)
-    before, out = matrix.copy(), np.zeros(64, np.float32)
+    out = np.ones(64, np.float32)
     run(jit.wrap(out), jit.wrap(matrix), jit.wrap(np.array([64, 192], np.int32)), 64)
-    assert np.allclose(out, before[1] + before[3])
-    assert np.allclose(matrix[1], before[1] + out)
+    assert np.allclose(out, 2 * matrix[1] + matrix[3])
 
 
 def test_an_array_of_the_wrong_item_is_refused():

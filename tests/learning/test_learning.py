@@ -134,7 +134,7 @@ def test_impossible_samples_never_reach_a_trainer(shards, tmp_path):
 
 @pytest.mark.parametrize("model", ["linear", "network"])
 def test_gradients_match_finite_differences(shards, model):
-    learner = random_learner() if model == "network" else LinearLearner(shipped_model("linear"))
+    learner = random_learner(64) if model == "network" else LinearLearner(shipped_model("linear"))
     samples = read_shard(shards[0])[1][::20].copy()
 
     def loss_and_gradient():

@@ -80,10 +80,12 @@ def make_null_move(before: Position, after: Position) -> None:
 
 
 @inline
-def key_after_quiet_move(position: Position, move: Move) -> int:
-    """Exact unless the move changes the rights to castle or to take en passant."""
-    keys = PIECE_KEYS[position.piece_on[origin_of(move)]]
-    return position.key ^ WHITE_TO_MOVE_KEY ^ keys[origin_of(move)] ^ keys[target_of(move)]
+def likely_key_after(position: Position, move: Move) -> int:
+    """Exact unless the move promotes, or bears on castling or en passant."""
+    origin, target = origin_of(move), target_of(move)
+    keys, victim = PIECE_KEYS[position.piece_on[origin]], position.piece_on[target]
+    key = position.key ^ WHITE_TO_MOVE_KEY ^ keys[origin] ^ keys[target]
+    return key if victim == NO_PIECE else key ^ PIECE_KEYS[victim][target]
 
 
 @inline

@@ -3,7 +3,7 @@
 from plywise.engine.board.pieces import BLACK, COLORS, WHITE
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.evaluation.evaluator import evaluate
-from plywise.engine.jit import I16, Array, inline, kernel
+from plywise.engine.jit import I16, Array, inline, kernel, prefetch
 from plywise.engine.search.hash_table import proves_cutoff
 from plywise.engine.search.history import nudge
 from plywise.engine.search.scores import NO_SCORE, is_mate
@@ -52,6 +52,16 @@ def is_improving(worker: Worker, ply: int) -> bool:
     if ply >= 4 and worker.stack[ply - 4].evaluation != NO_SCORE:
         return now > worker.stack[ply - 4].evaluation
     return True
+
+
+@inline
+def prefetch_corrections(worker: Worker, ply: int) -> None:
+    history, position = worker.history, position_at(worker, ply)
+    prefetch(history.pawn_correction[position.turn], position.pawn_key % CORRECTION_SLOTS)
+    by_pieces = history.non_pawn_correction[position.turn]
+    prefetch(by_pieces[WHITE], position.non_pawn_keys[WHITE] % CORRECTION_SLOTS)
+    prefetch(by_pieces[BLACK], position.non_pawn_keys[BLACK] % CORRECTION_SLOTS)
+    prefetch(_reply_corrections(worker, ply), context_before(worker, ply))
 
 
 @inline

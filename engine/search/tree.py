@@ -2,13 +2,14 @@
 
 from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.legality import is_legal
-from plywise.engine.board.making import key_after_quiet_move
+from plywise.engine.board.making import likely_key_after
 from plywise.engine.board.moves import ORDINARY, Move, move_of
 from plywise.engine.board.pieces import opponent_of
 from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material
 from plywise.engine.board.squares import has_several
-from plywise.engine.evaluation.evaluator import step_by_passing, step_forward
+from plywise.engine.evaluation.evaluator import catch_up, step_by_passing, step_forward
 from plywise.engine.jit import inline, kernel, lowest_bit
+from plywise.engine.search.appraisal import prefetch_corrections
 from plywise.engine.search.hash_table import NO_BOUND, prefetch_entry, recall, remember
 from plywise.engine.search.history import context_of
 from plywise.engine.search.scores import MATE, is_mate
@@ -27,6 +28,7 @@ SHORTEST_CYCLE = 4
 
 @kernel
 def descend(worker: Worker, ply: int, move: Move) -> None:
+    prefetch_entry(worker.shared.table, likely_key_after(position_at(worker, ply), move))
     step_forward(worker.evaluator, ply, move)
     reversible = min(
         worker.stack[ply].reversible_plies + 1, position_at(worker, ply + 1).halfmove_clock
@@ -46,6 +48,7 @@ def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> Non
     prefetch_entry(worker.shared.table, key)
     worker.keys[GAME_KEYS + ply] = key
     worker.contexts[CONTEXT_MEMORY + ply] = context
+    prefetch_corrections(worker, ply)
     node.reversible_plies = reversible_plies
     node.double_extensions = worker.stack[ply - 1].double_extensions
     node.variation.length = node.reduction = 0
@@ -88,7 +91,7 @@ def can_repeat(worker: Worker, ply: int) -> bool:
         reached = earlier.by_color[us] & ~position.by_color[us]
         if left and not has_several(left):
             move = move_of(lowest_bit(left), lowest_bit(reached), ORDINARY)
-            if key_after_quiet_move(position, move) == earlier.key and is_legal(position, move):
+            if likely_key_after(position, move) == earlier.key and is_legal(position, move):
                 return True
     return False
 
@@ -108,6 +111,7 @@ def look_up(worker: Worker, ply: int) -> None:
     Round a cycle of moves, stored mates feed one another and grow without end.
     """
     known, position = worker.stack[ply].known, position_at(worker, ply)
+    catch_up(worker.evaluator, ply)  # useful work while the entry arrives from memory
     recall(worker.shared.table, position.key, ply, known)
     if is_mate(known.score):
         within_the_rules = ply + FIFTY_MOVES - position.halfmove_clock

@@ -191,20 +191,18 @@ class Engine:
     def evaluate(self, board: chess.Board) -> Evaluation:
         """Judge a position without searching."""
         with self._busy:
-            score, worker = self._static_score(board), self._searcher.workers[0]
-            linear = (
-                self._model if isinstance(self._model, LinearModel) else shipped_model("linear")
-            )
-            assert isinstance(linear, LinearModel)
-            terms = linear.terms(position_at(worker, 0))
-            in_centipawns = {name: linear.calibration.centipawns(t) for name, t in terms.items()}
-            return Evaluation(score=score, terms=in_centipawns)
+            terms, evaluator = self._linear_terms(board), self._searcher.workers[0].evaluator
+            begin_line(evaluator)
+            score = public_score(evaluate(evaluator, 0), self._model.calibration)
+            return Evaluation(score=score, terms=terms)
 
-    def _static_score(self, board: chess.Board) -> Score:
+    def _linear_terms(self, board: chess.Board) -> dict[str, int]:
+        """In centipawns. This also makes `board` the searcher's root."""
         self._searcher.set_root(board)
-        evaluator = self._searcher.workers[0].evaluator
-        begin_line(evaluator)
-        return public_score(evaluate(evaluator, 0), self._model.calibration)
+        linear = self._model if isinstance(self._model, LinearModel) else shipped_model("linear")
+        assert isinstance(linear, LinearModel)
+        terms = linear.terms(position_at(self._searcher.workers[0], 0))
+        return {name: linear.calibration.centipawns(term) for name, term in terms.items()}
 
     def _play_at(
         self, level: Level, board: chess.Board, limits: Limits, control: SearchControl
@@ -213,7 +211,7 @@ class Engine:
             return self._analyse(board, limits, None, control, lines, threads=1)
 
         def glance(position: chess.Board) -> int:
-            return self._static_score(position).centipawns
+            return sum(self._linear_terms(position).values())  # the network sees what hangs
 
         with self._busy:
             return play_at(level, board, limits, self._settings.level_seed, search, glance)

@@ -122,7 +122,7 @@ class Emitter:
         self._gather_rows(total, matrix, starts, count, width, keeps_out=True)
 
     def _gather_rows(
-        self, out: Any, matrix: Any, starts: Any, count: Any, width: Any, *, keeps_out: bool
+        self, out: Any, matrix: Any, starts: Any, count: Any, width: Any, *, keeps_out: Any
     ) -> None:
         builder = self.builder
         total = cgutils.alloca_once(builder, FLOATS)

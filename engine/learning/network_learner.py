@@ -57,7 +57,8 @@ class NetworkLearner:
             model.output_weights,
             model.output_biases,
         )
-        learner.set_parts(*(np.divide(*pair) for pair in zip(stored, UNITS, strict=True)))
+        pairs = zip(stored, UNITS, strict=True)
+        learner.set_parts(*(np.asarray(values) / unit for values, unit in pairs))
         return learner
 
     def study(self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]) -> None:
@@ -86,7 +87,7 @@ class NetworkLearner:
 
     def set_parts(self, *parts: NDArray[Any]) -> None:
         *weights, self.parameters[-self.buckets :] = parts
-        self._rows().flat = np.concatenate([part.ravel() for part in weights])
+        self._rows().flat[:] = np.concatenate([part.ravel() for part in weights])
 
     def _rows(self) -> NDArray[Any]:
         """A view of the parameters by row, then strip."""

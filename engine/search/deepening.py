@@ -10,7 +10,7 @@ from plywise.engine.jit import view
 from plywise.engine.search.aspiration import search_to_depth
 from plywise.engine.search.clock import TimeBudget, urgency
 from plywise.engine.search.limits import Limits, SearchControl
-from plywise.engine.search.scores import DRAW, MATE, is_mate, is_win, moves_to_mate
+from plywise.engine.search.scores import DRAW, MATE, is_loss, is_mate, is_win, moves_to_mate
 from plywise.engine.search.state import MAX_DEPTH, Worker
 from plywise.engine.search.tunables import MATE_CONFIRMATION_DEPTH, TIME_SCALING_DEPTH
 
@@ -102,7 +102,10 @@ def _search_lines(
     while is_complete and remaining and len(found) < task.lines:
         _aim(worker, remaining, next((old for old in earlier if old.moves[0] in remaining), None))
         is_complete = search_to_depth(worker, depth)
-        if finding := latest_finding(worker):
+        finding = latest_finding(worker)
+        if finding and earlier and not is_complete and is_loss(finding.score):
+            break  # a move that was not reached may yet escape the mate
+        if finding:
             found.append(finding)
             remaining.remove(finding.moves[0])
     found.sort(key=lambda finding: -finding.score)

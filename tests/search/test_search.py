@@ -132,6 +132,15 @@ def test_mates_have_exact_distances_and_whole_lines(engine, fen, mate):
     assert board.variation_san(line.moves).endswith("#")
 
 
+def test_a_depth_that_is_cut_short_claims_no_loss_that_another_move_delays(engine):
+    board = chess.Board("K7/1n2p1p1/3p4/6p1/6N1/6pk/3nQ1N1/8 b - - 0 1")  # Nf1 holds out for 5
+    mates = set()
+    for nodes in range(2_000_000, 3_300_000, 400_000):
+        engine.new_game()
+        mates.add(engine.analyse(board, Limits(nodes=nodes)).score.mate)
+    assert all(mate is None or mate <= -5 for mate in mates)
+
+
 def test_no_mate_is_claimed_that_is_faster_than_the_tables(engine):
     gaviota = pytest.importorskip("chess.gaviota")
     claims = 0

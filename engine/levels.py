@@ -47,7 +47,7 @@ LANDMARKS = {
     19: Level(30_000, 2, 5, 0, 0, 24),
 }
 # Rough: straight lines drawn through the games in docs/levels.md.
-RATINGS = {0: 500, 14: 1850, 19: 2500}
+RATINGS = {0: 500, 6: 1300, 14: 2000, 19: 2500}
 
 Search = Callable[[Limits, int], Result]
 """Finds so many best lines at full strength."""

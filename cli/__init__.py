@@ -1,5 +1,5 @@
-"""The `plywise` command. Each public module here is one subcommand, named `command` inside."""
+"""The `plywise` command. Each module here but `support` is a subcommand, named `command`."""
 
-from plywise.cli._group import main
+from plywise.cli.support.group import main
 
 __all__ = ["main"]

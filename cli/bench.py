@@ -13,9 +13,9 @@ from plywise.engine.settings import EVALUATIONS, RANGES, Settings
 )
 def command(depth: int | None, threads: int, evaluation: str) -> None:
     """Measure the search's speed. With one thread, the node count is always the same."""
-    from plywise.cli._compiling import wait_for_kernels
+    from plywise.cli.support.compiling import wait_for_kernels
     from plywise.engine import Engine
-    from plywise.engine.benchmark import DEFAULT_DEPTH, run_benchmark
+    from plywise.engine.analysis.benchmark import DEFAULT_DEPTH, run_benchmark
 
     wait_for_kernels()
     engine = Engine(threads=threads, evaluation=evaluation, endgame_tables=False)

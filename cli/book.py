@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from plywise.cli._analyst import NODES, running_analyst, warn
+from plywise.cli.analyse.analyst import NODES, running_analyst, warn
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.settings import RANGES
 
@@ -32,7 +32,7 @@ def command() -> None:
 def show(moves: tuple[str, ...], fen: str, path: Path | None) -> None:
     """List the book's moves and their shares, after MOVES such as e4 c5."""
     from plywise.books import Book
-    from plywise.cli._position import position_after
+    from plywise.cli.support.position import position_after
 
     board, book = position_after(fen, " ".join(moves)), Book(path)
     click.echo(f"{path or 'The default book'}: {_size(book.positions, book.entries)}")
@@ -78,7 +78,7 @@ def build(
     from plywise.books import Book
     from plywise.books.building import MoveCounts, Recipe
     from plywise.books.polyglot import write_entries
-    from plywise.cli._progress import BYTES, showing_progress
+    from plywise.cli.support.progress import BYTES, showing_progress
 
     if output.exists() and any(map(output.samefile, games)):
         raise click.UsageError(f"{output} is one of the files being read.")
@@ -136,13 +136,13 @@ def grow(
     The book is saved as it grows. Run the same command again to resume.
     """
     from plywise.books import Book, growing
+    from plywise.books.opening_lines import LINES
+    from plywise.books.opening_names import named_lines
     from plywise.books.polyglot import write_book
-    from plywise.cli._compiling import wait_for_kernels
-    from plywise.cli._progress import showing_progress
-    from plywise.cli._saving import saving_regularly
+    from plywise.cli.support.compiling import wait_for_kernels
+    from plywise.cli.support.progress import showing_progress
+    from plywise.cli.support.saving import saving_regularly
     from plywise.engine import Engine
-    from plywise.protocols.arena.opening_lines import LINES
-    from plywise.protocols.terminal.opening_names import named_lines
 
     weights = Book(path).weights() if path.exists() else {}
     if (had := len(weights)) >= positions:
@@ -189,8 +189,8 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
 
     from plywise.books import Book, checking
     from plywise.books.polyglot import packed, write_book
-    from plywise.cli._progress import showing_progress
-    from plywise.cli._saving import saving_regularly
+    from plywise.cli.support.progress import showing_progress
+    from plywise.cli.support.saving import saving_regularly
 
     weights = Book(path).weights()
     unsound, checked = set(), 0

@@ -31,7 +31,7 @@ def build(
     With no ENDINGS and no --men, build all 35. Sound tables are kept, so an interrupted build
     carries on when it is run again.
     """
-    from plywise.cli._progress import showing_progress
+    from plywise.cli.support.progress import showing_progress
     from plywise.engine.endgame import building
     from plywise.engine.endgame.endings import ENDINGS, ending_named
     from plywise.engine.endgame.storage import default_folder
@@ -60,9 +60,9 @@ def probe(fen: tuple[str, ...], path: tuple[Path, ...]) -> None:
     """Print the result of a position, the distance to mate and the value of every move."""
     import chess
 
-    from plywise.engine.board.validation import read_fen
     from plywise.engine.endgame.library import Library
     from plywise.engine.endgame.report import describe, report_on
+    from plywise.engine.rules import read_fen
 
     board = read_fen(" ".join(fen))
     report = report_on(board, Library(path, lambda problem: click.echo(problem, err=True)))

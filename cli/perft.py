@@ -15,7 +15,7 @@ def command(depth: int, fen: str | None, divide: bool, chess960: bool) -> None:
     import chess
 
     from plywise.engine.board import perft
-    from plywise.engine.board.validation import read_fen
+    from plywise.engine.rules import read_fen
 
     board = read_fen(fen or chess.STARTING_FEN, chess960=chess960 or None)
     perft.perft(board, 1)  # compiles, if need be, before the clock starts

@@ -95,7 +95,7 @@ def command(**flags: Any) -> None:
 
 def _session(flags: dict[str, Any]) -> "Session":
     from plywise.books import Book
-    from plywise.cli._compiling import wait_for_kernels
+    from plywise.cli.support.compiling import wait_for_kernels
     from plywise.protocols.terminal.commands import colour_named
     from plywise.protocols.terminal.saved_games import Autosave, Terms, last_unfinished
     from plywise.protocols.terminal.session import Session
@@ -130,7 +130,7 @@ def _session(flags: dict[str, Any]) -> "Session":
 def _board(flags: dict[str, Any]) -> "chess.Board":
     import chess
 
-    from plywise.engine.board.validation import read_fen
+    from plywise.engine.rules import read_fen
     from plywise.protocols.terminal.commands import CHESS960_POSITIONS
     from plywise.protocols.terminal.saved_games import read_board
 

@@ -10,7 +10,7 @@ import click
 @click.command("prepare")
 def command() -> None:
     """Compile the engine now, and print the path to give a chess GUI."""
-    from plywise.cli._compiling import wait_for_kernels
+    from plywise.cli.support.compiling import wait_for_kernels
 
     wait_for_kernels()
     folders = [sysconfig.get_path("scripts", scheme) for scheme in _schemes()]

@@ -10,20 +10,20 @@ from typing import Any
 import chess
 
 from plywise.engine.board.conversion import encode_move
-from plywise.engine.board.validation import check_playable
-from plywise.engine.consulting import Consultation
 from plywise.engine.endgame.advisor import Advisor
-from plywise.engine.evaluation.evaluator import begin_line, evaluate
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
-from plywise.engine.guess import guess_line
-from plywise.engine.levels import Level, level_of, play_at
-from plywise.engine.opening import OpeningBook
-from plywise.engine.preparation import begin_preparing
-from plywise.engine.reporting import public_line, public_score
+from plywise.engine.playing.consulting import Consultation
+from plywise.engine.playing.guess import guess_line
+from plywise.engine.playing.levels import Level, level_of, play_at
+from plywise.engine.playing.opening import OpeningBook
+from plywise.engine.playing.preparation import begin_preparing
+from plywise.engine.playing.reporting import public_line, public_score
 from plywise.engine.results import Evaluation, Line, Result, Score
+from plywise.engine.rules import check_playable
 from plywise.engine.search.clock import TimeBudget, budget_for
 from plywise.engine.search.deepening import Finding, Task
+from plywise.engine.search.evaluator import begin_line, evaluate
 from plywise.engine.search.hash_table import per_mille_full
 from plywise.engine.search.limits import Limits, SearchControl
 from plywise.engine.search.scores import DRAW, mated_in

@@ -22,7 +22,6 @@ from plywise.engine.board.moves import (
 from plywise.engine.board.pieces import BLACK, PAWN, PIECE_TYPES, WHITE, Color, piece_of
 from plywise.engine.board.position import FIFTY_MOVES, Position
 from plywise.engine.board.squares import NO_SQUARE, Bitboard, Square, contains
-from plywise.engine.board.validation import check_playable, en_passant_square
 from plywise.engine.jit import (
     Array,
     array,
@@ -32,6 +31,7 @@ from plywise.engine.jit import (
     struct,
     without_lowest_bit,
 )
+from plywise.engine.rules import check_playable, en_passant_square
 
 TYPE_OFFSET = chess.PAWN - PAWN  # python-chess counts piece types from one
 

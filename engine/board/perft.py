@@ -9,9 +9,9 @@ from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.making import make_move
 from plywise.engine.board.moves import MoveList
 from plywise.engine.board.position import Position
-from plywise.engine.board.validation import check_playable
 from plywise.engine.errors import PlywiseError
 from plywise.engine.jit import Array, entry, new_array, struct
+from plywise.engine.rules import check_playable
 
 MAX_DEPTH = 20
 # Python walks the plies above this depth, so that Ctrl-C is heard between kernel calls.

@@ -13,10 +13,10 @@ import chess
 from plywise.engine.board.conversion import encode_move
 from plywise.engine.board.moves import Move
 from plywise.engine.board.position import FIFTY_MOVES
-from plywise.engine.board.validation import read_fen
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.games.boards import grid
 from plywise.engine.jit import new
+from plywise.engine.rules import read_fen
 from plywise.engine.search.monte_carlo import HALF_A_WIN, TREE_SETTINGS, Probe, outlook_after
 from plywise.engine.search.searcher import Searcher, new_hash_table
 from plywise.engine.settings import Settings

@@ -2,10 +2,11 @@
 
 from plywise.engine.board.moves import NO_MOVE, Move
 from plywise.engine.board.position import is_quiet
-from plywise.engine.evaluation.evaluator import MAX_PLY, evaluate
 from plywise.engine.jit import inline, kernel
+from plywise.engine.search import tunables
 from plywise.engine.search.appraisal import appraise, is_improving, learn_correction
 from plywise.engine.search.endgames import table_score
+from plywise.engine.search.evaluator import MAX_PLY, evaluate
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import EXACT, LOWER, UPPER, proves_cutoff
 from plywise.engine.search.history import (
@@ -56,17 +57,6 @@ from plywise.engine.search.tree import (
     join_variation,
     look_up,
     store,
-)
-from plywise.engine.search.tunables import (
-    DEEPER_SEARCH_MARGIN,
-    DOUBLE_EXTENSION_MARGIN,
-    INTERNAL_REDUCTION_DEPTH,
-    LAST_TRUSTED_HALFMOVE,
-    MAX_DOUBLE_EXTENSIONS,
-    PROBCUT_MARGIN,
-    PROBCUT_REDUCTION,
-    SINGULAR_MARGIN,
-    SURPRISE_MARGIN,
 )
 
 
@@ -119,10 +109,10 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
             if score != NO_SCORE:
                 return score
         # With no hash move to lead, a shallower search is the cheaper way to find one.
-        if depth >= INTERNAL_REDUCTION_DEPTH and node.known.move == NO_MOVE:
+        if depth >= tunables.INTERNAL_REDUCTION_DEPTH and node.known.move == NO_MOVE:
             depth -= is_principal or is_cut_node
         if may_be_singular(worker, ply, depth):
-            bar = node.known.score - depth * SINGULAR_MARGIN
+            bar = node.known.score - depth * tunables.SINGULAR_MARGIN
             others = _best_of_other_moves(worker, ply, depth, bar, is_cut_node)
             if others >= bar >= beta:
                 return bar  # several moves cause a cutoff
@@ -134,7 +124,7 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
 def _hash_settles(worker: Worker, ply: int, depth: int, beta: int) -> bool:
     known = worker.stack[ply].known
     is_deep_enough = known.depth >= depth if worker.shared.is_selective else known.depth == depth
-    is_trusted = position_at(worker, ply).halfmove_clock <= LAST_TRUSTED_HALFMOVE
+    is_trusted = position_at(worker, ply).halfmove_clock <= tunables.LAST_TRUSTED_HALFMOVE
     return is_deep_enough and is_trusted and proves_cutoff(known, beta)
 
 
@@ -154,7 +144,7 @@ def _cut_without_all_moves(
         score = _search_null_move(worker, ply, depth, beta, is_cut_node)
         if score >= beta:
             return score
-    raised_beta = beta + PROBCUT_MARGIN
+    raised_beta = beta + tunables.PROBCUT_MARGIN
     if may_probcut(node, depth, raised_beta):
         return _probcut(worker, ply, depth, raised_beta, is_cut_node)
     return NO_SCORE
@@ -187,7 +177,7 @@ def _probcut(worker: Worker, ply: int, depth: int, raised_beta: int, is_cut_node
             continue
         descend(worker, ply, move)
         score = -quiesce(worker, ply + 1, -raised_beta, 1 - raised_beta)
-        reduced = depth - PROBCUT_REDUCTION
+        reduced = depth - tunables.PROBCUT_REDUCTION
         if score >= raised_beta:
             score = -search(
                 worker, ply + 1, reduced, -raised_beta, 1 - raised_beta, not is_cut_node
@@ -196,7 +186,7 @@ def _probcut(worker: Worker, ply: int, depth: int, raised_beta: int, is_cut_node
             return DRAW
         if score >= raised_beta:
             store(worker, ply, reduced + 1, score, LOWER, move)
-            return score if is_mate(score) else score - PROBCUT_MARGIN
+            return score if is_mate(score) else score - tunables.PROBCUT_MARGIN
 
 
 @inline
@@ -215,8 +205,8 @@ def _hash_move_extension(
     node = worker.stack[ply]
     if others_over_bar >= 0:
         return -2 if node.known.score >= beta else -int(is_cut_node)
-    may_double = beta - alpha == 1 and node.double_extensions < MAX_DOUBLE_EXTENSIONS
-    return 2 if may_double and others_over_bar < -DOUBLE_EXTENSION_MARGIN else 1
+    may_double = beta - alpha == 1 and node.double_extensions < tunables.MAX_DOUBLE_EXTENSIONS
+    return 2 if may_double and others_over_bar < -tunables.DOUBLE_EXTENSION_MARGIN else 1
 
 
 @inline
@@ -302,7 +292,7 @@ def _search_later_move(
         score = -search(worker, ply + 1, reduced, -alpha - 1, -alpha, True)
         worker.stack[ply + 1].reduction = 0
         if score > alpha and reduced < full:
-            full += score > alpha + DEEPER_SEARCH_MARGIN
+            full += score > alpha + tunables.DEEPER_SEARCH_MARGIN
             score = -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
     else:
         score = -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
@@ -318,7 +308,7 @@ def _learn(worker: Worker, ply: int, depth: int, beta: int, score: int, move: Mo
     if score >= beta:
         bound = LOWER
         node.cutoffs += 1
-        reward_cutoff(worker, ply, move, depth + (score > beta + SURPRISE_MARGIN))
+        reward_cutoff(worker, ply, move, depth + (score > beta + tunables.SURPRISE_MARGIN))
     elif move != NO_MOVE:
         bound = EXACT
     else:

@@ -2,24 +2,13 @@
 
 from plywise.engine.board.pieces import BLACK, COLORS, WHITE
 from plywise.engine.board.position import FIFTY_MOVES
-from plywise.engine.evaluation.evaluator import evaluate
 from plywise.engine.jit import I16, Array, inline, kernel, prefetch
+from plywise.engine.search import tunables
+from plywise.engine.search.evaluator import evaluate
 from plywise.engine.search.hash_table import proves_cutoff
 from plywise.engine.search.history import nudge
 from plywise.engine.search.scores import NO_SCORE, is_mate
 from plywise.engine.search.state import CORRECTION_SLOTS, Worker, context_before, position_at
-from plywise.engine.search.tunables import (
-    CORRECTION_DEPTH_DIVISOR,
-    CORRECTION_UNIT,
-    FADING_PLIES,
-    MAX_CORRECTION,
-    MAX_CORRECTION_STEP,
-    MOST_THAT_FADES,
-    MOVE_CORRECTION_WEIGHT,
-    NON_PAWN_CORRECTION_WEIGHT,
-    PAWN_CORRECTION_WEIGHT,
-    REPLY_CORRECTION_WEIGHT,
-)
 
 
 @kernel
@@ -33,8 +22,8 @@ def appraise(worker: Worker, ply: int) -> None:
     raw = node.known.evaluation
     if raw == NO_SCORE:
         raw = evaluate(worker.evaluator, ply)
-    fading = min(max(raw, -MOST_THAT_FADES), MOST_THAT_FADES)
-    faded = raw - fading * min(position.halfmove_clock, FIFTY_MOVES) // FADING_PLIES
+    fading = min(max(raw, -tunables.MOST_THAT_FADES), tunables.MOST_THAT_FADES)
+    faded = raw - fading * min(position.halfmove_clock, FIFTY_MOVES) // tunables.FADING_PLIES
     node.raw_evaluation, node.correction = raw, _correction(worker, ply)
     node.evaluation = node.estimate = faded + node.correction
     if proves_cutoff(node.known, node.evaluation) and not is_mate(node.known.score):
@@ -73,11 +62,11 @@ def _correction(worker: Worker, ply: int) -> int:
     black = by_pieces[BLACK][position.non_pawn_keys[BLACK] % CORRECTION_SLOTS]
     last_move = context_before(worker, ply)
     return (
-        PAWN_CORRECTION_WEIGHT * pawns
-        + NON_PAWN_CORRECTION_WEIGHT * (white + black)
-        + MOVE_CORRECTION_WEIGHT * history.move_correction[last_move]
-        + REPLY_CORRECTION_WEIGHT * _reply_corrections(worker, ply)[last_move]
-    ) // CORRECTION_UNIT
+        tunables.PAWN_CORRECTION_WEIGHT * pawns
+        + tunables.NON_PAWN_CORRECTION_WEIGHT * (white + black)
+        + tunables.MOVE_CORRECTION_WEIGHT * history.move_correction[last_move]
+        + tunables.REPLY_CORRECTION_WEIGHT * _reply_corrections(worker, ply)[last_move]
+    ) // tunables.CORRECTION_UNIT
 
 
 @inline
@@ -88,12 +77,19 @@ def _reply_corrections(worker: Worker, ply: int) -> Array[I16]:
 @kernel
 def learn_correction(worker: Worker, ply: int, depth: int, score: int) -> None:
     history, position, node = worker.history, position_at(worker, ply), worker.stack[ply]
-    step = (score - node.evaluation) * depth // CORRECTION_DEPTH_DIVISOR
-    step = min(max(step, -MAX_CORRECTION_STEP), MAX_CORRECTION_STEP)
+    step = (score - node.evaluation) * depth // tunables.CORRECTION_DEPTH_DIVISOR
+    step = min(max(step, -tunables.MAX_CORRECTION_STEP), tunables.MAX_CORRECTION_STEP)
     by_pawns = history.pawn_correction[position.turn]
-    nudge(by_pawns, position.pawn_key % CORRECTION_SLOTS, step, MAX_CORRECTION)
+    nudge(by_pawns, position.pawn_key % CORRECTION_SLOTS, step, tunables.MAX_CORRECTION)
     for color in range(COLORS):
         by_pieces = history.non_pawn_correction[position.turn][color]
-        nudge(by_pieces, position.non_pawn_keys[color] % CORRECTION_SLOTS, step, MAX_CORRECTION)
-    nudge(history.move_correction, context_before(worker, ply), step, MAX_CORRECTION)
-    nudge(_reply_corrections(worker, ply), context_before(worker, ply), step, MAX_CORRECTION)
+        nudge(
+            by_pieces,
+            position.non_pawn_keys[color] % CORRECTION_SLOTS,
+            step,
+            tunables.MAX_CORRECTION,
+        )
+    nudge(history.move_correction, context_before(worker, ply), step, tunables.MAX_CORRECTION)
+    nudge(
+        _reply_corrections(worker, ply), context_before(worker, ply), step, tunables.MAX_CORRECTION
+    )

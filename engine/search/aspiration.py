@@ -1,17 +1,11 @@
 """One iteration: a search to one depth, in a window around the last score."""
 
 from plywise.engine.jit import entry, inline
+from plywise.engine.search import tunables
 from plywise.engine.search.alpha_beta import search
 from plywise.engine.search.root import enter_root
 from plywise.engine.search.scores import INFINITE, is_mate, mate_in
 from plywise.engine.search.state import Worker, is_stopped
-from plywise.engine.search.tunables import (
-    ASPIRATION_DEPTH,
-    ASPIRATION_GROWTH_PERCENT,
-    ASPIRATION_SCORE_DIVISOR,
-    ASPIRATION_WINDOW,
-    MAX_FAIL_HIGH_SHORTCUT,
-)
 
 
 @entry
@@ -19,9 +13,9 @@ def search_to_depth(worker: Worker, depth: int) -> bool:
     """Improve on the best line in `worker.root`. False if the search was stopped first."""
     enter_root(worker)
     worker.root.iteration = depth
-    alpha, beta, window, shortcut = -INFINITE, INFINITE, ASPIRATION_WINDOW, 0
-    if depth >= ASPIRATION_DEPTH:
-        window += abs(worker.root.score) // ASPIRATION_SCORE_DIVISOR
+    alpha, beta, window, shortcut = -INFINITE, INFINITE, tunables.ASPIRATION_WINDOW, 0
+    if depth >= tunables.ASPIRATION_DEPTH:
+        window += abs(worker.root.score) // tunables.ASPIRATION_SCORE_DIVISOR
         alpha = max(worker.root.score - window, -INFINITE)
         beta = min(worker.root.score + window, INFINITE)
     while True:
@@ -35,11 +29,11 @@ def search_to_depth(worker: Worker, depth: int) -> bool:
             beta = min(score + window, INFINITE)
             # A move that is better than hoped can be confirmed at less depth.
             if worker.shared.is_selective and not is_mate(score):
-                shortcut = min(shortcut + 1, MAX_FAIL_HIGH_SHORTCUT)
+                shortcut = min(shortcut + 1, tunables.MAX_FAIL_HIGH_SHORTCUT)
         else:
             _look_for_wanted_mate(worker, depth // 2)
             return True
-        window = window * ASPIRATION_GROWTH_PERCENT // 100
+        window = window * tunables.ASPIRATION_GROWTH_PERCENT // 100
 
 
 @inline

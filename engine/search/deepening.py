@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from plywise.engine.board.moves import NO_MOVE, Move, route_of
 from plywise.engine.jit import view
+from plywise.engine.search import tunables
 from plywise.engine.search.aspiration import search_to_depth
 from plywise.engine.search.clock import TimeBudget, urgency
 from plywise.engine.search.limits import Limits, SearchControl
 from plywise.engine.search.scores import DRAW, MATE, is_loss, is_mate, is_win, moves_to_mate
 from plywise.engine.search.state import MAX_DEPTH, Worker
-from plywise.engine.search.tunables import MATE_CONFIRMATION_DEPTH, TIME_SCALING_DEPTH
 
 UNLIMITED = 2**62
 
@@ -72,7 +72,7 @@ def deepen(worker: Worker, task: Task) -> None:
         scores.append(best.score)
         stable_depths = stable_depths + 1 if earlier and earlier[0].moves[0] == best.moves[0] else 0
         task.soft_limit = task.budget.soft
-        if depth >= TIME_SCALING_DEPTH:
+        if depth >= tunables.TIME_SCALING_DEPTH:
             node_share = worker.root.nodes_by_route[route_of(best.moves[0])] / worker.nodes
             task.soft_limit *= urgency(stable_depths, node_share, scores[-3] - best.score)
         if _is_enough(task, best, depth):
@@ -88,8 +88,10 @@ def _is_enough(task: Task, best: Finding, depth: int) -> bool:
         return True
     if task.limits.clock is None or task.control.pondering:
         return False
-    is_settled = is_mate(best.score) and depth >= MATE - abs(best.score) + MATE_CONFIRMATION_DEPTH
-    is_forced = len(task.moves) == 1 and depth >= TIME_SCALING_DEPTH
+    is_settled = (
+        is_mate(best.score) and depth >= MATE - abs(best.score) + tunables.MATE_CONFIRMATION_DEPTH
+    )
+    is_forced = len(task.moves) == 1 and depth >= tunables.TIME_SCALING_DEPTH
     return is_settled or is_forced or task.control.elapsed() >= task.soft_limit
 
 

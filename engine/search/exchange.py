@@ -20,9 +20,9 @@ from plywise.engine.board.position import (
     straight_sliders,
 )
 from plywise.engine.jit import bit, inline, kernel, lowest_bit, table
-from plywise.engine.search.tunables import EXCHANGE_VALUES
+from plywise.engine.search import tunables
 
-VALUE = table(EXCHANGE_VALUES)
+VALUE = table(tunables.EXCHANGE_VALUES)
 
 
 @inline

@@ -22,8 +22,8 @@ from plywise.engine.jit import (
     shr,
     struct,
 )
+from plywise.engine.search import tunables
 from plywise.engine.search.scores import NO_SCORE, is_loss, is_win
-from plywise.engine.search.tunables import AGE_PENALTY, REPLACEMENT_SLACK
 
 NO_BOUND, LOWER, UPPER = 0, 1, 2
 EXACT = LOWER | UPPER
@@ -119,7 +119,9 @@ def remember(table: HashTable, key: int, ply: int, result: Recollection) -> None
     is_same = slot.check == key & CHECK_MASK
     if result.move != NO_MOVE or not is_same:
         slot.move = result.move
-    is_much_deeper = slot.depth >= result.depth + REPLACEMENT_SLACK + 2 * result.was_principal
+    is_much_deeper = (
+        slot.depth >= result.depth + tunables.REPLACEMENT_SLACK + 2 * result.was_principal
+    )
     if is_same and is_much_deeper and result.bound != EXACT and _searches_since(table, slot) == 0:
         return
     slot.check = key & CHECK_MASK
@@ -137,7 +139,7 @@ def _slot_for(table: HashTable, key: int) -> Entry:
         slot = entries[index]
         if slot.check == key & CHECK_MASK or slot.check == 0:
             return slot
-        worth = slot.depth - AGE_PENALTY * _searches_since(table, slot)
+        worth = slot.depth - tunables.AGE_PENALTY * _searches_since(table, slot)
         if worth < least_worth:
             weakest, least_worth = index, worth
     return entries[weakest]

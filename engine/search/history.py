@@ -4,6 +4,7 @@ from plywise.engine.board.moves import NO_MOVE, Move, origin_of, route_of, targe
 from plywise.engine.board.position import Position, is_quiet
 from plywise.engine.board.squares import SQUARES, contains
 from plywise.engine.jit import I16, Array, inline, kernel
+from plywise.engine.search import tunables
 from plywise.engine.search.exchange import victim_of
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
@@ -13,15 +14,6 @@ from plywise.engine.search.state import (
     gain_since_last_move,
     move_before,
     position_at,
-)
-from plywise.engine.search.tunables import (
-    BONUS_PER_GAIN,
-    HISTORY_BONUS_OFFSET,
-    HISTORY_BONUS_PER_PLY,
-    MAX_GAIN_BONUS,
-    MAX_HISTORY,
-    MAX_HISTORY_BONUS,
-    TEMPO_BONUS,
 )
 
 # A quiet move is judged as a reply to the last move, and as a sequel to our own last two.
@@ -69,7 +61,10 @@ def nudge(scores: Array[I16], index: int, bonus: int, limit: int) -> None:
 
 @inline
 def bonus_for(depth: int) -> int:
-    return min(HISTORY_BONUS_PER_PLY * depth - HISTORY_BONUS_OFFSET, MAX_HISTORY_BONUS)
+    return min(
+        tunables.HISTORY_BONUS_PER_PLY * depth - tunables.HISTORY_BONUS_OFFSET,
+        tunables.MAX_HISTORY_BONUS,
+    )
 
 
 @inline
@@ -106,8 +101,11 @@ def reward_change_in_evaluation(worker: Worker, ply: int) -> None:
     move, before = move_before(worker, ply), position_at(worker, ply - 1)
     if move != NO_MOVE and is_quiet(before, move):
         gain = -gain_since_last_move(worker, ply)
-        bonus = min(max(BONUS_PER_GAIN * gain + TEMPO_BONUS, -MAX_GAIN_BONUS), MAX_GAIN_BONUS)
-        nudge(_routes(worker, ply - 1, move), route_of(move), bonus, MAX_HISTORY)
+        bonus = min(
+            max(tunables.BONUS_PER_GAIN * gain + tunables.TEMPO_BONUS, -tunables.MAX_GAIN_BONUS),
+            tunables.MAX_GAIN_BONUS,
+        )
+        nudge(_routes(worker, ply - 1, move), route_of(move), bonus, tunables.MAX_HISTORY)
 
 
 @kernel
@@ -115,9 +113,9 @@ def reward(worker: Worker, ply: int, move: Move, bonus: int) -> None:
     position = position_at(worker, ply)
     context = context_of(position, move)
     if not is_quiet(position, move):
-        nudge(worker.history.noisy[context], victim_of(position, move), bonus, MAX_HISTORY)
+        nudge(worker.history.noisy[context], victim_of(position, move), bonus, tunables.MAX_HISTORY)
         return
-    nudge(_routes(worker, ply, move), route_of(move), bonus, MAX_HISTORY)
-    nudge(_continuations(worker, ply, REPLY), context, bonus, MAX_HISTORY)
-    nudge(_continuations(worker, ply, SEQUEL), context, bonus, MAX_HISTORY)
-    nudge(_continuations(worker, ply, LATER_SEQUEL), context, bonus, MAX_HISTORY)
+    nudge(_routes(worker, ply, move), route_of(move), bonus, tunables.MAX_HISTORY)
+    nudge(_continuations(worker, ply, REPLY), context, bonus, tunables.MAX_HISTORY)
+    nudge(_continuations(worker, ply, SEQUEL), context, bonus, tunables.MAX_HISTORY)
+    nudge(_continuations(worker, ply, LATER_SEQUEL), context, bonus, tunables.MAX_HISTORY)

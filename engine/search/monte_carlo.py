@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.moves import MAX_MOVES, Move, MoveList
-from plywise.engine.evaluation.evaluator import MAX_EVALUATION, evaluate
 from plywise.engine.jit import Array, array, entry, new, struct, view
 from plywise.engine.search import scores
 from plywise.engine.search.deepening import Finding, Task
+from plywise.engine.search.evaluator import MAX_EVALUATION, evaluate
 from plywise.engine.search.hash_table import begin_generation
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import enter_root

@@ -7,11 +7,11 @@ from plywise.engine.board.position import (
     is_quiet,
 )
 from plywise.engine.jit import inline, kernel
+from plywise.engine.search import tunables
 from plywise.engine.search.exchange import gains_at_least, immediate_gain
 from plywise.engine.search.history import noisy_history, quiet_history
 from plywise.engine.search.state import Picker, Worker, position_at
 from plywise.engine.search.threats import tactical_merit
-from plywise.engine.search.tunables import CAPTURE_HISTORY_PER_EXCHANGE_POINT, VICTIM_WEIGHT
 
 HASH_MOVE, RANK_NOISY, WINNING_NOISY, KILLER, RANK_QUIET, QUIET_MOVES, LOSING_NOISY = range(7)
 # A move is ranked as one number, its merit times this plus the move itself.
@@ -72,7 +72,9 @@ def next_noisy_move(worker: Worker, ply: int, defers_losers: bool) -> Move:
         move = _take_best(picker)
         if not defers_losers:
             return move
-        allowance = noisy_history(worker, position, move) // CAPTURE_HISTORY_PER_EXCHANGE_POINT
+        allowance = (
+            noisy_history(worker, position, move) // tunables.CAPTURE_HISTORY_PER_EXCHANGE_POINT
+        )
         if gains_at_least(position, move, min(-allowance, 0)):
             return move
         picker.ranked[picker.losing_end] = move
@@ -89,7 +91,7 @@ def _rank_noisy_moves(worker: Worker, ply: int) -> None:
     end = picker.end
     for index in range(moves.count):
         move = moves.moves[index]
-        merit = VICTIM_WEIGHT * immediate_gain(position, move) + noisy_history(
+        merit = tunables.VICTIM_WEIGHT * immediate_gain(position, move) + noisy_history(
             worker, position, move
         )
         picker.ranked[end] = merit * MOVE_SPAN + move

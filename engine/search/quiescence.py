@@ -2,10 +2,11 @@
 
 from plywise.engine.board.moves import NO_MOVE, Move, is_promotion, target_of
 from plywise.engine.board.position import is_quiet
-from plywise.engine.evaluation.evaluator import MAX_PLY
 from plywise.engine.jit import inline, kernel
+from plywise.engine.search import tunables
 from plywise.engine.search.appraisal import appraise
 from plywise.engine.search.endgames import table_score
+from plywise.engine.search.evaluator import MAX_PLY
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, UPPER, proves_cutoff
 from plywise.engine.search.ordering import begin_picking, next_move, next_noisy_move
@@ -13,11 +14,6 @@ from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, mated_in, temp
 from plywise.engine.search.state import Worker, is_stopped, move_before, position_at
 from plywise.engine.search.threats import find_threats
 from plywise.engine.search.tree import descend, is_draw, join_variation, look_up, store
-from plywise.engine.search.tunables import (
-    QUIESCENCE_EXCHANGE_FLOOR,
-    QUIESCENCE_FUTILITY_MARGIN,
-    QUIESCENCE_MOVES,
-)
 
 
 @kernel
@@ -80,8 +76,10 @@ def _is_hopeless(worker: Worker, ply: int, move: Move, alpha: int, searched: int
         return True
     is_recapture = target_of(move) == target_of(move_before(worker, ply))
     if position.checkers or is_recapture or is_promotion(move):
-        return not gains_at_least(position, move, QUIESCENCE_EXCHANGE_FLOOR)
-    if searched >= QUIESCENCE_MOVES:
+        return not gains_at_least(position, move, tunables.QUIESCENCE_EXCHANGE_FLOOR)
+    if searched >= tunables.QUIESCENCE_MOVES:
         return True
-    is_far_behind = worker.stack[ply].evaluation + QUIESCENCE_FUTILITY_MARGIN <= alpha
-    return not gains_at_least(position, move, 1 if is_far_behind else QUIESCENCE_EXCHANGE_FLOOR)
+    is_far_behind = worker.stack[ply].evaluation + tunables.QUIESCENCE_FUTILITY_MARGIN <= alpha
+    return not gains_at_least(
+        position, move, 1 if is_far_behind else tunables.QUIESCENCE_EXCHANGE_FLOOR
+    )

@@ -1,8 +1,8 @@
 """Bookkeeping at the root of the tree."""
 
 from plywise.engine.board.moves import Move, route_of
-from plywise.engine.evaluation.evaluator import begin_line
 from plywise.engine.jit import inline, kernel
+from plywise.engine.search.evaluator import begin_line
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
     GAME_KEYS,

@@ -10,11 +10,11 @@ import chess
 from plywise.engine.board.conversion import load_board
 from plywise.engine.board.position import Position
 from plywise.engine.errors import PlywiseError, PositionError
-from plywise.engine.evaluation.evaluator import install
 from plywise.engine.evaluation.linear import LinearWeights
 from plywise.engine.evaluation.network import Network
 from plywise.engine.jit import copy_struct, new, new_array, view
 from plywise.engine.search.deepening import Finding, Task, deepen, deepen_as_helper, latest_finding
+from plywise.engine.search.evaluator import install
 from plywise.engine.search.hash_table import BUCKET_BYTES, Bucket, HashTable, begin_generation
 from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Shared, Worker, position_at
 

@@ -11,65 +11,21 @@ from plywise.engine.board.position import (
 )
 from plywise.engine.board.squares import contains
 from plywise.engine.jit import I16, grid, inline, popcount
+from plywise.engine.search import tunables
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, NO_BOUND
 from plywise.engine.search.scores import is_mate, mate_in
 from plywise.engine.search.state import Node, Worker, gain_since_last_move, move_before, position_at
 from plywise.engine.search.threats import gives_direct_check
-from plywise.engine.search.tunables import (
-    CAPTURE_HISTORY_PER_EXCHANGE_POINT,
-    CHECK_REDUCTION_RELIEF,
-    CORRECTION_PER_MARGIN,
-    CUT_NODE_REDUCTION,
-    EASY_CUTOFFS,
-    EASY_CUTOFFS_REDUCTION,
-    FUTILITY_BASE,
-    FUTILITY_DEPTH,
-    FUTILITY_MARGIN,
-    HINDSIGHT_EXTENSION_REDUCTION,
-    HINDSIGHT_REDUCTION_GAIN,
-    HISTORY_PER_REDUCTION_UNIT,
-    HISTORY_PRUNING_DEPTH,
-    HISTORY_PRUNING_MARGIN,
-    KILLER_REDUCTION_RELIEF,
-    LATE_MOVE_BASE,
-    LEAST_REVERSE_FUTILITY_MARGIN,
-    MATE_HUNT_PLIES,
-    MATE_HUNT_PRUNING_DEPTH,
-    NOISY_EXCHANGE_MARGIN,
-    NOISY_HASH_MOVE_REDUCTION,
-    NOISY_REDUCTION_RELIEF,
-    NOT_IMPROVING_REDUCTION,
-    NULL_MOVE_DEPTH,
-    NULL_MOVE_DEPTH_DIVISOR,
-    NULL_MOVE_LEAD,
-    NULL_MOVE_LEAD_PER_PLY,
-    NULL_MOVE_MAX_SURPLUS_PLIES,
-    NULL_MOVE_REDUCTION,
-    NULL_MOVE_SURPLUS_PER_PLY,
-    NULL_MOVE_VERIFICATION_DEPTH,
-    PRINCIPAL_REDUCTION_RELIEF,
-    PROBCUT_DEPTH,
-    PROBCUT_REDUCTION,
-    QUIET_EXCHANGE_MARGIN,
-    RAZORING_DEPTH,
-    RAZORING_MARGIN,
-    REDUCTION_BASE,
-    REDUCTION_PER_LOG_PRODUCT,
-    REDUCTION_RELIEF_PER_CORRECTION,
-    REDUCTION_UNIT,
-    REVERSE_FUTILITY_DEPTH,
-    REVERSE_FUTILITY_MARGIN,
-    SINGULAR_DEPTH,
-    SINGULAR_HASH_DEPTH_SLACK,
-    ZUGZWANG_PIECES,
-)
 
 TABULATED = 64  # depths and move counts
 LOGS = [math.log(max(number, 1)) for number in range(TABULATED)]
 BASE_REDUCTION = grid(
     (
-        [round(REDUCTION_BASE + REDUCTION_PER_LOG_PRODUCT * depth * count) for count in LOGS]
+        [
+            round(tunables.REDUCTION_BASE + tunables.REDUCTION_PER_LOG_PRODUCT * depth * count)
+            for count in LOGS
+        ]
         for depth in LOGS
     ),
     I16,
@@ -80,24 +36,30 @@ BASE_REDUCTION = grid(
 def depth_in_hindsight(worker: Worker, ply: int, depth: int) -> int:
     """Revise a late move's reduction, now that the evaluation has seen the move."""
     reduction, gain = worker.stack[ply].reduction, gain_since_last_move(worker, ply)
-    if reduction >= HINDSIGHT_EXTENSION_REDUCTION and gain < 0:
+    if reduction >= tunables.HINDSIGHT_EXTENSION_REDUCTION and gain < 0:
         return depth + 1
-    return depth - (reduction > 0 and depth > 1 and gain > HINDSIGHT_REDUCTION_GAIN)
+    return depth - (reduction > 0 and depth > 1 and gain > tunables.HINDSIGHT_REDUCTION_GAIN)
 
 
 @inline
 def is_far_ahead(node: Node, depth: int, beta: int) -> bool:
     """Reverse futility: no move in so few plies is likely to throw this lead away."""
     is_comfortable = node.is_improving and not node.threats.endangered
-    margin = max(REVERSE_FUTILITY_MARGIN * (depth - is_comfortable), LEAST_REVERSE_FUTILITY_MARGIN)
-    margin += abs(node.correction) // CORRECTION_PER_MARGIN
-    return depth <= REVERSE_FUTILITY_DEPTH and node.estimate - margin >= beta
+    margin = max(
+        tunables.REVERSE_FUTILITY_MARGIN * (depth - is_comfortable),
+        tunables.LEAST_REVERSE_FUTILITY_MARGIN,
+    )
+    margin += abs(node.correction) // tunables.CORRECTION_PER_MARGIN
+    return depth <= tunables.REVERSE_FUTILITY_DEPTH and node.estimate - margin >= beta
 
 
 @inline
 def is_far_behind(node: Node, depth: int, alpha: int) -> bool:
     """Razoring: only a capture is likely to make up this much."""
-    return depth <= RAZORING_DEPTH and node.estimate + RAZORING_MARGIN * depth < alpha
+    return (
+        depth <= tunables.RAZORING_DEPTH
+        and node.estimate + tunables.RAZORING_MARGIN * depth < alpha
+    )
 
 
 @inline
@@ -105,9 +67,10 @@ def may_pass(worker: Worker, ply: int, depth: int, beta: int) -> bool:
     """With only pawns left, zugzwang is too common for passing to prove anything."""
     node, position = worker.stack[ply], position_at(worker, ply)
     return (
-        depth >= NULL_MOVE_DEPTH
+        depth >= tunables.NULL_MOVE_DEPTH
         and node.estimate >= beta
-        and node.evaluation >= beta + NULL_MOVE_LEAD - NULL_MOVE_LEAD_PER_PLY * depth
+        and node.evaluation
+        >= beta + tunables.NULL_MOVE_LEAD - tunables.NULL_MOVE_LEAD_PER_PLY * depth
         and ply >= worker.null_moves_from_ply
         and move_before(worker, ply) != NO_MOVE
         and has_piece_besides_pawns(position, position.turn)
@@ -116,21 +79,27 @@ def may_pass(worker: Worker, ply: int, depth: int, beta: int) -> bool:
 
 @inline
 def null_move_reduction(node: Node, depth: int, beta: int) -> int:
-    surplus = min((node.estimate - beta) // NULL_MOVE_SURPLUS_PER_PLY, NULL_MOVE_MAX_SURPLUS_PLIES)
-    return NULL_MOVE_REDUCTION + depth // NULL_MOVE_DEPTH_DIVISOR + surplus
+    surplus = min(
+        (node.estimate - beta) // tunables.NULL_MOVE_SURPLUS_PER_PLY,
+        tunables.NULL_MOVE_MAX_SURPLUS_PLIES,
+    )
+    return tunables.NULL_MOVE_REDUCTION + depth // tunables.NULL_MOVE_DEPTH_DIVISOR + surplus
 
 
 @inline
 def might_be_zugzwang(position: Position, depth: int) -> bool:
     officers = position.by_color[position.turn] & ~(position.by_type[PAWN] | position.by_type[KING])
-    return depth >= NULL_MOVE_VERIFICATION_DEPTH or popcount(officers) <= ZUGZWANG_PIECES
+    return (
+        depth >= tunables.NULL_MOVE_VERIFICATION_DEPTH
+        or popcount(officers) <= tunables.ZUGZWANG_PIECES
+    )
 
 
 @inline
 def may_probcut(node: Node, depth: int, raised_beta: int) -> bool:
     known = node.known
-    is_informed = known.bound != NO_BOUND and known.depth > depth - PROBCUT_REDUCTION
-    return depth >= PROBCUT_DEPTH and not (is_informed and known.score < raised_beta)
+    is_informed = known.bound != NO_BOUND and known.depth > depth - tunables.PROBCUT_REDUCTION
+    return depth >= tunables.PROBCUT_DEPTH and not (is_informed and known.score < raised_beta)
 
 
 @inline
@@ -138,11 +107,11 @@ def may_be_singular(worker: Worker, ply: int, depth: int) -> bool:
     """Whether to test if the hash move is the only good one."""
     known = worker.stack[ply].known
     return (
-        depth >= SINGULAR_DEPTH
+        depth >= tunables.SINGULAR_DEPTH
         and 0 < ply < 2 * worker.root.iteration
         and known.move != NO_MOVE
         and known.bound & LOWER != 0
-        and known.depth >= depth - SINGULAR_HASH_DEPTH_SLACK
+        and known.depth >= depth - tunables.SINGULAR_HASH_DEPTH_SLACK
         and not is_mate(known.score)
     )
 
@@ -157,28 +126,36 @@ def is_prunable(worker: Worker, ply: int, move: Move, history: int, depth: int, 
     """Whether to skip a move unsearched. This may also call off the remaining quiet moves."""
     node, position = worker.stack[ply], position_at(worker, ply)
     # Only a faster mate would do, and material says nothing about those.
-    if alpha >= mate_in(MATE_HUNT_PLIES):
-        return depth <= MATE_HUNT_PRUNING_DEPTH and not gives_direct_check(
+    if alpha >= mate_in(tunables.MATE_HUNT_PLIES):
+        return depth <= tunables.MATE_HUNT_PRUNING_DEPTH and not gives_direct_check(
             position, node.threats, move
         )
-    if node.moves_seen >= (LATE_MOVE_BASE + depth * depth) // (2 - node.is_improving):
+    if node.moves_seen >= (tunables.LATE_MOVE_BASE + depth * depth) // (2 - node.is_improving):
         node.picker.skips_quiets = True
     if not is_quiet(position, move):
-        allowance = NOISY_EXCHANGE_MARGIN * depth + history // CAPTURE_HISTORY_PER_EXCHANGE_POINT
+        allowance = (
+            tunables.NOISY_EXCHANGE_MARGIN * depth
+            + history // tunables.CAPTURE_HISTORY_PER_EXCHANGE_POINT
+        )
         return not gains_at_least(position, move, -max(allowance, 0))
 
-    reduction = base_reduction(depth, node.moves_seen) - history // HISTORY_PER_REDUCTION_UNIT
-    reduced = max(depth - reduction // REDUCTION_UNIT, 0)
+    reduction = (
+        base_reduction(depth, node.moves_seen) - history // tunables.HISTORY_PER_REDUCTION_UNIT
+    )
+    reduced = max(depth - reduction // tunables.REDUCTION_UNIT, 0)
     if not position.checkers and not gives_direct_check(position, node.threats, move):
-        hope = node.evaluation + FUTILITY_BASE + FUTILITY_MARGIN * reduced
-        if reduced <= FUTILITY_DEPTH and hope <= alpha:
+        hope = node.evaluation + tunables.FUTILITY_BASE + tunables.FUTILITY_MARGIN * reduced
+        if reduced <= tunables.FUTILITY_DEPTH and hope <= alpha:
             return True
-        if depth <= HISTORY_PRUNING_DEPTH and history < -HISTORY_PRUNING_MARGIN * depth:
+        if (
+            depth <= tunables.HISTORY_PRUNING_DEPTH
+            and history < -tunables.HISTORY_PRUNING_MARGIN * depth
+        ):
             return True
     attacked = node.threats.attacked
     is_exposed = contains(attacked, target_of(move)) or contains(attacked, origin_of(move))
     return is_exposed and not gains_at_least(
-        position, move, -QUIET_EXCHANGE_MARGIN * reduced * reduced
+        position, move, -tunables.QUIET_EXCHANGE_MARGIN * reduced * reduced
     )
 
 
@@ -189,16 +166,20 @@ def late_move_reduction(
     """The plies to take off a move, already made, that comes too late in the order to be likely."""
     node, position = worker.stack[ply], position_at(worker, ply)
     hash_move = node.picker.hash_move
-    reduction = base_reduction(depth, node.moves_seen) - history // HISTORY_PER_REDUCTION_UNIT
+    reduction = (
+        base_reduction(depth, node.moves_seen) - history // tunables.HISTORY_PER_REDUCTION_UNIT
+    )
     if not is_quiet(position, move):
-        reduction -= NOISY_REDUCTION_RELIEF
+        reduction -= tunables.NOISY_REDUCTION_RELIEF
     elif hash_move != NO_MOVE and not is_quiet(position, hash_move):
-        reduction += NOISY_HASH_MOVE_REDUCTION
-    reduction += CUT_NODE_REDUCTION * is_cut_node
-    reduction += NOT_IMPROVING_REDUCTION * (not node.is_improving)
-    reduction += EASY_CUTOFFS_REDUCTION * (worker.stack[ply + 1].cutoffs > EASY_CUTOFFS)
-    reduction -= PRINCIPAL_REDUCTION_RELIEF * node.known.was_principal
-    reduction -= CHECK_REDUCTION_RELIEF * (position_at(worker, ply + 1).checkers != 0)
-    reduction -= REDUCTION_RELIEF_PER_CORRECTION * abs(node.correction)
-    reduction -= KILLER_REDUCTION_RELIEF * (move == node.killer)
-    return reduction // REDUCTION_UNIT
+        reduction += tunables.NOISY_HASH_MOVE_REDUCTION
+    reduction += tunables.CUT_NODE_REDUCTION * is_cut_node
+    reduction += tunables.NOT_IMPROVING_REDUCTION * (not node.is_improving)
+    reduction += tunables.EASY_CUTOFFS_REDUCTION * (
+        worker.stack[ply + 1].cutoffs > tunables.EASY_CUTOFFS
+    )
+    reduction -= tunables.PRINCIPAL_REDUCTION_RELIEF * node.known.was_principal
+    reduction -= tunables.CHECK_REDUCTION_RELIEF * (position_at(worker, ply + 1).checkers != 0)
+    reduction -= tunables.REDUCTION_RELIEF_PER_CORRECTION * abs(node.correction)
+    reduction -= tunables.KILLER_REDUCTION_RELIEF * (move == node.killer)
+    return reduction // tunables.REDUCTION_UNIT

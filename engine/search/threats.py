@@ -20,10 +20,10 @@ from plywise.engine.board.pieces import (
 from plywise.engine.board.position import Position, king_square, occupancy, pieces
 from plywise.engine.board.squares import Bitboard, contains
 from plywise.engine.jit import inline, kernel, lowest_bit, table, without_lowest_bit
+from plywise.engine.search import tunables
 from plywise.engine.search.state import Threats
-from plywise.engine.search.tunables import ESCAPE_MERITS, SAFE_CHECK_MERIT
 
-ESCAPE_MERIT = table(ESCAPE_MERITS)
+ESCAPE_MERIT = table(tunables.ESCAPE_MERITS)
 
 
 @kernel
@@ -71,4 +71,6 @@ def tactical_merit(position: Position, threats: Threats, move: Move) -> int:
     mover = type_of(position.piece_on[origin])
     unsafe = threats.by_cheaper[mover]
     merit = ESCAPE_MERIT[mover] * (int(contains(unsafe, origin)) - int(contains(unsafe, target)))
-    return merit + SAFE_CHECK_MERIT * contains(threats.checking[mover] & ~threats.attacked, target)
+    return merit + tunables.SAFE_CHECK_MERIT * contains(
+        threats.checking[mover] & ~threats.attacked, target
+    )

@@ -7,9 +7,10 @@ from plywise.engine.board.moves import ORDINARY, Move, move_of
 from plywise.engine.board.pieces import opponent_of
 from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material
 from plywise.engine.board.squares import has_several
-from plywise.engine.evaluation.evaluator import catch_up, step_by_passing, step_forward
 from plywise.engine.jit import inline, kernel, lowest_bit
+from plywise.engine.search import tunables
 from plywise.engine.search.appraisal import prefetch_corrections
+from plywise.engine.search.evaluator import catch_up, step_by_passing, step_forward
 from plywise.engine.search.hash_table import NO_BOUND, prefetch_entry, recall, remember
 from plywise.engine.search.history import context_of
 from plywise.engine.search.scores import MATE, is_mate
@@ -21,7 +22,6 @@ from plywise.engine.search.state import (
     Worker,
     position_at,
 )
-from plywise.engine.search.tunables import MATE_REACH
 
 SHORTEST_CYCLE = 4
 
@@ -115,7 +115,9 @@ def look_up(worker: Worker, ply: int) -> None:
     recall(worker.shared.table, position.key, ply, known)
     if is_mate(known.score):
         within_the_rules = ply + FIFTY_MOVES - position.halfmove_clock
-        if MATE - abs(known.score) > min(within_the_rules, worker.root.iteration + MATE_REACH):
+        if MATE - abs(known.score) > min(
+            within_the_rules, worker.root.iteration + tunables.MATE_REACH
+        ):
             known.bound = NO_BOUND
 
 

@@ -9,8 +9,8 @@ import chess
 
 from plywise.engine.endgame.syzygy import LOSS, WIN, Syzygy
 from plywise.engine.errors import FileError
-from plywise.protocols.arena.faults import Fault
-from plywise.protocols.arena.player import Reply
+from plywise.protocols.players.faults import Fault
+from plywise.protocols.players.player import Reply
 
 DRAW = "1/2-1/2"
 MATE_CENTIPAWNS = 100_000

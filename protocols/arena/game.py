@@ -13,9 +13,9 @@ from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
 from plywise.protocols.arena.adjudication import DRAW, Ending, ending_by_rules, side_name
 from plywise.protocols.arena.clock import Clock, MoveLimits
-from plywise.protocols.arena.faults import Fault, ForfeitError
-from plywise.protocols.arena.player import Player, Reply, Turn
 from plywise.protocols.arena.settings import Fixture, Match
+from plywise.protocols.players.faults import Fault, ForfeitError
+from plywise.protocols.players.player import Player, Reply, Turn
 
 # Engines aim to use all of a fixed time per move, so they are always a little late.
 MOVE_TIME_MARGIN = 0.5

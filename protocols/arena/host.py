@@ -13,12 +13,12 @@ import chess
 
 from plywise.engine.endgame.syzygy import Syzygy
 from plywise.protocols.arena.adjudication import open_syzygy
-from plywise.protocols.arena.faults import ForfeitError
 from plywise.protocols.arena.game import Game, GameResult
-from plywise.protocols.arena.launch import launch, prepare
-from plywise.protocols.arena.player import Player
-from plywise.protocols.arena.process import EngineProcess
 from plywise.protocols.arena.settings import Fixture, Match
+from plywise.protocols.players.faults import ForfeitError
+from plywise.protocols.players.launch import launch, prepare
+from plywise.protocols.players.player import Player
+from plywise.protocols.players.process import EngineProcess
 
 MOST_IDLE_ENGINES = 16
 SWITCH_SECONDS = 0.0002

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import chess
 
+from plywise.books.opening_lines import LINES
 from plywise.books.polyglot import Book
 from plywise.engine.errors import FileError
 from plywise.engine.files.epd import EpdPosition, read_positions
@@ -15,7 +16,6 @@ from plywise.engine.files.pgn import read_games
 from plywise.engine.files.records import Unreadable
 from plywise.engine.files.text import OnProgress
 from plywise.protocols.arena.adjudication import ending_by_rules
-from plywise.protocols.arena.opening_lines import LINES
 
 BOOK_PLIES = 16
 BOOK_TRIES = 20  # for a line that no earlier game had

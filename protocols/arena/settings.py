@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.adjudication import Adjudication
 from plywise.protocols.arena.clock import MoveLimits, TimeControl
-from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.openings import Opening, Openings
-from plywise.protocols.arena.player import DEFAULT_TIMEOUT
 from plywise.protocols.arena.statistics import Sprt
+from plywise.protocols.players.engine_spec import EngineSpec
+from plywise.protocols.players.player import DEFAULT_TIMEOUT
 
 DEFAULT_LIMITS = MoveLimits(TimeControl(10, 0.1))
 DEFAULT_GAMES = 20

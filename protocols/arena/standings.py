@@ -4,10 +4,10 @@ import collections
 from dataclasses import dataclass, field
 from typing import Literal
 
-from plywise.protocols.arena.faults import Fault
 from plywise.protocols.arena.game import GameResult
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.statistics import Estimate, estimate
+from plywise.protocols.players.faults import Fault
 
 LEAST_PAIRED_SHARE = 0.9
 

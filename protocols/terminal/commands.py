@@ -10,13 +10,13 @@ from pathlib import Path
 import chess
 
 from plywise.books import Book
-from plywise.engine.board.validation import read_fen
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.records import quoted
+from plywise.engine.rules import read_fen
 from plywise.engine.settings import FULL_STRENGTH
 from plywise.protocols.arena.adjudication import Ending, ending_by_rules, side_name
-from plywise.protocols.arena.player import Reply, whole_number
+from plywise.protocols.players.player import Reply, whole_number
 from plywise.protocols.terminal.saved_games import Autosave, content_of, read_board
 from plywise.protocols.terminal.session import Session
 from plywise.protocols.terminal.typed_moves import UnreadableMoveError, read_move

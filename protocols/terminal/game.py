@@ -7,10 +7,10 @@ import time
 import chess
 import chess.pgn
 
+from plywise.books.opening_names import opening_name
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.adjudication import Ending, ending_by_rules, side_name
 from plywise.protocols.arena.clock import LONGEST_TIME, Clock, TimeControl
-from plywise.protocols.terminal.opening_names import opening_name
 
 PAWNS_WORTH = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
 

@@ -11,10 +11,10 @@ from chess.engine import Cp, Mate
 from plywise.books import engine_with_book
 from plywise.engine import Clock, Engine, Limits, Result, SearchControl
 from plywise.engine.settings import FULL_STRENGTH, Settings
-from plywise.protocols.arena.engine_spec import EngineSpec
-from plywise.protocols.arena.faults import EngineError
-from plywise.protocols.arena.launch import launch
-from plywise.protocols.arena.player import Reply, Thought, Turn
+from plywise.protocols.players.engine_spec import EngineSpec
+from plywise.protocols.players.faults import EngineError
+from plywise.protocols.players.launch import launch
+from plywise.protocols.players.player import Reply, Thought, Turn
 from plywise.protocols.terminal.saved_games import Terms
 
 

@@ -15,7 +15,7 @@ from plywise.engine.files.text import one_line
 from plywise.engine.settings import Settings
 from plywise.protocols.arena.adjudication import Ending, side_name
 from plywise.protocols.arena.clock import MoveLimits
-from plywise.protocols.arena.player import Reply, Turn
+from plywise.protocols.players.player import Reply, Turn
 from plywise.protocols.terminal.game import Game
 from plywise.protocols.terminal.opponents import Analyst, opponent_for
 from plywise.protocols.terminal.saved_games import Autosave, Terms

@@ -8,7 +8,7 @@ from concurrent.futures import Future, wait
 
 from chess.engine import Score
 
-from plywise.protocols.arena.player import Reply, Thought, Turn
+from plywise.protocols.players.player import Reply, Thought, Turn
 from plywise.protocols.terminal.opponents import Opponent
 from plywise.protocols.terminal.wording import line_in_san, score_text
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import chess
 
 from plywise.engine.search.limits import Clock, Limits
-from plywise.protocols.positions import read_move
+from plywise.protocols.serving.positions import read_move
 
 FLAGS = ("infinite", "ponder", "searchmoves")
 NUMBERS = (

@@ -3,7 +3,7 @@
 import chess
 
 from plywise.engine.errors import PositionError
-from plywise.protocols.positions import read_move, set_up
+from plywise.protocols.serving.positions import read_move, set_up
 
 
 class PositionReader:

@@ -9,10 +9,10 @@ from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.files.text import one_line
 from plywise.engine.results import Result
 from plywise.engine.search.limits import Limits
-from plywise.protocols.channel import LONGEST_COMMAND, LONGEST_MESSAGE, Channel, Command
-from plywise.protocols.driver import Driver
-from plywise.protocols.handshakes import uci_greeting
-from plywise.protocols.searches import Search
+from plywise.protocols.serving.channel import LONGEST_COMMAND, LONGEST_MESSAGE, Channel, Command
+from plywise.protocols.serving.driver import Driver
+from plywise.protocols.serving.handshakes import uci_greeting
+from plywise.protocols.serving.searches import Search
 from plywise.protocols.uci import output
 from plywise.protocols.uci.go import read_go
 from plywise.protocols.uci.position import PositionReader

@@ -3,7 +3,7 @@
 import chess
 
 from plywise.engine.results import Result, Score
-from plywise.protocols.positions import read_move
+from plywise.protocols.serving.positions import read_move
 
 MATE = 100_000
 

@@ -7,9 +7,9 @@ import chess
 
 from plywise.engine.results import Result
 from plywise.engine.search.limits import Limits
-from plywise.protocols.channel import Channel
-from plywise.protocols.driver import Driver
-from plywise.protocols.searches import Search
+from plywise.protocols.serving.channel import Channel
+from plywise.protocols.serving.driver import Driver
+from plywise.protocols.serving.searches import Search
 from plywise.protocols.xboard import notation
 from plywise.protocols.xboard.time_control import TimeControl
 

@@ -7,10 +7,10 @@ import chess
 
 from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.files.text import one_line
-from plywise.protocols.channel import LONGEST_MESSAGE, Channel, Command
-from plywise.protocols.driver import Driver
-from plywise.protocols.handshakes import xboard_features
-from plywise.protocols.positions import set_up
+from plywise.protocols.serving.channel import LONGEST_MESSAGE, Channel, Command
+from plywise.protocols.serving.driver import Driver
+from plywise.protocols.serving.handshakes import xboard_features
+from plywise.protocols.serving.positions import set_up
 from plywise.protocols.xboard.notation import read_any_move
 from plywise.protocols.xboard.player import Player
 

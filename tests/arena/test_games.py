@@ -6,13 +6,13 @@ import pytest
 
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
 from plywise.protocols.arena.clock import MoveLimits, TimeControl
-from plywise.protocols.arena.engine_spec import EngineSpec
-from plywise.protocols.arena.launch import launch
 from plywise.protocols.arena.match import play_match
 from plywise.protocols.arena.openings import Openings
-from plywise.protocols.arena.player import Turn
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.statistics import Sprt
+from plywise.protocols.players.engine_spec import EngineSpec
+from plywise.protocols.players.launch import launch
+from plywise.protocols.players.player import Turn
 
 from support import installed_program, reference_data
 from support.arena import FOOLS_MATE, is_running, logged, mock, openings_file

@@ -1,10 +1,10 @@
 import pytest
 
 from plywise.engine.errors import PlywiseError
-from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.game import GameResult
 from plywise.protocols.arena.journal import Journal
 from plywise.protocols.arena.settings import Match
+from plywise.protocols.players.engine_spec import EngineSpec
 
 MATCH = Match([EngineSpec(("a",)), EngineSpec(("b",))])
 OTHERS = b'[Event "not ours"]\n\n1. d4 *\n\n'

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from plywise.engine.benchmark import benchmark_boards
+from plywise.engine.analysis.benchmark import benchmark_boards
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.learning.dataset import Dataset
 from plywise.engine.learning.fitting import Fit, Plan

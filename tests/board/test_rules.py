@@ -14,8 +14,8 @@ from plywise.engine.board.making import make_move
 from plywise.engine.board.moves import MoveList
 from plywise.engine.board.perft import perft
 from plywise.engine.board.position import Position, has_insufficient_material
-from plywise.engine.board.validation import read_fen
 from plywise.engine.errors import PositionError
+from plywise.engine.rules import read_fen
 
 from support import reference_data, run_plywise
 from support.boards import random_game

@@ -8,11 +8,11 @@ import pytest
 
 from plywise.engine import Engine, FileError, Limits, jit
 from plywise.engine.board.conversion import encode_move, load_board
-from plywise.engine.evaluation import evaluator as kernels
-from plywise.engine.evaluation.evaluator import MAX_EVALUATION, Evaluator, evaluate, install
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import NETWORK, read_model, shipped_model, write_model
 from plywise.engine.files.container import Format
+from plywise.engine.search import evaluator as kernels
+from plywise.engine.search.evaluator import MAX_EVALUATION, Evaluator, evaluate, install
 
 from support.boards import random_boards, random_game
 from support.models import random_learner

@@ -15,12 +15,15 @@ FOLDERS = ["books", "cli", "engine", "protocols"]
 PUBLIC_API = "engine"
 LOWEST_FIRST = [
     {"engine.errors", "engine.version"},
+    {"engine.rules"},
     {"engine.files"},
     {"engine.jit"},
     {"engine.board"},
     {"engine.evaluation", "engine.endgame"},
     {"engine.strategies"},
     {"engine.search"},
+    {"engine.results", "engine.settings"},
+    {"engine.playing"},
     {PUBLIC_API},
     {"engine.games"},
     {"engine.learning", "engine.analysis"},

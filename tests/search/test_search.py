@@ -15,11 +15,11 @@ from plywise.engine import Clock, Engine, Limits, PlywiseError, PositionError, S
 from plywise.engine import engine as engine_module
 from plywise.engine.board.conversion import encode_move, position_from
 from plywise.engine.board.position import Position
-from plywise.engine.evaluation.evaluator import begin_line, evaluate
 from plywise.engine.evaluation.weights_file import shipped_model
-from plywise.engine.guess import guess_line
+from plywise.engine.playing.guess import guess_line
 from plywise.engine.search.clock import TimeBudget, budget_for
 from plywise.engine.search.deepening import Task
+from plywise.engine.search.evaluator import begin_line, evaluate
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.scores import MATE
 from plywise.engine.search.searcher import Searcher, new_hash_table

@@ -8,7 +8,7 @@ import pytest
 
 from plywise.books import engine_with_book
 from plywise.engine import Engine, Limits, SearchControl, Settings
-from plywise.engine.levels import level_of
+from plywise.engine.playing.levels import level_of
 from plywise.engine.settings import FULL_STRENGTH, RANGES
 
 from support import PLYWISE

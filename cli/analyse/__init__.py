@@ -1,0 +1,114 @@
+"""`plywise analyse`."""
+
+import io
+import os
+import re
+import sys
+from pathlib import Path
+
+import click
+
+from plywise.cli.analyse.analyst import DEPTH, NODES, Seconds, running_analyst
+from plywise.engine.errors import FileError
+from plywise.engine.settings import EVALUATIONS, RANGES
+
+DEFAULT_SECONDS = {"fen": 5.0, "pgn": 0.2, "epd": 1.0}
+DESCRIPTIONS = {"fen": "a position", "pgn": "a PGN file", "epd": "an EPD file"}
+FORMS_OF_OPTIONS = {
+    "lines": ("fen",),
+    "moves": ("fen",),
+    "chess960": ("fen", "epd"),
+    "first": ("pgn", "epd"),
+    "skip": ("pgn", "epd"),
+    "output": ("pgn",),
+    "append": ("pgn",),
+}
+
+_LOOKS_LIKE_A_FEN = re.compile(r"[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}(\s|$)")
+
+
+@click.command("analyse")
+@click.argument("subject", nargs=-1, metavar="[FEN | FILE]")
+@click.option("--time", "seconds", type=Seconds(), metavar="SECONDS", help="For each position.")
+@click.option("--depth", type=DEPTH, metavar="N", help="Plies for each position.")
+@click.option("--nodes", type=NODES, metavar="N", help="Nodes for each position.")
+@click.option("--lines", type=click.IntRange(*RANGES["lines"]), metavar="N", help="Best lines.")
+@click.option("--moves", metavar="MOVES", help="Play these first, such as 'e4 e5 Nf3'.")
+@click.option("--chess960", is_flag=True, help="Read castling rights as Chess960's.")
+@click.option("--first", type=click.IntRange(1, 10**12), metavar="N", help="Do only N of a file.")
+@click.option("--skip", type=click.IntRange(0, 10**12), metavar="N", help="Pass over N first.")
+@click.option(
+    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write annotated PGN."
+)
+@click.option("--append", is_flag=True, help="Add to the output instead of replacing it.")
+@click.option("--format", "form", type=click.Choice(["pgn", "epd"]), help="The file's kind.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--threads", type=click.IntRange(*RANGES["threads"]), metavar="N", help="Default 1.")
+@click.option(
+    "--hash", "hash_mb", type=click.IntRange(*RANGES["hash_mb"]), metavar="MB", help="Table size."
+)
+@click.option("--evaluation", type=click.Choice(EVALUATIONS), help="Which evaluation to use.")
+@click.option("--eval-file", metavar="FILE", help="Weights to use instead of the built-in ones.")
+@click.option("--syzygy", "syzygy_path", metavar="FOLDERS", help="Where Syzygy tables are.")
+@click.option("--engine", metavar="COMMAND", help="Let another UCI or XBoard engine analyse.")
+@click.pass_context
+def command(
+    context: click.Context,
+    /,
+    subject: tuple[str, ...],
+    seconds: float | None,
+    depth: int | None,
+    nodes: int | None,
+    moves: str | None,
+    chess960: bool,
+    first: int | None,
+    skip: int | None,
+    output: Path | None,
+    append: bool,
+    form: str | None,
+    as_json: bool,
+    engine: str | None,
+    **settings: object,
+) -> None:
+    """Analyse a position, review the games of a PGN file, or run an EPD test suite.
+
+    With no limit given, a position gets 5 seconds, each move of a game 0.2, and each position of
+    a suite 1. With no FEN or FILE, the start position is analysed.
+    """
+    from plywise.cli.analyse.files import Selection, kind_of_file
+    from plywise.cli.analyse.games import review_games
+    from plywise.cli.analyse.position import analyse_position
+    from plywise.cli.analyse.suite import run_suite
+    from plywise.cli.support.position import position_after
+    from plywise.engine.search.limits import Limits
+
+    text = " ".join(subject).strip()
+    path = Path(text)
+    if text in ("", "startpos") or (_LOOKS_LIKE_A_FEN.match(text) and not os.path.exists(text)):  # noqa: PTH110
+        form = "fen"
+    elif not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on over-long text)
+        raise FileError(f"{text[:200]!r} is neither a FEN nor a file that exists")
+    form = form or kind_of_file(path)
+    for name, forms in FORMS_OF_OPTIONS.items():
+        if context.params[name] and form not in forms:
+            raise click.UsageError(f"--{name} does not apply to {DESCRIPTIONS[form]}.")
+    if append and not output:
+        raise click.UsageError("--append needs --output.")
+    if output and output.exists() and output.samefile(path):
+        raise click.UsageError("write the annotated games to another file than the one being read.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a name
+
+    is_unlimited = seconds is depth is nodes is None
+    limits = Limits(
+        seconds=DEFAULT_SECONDS[form] if is_unlimited else seconds, depth=depth, nodes=nodes
+    )
+    board = position_after(text, moves or "", chess960) if form == "fen" else None
+    selection = Selection(path, skip or 0, first)
+    with running_analyst(engine, **settings) as (analyst, name):
+        if board is not None:
+            analyse_position(board, analyst, name, limits, as_json)
+        elif form == "pgn":
+            review_games(selection, analyst, name, limits, as_json, output, append)
+        else:
+            run_suite(selection, analyst, name, limits, as_json, chess960)

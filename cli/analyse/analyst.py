@@ -1,0 +1,64 @@
+"""The options that say who analyses, and for how long."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from plywise.engine.analysis.analyst import Analyst
+
+LONGEST_SECONDS = 1_000_000
+DEPTH = click.IntRange(1, 200)
+NODES = click.IntRange(1, 10**15)
+
+
+class Seconds(click.FloatRange):
+    def __init__(self) -> None:
+        super().__init__(0.001, LONGEST_SECONDS)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        return self.fail("nan is not a time.", param, ctx) if math.isnan(seconds) else seconds
+
+
+def warn(message: object) -> None:
+    from plywise.engine.files.text import one_line
+
+    click.echo(one_line(str(message)), err=True)
+
+
+@contextlib.contextmanager
+def running_analyst(command: str | None, **settings: Any) -> Iterator[tuple["Analyst", str]]:
+    """Plywise, or the program that `command` starts, and its name. A setting of None is unset."""
+    settings = {name: value for name, value in settings.items() if value is not None}
+    if command is None:
+        from plywise.cli.support.compiling import wait_for_kernels
+        from plywise.engine import Engine
+        from plywise.engine.version import VERSION
+
+        engine = Engine(on_message=warn, **settings)
+        wait_for_kernels()
+        yield engine, f"Plywise {VERSION}"
+        return
+
+    import dataclasses
+
+    from plywise.protocols.arena.clock import MoveLimits
+    from plywise.protocols.players.analyst import ProgramAnalyst
+    from plywise.protocols.players.engine_spec import EngineSpec
+
+    spec, names = EngineSpec.parse(command), {"threads": "Threads", "hash_mb": "Hash"}
+    if settings.keys() - names.keys():
+        raise click.UsageError(
+            "with --engine, only --threads and --hash apply, and there is one line. "
+            "Set that engine's options as --engine 'COMMAND option.NAME=VALUE'."
+        )
+    if spec.limits != MoveLimits():
+        raise click.UsageError("give the limits as flags, such as --nodes, not inside --engine.")
+    options = {names[name]: str(value) for name, value in settings.items()}
+    analyst = ProgramAnalyst(dataclasses.replace(spec, options={**options, **spec.options}))
+    with contextlib.closing(analyst):
+        yield analyst, analyst.name

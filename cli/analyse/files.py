@@ -1,0 +1,121 @@
+"""What the analysis of PGN files and of EPD files share."""
+
+import contextlib
+import itertools
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from plywise.cli.support.progress import BYTES, Progress, showing_progress
+from plywise.engine.errors import FileError
+from plywise.engine.files.records import Unreadable
+from plywise.engine.files.text import OnProgress, read_lines
+from plywise.engine.results import Score
+from plywise.engine.search.limits import Limits
+
+LINES_THAT_TELL = 1000
+
+T = TypeVar("T")
+
+_SIGNS = {
+    "pgn": re.compile(r'\s*(\[\s*\w+\s*"|\d+\s*\.+\s*[a-hKQRBNO][a-h1-8x-])'),
+    "epd": re.compile(r"\s*[1-8pnbrqkPNBRQK]+(/[1-8pnbrqkPNBRQK]+){4}"),
+}
+
+
+def kind_of_file(path: Path) -> str:
+    """Either "pgn" or "epd", by what the file holds."""
+    if path.is_dir():
+        raise FileError(f"{path} is a folder")
+    if not path.is_file():
+        raise FileError(f"{path} can be read only once: give its kind with --format")
+    for line in itertools.islice(read_lines(path), LINES_THAT_TELL):
+        for kind, sign in _SIGNS.items():
+            if sign.match(line):
+                return kind
+    raise FileError(f"{path} holds neither PGN games nor EPD positions")
+
+
+@dataclass
+class Selection:
+    """The part of a file to work through, and how far the work has come."""
+
+    path: Path
+    skip: int
+    first: int | None
+    done: int = 0  # bad ones included
+    unreadable: int = 0
+
+    def showing_progress(self, title: str) -> contextlib.AbstractContextManager[Progress]:
+        if self.first:
+            return showing_progress(title, self.first)
+        return showing_progress(title, self.path.stat().st_size or None, BYTES)
+
+    def items(
+        self,
+        read: Callable[[Path, OnProgress | None], Iterator[T | Unreadable]],
+        progress: Progress,
+        document: "JsonDocument | None",
+    ) -> Iterator[T]:
+        """The readable games or positions. The others are named."""
+        everything = read(self.path, None if self.first else progress.update)
+        end = self.skip + self.first if self.first else None
+        for item in itertools.islice(everything, self.skip, end):
+            if isinstance(item, Unreadable):
+                self.unreadable += 1
+                progress.say(f"Skipped {item}")
+                if document:
+                    document.add({"line": item.line, "error": item.reason})
+            else:
+                yield item
+            self.done += 1
+            if self.first:
+                progress.update(self.done)
+        if not self.done:
+            raise FileError(f"nothing of {self.path} is left after skipping {self.skip}")
+        if self.done == self.unreadable:
+            raise FileError(f"nothing that was asked for in {self.path} could be read")
+
+    @property
+    def rest(self) -> str:
+        """The flags that select what is not done yet."""
+        first = f" --first {self.first - self.done}" if self.first else ""
+        return f"--skip {self.skip + self.done}{first}"
+
+
+class JsonDocument:
+    """One JSON object, printed as it is made so that its list is never held in memory."""
+
+    def __init__(self, opening: dict[str, Any], list_name: str) -> None:
+        click.echo(json.dumps({**opening, list_name: []}).removesuffix("]}"))
+        self._separator = " "
+
+    def add(self, item: dict[str, Any]) -> None:
+        click.echo(self._separator + json.dumps(item))
+        self._separator = ","
+
+    def close(self, summary: dict[str, Any]) -> None:
+        click.echo(f'], "summary": {json.dumps(summary)}}}')
+
+
+def json_opening(engine_name: str, limits: Limits) -> dict[str, Any]:
+    chosen = {"seconds": limits.seconds, "depth": limits.depth, "nodes": limits.nodes}
+    return {"version": 1, "engine": engine_name, "limits": chosen}
+
+
+def json_score(score: Score) -> dict[str, int | None]:
+    return {"centipawns": score.centipawns, "mate": score.mate}
+
+
+def describe_limits(limits: Limits) -> str:
+    parts = [
+        limits.seconds and f"{limits.seconds:g} s",
+        limits.depth and f"depth {limits.depth}",
+        limits.nodes and f"{limits.nodes:,} nodes",
+    ]
+    return " or ".join(part for part in parts if part)

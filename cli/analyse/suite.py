@@ -1,0 +1,129 @@
+"""`plywise analyse SUITE.epd`: a row for each position, and the score."""
+
+import dataclasses
+import functools
+from typing import Any
+
+import click
+
+from plywise.cli.analyse.files import (
+    JsonDocument,
+    Selection,
+    describe_limits,
+    json_opening,
+    json_score,
+)
+from plywise.engine.analysis.analyst import Analyst
+from plywise.engine.analysis.suite import Attempt, MateVerdict, Tally, attempt_position
+from plywise.engine.files.epd import read_positions
+from plywise.engine.files.text import one_line
+from plywise.engine.search.limits import Limits
+
+NAME_WIDTH = 24
+VERDICTS = {True: "ok", False: "FAIL", None: "-"}
+
+
+def run_suite(
+    selection: Selection, analyst: Analyst, name: str, limits: Limits, as_json: bool, chess960: bool
+) -> None:
+    tally, is_complete = Tally(), False
+    document = JsonDocument(json_opening(name, limits), "positions") if as_json else None
+    read = functools.partial(read_positions, chess960=chess960)
+    try:
+        with selection.showing_progress("Test suite") as progress:
+            for position in selection.items(read, progress, document):
+                attempt = attempt_position(position, analyst, limits)
+                tally.add(attempt)
+                if document:
+                    document.add(_json(attempt))
+                else:
+                    print(_row(attempt), flush=True)  # click.echo would write over the bar
+                progress.advance(0, f"{tally.solved:,} of {tally.scored:,} solved")
+        is_complete = True
+    except KeyboardInterrupt:
+        click.echo(f"To run the rest, use {selection.rest}", err=True)
+        raise
+    finally:
+        if document:
+            document.close(_json_summary(tally, selection.unreadable, is_complete))
+        elif tally.positions:
+            click.echo(f"\n{name}, {describe_limits(limits)} a position")
+            click.echo("\n".join(_summary(tally, selection.unreadable)))
+
+
+def _row(attempt: Attempt) -> str:
+    position, result = attempt.position, attempt.result
+    board, notes = position.board, []
+    for label, moves in (("bm", position.best_moves), ("am", position.avoid_moves)):
+        if moves:
+            notes.append(f"{label} {' '.join(map(board.san, moves))}")
+    if position.points:
+        notes.append(f"{attempt.points}/{attempt.most_points}")
+    if attempt.mate_verdict:
+        is_false = attempt.mate_verdict is MateVerdict.FALSE
+        notes.append(f"dm {position.mate_in} {'FALSE MATE' if is_false else attempt.mate_verdict}")
+    if attempt.has_broken_line:
+        notes.append("BROKEN LINE")
+    if (
+        len(name := one_line(position.name)) > NAME_WIDTH
+    ):  # a name's end tells it from its neighbours
+        name = "..." + name[3 - NAME_WIDTH :]
+    move = board.san(result.move) if result.move else "(none)"
+    return (
+        f"{VERDICTS[attempt.is_solved]:4} {name:{NAME_WIDTH}} {move:7} {result.score!s:>7} "
+        f"depth {result.depth:<3} {', '.join(notes)}"
+    ).rstrip()
+
+
+def _summary(tally: Tally, unreadable: int) -> list[str]:
+    lines = []
+    if tally.scored:
+        lines.append(f"Solved: {_fraction(tally.solved, tally.scored)}")
+    if tally.most_points:
+        lines.append(f"Points: {_fraction(tally.points, tally.most_points)}")
+    if tally.mates:
+        honest = [each for each in MateVerdict if each is not MateVerdict.FALSE]
+        lines.append("Mates: " + ", ".join(f"{tally.mates[each]:,} {each}" for each in honest))
+        lines.append(f"False mates: {tally.mates[MateVerdict.FALSE]:,}")
+    if tally.mates or tally.broken_lines:
+        lines.append(f"Broken mating lines: {tally.broken_lines:,}")
+    if unscored := tally.positions - tally.scored:
+        lines.append(f"Not scored, for want of bm, am, dm or points: {unscored:,}")
+    if unreadable:
+        lines.append(f"Unreadable lines: {unreadable:,}")
+    nodes = f", {tally.nodes:,} nodes" if tally.nodes else ""
+    return [*lines, f"Searched: {tally.seconds:.1f} s{nodes}"]
+
+
+def _fraction(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,} ({part / whole:.1%})"
+
+
+def _json(attempt: Attempt) -> dict[str, Any]:
+    position, result = attempt.position, attempt.result
+    return {
+        "line": position.line,
+        "id": position.operations.get("id"),
+        "fen": position.board.fen(),
+        "move": result.move and result.move.uci(),
+        "san": result.move and position.board.san(result.move),
+        "score": json_score(result.score),
+        "depth": result.depth,
+        "nodes": result.nodes,
+        "seconds": round(result.seconds, 3),
+        "solved": attempt.is_solved,
+        "points": attempt.points if position.points else None,
+        "dm": position.mate_in,
+        "mate": attempt.mate_verdict,
+        "broken_line": attempt.has_broken_line,
+    }
+
+
+def _json_summary(tally: Tally, unreadable: int, is_complete: bool) -> dict[str, Any]:
+    return {
+        **{each.name: getattr(tally, each.name) for each in dataclasses.fields(tally)},
+        "mates": {each: tally.mates[each] for each in MateVerdict},
+        "seconds": round(tally.seconds, 3),
+        "unreadable": unreadable,
+        "complete": is_complete,
+    }

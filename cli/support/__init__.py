@@ -1,0 +1,1 @@
+"""What the commands share: progress, workers, the cluster and common options."""

@@ -1,0 +1,23 @@
+"""The progress line of the first start."""
+
+from concurrent.futures import wait
+
+from plywise.engine.playing.preparation import begin_preparing
+
+QUIET_SECONDS = 0.7  # loading from the cache is over by then
+TICK_SECONDS = 0.25
+
+
+def wait_for_kernels() -> None:
+    loading = begin_preparing()
+    if not wait([loading], QUIET_SECONDS).done:
+        from rich.console import Console
+
+        console = Console(stderr=True)
+        message = "Compiling the engine for this processor. This happens once."
+        if not console.is_interactive:
+            console.print(message, soft_wrap=True)
+        with console.status(message, spinner="line"):
+            while not wait([loading], TICK_SECONDS).done:
+                pass
+    loading.result()

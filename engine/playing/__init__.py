@@ -1,0 +1,1 @@
+"""What `Engine` consults for one decision: the book, the tables, a level or a quick guess."""

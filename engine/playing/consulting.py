@@ -1,0 +1,101 @@
+"""The part that endgame tables play in one decision."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import chess
+
+from plywise.engine.endgame.advice import Outcome
+from plywise.engine.endgame.advisor import Advisor
+from plywise.engine.endgame.values import DRAW, Value
+from plywise.engine.evaluation.scale import PER_MILLE, Calibration
+from plywise.engine.playing.reporting import MAX_CENTIPAWNS, public_score
+from plywise.engine.results import Line, Result, Score
+from plywise.engine.search.clock import TimeBudget
+from plywise.engine.search.endgames import score_of_value
+from plywise.engine.search.limits import Limits, SearchControl
+from plywise.engine.search.scores import MATE
+from plywise.engine.search.searcher import FIRST_DEPTH_SECONDS
+
+SHARE_OF_TIME = 0.6  # of a move's hard limit; one slow probe must fit into the rest
+WON = Score(centipawns=MAX_CENTIPAWNS, wdl=(PER_MILLE, 0, 0))  # with no known distance to mate
+DRAWN = Score(centipawns=0)
+SCORES = {Outcome.WIN: WON, Outcome.DRAW: DRAWN, Outcome.LOSS: -WON}
+
+
+def _score_of(value: Value, calibration: Calibration) -> Score:
+    return DRAWN if value == DRAW else public_score(score_of_value(value, 0), calibration)
+
+
+class Consultation:
+    """Asks the tables about the root. They answer outright, narrow the moves, or say nothing."""
+
+    def __init__(
+        self,
+        advisor: Advisor,
+        board: chess.Board,
+        moves: list[chess.Move],
+        lines: int,
+        control: SearchControl,
+        budget: TimeBudget,
+    ) -> None:
+        self._advisor, self._board, self._control, self._budget = advisor, board, control, budget
+        self._advice = advisor.advise(board, moves, lines, self._is_late) if moves else None
+        self.moves = self._advice.candidates(lines) if self._advice else moves
+        """The moves that are left to search."""
+        self.hits = len(self._advice.ratings) if self._advice else 0
+
+    @property
+    def men_to_probe(self) -> int:
+        # In a drawn ending, tables would make every move look alike, even one that drops a rook.
+        is_drawn = self._advice and self._advice.result == Outcome.DRAW
+        return 0 if is_drawn else self._advisor.men_to_probe(self._board)
+
+    @property
+    def is_winning(self) -> bool:
+        return self._advice is not None and self._advice.result > Outcome.DRAW
+
+    def answer(self, limits: Limits, calibration: Calibration) -> Result | None:
+        """The result, if the tables leave nothing to search."""
+        if not self._advice or not self._advice.solutions:
+            return None
+        longest = max(len(solution.line) for solution in self._advice.solutions)
+        lines = tuple(
+            Line(
+                moves=tuple(solution.line),
+                score=_score_of(solution.value, calibration),
+                depth=max(min(longest, limits.depth or longest), 1),
+                selective_depth=longest,
+            )
+            for solution in self._advice.solutions
+        )
+        seconds = self._control.elapsed()
+        return Result(
+            lines=lines, source="tables", nodes=self.hits, seconds=seconds, table_hits=self.hits
+        )
+
+    def amended(self, lines: Sequence[Line]) -> tuple[Line, ...]:
+        """A search's lines, with the scores, the order and the mating moves that tables add."""
+        lines = [self._amended(line) for line in lines]
+        if advice := self._advice:
+            lines.sort(key=lambda line: advice.ratings[line.moves[0]], reverse=True)
+        return tuple(lines)
+
+    def _amended(self, line: Line) -> Line:
+        if line.score.mate is not None:
+            plies = MATE - abs(line.score.centipawns)
+            if len(line.moves) >= plies:
+                return line
+            rest = self._advisor.rest_of_mate(self._board, line.moves, plies, self._is_late)
+            return replace(line, moves=(*line.moves, *rest))
+        if not self._advice:
+            return line
+        when_unsure = DRAWN if self._advice.knows_the_clock else line.score
+        outcome = self._advice.ratings[line.moves[0]].result
+        return replace(line, score=SCORES.get(outcome, when_unsure))
+
+    def _is_late(self) -> bool:
+        control = self._control
+        if control.stopped and control.elapsed() > FIRST_DEPTH_SECONDS:
+            return True
+        return control.time_left(self._budget.hard * SHARE_OF_TIME) <= 0

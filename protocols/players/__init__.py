@@ -1,0 +1,1 @@
+"""Another program behind one interface, whichever protocol it speaks."""

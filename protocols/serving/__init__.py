@@ -1,0 +1,1 @@
+"""What the engine's side of every protocol shares."""

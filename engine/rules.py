@@ -1,4 +1,10 @@
-"""Kernels check nothing, so every position that users give passes through here first."""
+"""The rules on python-chess boards: reading a FEN, what is playable, and how a game ended.
+
+Kernels check nothing, so every position that users give passes through here first.
+"""
+
+import enum
+from dataclasses import dataclass
 
 import chess
 
@@ -6,6 +12,8 @@ from plywise.engine.errors import PositionError
 
 MAX_PIECES_PER_SIDE = 24
 MAX_FEN_LENGTH = 200
+PLIES_TO_THREEFOLD = 8  # no position can stand for the third time any sooner
+DRAW = "1/2-1/2"
 
 
 def read_fen(fen: str, *, chess960: bool | None = None) -> chess.Board:
@@ -36,7 +44,7 @@ def check_playable(board: chess.Board) -> None:
     if board.uci_variant != "chess":
         raise PositionError(f"Plywise plays chess and Chess960, not {board.uci_variant}")
     for color in chess.COLORS:
-        side, men = chess.COLOR_NAMES[color].capitalize(), board.occupied_co[color]
+        side, men = side_name(color), board.occupied_co[color]
         if (kings := (men & board.kings).bit_count()) != 1:
             raise PositionError(f"{side} has {kings or 'no'} kings, and needs exactly one")
         if men.bit_count() > MAX_PIECES_PER_SIDE:
@@ -49,8 +57,7 @@ def check_playable(board: chess.Board) -> None:
         )
     waiting_king = chess.lsb(board.kings & board.occupied_co[not board.turn])
     if board.is_attacked_by(board.turn, waiting_king):
-        mover = chess.COLOR_NAMES[board.turn].capitalize()
-        raise PositionError(f"{mover} is to move and could capture the king")
+        raise PositionError(f"{side_name(board.turn)} is to move and could capture the king")
 
 
 def en_passant_square(board: chess.Board) -> chess.Square | None:
@@ -63,3 +70,94 @@ def en_passant_square(board: chess.Board) -> chess.Square | None:
         return None
     victims = board.pieces_mask(chess.PAWN, not board.turn)
     return square if victims & chess.BB_SQUARES[square + behind] else None
+
+
+def side_name(color: chess.Color) -> str:
+    return chess.COLOR_NAMES[color].capitalize()
+
+
+class Cause(enum.Enum):
+    """Why a game ended."""
+
+    CHECKMATE = enum.auto()
+    STALEMATE = enum.auto()
+    INSUFFICIENT_MATERIAL = enum.auto()
+    FIFTY_MOVES = enum.auto()
+    REPETITION = enum.auto()
+    RESIGNATION = enum.auto()
+    AGREEMENT = enum.auto()
+    ADJUDICATION = enum.auto()
+    TIME_LOSS = enum.auto()
+    ILLEGAL_MOVE = enum.auto()
+    CRASH = enum.auto()
+    HANG = enum.auto()
+
+
+_TERMINATIONS = {
+    Cause.ADJUDICATION: "adjudication",
+    Cause.TIME_LOSS: "time forfeit",
+    Cause.ILLEGAL_MOVE: "illegal move",
+    Cause.CRASH: "abandoned",
+    Cause.HANG: "stalled connection",
+}
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a game ended. `reason` says it in words, and `culprit` is the side that forfeited."""
+
+    winner: chess.Color | None
+    cause: Cause
+    reason: str
+    culprit: chess.Color | None = None
+
+    @property
+    def result(self) -> str:
+        return DRAW if self.winner is None else "1-0" if self.winner else "0-1"
+
+    @property
+    def termination(self) -> str:
+        """As in PGN's tag."""
+        return _TERMINATIONS.get(self.cause, "normal")
+
+    @property
+    def is_claimed(self) -> bool:
+        """Whether the players could have played on."""
+        return self.cause in (Cause.FIFTY_MOVES, Cause.REPETITION)
+
+
+def ending_by_rules(board: chess.Board) -> Ending | None:
+    """How the game has ended, if it has. A draw that can be claimed counts as claimed.
+
+    >>> ending = ending_by_rules(read_fen("R6k/8/6K1/8/8/8/8/8 b"))
+    >>> ending.result, ending.cause.name, ending.reason
+    ('1-0', 'CHECKMATE', 'White mates')
+    """
+    if not any(board.legal_moves):
+        if board.is_check():
+            return Ending(not board.turn, Cause.CHECKMATE, f"{side_name(not board.turn)} mates")
+        return Ending(None, Cause.STALEMATE, "Draw by stalemate")
+    if board.is_insufficient_material():
+        return Ending(None, Cause.INSUFFICIENT_MATERIAL, "Draw by insufficient material")
+    return draw_to_claim(board)
+
+
+def draw_to_claim(board: chess.Board) -> Ending | None:
+    """By fifty moves or threefold repetition, in this position and not a move from it."""
+    if board.is_fifty_moves():
+        return Ending(None, Cause.FIFTY_MOVES, "Draw by the fifty-move rule")
+    if board.halfmove_clock >= PLIES_TO_THREEFOLD and board.is_repetition(3):
+        return Ending(None, Cause.REPETITION, "Draw by threefold repetition")
+    return None
+
+
+def forfeit(board: chess.Board, culprit: chess.Color, cause: Cause, deed: str) -> Ending:
+    """`culprit` loses by `deed`, as in "ran out of time", but not on time to one who can't mate."""
+    reason = f"{side_name(culprit)} {deed}"
+    if cause == Cause.TIME_LOSS and board.has_insufficient_material(not culprit):
+        return Ending(None, cause, f"{reason}, but {side_name(not culprit)} cannot mate", culprit)
+    return Ending(not culprit, cause, reason, culprit)
+
+
+def resignation(loser: chess.Color, name: str = "") -> Ending:
+    return Ending(not loser, Cause.RESIGNATION, f"{name or side_name(loser)} resigns")

@@ -14,6 +14,7 @@ import chess.pgn
 
 from plywise.engine.analysis.analyst import DRAWN, Analyst, for_white
 from plywise.engine.results import Line, Score
+from plywise.engine.rules import draw_to_claim
 from plywise.engine.search.limits import Limits
 
 DECISIVE_CENTIPAWNS = 1000
@@ -123,8 +124,7 @@ def review_game(
         return Review(())
     analyst.new_game()
     moves = []
-    is_claimed_draw = board.is_repetition() or board.is_fifty_moves()
-    last = DRAWN if is_claimed_draw else _best_line(board, analyst, limits, DRAWN).score
+    last = DRAWN if draw_to_claim(board) else _best_line(board, analyst, limits, DRAWN).score
     after = for_white(last, board.turn)
     while board.move_stack:
         on_position(len(board.move_stack))

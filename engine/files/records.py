@@ -7,6 +7,7 @@ import chess
 
 from plywise.engine.errors import PositionError
 from plywise.engine.files.text import one_line
+from plywise.engine.rules import read_fen
 
 LONGEST_QUOTE = 100  # characters of the user's text in a message
 
@@ -30,19 +31,13 @@ def quoted(text: str) -> str:
 
 
 def board_from_fen(fen: str, chess960: bool = False) -> chess.Board:
-    """A legal position, without the castling and en passant rights that its pieces rule out."""
+    """A file's position. Files need not say Chess960: its castling rights can show it."""
     try:
-        board = chess.Board(fen, chess960=chess960)
-    except ValueError as error:
-        cause = one_line(str(error).partition(":")[0], LONGEST_QUOTE)
-        raise PositionError(f"cannot read the position {quoted(fen)}: {cause}") from error
+        board = read_fen(fen, chess960=True)
+    except PositionError as error:
+        cause = one_line(str(error).removesuffix(f": {fen!r}"), LONGEST_QUOTE)
+        raise PositionError(f"bad position {quoted(fen)}: {cause}") from error
     board.chess960 = chess960 or board.has_chess960_castling_rights()
-    board.castling_rights = board.clean_castling_rights()
-    if board.status() & chess.Status.INVALID_EP_SQUARE:
-        board.ep_square = None
-    if faults := board.status():
-        names = ", ".join(str(fault.name).lower().replace("_", " ") for fault in faults)
-        raise PositionError(f"illegal position {quoted(fen)}: {names}")
     return board
 
 

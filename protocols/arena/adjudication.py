@@ -1,4 +1,4 @@
-"""When a game is over: by the rules of chess, or by the match's own."""
+"""When a game is over by the match's own rules."""
 
 import os
 from collections.abc import Sequence
@@ -9,24 +9,10 @@ import chess
 
 from plywise.engine.endgame.syzygy import LOSS, WIN, Syzygy
 from plywise.engine.errors import FileError
-from plywise.protocols.players.faults import Fault
+from plywise.engine.rules import Cause, Ending, side_name
 from plywise.protocols.players.player import Reply
 
-DRAW = "1/2-1/2"
 MATE_CENTIPAWNS = 100_000
-
-
-@dataclass(frozen=True)
-class Ending:
-    winner: chess.Color | None
-    reason: str
-    termination: str = "normal"  # as in PGN's tag
-    fault: Fault | None = None
-    culprit: chess.Color | None = None
-
-    @property
-    def result(self) -> str:
-        return DRAW if self.winner is None else "1-0" if self.winner else "0-1"
 
 
 @dataclass(frozen=True)
@@ -72,24 +58,6 @@ class Adjudication:
         return None
 
 
-def side_name(colour: chess.Color) -> str:
-    return "White" if colour else "Black"
-
-
-def ending_by_rules(board: chess.Board) -> Ending | None:
-    if not any(board.legal_moves):
-        if board.is_check():
-            return Ending(not board.turn, f"{side_name(not board.turn)} mates")
-        return Ending(None, "Draw by stalemate")
-    if board.is_insufficient_material():
-        return Ending(None, "Draw by insufficient material")
-    if board.is_fifty_moves():
-        return Ending(None, "Draw by the fifty-move rule")
-    if board.halfmove_clock >= 8 and board.is_repetition(3):  # none is possible sooner
-        return Ending(None, "Draw by threefold repetition")
-    return None
-
-
 def open_syzygy(folders: str) -> Syzygy:
     """An engine plays on without a bad table; a match would then be judged by other rules."""
 
@@ -115,7 +83,7 @@ def _by_tables(board: chess.Board, tables: Syzygy) -> Ending | None:
 
 def _adjudicated(winner: chess.Color | None, rule: str) -> Ending:
     outcome = "Draw" if winner is None else f"{side_name(winner)} wins"
-    return Ending(winner, f"{outcome} by {rule}", "adjudication")
+    return Ending(winner, Cause.ADJUDICATION, f"{outcome} by {rule}")
 
 
 def _last_scores(board: chess.Board, replies: Sequence[Reply], moves: int) -> list[int]:

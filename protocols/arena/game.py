@@ -11,7 +11,7 @@ import chess.pgn
 from plywise.engine.endgame.syzygy import Syzygy
 from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
-from plywise.protocols.arena.adjudication import DRAW, Ending, ending_by_rules, side_name
+from plywise.engine.rules import DRAW, Cause, Ending, ending_by_rules, forfeit, resignation
 from plywise.protocols.arena.clock import Clock, MoveLimits
 from plywise.protocols.arena.settings import Fixture, Match
 from plywise.protocols.players.faults import Fault, ForfeitError
@@ -19,12 +19,13 @@ from plywise.protocols.players.player import Player, Reply, Turn
 
 # Engines aim to use all of a fixed time per move, so they are always a little late.
 MOVE_TIME_MARGIN = 0.5
-TERMINATIONS = {
-    Fault.CRASH: "abandoned",
-    Fault.HANG: "stalled connection",
-    Fault.ILLEGAL_MOVE: "illegal move",
-    Fault.TIME_LOSS: "time forfeit",
+CAUSES = {
+    Fault.CRASH: Cause.CRASH,
+    Fault.HANG: Cause.HANG,
+    Fault.ILLEGAL_MOVE: Cause.ILLEGAL_MOVE,
+    Fault.TIME_LOSS: Cause.TIME_LOSS,
 }
+FAULTS = {cause: fault for fault, cause in CAUSES.items()}
 
 
 @dataclass(frozen=True)
@@ -80,13 +81,13 @@ class Game:
                 mover = board.turn
                 reply = players[mover].play(self._turn(mover))
                 if reply.move is None:
-                    return Ending(not mover, f"{side_name(mover)} resigns")
+                    return resignation(mover)
                 if mover in self.clocks:
                     self.clocks[mover].charge(reply.seconds)
                 board.push(reply.move)
                 self.replies.append(reply)
         except ForfeitError as error:
-            return self._forfeit(mover, error)
+            return forfeit(board, mover, CAUSES[error.fault], error.deed)
         return ending
 
     def result(self, ending: Ending, identity: str) -> GameResult:
@@ -101,7 +102,7 @@ class Game:
             black=fixture.black,
             result=ending.result,
             reason=ending.reason,
-            fault=ending.fault,
+            fault=FAULTS.get(ending.cause),
             culprit=places[ending.culprit],
             digest=hashlib.blake2b(course.encode(), digest_size=8).hexdigest(),
             pgn=pgn_text(self._record(ending, identity)),
@@ -119,13 +120,6 @@ class Game:
         elif limits.move_time:
             allowance = limits.move_time + (MOVE_TIME_MARGIN if margin is None else margin)
         return Turn(self.board, limits, clock, self.clocks.get(not colour), allowance)
-
-    def _forfeit(self, culprit: chess.Color, error: ForfeitError) -> Ending:
-        winner: chess.Color | None = not culprit
-        reason = f"{side_name(culprit)} {error.deed}"
-        if error.fault == Fault.TIME_LOSS and self.board.has_insufficient_material(not culprit):
-            winner, reason = None, f"{reason}, but {side_name(not culprit)} cannot mate"
-        return Ending(winner, reason, TERMINATIONS[error.fault], error.fault, culprit)
 
     def _record(self, ending: Ending, identity: str) -> chess.pgn.Game:
         game = chess.pgn.Game()

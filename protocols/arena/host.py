@@ -66,7 +66,7 @@ class Host:
             for colour, index in places.items():
                 players[colour] = self._take(match, index)
             ending = game.play(players, self._tables, on_move or (lambda _: None))
-            if self._closed and ending.fault:
+            if self._closed and ending.culprit is not None:
                 raise AbandonedError  # `close` killed it, which is not the engine's fault
             for colour in list(players):
                 if colour != ending.culprit:

@@ -15,7 +15,7 @@ from plywise.engine.files.epd import EpdPosition, read_positions
 from plywise.engine.files.pgn import read_games
 from plywise.engine.files.records import Unreadable
 from plywise.engine.files.text import OnProgress
-from plywise.protocols.arena.adjudication import ending_by_rules
+from plywise.engine.rules import ending_by_rules
 
 BOOK_PLIES = 16
 BOOK_TRIES = 20  # for a line that no earlier game had

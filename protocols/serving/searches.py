@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import chess
 
 from plywise.engine.results import Result
+from plywise.engine.rules import PLIES_TO_THREEFOLD, draw_to_claim
 from plywise.engine.search.limits import Limits, SearchControl
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 # On a clock, the first depths pass faster than a host can read them.
 QUIET_SECONDS = 0.1
-PLIES_TO_THREEFOLD = 8
 
 
 class Search:
@@ -95,7 +95,6 @@ def until_drawn(root: chess.Board, moves: tuple[chess.Move, ...]) -> tuple[chess
     board = root.copy()
     for count, move in enumerate(moves[:-1], 1):
         board.push(move)
-        could_be_drawn = board.halfmove_clock >= PLIES_TO_THREEFOLD
-        if could_be_drawn and (board.is_fifty_moves() or board.is_repetition(3)):
+        if draw_to_claim(board):
             return moves[:count]
     return moves

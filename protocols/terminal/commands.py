@@ -13,9 +13,8 @@ from plywise.books import Book
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.records import quoted
-from plywise.engine.rules import read_fen
+from plywise.engine.rules import Cause, Ending, ending_by_rules, read_fen, resignation, side_name
 from plywise.engine.settings import FULL_STRENGTH
-from plywise.protocols.arena.adjudication import Ending, ending_by_rules, side_name
 from plywise.protocols.players.player import Reply, whole_number
 from plywise.protocols.terminal.saved_games import Autosave, content_of, read_board
 from plywise.protocols.terminal.session import Session
@@ -270,7 +269,7 @@ def _draw(session: Session, _: str) -> None:
             session.say(f"{session.short_name_of(not mover)} declines the draw: {reason}.")
 
     _require_humans_turn(session)
-    agreed, mover = Ending(None, "The players agree"), session.game.board.turn
+    agreed, mover = Ending(None, Cause.AGREEMENT, "The players agree"), session.game.board.turn
     if session.terms.human is not None:
         session.consult(decide)
     elif session.draw_offered:
@@ -286,7 +285,7 @@ def _resign(session: Session, _: str) -> None:
     if session.game.ending:
         raise PlywiseError("The game is over already.")
     loser = session.game.board.turn if session.terms.human is None else session.terms.human
-    session.end(Ending(not loser, f"{side_name(loser)} resigns"))
+    session.end(resignation(loser))
 
 
 def _quit(session: Session, _: str) -> None:

@@ -9,7 +9,7 @@ import chess.pgn
 
 from plywise.books.opening_names import opening_name
 from plywise.engine.errors import PlywiseError
-from plywise.protocols.arena.adjudication import Ending, ending_by_rules, side_name
+from plywise.engine.rules import Cause, Ending, ending_by_rules, forfeit
 from plywise.protocols.arena.clock import LONGEST_TIME, Clock, TimeControl
 
 PAWNS_WORTH = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
@@ -85,10 +85,7 @@ class Game:
         mover, clock = self.board.turn, self.clock(self.board.turn)
         if not clock or clock.remaining > 0:
             return None
-        reason = f"{side_name(mover)} ran out of time"
-        if self.board.has_insufficient_material(not mover):
-            return Ending(None, f"{reason}, but {side_name(not mover)} cannot mate", "time forfeit")
-        return Ending(not mover, reason, "time forfeit")
+        return forfeit(self.board, mover, Cause.TIME_LOSS, "ran out of time")
 
     def taken_by(self, colour: chess.Color) -> list[chess.Piece]:
         taken = [piece for piece in self.captures if piece and piece.color != colour]

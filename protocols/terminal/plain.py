@@ -5,7 +5,7 @@ from typing import TextIO
 from rich.console import Console
 from rich.text import Text
 
-from plywise.protocols.arena.adjudication import side_name
+from plywise.engine.rules import side_name
 from plywise.protocols.terminal.board import Look
 from plywise.protocols.terminal.commands import LONGEST_LINE, handle
 from plywise.protocols.terminal.screen import table_rows

@@ -12,8 +12,8 @@ from plywise.engine import Engine
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
+from plywise.engine.rules import Ending, resignation, side_name
 from plywise.engine.settings import Settings
-from plywise.protocols.arena.adjudication import Ending, side_name
 from plywise.protocols.arena.clock import MoveLimits
 from plywise.protocols.players.player import Reply, Turn
 from plywise.protocols.terminal.game import Game
@@ -192,7 +192,7 @@ class Session:
         if reply.move:
             self.make(reply.move)
         else:
-            self.end(Ending(self.terms.human, f"{self.opponent.name} resigns"))
+            self.end(resignation(not self.terms.human, self.opponent.name))
 
     def _update_score(self) -> None:
         if self._glance and self._glance.is_done():

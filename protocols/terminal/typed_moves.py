@@ -8,7 +8,7 @@ import chess
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.records import quoted
-from plywise.protocols.arena.adjudication import side_name
+from plywise.engine.rules import side_name
 
 MOST_CANDIDATES = 12
 LONGEST_MOVE = 40  # characters

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import chess
 from chess.engine import Score
 
-from plywise.protocols.arena.adjudication import Ending, side_name
+from plywise.engine.rules import Ending, side_name
 from plywise.protocols.arena.clock import TimeControl
 from plywise.protocols.terminal.game import captured_by
 

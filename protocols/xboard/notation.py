@@ -3,9 +3,16 @@
 import chess
 
 from plywise.engine.results import Result, Score
+from plywise.engine.rules import Cause, Ending
 from plywise.protocols.serving.positions import read_move
 
 MATE = 100_000
+DRAW_REASONS = {
+    Cause.STALEMATE: "Stalemate",
+    Cause.INSUFFICIENT_MATERIAL: "Insufficient material",
+    Cause.FIFTY_MOVES: "Fifty-move rule",
+    Cause.REPETITION: "Draw by repetition",
+}
 
 
 def read_any_move(board: chess.Board, text: str) -> chess.Move | None:
@@ -27,21 +34,8 @@ def thinking_lines(board: chess.Board, result: Result, seconds: float) -> list[s
     ]
 
 
-def ending(board: chess.Board) -> str | None:
-    """The line that announces the result, if the rules end the game or allow a claim."""
-    if board.is_checkmate():
-        return "0-1 {Black mates}" if board.turn == chess.WHITE else "1-0 {White mates}"
-    if board.is_stalemate():
-        return "1/2-1/2 {Stalemate}"
-    if board.is_insufficient_material():
-        return "1/2-1/2 {Insufficient material}"
-    return claim(board)
-
-
-def claim(board: chess.Board) -> str | None:
-    if board.is_fifty_moves():
-        return "1/2-1/2 {Fifty-move rule}"
-    return "1/2-1/2 {Draw by repetition}" if board.is_repetition(3) else None
+def announcement(ending: Ending) -> str:
+    return f"{ending.result} {{{DRAW_REASONS.get(ending.cause, ending.reason)}}}"
 
 
 def _score(score: Score) -> int:

@@ -6,6 +6,7 @@ import time
 import chess
 
 from plywise.engine.results import Result
+from plywise.engine.rules import ending_by_rules
 from plywise.engine.search.limits import Limits
 from plywise.protocols.serving.channel import Channel
 from plywise.protocols.serving.driver import Driver
@@ -70,13 +71,13 @@ class Player:
         assert self.board
         self.board.push(move)
         is_our_turn = self.side == self.board.turn
-        ending = notation.ending(self.board) if is_our_turn else None
+        ending = ending_by_rules(self.board) if is_our_turn else None
         if self.is_pondering and move == self.expected_reply and self._continue_pondering():
             self._turn_began = received
             return
         self.set_board(self.board)
         if ending:
-            self._channel.send(ending)
+            self._channel.send(notation.announcement(ending))
         elif is_our_turn:
             self.think(received)
 
@@ -139,8 +140,10 @@ class Player:
             assert self.board
             if search.result and search.result.move:
                 self._play(self.board, search.result.move, search.result)
+            elif ending := ending_by_rules(self.board):
+                self._channel.send(notation.announcement(ending))
             else:  # with a legal move, the search must have failed, and has said why
-                self._channel.send(notation.ending(self.board) or "resign")
+                self._channel.send("resign")
 
     def _play(self, board: chess.Board, move: chess.Move, result: Result) -> None:
         spent = self._seconds_spent(result, time.monotonic() - self._turn_began)
@@ -148,14 +151,14 @@ class Player:
         lines = [f"move {board.xboard(move)}"]
         board.push(move)
         self.expected_reply = result.ponder
-        if ending := notation.ending(board):
+        if ending := ending_by_rules(board):
             # The offer comes first, so that the opponent cannot move before the claim arrives.
-            offer = ["offer draw"] if ending == notation.claim(board) else []
-            self._channel.send(*offer, *lines, ending)
+            offer = ["offer draw"] if ending.is_claimed else []
+            self._channel.send(*offer, *lines, notation.announcement(ending))
         elif result.ponder and self._driver.preferences.ponder:
             self._channel.send(*lines, f"Hint: {board.xboard(result.ponder)}")
             board.push(result.ponder)
-            if not notation.ending(board):
+            if not ending_by_rules(board):
                 self._start(board, self._limits(board), time.monotonic(), pondering=True)
             board.pop()
         else:

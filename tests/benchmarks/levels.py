@@ -15,7 +15,7 @@ import click
 
 from plywise.books import engine_with_book
 from plywise.engine import Limits
-from plywise.protocols.arena.adjudication import ending_by_rules
+from plywise.engine.rules import ending_by_rules
 from plywise.protocols.arena.statistics import estimate
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.launch import launch

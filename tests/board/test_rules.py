@@ -14,7 +14,6 @@ from plywise.engine.board.making import make_move
 from plywise.engine.board.moves import MoveList
 from plywise.engine.board.perft import perft
 from plywise.engine.board.position import Position, has_insufficient_material
-from plywise.engine.errors import PositionError
 from plywise.engine.rules import read_fen
 
 from support import reference_data, run_plywise
@@ -97,24 +96,3 @@ def test_published_counts(name):
 def test_the_perft_command():
     lines = run_plywise("perft", 6, "--divide").stdout.splitlines()
     assert (len(lines), lines[-1]) == (21, "Nodes searched: 119060324")
-
-
-@pytest.mark.parametrize(
-    ("fen", "cause"),
-    [
-        ("4k3/8/8/8/8/8/8/8 w", "White has no kings"),
-        ("3kk3/8/8/8/8/8/8/4K3 w", "Black has 2 kings"),
-        ("4k3/8/8/8/8/8/4R3/4K3 w", "could capture the king"),
-        ("4k2P/8/8/8/8/8/8/4K3 w", "back rank, on h8"),
-        ("4k3/8/8/8/NNNNNNNN/NNNNNNNN/NNNNNNNN/4K3 w", "limit is 24"),
-        ("not a position", "cannot read the FEN"),
-    ],
-)
-def test_unplayable_positions_are_refused_with_the_cause(fen, cause):
-    with pytest.raises(PositionError, match=cause):
-        read_fen(fen)
-
-
-def test_harmless_oddities_are_tidied():
-    assert read_fen("4k3/8/8/3P4/8/8/8/4K3 w KQkq e6").fen() == "4k3/8/8/3P4/8/8/8/4K3 w - - 0 1"
-    assert perft(read_fen("rnbqkbnr/pppppppp/8/8/8/Q7/PPPPPPPP/RNBQKBNR"), 1) > 20

@@ -47,8 +47,8 @@ def test_points(read, operations, points):
     [
         (f"{START} bm e5;", "illegal move '1. e5'"),
         (f"{START} dm soon;", "not a whole number"),
-        (START.replace("K", "Q", 1), "illegal position"),
-        (START.replace("/8", "", 1), "cannot read the position"),
+        (START.replace("K", "Q", 1), "White has no kings"),
+        (START.replace("/8", "", 1), "cannot read the FEN"),
         ("\x1b[2Jrubbish", "'[2Jrubbish' is not a position"),
     ],
 )

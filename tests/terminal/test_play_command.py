@@ -144,6 +144,21 @@ def test_facing_another_program_and_resuming(program, tmp_path):
     assert game.headers["Black"].lower().replace("-", "").startswith(program)
 
 
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "rnbqkbnr/pppppppp/8/8/8/Q7/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
+        "4k3/8/8/8/8/P7/PPPPPPPP/4K3 w - - 0 1",
+    ],
+)
+def test_whatever_can_be_played_can_be_resumed(fen, tmp_path):
+    CliRunner().invoke(main, ["play", "--two-players", "--fen", fen], input="e4\n")
+    result = CliRunner().invoke(main, ["play", "--resume"], input="e5\nKe7\n")
+    assert result.exit_code == 0, result.output
+    assert saved_game(tmp_path).headers["FEN"] == fen
+    assert saved_game(tmp_path).end().ply() == 2
+
+
 def test_continuing_a_file_leaves_it_alone(tmp_path):
     path = tmp_path / "game.pgn"
     path.write_text("1. f3 e5 2. g4 *")

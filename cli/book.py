@@ -7,7 +7,9 @@ from pathlib import Path
 
 import click
 
-from plywise.cli.analyse.analyst import NODES, running_analyst, warn
+from plywise.cli.analyse.analyst import NODES, running_analyst
+from plywise.cli.support.ending import resumable
+from plywise.cli.support.printing import warn
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.settings import RANGES
 
@@ -141,8 +143,8 @@ def grow(
     from plywise.books.polyglot import write_book
     from plywise.cli.support.compiling import wait_for_kernels
     from plywise.cli.support.progress import showing_progress
-    from plywise.cli.support.saving import saving_regularly
     from plywise.engine import Engine
+    from plywise.engine.files.saving import saving_regularly
 
     weights = Book(path).weights() if path.exists() else {}
     if (had := len(weights)) >= positions:
@@ -160,6 +162,7 @@ def grow(
     wait_for_kernels()
     engine = Engine(hash_mb=GROWING_HASH_MB, eval_file=eval_file or "", on_message=warn)
     with (
+        resumable(),
         saving_regularly(lambda: write_book(path, weights) if weights else None) as save_if_due,
         showing_progress("Growing", positions, "positions", had) as progress,
     ):
@@ -190,7 +193,7 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
     from plywise.books import Book, checking
     from plywise.books.polyglot import packed, write_book
     from plywise.cli.support.progress import showing_progress
-    from plywise.cli.support.saving import saving_regularly
+    from plywise.engine.files.saving import saving_regularly
 
     weights = Book(path).weights()
     unsound, checked = set(), 0
@@ -204,6 +207,7 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
         except FileError as error:
             warn(f"{error}; starting afresh")
         with (
+            resumable(),
             saving_regularly(checker.save) as save_if_due,
             showing_progress("Checking", len(found), "positions") as progress,
         ):

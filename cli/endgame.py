@@ -5,6 +5,9 @@ from pathlib import Path
 
 import click
 
+from plywise.cli.support.ending import resumable
+from plywise.cli.support.printing import say, warn
+
 FOLDER = click.Path(file_okay=False, path_type=Path)
 MOST_THREADS = 256
 
@@ -35,20 +38,25 @@ def build(
     from plywise.engine.endgame import building
     from plywise.engine.endgame.endings import ENDINGS, ending_named
     from plywise.engine.endgame.storage import default_folder
+    from plywise.engine.files.outputs import locked_folder
 
     wanted = [ending_named(name) for name in endings]
     if men or not endings:
         wanted += [ending for ending in ENDINGS if not men or ending.men <= men]
     wanted, folder = building.with_sequels(wanted), path or default_folder()
     start, built = time.monotonic(), 0
-    with showing_progress("Endgame tables", len(wanted), "tables") as progress:
+    with (
+        locked_folder(folder),
+        resumable(),
+        showing_progress("Endgame tables", len(wanted), "tables") as progress,
+    ):
         for table in building.build(wanted, folder, threads, progress.say):
             built += not table.was_there
             mate = f"longest mate {table.longest_mate}" if table.longest_mate else "no mates"
-            click.echo(f"{table.ending.name:6} {'kept ' if table.was_there else 'built'}  {mate}")
+            say(f"{table.ending.name:6} {'kept ' if table.was_there else 'built'}  {mate}")
             progress.advance()
     seconds = time.monotonic() - start
-    click.echo(f"Built {built} and kept {len(wanted) - built} in {seconds:.0f} s, in {folder}")
+    say(f"Built {built} and kept {len(wanted) - built} in {seconds:.0f} s, in {folder}")
 
 
 @command.command()
@@ -65,11 +73,11 @@ def probe(fen: tuple[str, ...], path: tuple[Path, ...]) -> None:
     from plywise.engine.rules import read_fen
 
     board = read_fen(" ".join(fen))
-    report = report_on(board, Library(path, lambda problem: click.echo(problem, err=True)))
-    click.echo(f"{chess.COLOR_NAMES[board.turn].capitalize()} to move: {report.summary}")
+    report = report_on(board, Library(path, warn))
+    say(f"{chess.COLOR_NAMES[board.turn].capitalize()} to move: {report.summary}")
     for remark in report.remarks:
-        click.echo(remark)
+        say(remark)
     if report.line:
-        click.echo(f"Best play: {board.variation_san(report.line)}")
+        say(f"Best play: {board.variation_san(report.line)}")
     for move, value in report.moves:
-        click.echo(f"  {board.san(move):7} {move.uci():6} {describe(value)}")
+        say(f"  {board.san(move):7} {move.uci():6} {describe(value)}")

@@ -1,14 +1,14 @@
 """`plywise analyse`."""
 
-import io
+import contextlib
 import os
 import re
-import sys
 from pathlib import Path
 
 import click
 
 from plywise.cli.analyse.analyst import DEPTH, NODES, Seconds, running_analyst
+from plywise.cli.support.file_options import encoding_option, force_option
 from plywise.engine.errors import FileError
 from plywise.engine.settings import EVALUATIONS, RANGES
 
@@ -41,6 +41,8 @@ _LOOKS_LIKE_A_FEN = re.compile(r"[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}(\s|
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write annotated PGN."
 )
 @click.option("--append", is_flag=True, help="Add to the output instead of replacing it.")
+@force_option
+@encoding_option
 @click.option("--format", "form", type=click.Choice(["pgn", "epd"]), help="The file's kind.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--threads", type=click.IntRange(*RANGES["threads"]), metavar="N", help="Default 1.")
@@ -65,6 +67,8 @@ def command(
     skip: int | None,
     output: Path | None,
     append: bool,
+    force: bool,
+    encoding: str | None,
     form: str | None,
     as_json: bool,
     engine: str | None,
@@ -75,37 +79,39 @@ def command(
     With no limit given, a position gets 5 seconds, each move of a game 0.2, and each position of
     a suite 1. With no FEN or FILE, the start position is analysed.
     """
-    from plywise.cli.analyse.files import Selection, kind_of_file
+    from plywise.cli.analyse.files import Selection
     from plywise.cli.analyse.games import review_games
     from plywise.cli.analyse.position import analyse_position
     from plywise.cli.analyse.suite import run_suite
     from plywise.cli.support.position import position_after
+    from plywise.engine.files.kinds import PGN, pgn_or_epd
+    from plywise.engine.files.outputs import claiming
+    from plywise.engine.files.text import TextFile
     from plywise.engine.search.limits import Limits
 
     text = " ".join(subject).strip()
-    path = Path(text)
+    file = TextFile(Path(text), encoding)
     if text in ("", "startpos") or (_LOOKS_LIKE_A_FEN.match(text) and not os.path.exists(text)):  # noqa: PTH110
         form = "fen"
-    elif not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on over-long text)
+    elif text != "-" and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on over-long text)
         raise FileError(f"{text[:200]!r} is neither a FEN nor a file that exists")
-    form = form or kind_of_file(path)
+    form = form or pgn_or_epd(file).lower()
     for name, forms in FORMS_OF_OPTIONS.items():
         if context.params[name] and form not in forms:
             raise click.UsageError(f"--{name} does not apply to {DESCRIPTIONS[form]}.")
     if append and not output:
         raise click.UsageError("--append needs --output.")
-    if output and output.exists() and output.samefile(path):
-        raise click.UsageError("write the annotated games to another file than the one being read.")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a name
 
     is_unlimited = seconds is depth is nodes is None
     limits = Limits(
         seconds=DEFAULT_SECONDS[form] if is_unlimited else seconds, depth=depth, nodes=nodes
     )
     board = position_after(text, moves or "", chess960) if form == "fen" else None
-    selection = Selection(path, skip or 0, first)
-    with running_analyst(engine, **settings) as (analyst, name):
+    selection = Selection(file, skip or 0, first)
+    with contextlib.ExitStack() as stack:
+        if output:
+            stack.enter_context(claiming(output, PGN, [file.path], force=force, append=append))
+        analyst, name = stack.enter_context(running_analyst(engine, **settings))
         if board is not None:
             analyse_position(board, analyst, name, limits, as_json)
         elif form == "pgn":

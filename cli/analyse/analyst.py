@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from plywise.cli.support.printing import warn
+
 if TYPE_CHECKING:
     from plywise.engine.analysis.analyst import Analyst
 
@@ -22,12 +24,6 @@ class Seconds(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         seconds = super().convert(value, param, ctx)
         return self.fail("nan is not a time.", param, ctx) if math.isnan(seconds) else seconds
-
-
-def warn(message: object) -> None:
-    from plywise.engine.files.text import one_line
-
-    click.echo(one_line(str(message)), err=True)
 
 
 @contextlib.contextmanager

@@ -3,10 +3,8 @@
 import contextlib
 import itertools
 import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -14,38 +12,18 @@ import click
 from plywise.cli.support.progress import BYTES, Progress, showing_progress
 from plywise.engine.errors import FileError
 from plywise.engine.files.records import Unreadable
-from plywise.engine.files.text import OnProgress, read_lines
+from plywise.engine.files.text import OnProgress, TextFile
 from plywise.engine.results import Score
 from plywise.engine.search.limits import Limits
 
-LINES_THAT_TELL = 1000
-
 T = TypeVar("T")
-
-_SIGNS = {
-    "pgn": re.compile(r'\s*(\[\s*\w+\s*"|\d+\s*\.+\s*[a-hKQRBNO][a-h1-8x-])'),
-    "epd": re.compile(r"\s*[1-8pnbrqkPNBRQK]+(/[1-8pnbrqkPNBRQK]+){4}"),
-}
-
-
-def kind_of_file(path: Path) -> str:
-    """Either "pgn" or "epd", by what the file holds."""
-    if path.is_dir():
-        raise FileError(f"{path} is a folder")
-    if not path.is_file():
-        raise FileError(f"{path} can be read only once: give its kind with --format")
-    for line in itertools.islice(read_lines(path), LINES_THAT_TELL):
-        for kind, sign in _SIGNS.items():
-            if sign.match(line):
-                return kind
-    raise FileError(f"{path} holds neither PGN games nor EPD positions")
 
 
 @dataclass
 class Selection:
     """The part of a file to work through, and how far the work has come."""
 
-    path: Path
+    file: TextFile
     skip: int
     first: int | None
     done: int = 0  # bad ones included
@@ -54,16 +32,16 @@ class Selection:
     def showing_progress(self, title: str) -> contextlib.AbstractContextManager[Progress]:
         if self.first:
             return showing_progress(title, self.first)
-        return showing_progress(title, self.path.stat().st_size or None, BYTES)
+        return showing_progress(title, self.file.size or None, BYTES)
 
     def items(
         self,
-        read: Callable[[Path, OnProgress | None], Iterator[T | Unreadable]],
+        read: Callable[[TextFile, OnProgress | None], Iterator[T | Unreadable]],
         progress: Progress,
         document: "JsonDocument | None",
     ) -> Iterator[T]:
         """The readable games or positions. The others are named."""
-        everything = read(self.path, None if self.first else progress.update)
+        everything = read(self.file, None if self.first else progress.update)
         end = self.skip + self.first if self.first else None
         for item in itertools.islice(everything, self.skip, end):
             if isinstance(item, Unreadable):
@@ -77,9 +55,9 @@ class Selection:
             if self.first:
                 progress.update(self.done)
         if not self.done:
-            raise FileError(f"nothing of {self.path} is left after skipping {self.skip}")
+            raise FileError(f"nothing of {self.file.path} is left after skipping {self.skip}")
         if self.done == self.unreadable:
-            raise FileError(f"nothing that was asked for in {self.path} could be read")
+            raise FileError(f"nothing that was asked for in {self.file.path} could be read")
 
     @property
     def rest(self) -> str:

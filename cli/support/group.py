@@ -8,12 +8,11 @@ from pathlib import Path
 
 import click
 
-from plywise.engine.errors import PlywiseError
+from plywise.cli.support.ending import INTERRUPTED, Terminated, ending_cleanly
 from plywise.engine.version import VERSION
 
 ALIASES = {"analyze": "analyse"}
 NOT_COMMANDS = {"__main__", "support"}
-INTERRUPTED = 130  # what shells report for Ctrl-C
 TERMINAL_HINT = (
     f"Plywise {VERSION} is waiting for a chess GUI's commands, in UCI or XBoard. `quit` leaves.\n"
     "To play a game here, run `plywise play`. For all it can do, run `plywise --help`."
@@ -33,13 +32,8 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
-        try:
+        with ending_cleanly():
             return super().invoke(ctx)
-        except PlywiseError as error:
-            raise click.ClickException(str(error)) from error
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(INTERRUPTED)
 
 
 @click.group(
@@ -71,4 +65,6 @@ def _serve_host() -> None:
         serve(Channel.over_standard_streams())
     except KeyboardInterrupt:
         os._exit(INTERRUPTED)
+    except Terminated as request:
+        os._exit(request.status)
     os._exit(0)

@@ -1,19 +1,32 @@
-"""Replace a file so that a reader, or a crash, sees all of the old one or all of the new."""
+"""Write a file so that a reader, or a crash, sees all of the old one or all of the new."""
 
 import contextlib
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from plywise.engine.errors import FileError
 
+# Seconds between tries to replace a file, which Windows refuses while a program has it open.
+PAUSES = (0.02, 0.1, 0.4, 1.5)
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong in writing `path` into a `FileError`."""
+    try:
+        yield
+    except OSError as error:
+        raise FileError(f"cannot write {path}: {error.strerror or error}") from error
+
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Yield a file that takes the place of `path` if the block ends without an exception."""
-    try:
+    with writing(path):
         if path.exists() and not path.is_file():
             # A device or a pipe is written to, never replaced; a folder fails to open.
             with path.open("wb") as file:
@@ -21,14 +34,28 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         else:
             with _renamed_into_place(path.resolve()) as file:
                 yield file
-    except OSError as error:
-        raise FileError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
     """Replace `path` with `content`. Text is written as UTF-8."""
     with replacing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def append_whole(path: Path, content: bytes | str) -> None:
+    """Add all of `content` to the file, durably, or none of it if the disk fills up."""
+    rest = memoryview(content.encode() if isinstance(content, str) else content)
+    with writing(path), path.open("ab", buffering=0) as file:
+        size = file.tell() if path.is_file() else None
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+        except BaseException:
+            if size is not None:
+                file.truncate(size)
+            raise
+        if size is not None:
+            os.fsync(file.fileno())
 
 
 @contextlib.contextmanager
@@ -42,6 +69,20 @@ def _renamed_into_place(path: Path) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        if not _replace(draft, path):
+            spare = draft.replace(path.with_stem(f"{path.stem}.unsaved"))
+            raise FileError(
+                f"cannot replace {path}, which may be open in another program: "
+                f"what was to be written is in {spare}"
+            )
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> bool:
+    for pause in (0, *PAUSES):
+        time.sleep(pause)
+        with contextlib.suppress(PermissionError):
+            draft.replace(path)
+            return True
+    return False

@@ -3,6 +3,7 @@
 import json
 import math
 import mmap
+import re
 import struct
 import sys
 import zlib
@@ -83,6 +84,12 @@ def read_any(path: Path, *formats: Format, mapped: bool = False) -> Contents:
         raise FileError(f"{path} is damaged: its header does not describe it") from error
 
 
+def stated_kind(start: bytes) -> str | None:
+    """The kind that a file with these first bytes claims, if it is in our envelope."""
+    found = re.match(rb'\{"kind": "([ -!#-~]+)"', start[PREFIX.size :])
+    return found[1].decode() if found and start.startswith(MAGIC) else None
+
+
 def release_pages(array: NDArray[Any]) -> None:
     """Let go of the memory that reading a mapped array has taken. The array stays usable."""
     owner: Any = array
@@ -118,11 +125,12 @@ def _rest_of(file: BinaryIO, size: int, checksum: int, mapped: bool) -> tuple[me
     if not mapped:
         body = memoryview(file.read(size))
         return body, zlib.crc32(body, checksum)
-    body = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
+    start = file.tell()
     # Reading through the map would make every page resident.
     for _ in range(0, size, CHUNK):
         checksum = zlib.crc32(file.read(CHUNK), checksum)
-    return body, checksum
+    # Last, because on Windows mapping a file rewinds it.
+    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[start:], checksum
 
 
 def _unpack(layout: Mapping[str, Any], body: bytes | memoryview) -> dict[str, NDArray[Any]]:

@@ -9,7 +9,7 @@ import chess
 
 from plywise.engine.errors import FileError, PositionError
 from plywise.engine.files.records import Unreadable, board_from_fen, move_from_text, quoted
-from plywise.engine.files.text import OnProgress, read_lines
+from plywise.engine.files.text import OnProgress, TextFile
 
 _COMMENT_MARKS = ("#", ";", "%", "//")
 _LOOKS_LIKE_A_BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,9}){4}")
@@ -35,14 +35,15 @@ class EpdPosition:
 
 
 def read_positions(
-    path: Path, on_progress: OnProgress | None = None, *, chess960: bool = False
+    source: Path | TextFile, on_progress: OnProgress | None = None, *, chess960: bool = False
 ) -> Iterator[EpdPosition | Unreadable]:
     """Stream a file's positions: one item for each line but blanks, comments and a title.
 
     Raises `FileError` if the file itself cannot be read, or holds no position at all.
     """
-    started = False
-    for number, line in enumerate(map(str.strip, read_lines(path, on_progress)), 1):
+    file = TextFile.of(source)
+    path, started = file.path, False
+    for number, line in enumerate(map(str.strip, file.lines(on_progress)), 1):
         if not line or line.startswith(_COMMENT_MARKS):
             continue
         started = started or _LOOKS_LIKE_A_BOARD.search(line) is not None

@@ -10,7 +10,7 @@ import chess.pgn
 from plywise.engine.errors import FileError, PositionError
 from plywise.engine.files.pgn_scanner import GameText, Token, scan_games
 from plywise.engine.files.records import Unreadable, board_from_fen, move_from_text, quoted
-from plywise.engine.files.text import OnProgress, one_line, read_lines
+from plywise.engine.files.text import OnProgress, TextFile, one_line
 
 DEEPEST_VARIATION = 100
 
@@ -33,15 +33,16 @@ class PgnGame:
 
 
 def read_games(
-    path: Path, on_progress: OnProgress | None = None, *, plies: int | None = None
+    source: Path | TextFile, on_progress: OnProgress | None = None, *, plies: int | None = None
 ) -> Iterator[PgnGame | Unreadable]:
     """Stream a file's games: one item for each, whether it can be read or not.
 
     With `plies`, only that much of each main line is read and checked, and no notes: much faster.
     Raises `FileError` if the file itself cannot be read, or holds no game at all.
     """
-    number = 0
-    for number, text in enumerate(scan_games(read_lines(path, on_progress)), 1):
+    file = TextFile.of(source)
+    path, number = file.path, 0
+    for number, text in enumerate(scan_games(file.lines(on_progress)), 1):
         game = None if text.fault else _built(text, plies)
         if game is not None:
             yield PgnGame(number, text.line, game)

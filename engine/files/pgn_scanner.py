@@ -69,6 +69,10 @@ class GameText:
         self.fault = self.fault or (line, reason)
 
 
+def begins_a_game(line: str) -> bool:
+    return bool(_TAG_START.match(line.lstrip()) or _BARE_MOVES.match(line))
+
+
 def scan_games(lines: Iterable[str]) -> Iterator[GameText]:
     scanner = _Scanner()
     for line in lines:

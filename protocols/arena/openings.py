@@ -12,9 +12,10 @@ from plywise.books.opening_lines import LINES
 from plywise.books.polyglot import Book
 from plywise.engine.errors import FileError
 from plywise.engine.files.epd import EpdPosition, read_positions
+from plywise.engine.files.kinds import PGN, pgn_or_epd
 from plywise.engine.files.pgn import read_games
 from plywise.engine.files.records import Unreadable
-from plywise.engine.files.text import OnProgress
+from plywise.engine.files.text import OnProgress, TextFile
 from plywise.engine.rules import ending_by_rules
 
 BOOK_PLIES = 16
@@ -63,10 +64,11 @@ class Openings:
 def _listed(
     path: Path, plies: int | None, chess960: bool, on_progress: OnProgress | None
 ) -> Iterator[Opening]:
+    file = TextFile(path)
     records = (
-        read_games(path, on_progress, plies=plies)
-        if _is_pgn(path)
-        else read_positions(path, on_progress, chess960=chess960)
+        read_games(file, on_progress, plies=plies)
+        if pgn_or_epd(file) == PGN
+        else read_positions(file, on_progress, chess960=chess960)
     )
     for record in records:
         if isinstance(record, Unreadable):
@@ -78,16 +80,6 @@ def _listed(
         if reason := _unplayable(board, chess960):
             raise FileError(str(Unreadable(path, record.line, reason, number)))
         yield Opening.leading_to(board)
-
-
-def _is_pgn(path: Path) -> bool:
-    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
-    if suffixes & {".pgn", ".epd", ".fen"}:
-        return ".pgn" in suffixes
-    try:
-        return next(read_games(path, plies=0)) is not None
-    except FileError:
-        return False
 
 
 def _unplayable(board: chess.Board, chess960: bool) -> str | None:

@@ -121,7 +121,7 @@ def test_annotations_join_the_users_own_and_are_not_doubled(pgn, tmp_path):
 
 def test_the_input_is_never_the_output(pgn):
     before = pgn.read_bytes()
-    assert analyse(pgn, "--depth", 1, "-o", pgn).exit_code == 2
+    assert analyse(pgn, "--depth", 1, "-o", pgn).exit_code == 1
     assert pgn.read_bytes() == before
 
 

@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import re
+import zipfile
 
 import chess.pgn
 import pytest
@@ -11,7 +12,8 @@ from hypothesis import strategies as st
 
 from plywise.engine.errors import FileError
 from plywise.engine.files.pgn import PgnGame, pgn_text, read_games
-from plywise.engine.files.text import LONGEST_LINE, one_line
+from plywise.engine.files.text import LONGEST_LINE, TextFile, one_line
+from plywise.engine.files.unpacking import zstd
 
 from support import reference_data
 
@@ -46,7 +48,18 @@ SAVED_AS = {
     "gzip": lambda text: gzip.compress(text.encode("utf-16")),
     "bzip2": lambda text: bz2.compress(text.encode()),
     "xz": lambda text: lzma.compress(text.encode()),
+    "zstandard": lambda text: zstd.compress(text.encode()),
+    "zip": lambda text: zipped({"read me.txt": "1. f4 *", "a/GAMES.PGN": text.encode("cp1252")}),
+    "half utf-8": lambda text: text.encode().replace("é".encode(), b"\xe9"),
+    "utf-32": lambda text: text.encode("utf-32"),
 }
+
+
+def zipped(members):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +104,20 @@ def test_a_bad_game_is_named_and_the_rest_are_read(read, game, reason):
     assert (first.number, last.number, str(last.game.mainline())) == (1, 3, "1. d4")
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding", "given"),
+    [
+        *[(name, "cp1251", None) for name in ("Иванов", "Фёдоров", "Ли")],
+        *[(name, "cp1252", None) for name in ("½", "à", "Þórhallsson", "Conceição", "Größe")],
+        ("Ljubojević", "cp1250", "cp1250"),
+    ],
+)
+def test_a_name_late_in_a_file_keeps_its_letters(tmp_path, name, encoding, given):
+    (tmp_path / "a").write_text("%\n" * 3000 + f'[White "{name}"]\n1. e4 *', encoding)
+    (found,) = read_games(TextFile(tmp_path / "a", given))
+    assert found.game.headers["White"] == name
+
+
 def test_games_need_neither_tags_nor_moves_nor_results(read):
     games = read('1. e4 e5 1-0\n1. d4 *\n[Event "a"]\n\n[Event "b"]\n1. c4\n[Event "c"]\n1. f4')
     lines = [str(each.game.mainline()) for each in games]
@@ -123,7 +150,8 @@ def test_progress_counts_bytes_on_disk(read):
         (b"", "holds no PGN games"),
         (b"Dear diary,\n", "holds no PGN games"),
         (bytes(64), "not a text file"),
-        (b"PK\x03\x04...", "zip archive"),
+        (b"PK\x03\x04...", "truncated or damaged"),
+        (b"7z\xbc\xaf...", "7z archive"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "truncated or damaged"),
         pytest.param(b"x" * (LONGEST_LINE + 1), "line 1: over", id="long"),
     ],

@@ -4,9 +4,8 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 
-import click
-
 SECONDS_BETWEEN_SAVES = 30
+WORK_PER_SAVE = 10  # times as long as the save took, so that a large file does not stall the work
 
 
 @contextlib.contextmanager
@@ -16,14 +15,12 @@ def saving_regularly(save: Callable[[], object]) -> Iterator[Callable[[], None]]
 
     def save_if_due() -> None:
         nonlocal due
-        if time.monotonic() >= due:
+        if (start := time.monotonic()) >= due:
             save()
-            due = time.monotonic() + SECONDS_BETWEEN_SAVES
+            end = time.monotonic()
+            due = end + max(SECONDS_BETWEEN_SAVES, (end - start) * WORK_PER_SAVE)
 
     try:
         yield save_if_due
-    except KeyboardInterrupt:
-        click.echo("Run the same command again to resume.", err=True)
-        raise
     finally:
         save()

@@ -1,0 +1,52 @@
+"""What a file is. Its content decides, never its name."""
+
+import re
+from pathlib import Path
+
+from plywise.engine.errors import FileError
+from plywise.engine.files.pgn_scanner import begins_a_game
+from plywise.engine.files.text import TextFile
+from plywise.engine.files.unpacking import is_packed, reading
+
+PGN, EPD, BOOK, PAGE = "PGN", "EPD", "Polyglot book", "HTML"
+PACKED, OTHER = "compressed", "other"
+BOOK_ENTRY_SIZE, BOOK_KEY_SIZE = 16, 8
+SAMPLE = 4096  # bytes
+
+_POSITION = re.compile(r'[\s"]*[1-8pnbrqkPNBRQK]+(/[1-8pnbrqkPNBRQK]+){4}')
+
+
+def pgn_or_epd(source: Path | TextFile) -> str:
+    """`PGN` or `EPD`, or raise `FileError`. To read a pipe afterwards, pass a `TextFile`."""
+    file = TextFile.of(source)
+    for line in file.opening().split("\n"):
+        if _POSITION.match(line):
+            return EPD
+        if begins_a_game(line):
+            return PGN
+    raise FileError(f"{file.path} holds neither PGN games nor EPD positions")
+
+
+def kind_of(path: Path) -> str:
+    """One of the constants above, or the `kind` of the `Format` that wrote the file."""
+    from plywise.engine.files.container import stated_kind  # imports NumPy
+
+    with reading(path), path.open("rb") as file:
+        start, size = file.read(SAMPLE), path.stat().st_size
+    if kind := stated_kind(start):
+        return kind
+    if size % BOOK_ENTRY_SIZE == 0 and _has_sorted_keys(start):
+        return BOOK
+    if is_packed(start):
+        return PACKED
+    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return PAGE
+    try:
+        return pgn_or_epd(path)
+    except FileError:
+        return OTHER
+
+
+def _has_sorted_keys(start: bytes) -> bool:
+    keys = [start[at : at + BOOK_KEY_SIZE] for at in range(0, len(start), BOOK_ENTRY_SIZE)]
+    return 0 in start and keys == sorted(keys)

@@ -1,0 +1,122 @@
+"""No command destroys a file by mistake, and every way of ending is an orderly one."""
+
+import gzip
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from plywise.books.polyglot import DEFAULT_BOOK
+from plywise.engine import FileError
+from plywise.engine.files import atomic, kinds
+from plywise.engine.files.container import Format
+from plywise.engine.files.outputs import check_output, claiming
+
+GAME = '[White "Réti"]\n\n1. e4 *\n'
+FILES = {
+    kinds.PGN: GAME.encode(),
+    kinds.EPD: b"My suite\n4k3/8/8/8/8/8/8/4K2R w K - bm O-O;\n",
+    kinds.BOOK: DEFAULT_BOOK.read_bytes(),
+    kinds.PAGE: b"<!DOCTYPE html>\n1. e4 e5",
+    kinds.PACKED: gzip.compress(GAME.encode()),
+    kinds.OTHER: b"Dear diary, ...\n",
+}
+ON_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+
+@pytest.mark.parametrize("found", FILES)
+def test_only_a_file_of_the_same_kind_is_replaced(tmp_path, found):
+    path = tmp_path / "name.bin"
+    path.write_bytes(FILES[found])
+    assert kinds.kind_of(path) == found
+    check_output(path, found)
+    with pytest.raises(FileError, match="without --force"):
+        check_output(path, "network")
+    with pytest.raises(FileError, match="being read"):
+        check_output(path, found, [None, tmp_path / "." / "name.bin"])
+    check_output(path, "network", [path], force=True)
+
+
+def test_our_envelope_states_its_kind(tmp_path):
+    Format("training data", 1).write(tmp_path / "a", {}, {})
+    assert kinds.kind_of(tmp_path / "a") == "training data"
+
+
+@pytest.mark.parametrize(
+    "content", [FILES[kinds.PACKED], GAME.encode("utf-16-le"), GAME.encode("latin-1")]
+)
+def test_even_force_appends_only_to_plain_utf_8(tmp_path, content):
+    (tmp_path / "a.pgn").write_bytes(content)
+    with pytest.raises(FileError, match="cannot add to"):
+        check_output(tmp_path / "a.pgn", kinds.PGN, append=True, force=True)
+
+
+def test_a_second_claim_is_refused_until_the_first_ends(tmp_path):
+    with claiming(tmp_path / "a", kinds.PGN), pytest.raises(FileError, match="another Plywise"):
+        claiming(tmp_path / "b" / ".." / "a", kinds.PGN).__enter__()
+    with claiming(tmp_path / "a", kinds.PGN):
+        pass
+    assert not list(tmp_path.iterdir())
+
+
+def test_work_is_kept_beside_a_file_that_another_program_holds(tmp_path, monkeypatch):
+    path, replace = tmp_path / "a.bin", Path.replace
+
+    def refusing(draft, target):
+        if target == path:
+            raise PermissionError
+        return replace(draft, target)
+
+    path.write_text("old")
+    monkeypatch.setattr(Path, "replace", refusing)
+    monkeypatch.setattr(atomic, "PAUSES", (0,))
+    with pytest.raises(FileError, match=r"a\.unsaved\.bin"):
+        atomic.write_atomically(path, "new")
+    assert [each.read_text() for each in sorted(tmp_path.iterdir())] == ["old", "new"]
+
+
+def command(body, **streams):
+    program = (
+        "import click, os, signal, sys, time\n"
+        "from plywise.cli.support.ending import ending_cleanly\n"
+        "@click.command()\n@ending_cleanly()\ndef main():\n"
+        f"    try: {body}\n"
+        "    finally: print('saved', file=sys.stderr)\nmain()"
+    )
+    return subprocess.run(
+        [sys.executable, "-c", program], stderr=subprocess.PIPE, text=True, timeout=60, **streams
+    )
+
+
+@ON_POSIX
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_unwinds(name):
+    kill = f"os.kill(os.getpid(), signal.{name})"
+    ended = command(f"{kill}; time.sleep(50)", preexec_fn=lambda: signal.signal(1, signal.SIG_DFL))
+    assert (ended.returncode, ended.stderr) == (128 + getattr(signal, name), "saved\n")
+
+
+@ON_POSIX
+def test_a_closed_pipe_ends_in_silence():
+    reader, writer = os.pipe()
+    os.close(reader)
+    ended = command("print('x')", stdout=writer)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (1, "saved\n")
+
+
+@ON_POSIX
+def test_a_full_disk_is_one_line_and_tears_no_file(tmp_path):
+    path = tmp_path / "a"
+    path.write_text("old")
+    limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (9, 9))"
+    imports = "from plywise.engine.files.atomic import Path, append_whole"
+    append = f"{imports}; append_whole(Path({str(path)!r}), 'x' * 99)"
+    assert f"cannot write {path}" in command(f"{limit}; {append}").stderr
+    assert path.read_text() == "old"
+    with path.open("w") as file:
+        ended = command(f"{limit}; print('x' * 99)", stdout=file)
+    assert (ended.returncode, ended.stderr) == (1, "saved\nError: File too large\n")

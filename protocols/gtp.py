@@ -9,13 +9,14 @@ from dataclasses import replace
 from typing import BinaryIO
 
 from plywise.engine.games.boards import members
-from plywise.engine.games.go import BLACK, COLUMNS, MAX_SIZE, MIN_SIZE, PASS, WHITE, Go
-from plywise.engine.games.go_session import Clock, GoSession
+from plywise.engine.games.go import COLUMNS, Go
+from plywise.engine.games.go_playouts.points import BLACK, MAX_SIZE, MIN_SIZE, PASS, WHITE
+from plywise.engine.games.go_session import GoClock, GoSession
 from plywise.engine.strategies.game import GameError, require
 from plywise.engine.version import VERSION
 
 LONGEST_LINE = 65_536  # bytes
-COLOURS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
+COLORS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
 CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 VERTEX = re.compile(r"([A-HJ-Z])([0-9]{1,2})")
 SYNTAX_ERROR = "syntax error"
@@ -41,8 +42,8 @@ class GtpEngine:
     def __init__(self, session: GoSession) -> None:
         self.session = session
         self.finished = False
-        self.time_control: Clock | None = None
-        self.clocks: dict[int, Clock] = {}
+        self.time_control: GoClock | None = None
+        self.clocks: dict[int, GoClock] = {}
         self.commands: dict[str, Callable[..., str | None]] = {
             name.removeprefix("do_"): method
             for name, method in inspect.getmembers(self)
@@ -104,18 +105,16 @@ class GtpEngine:
 
     def do_place_free_handicap(self, count: str) -> str:
         """The protocol lets an engine place fewer stones than asked for."""
-        wanted, session = _whole_number(count), self.session
-        require(wanted < session.game.size**2, "invalid number of stones")
-        return self._set_handicap(session.fixed_handicap(min(wanted, len(session.star_points()))))
+        return self._set_handicap(self.session.free_handicap(_whole_number(count)))
 
     def do_set_free_handicap(self, *vertices: str) -> None:
         self._set_handicap([self._point(vertex, "bad vertex list") for vertex in vertices])
 
-    def do_play(self, colour: str, vertex: str) -> None:
-        self.session.play(_player(colour), self._point(vertex, "illegal move"))
+    def do_play(self, color: str, vertex: str) -> None:
+        self.session.play(_player(color), self._point(vertex, "illegal move"))
 
-    def do_genmove(self, colour: str) -> str:
-        player, start = _player(colour), time.monotonic()
+    def do_genmove(self, color: str) -> str:
+        player, start = _player(color), time.monotonic()
         move = self.session.choose(player, self.clocks.get(player))
         if player in self.clocks:
             self.clocks[player].spend(time.monotonic() - start)
@@ -123,24 +122,24 @@ class GtpEngine:
             self.session.play(player, move)
         return self._move_text(move)
 
-    def do_reg_genmove(self, colour: str) -> str:
-        return self._move_text(self.session.choose(_player(colour)))
+    def do_reg_genmove(self, color: str) -> str:
+        return self._move_text(self.session.choose(_player(color)))
 
     def do_undo(self) -> None:
         self.session.undo()
 
     def do_time_settings(self, main_time: str, period: str, stones: str) -> None:
-        clock = Clock(_number(main_time), _number(period), _whole_number(stones))
+        clock = GoClock(_number(main_time), _number(period), _whole_number(stones))
         unlimited = not clock.period_stones if clock.period else not clock.seconds
         if not clock.period:
             clock.period_stones = 0
         self.time_control = None if unlimited else clock
         self._reset_clocks()
 
-    def do_time_left(self, colour: str, seconds: str, stones: str) -> None:
-        control = self.time_control or Clock(0)
+    def do_time_left(self, color: str, seconds: str, stones: str) -> None:
+        control = self.time_control or GoClock(0)
         clock = replace(control, seconds=_number(seconds), stones=_whole_number(stones))
-        self.clocks[_player(colour)] = clock
+        self.clocks[_player(color)] = clock
 
     def do_final_score(self) -> str:
         lead = self.session.final_score()
@@ -181,9 +180,9 @@ class GtpEngine:
         return "resign" if move is None else self.session.game.action_name(self.session.state, move)
 
 
-def _player(colour: str) -> int:
-    require(colour.lower() in COLOURS, SYNTAX_ERROR)
-    return COLOURS[colour.lower()]
+def _player(color: str) -> int:
+    require(color.lower() in COLORS, SYNTAX_ERROR)
+    return COLORS[color.lower()]
 
 
 def _whole_number(text: str) -> int:

@@ -13,7 +13,7 @@ from plywise.engine.files.text import one_line
 
 if TYPE_CHECKING:
     from plywise.engine.strategies.game import AnyGame, Utilities
-    from plywise.engine.strategies.matches import Match
+    from plywise.engine.strategies.matches import Contest
 
 HUMAN = "human"
 LONGEST_LINE = 10_000
@@ -138,12 +138,12 @@ def match(spec: str, players: tuple[str, ...], games: int, random_plies: int, se
     from plywise.cli.support.progress import showing_progress
     from plywise.engine.games.catalogue import load_game
     from plywise.engine.strategies.catalogue import make_strategy
-    from plywise.engine.strategies.matches import Match
+    from plywise.engine.strategies.matches import Contest
 
     game = load_game(spec)
     names = _fill_seats(game, players, "random")
     strategies = [make_strategy(game, name, Random(f"{seed} {n}")) for n, name in enumerate(names)]
-    contest = Match(game, strategies, seed, random_plies)
+    contest = Contest(game, strategies, seed, random_plies)
     try:
         with showing_progress("Playing", games, "games") as progress:
             for _ in range(games):
@@ -275,7 +275,7 @@ def _verdict(game: "AnyGame", utilities: "Utilities") -> str:
     return ", ".join(f"{game.player_name(p)} {value:+.3f}" for p, value in enumerate(utilities))
 
 
-def _show_results(contest: "Match", names: Sequence[str]) -> None:
+def _show_results(contest: "Contest", names: Sequence[str]) -> None:
     from plywise.protocols.arena.statistics import estimate
 
     rows = []

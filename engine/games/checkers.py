@@ -44,29 +44,29 @@ KING_DIRECTIONS = _directions(1, -1)
 JUMPED = {(start, to): over for start, ways in KING_DIRECTIONS.items() for over, to in ways if to}
 
 
-class Position(NamedTuple):
+class CheckersPosition(NamedTuple):
     pieces: tuple[int, int]
     kings: int = 0
     player: int = BLACK
     earlier: tuple[tuple[tuple[int, int], int], ...] = ()  # since the last capture or man's move
 
 
-class Checkers(Game[Position, Move]):
+class Checkers(Game[CheckersPosition, Move]):
     """English checkers: capture or block all of your opponent's pieces."""
 
     player_names = ("Black (b)", "White (w)")
     state_count = 5e20
 
-    def initial_state(self) -> Position:
-        return Position((point_set(range(1, 13)), point_set(range(21, 33))))
+    def initial_state(self) -> CheckersPosition:
+        return CheckersPosition((point_set(range(1, 13)), point_set(range(21, 33))))
 
-    def to_move(self, state: Position) -> int:
+    def to_move(self, state: CheckersPosition) -> int:
         return state.player
 
-    def actions(self, state: Position) -> list[Move]:
+    def actions(self, state: CheckersPosition) -> list[Move]:
         return list(_captures(state)) or list(_steps(state))
 
-    def result(self, state: Position, action: Move) -> Position:
+    def result(self, state: CheckersPosition, action: Move) -> CheckersPosition:
         pieces, kings, player, earlier = state
         start, end = 1 << action[0], 1 << action[-1]
         taken = point_set(JUMPED[hop] for hop in pairwise(action) if hop in JUMPED)
@@ -74,33 +74,33 @@ class Checkers(Game[Position, Move]):
         crowned = end if start & kings else end & CROWN_ROWS[player]
         own, other = pieces[player] & ~start | end, pieces[1 - player] & ~taken
         pieces = (own, other) if player == BLACK else (other, own)
-        return Position(pieces, kings & ~start & ~taken | crowned, 1 - player, earlier)
+        return CheckersPosition(pieces, kings & ~start & ~taken | crowned, 1 - player, earlier)
 
-    def is_terminal(self, state: Position) -> bool:
+    def is_terminal(self, state: CheckersPosition) -> bool:
         repetitions = state.earlier[-2::-2].count((state.pieces, state.kings))
         return _is_stuck(state) or repetitions >= 2 or len(state.earlier) >= QUIET_PLIES
 
-    def utilities(self, state: Position) -> Utilities:
+    def utilities(self, state: CheckersPosition) -> Utilities:
         return self.won_by(1 - state.player) if _is_stuck(state) else self.drawn()
 
-    def evaluate(self, state: Position) -> Utilities:
+    def evaluate(self, state: CheckersPosition) -> Utilities:
         """Material, which counts for more as the board empties, so that the leader trades."""
         black_men, black_kings, white_men, white_kings = _material(state)
         black, white = black_men + KING_WORTH * black_kings, white_men + KING_WORTH * white_kings
         return from_lead(8 * (black - white) / (black + white))
 
-    def is_quiet(self, state: Position) -> bool:
+    def is_quiet(self, state: CheckersPosition) -> bool:
         return not any(_captures(state))
 
-    def features(self, state: Position) -> tuple[int, ...]:
+    def features(self, state: CheckersPosition) -> tuple[int, ...]:
         """Whose turn it is, whether it can capture, and Black's lead in men and in kings."""
         black_men, black_kings, white_men, white_kings = _material(state)
         return state.player, self.is_quiet(state), black_men - white_men, black_kings - white_kings
 
-    def promising_actions(self, state: Position) -> list[Move]:
+    def promising_actions(self, state: CheckersPosition) -> list[Move]:
         return sorted(self.actions(state), key=len, reverse=True)
 
-    def playout_action(self, state: Position, rng: Random) -> Move:
+    def playout_action(self, state: CheckersPosition, rng: Random) -> Move:
         """Take the most; otherwise prefer a move that offers no capture."""
         moves = self.actions(state)
         rng.shuffle(moves)
@@ -108,10 +108,10 @@ class Checkers(Game[Position, Move]):
             return max(moves, key=len)
         return next((move for move in moves if self.is_quiet(self.result(state, move))), moves[0])
 
-    def action_name(self, state: Position, action: Move) -> str:
+    def action_name(self, state: CheckersPosition, action: Move) -> str:
         return ("x" if action[:2] in JUMPED else "-").join(map(str, action))
 
-    def render(self, state: Position) -> str:
+    def render(self, state: CheckersPosition) -> str:
         def mark(square: int) -> str:
             letter = "".join(
                 c for c, side in zip("bw", state.pieces, strict=True) if holds(side, square)
@@ -126,12 +126,12 @@ class Checkers(Game[Position, Move]):
         return "\n".join(row.rstrip() for row in rows)
 
 
-def _material(state: Position) -> list[int]:
+def _material(state: CheckersPosition) -> list[int]:
     kinds = ~state.kings, state.kings
     return [(side & kind).bit_count() for side in state.pieces for kind in kinds]
 
 
-def _movers(state: Position) -> Iterator[tuple[int, Directions]]:
+def _movers(state: CheckersPosition) -> Iterator[tuple[int, Directions]]:
     for square in members(state.pieces[state.player]):
         yield (
             square,
@@ -139,7 +139,7 @@ def _movers(state: Position) -> Iterator[tuple[int, Directions]]:
         )
 
 
-def _steps(state: Position) -> Iterator[Move]:
+def _steps(state: CheckersPosition) -> Iterator[Move]:
     occupied = state.pieces[BLACK] | state.pieces[WHITE]
     for square, directions in _movers(state):
         for neighbour, _ in directions[square]:
@@ -147,7 +147,7 @@ def _steps(state: Position) -> Iterator[Move]:
                 yield square, neighbour
 
 
-def _captures(state: Position) -> Iterator[Move]:
+def _captures(state: CheckersPosition) -> Iterator[Move]:
     occupied = state.pieces[BLACK] | state.pieces[WHITE]
     for square, directions in _movers(state):
         prey = state.pieces[1 - state.player]
@@ -165,5 +165,5 @@ def _jumps(path: Move, directions: Directions, prey: int, occupied: int) -> Iter
         yield path
 
 
-def _is_stuck(state: Position) -> bool:
+def _is_stuck(state: CheckersPosition) -> bool:
     return not any(_steps(state)) and not any(_captures(state))

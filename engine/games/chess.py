@@ -25,7 +25,7 @@ from plywise.engine.strategies.game import Game, GameError, Utilities, from_lead
 WHITE, BLACK = 0, 1
 
 
-class Position:
+class ChessPosition:
     """A board that is never changed, and the positions since the last capture or pawn move."""
 
     def __init__(self, board: chess.Board, earlier: tuple[str, ...] = ()) -> None:
@@ -40,7 +40,7 @@ class Position:
         return list(self.board.legal_moves)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Position) and (self.epd, self.earlier) == (
+        return isinstance(other, ChessPosition) and (self.epd, self.earlier) == (
             other.epd,
             other.earlier,
         )
@@ -49,10 +49,10 @@ class Position:
         return hash((self.epd, self.earlier))
 
     def __repr__(self) -> str:
-        return f"Position({self.board.fen()!r})"
+        return f"ChessPosition({self.board.fen()!r})"
 
 
-class Chess(Game[Position, chess.Move]):
+class Chess(Game[ChessPosition, chess.Move]):
     """Chess: checkmate your opponent's king."""
 
     player_names = ("White", "Black")
@@ -64,21 +64,21 @@ class Chess(Game[Position, chess.Move]):
         weights = shipped_model(Settings().evaluation).for_kernels()
         self._searcher, self._probe = Searcher(new_hash_table(1), 1, weights), new(Probe)
 
-    def initial_state(self) -> Position:
-        return Position(self.start)
+    def initial_state(self) -> ChessPosition:
+        return ChessPosition(self.start)
 
-    def to_move(self, state: Position) -> int:
+    def to_move(self, state: ChessPosition) -> int:
         return WHITE if state.board.turn == chess.WHITE else BLACK
 
-    def actions(self, state: Position) -> list[chess.Move]:
+    def actions(self, state: ChessPosition) -> list[chess.Move]:
         return state.moves
 
-    def result(self, state: Position, action: chess.Move) -> Position:
+    def result(self, state: ChessPosition, action: chess.Move) -> ChessPosition:
         board = state.board.copy(stack=False)
         board.push(action)
-        return Position(board, (*state.earlier, state.epd) if board.halfmove_clock else ())
+        return ChessPosition(board, (*state.earlier, state.epd) if board.halfmove_clock else ())
 
-    def is_terminal(self, state: Position) -> bool:
+    def is_terminal(self, state: ChessPosition) -> bool:
         board = state.board
         return (
             not any(board.legal_moves)
@@ -87,15 +87,15 @@ class Chess(Game[Position, chess.Move]):
             or (len(state.earlier) >= 8 and state.earlier.count(state.epd) >= 2)
         )
 
-    def utilities(self, state: Position) -> Utilities:
+    def utilities(self, state: ChessPosition) -> Utilities:
         return self.won_by(1 - self.to_move(state)) if state.board.is_checkmate() else self.drawn()
 
-    def evaluate(self, state: Position) -> Utilities:
+    def evaluate(self, state: ChessPosition) -> Utilities:
         """By the engine's own evaluation, after the best move and the captures that follow it."""
         lead = max(self._judge(state.board).values()) / HALF_A_WIN
         return from_lead(lead if state.board.turn == chess.WHITE else -lead)
 
-    def estimate_actions(self, state: Position, actions: Sequence[chess.Move]) -> list[float]:
+    def estimate_actions(self, state: ChessPosition, actions: Sequence[chess.Move]) -> list[float]:
         scores = self._judge(state.board)
         return [from_lead(scores[encode_move(state.board, m)] / HALF_A_WIN)[0] for m in actions]
 
@@ -103,27 +103,27 @@ class Chess(Game[Position, chess.Move]):
         self._searcher.set_root(board)
         return outlook_after(self._searcher.workers[0], self._probe, ()).scores
 
-    def is_quiet(self, state: Position) -> bool:
+    def is_quiet(self, state: ChessPosition) -> bool:
         return not state.board.is_check()
 
-    def features(self, state: Position) -> tuple[int, ...]:
+    def features(self, state: ChessPosition) -> tuple[int, ...]:
         """How many more of each piece White has."""
         count = state.board.pieces
         return tuple(
             len(count(p, chess.WHITE)) - len(count(p, chess.BLACK)) for p in chess.PIECE_TYPES
         )
 
-    def promising_actions(self, state: Position) -> list[chess.Move]:
+    def promising_actions(self, state: ChessPosition) -> list[chess.Move]:
         return sorted(state.moves, key=lambda move: _gain(state.board, move), reverse=True)
 
-    def playout_action(self, state: Position, rng: Random) -> chess.Move:
+    def playout_action(self, state: ChessPosition, rng: Random) -> chess.Move:
         """Mostly, take the biggest piece on offer."""
         return max(state.moves, key=lambda move: _gain(state.board, move) + 2 * rng.random())
 
-    def action_name(self, state: Position, action: chess.Move) -> str:
+    def action_name(self, state: ChessPosition, action: chess.Move) -> str:
         return state.board.san(action)
 
-    def parse_action(self, state: Position, text: str) -> chess.Move:
+    def parse_action(self, state: ChessPosition, text: str) -> chess.Move:
         """Takes coordinates too, and does not insist on the sign for check."""
         try:
             move = state.board.parse_san(text)
@@ -133,7 +133,7 @@ class Chess(Game[Position, chess.Move]):
             move = chess.Move.null()
         return move or super().parse_action(state, text)
 
-    def render(self, state: Position) -> str:
+    def render(self, state: ChessPosition) -> str:
         return grid(map(str.split, str(state.board).splitlines()), "87654321", chess.FILE_NAMES)
 
 

@@ -14,14 +14,18 @@ MARKS = "XO#"
 MIN_SIDE, MAX_SIDE = 4, 9
 
 
-class Board(NamedTuple):
+class ConnectFourPosition(NamedTuple):
     discs: tuple[int, ...]  # each player's cells
     filled: int = 0
     player: int = 0
     won: bool = False  # by the player who moved last
 
+    def __repr__(self) -> str:
+        """Stored Q-tables know a state by this text."""
+        return "Board(discs={}, filled={}, player={}, won={})".format(*self)
 
-class ConnectFour(Game[Board, int]):
+
+class ConnectFour(Game[ConnectFourPosition, int]):
     """Connect Four: drop discs into columns to line up four."""
 
     player_names = tuple(MARKS)
@@ -48,29 +52,31 @@ class ConnectFour(Game[Board, int]):
         stacks = sum(players**height for height in range(self.height))
         self.state_count = stacks**self.columns / 5
 
-    def initial_state(self) -> Board:
-        return Board((0,) * self.players)
+    def initial_state(self) -> ConnectFourPosition:
+        return ConnectFourPosition((0,) * self.players)
 
-    def to_move(self, state: Board) -> int:
+    def to_move(self, state: ConnectFourPosition) -> int:
         return state.player
 
-    def actions(self, state: Board) -> list[int]:
+    def actions(self, state: ConnectFourPosition) -> list[int]:
         return self._columns_of(self._playable(state))
 
-    def result(self, state: Board, action: int) -> Board:
+    def result(self, state: ConnectFourPosition, action: int) -> ConnectFourPosition:
         discs, filled, player, _ = state
         cell = self._playable(state) & self.column_cells[action]
         own = discs[player] | cell
         discs = (*discs[:player], own, *discs[player + 1 :])
-        return Board(discs, filled | cell, (player + 1) % self.players, self._has_four(own))
+        return ConnectFourPosition(
+            discs, filled | cell, (player + 1) % self.players, self._has_four(own)
+        )
 
-    def is_terminal(self, state: Board) -> bool:
+    def is_terminal(self, state: ConnectFourPosition) -> bool:
         return state.won or state.filled == self.cells
 
-    def utilities(self, state: Board) -> Utilities:
+    def utilities(self, state: ConnectFourPosition) -> Utilities:
         return self.won_by((state.player - 1) % self.players) if state.won else self.drawn()
 
-    def evaluate(self, state: Board) -> Utilities:
+    def evaluate(self, state: ConnectFourPosition) -> Utilities:
         """Empty cells that would complete a four count most, then discs in the middle."""
         middle = sum(self.column_cells[column] for column in self.centre_first[:3])
         scores = [
@@ -80,12 +86,12 @@ class ConnectFour(Game[Board, int]):
         mean = sum(scores) / self.players
         return [from_lead(2 * (score - mean))[0] for score in scores]
 
-    def features(self, state: Board) -> tuple[int, ...]:
+    def features(self, state: ConnectFourPosition) -> tuple[int, ...]:
         threats = [self._threats(discs, state.filled) for discs in state.discs]
         urgent = [(cells & self._playable(state)).bit_count() for cells in threats]
         return state.player, *(cells.bit_count() for cells in threats), *urgent
 
-    def promising_actions(self, state: Board) -> list[int]:
+    def promising_actions(self, state: ConnectFourPosition) -> list[int]:
         """The sensible moves, those that make the most threats first."""
         # With three players, letting the next one win is no worse than letting the other.
         cells = self._sensible(state) if self.players == 2 else self._playable(state)
@@ -97,13 +103,13 @@ class ConnectFour(Game[Board, int]):
 
         return sorted(columns, key=threats_after, reverse=True) if len(columns) > 1 else columns
 
-    def playout_action(self, state: Board, rng: Random) -> int:
+    def playout_action(self, state: ConnectFourPosition, rng: Random) -> int:
         return rng.choice(self._columns_of(self._sensible(state)))
 
-    def action_name(self, state: Board, action: int) -> str:
+    def action_name(self, state: ConnectFourPosition, action: int) -> str:
         return str(action + 1)
 
-    def render(self, state: Board) -> str:
+    def render(self, state: ConnectFourPosition) -> str:
         def mark(cell: int) -> str:
             return next((MARKS[p] for p, own in enumerate(state.discs) if holds(own, cell)), ".")
 
@@ -113,14 +119,14 @@ class ConnectFour(Game[Board, int]):
         ]
         return grid(rows, [""] * self.rows, [str(column + 1) for column in range(self.columns)])
 
-    def _playable(self, state: Board) -> int:
+    def _playable(self, state: ConnectFourPosition) -> int:
         """The lowest empty cell of each column: adding one to a stack carries to just above it."""
         return (state.filled + self.bottom_row) & self.cells
 
     def _columns_of(self, cells: int) -> list[int]:
         return [column for column, own in enumerate(self.column_cells) if cells & own]
 
-    def _sensible(self, state: Board) -> int:
+    def _sensible(self, state: ConnectFourPosition) -> int:
         """Win, or else block the next player, or else do not open a winning cell for it."""
         playable = self._playable(state)
         if wins := playable & self._threats(state.discs[state.player], state.filled):

@@ -27,52 +27,54 @@ SET_UPS: list[Action] = list(permutations(FACES))
 ROLLS: list[Action] = [(face,) for face in FACES]
 
 
-class Position(NamedTuple):
+class EinsteinPosition(NamedTuple):
     stones: tuple[Stones, ...] = ()  # of the sides that are set up so far
     player: int = RED
     die: int = UNROLLED
 
 
-class Einstein(Game[Position, Action]):
+class Einstein(Game[EinsteinPosition, Action]):
     """EinStein würfelt nicht: a race in which a die says which stone moves."""
 
     player_names = ("Red (r)", "Blue (b)")
     has_chance = True
     state_count = 1e15
 
-    def initial_state(self) -> Position:
-        return Position()
+    def initial_state(self) -> EinsteinPosition:
+        return EinsteinPosition()
 
-    def to_move(self, state: Position) -> int:
+    def to_move(self, state: EinsteinPosition) -> int:
         return CHANCE if state.die == UNROLLED else state.player
 
-    def actions(self, state: Position) -> list[Action]:
+    def actions(self, state: EinsteinPosition) -> list[Action]:
         if state.die == UNROLLED:
             return ROLLS if _is_set_up(state) else SET_UPS
         starts = _movable(state.stones[state.player], state.die)
         return [(start, end) for start in starts for end in _targets(start, state.player)]
 
-    def result(self, state: Position, action: Action) -> Position:
+    def result(self, state: EinsteinPosition, action: Action) -> EinsteinPosition:
         if not _is_set_up(state):
             home = HOMES[len(state.stones)]
-            return Position((*state.stones, tuple(home[action.index(face)] for face in FACES)))
+            return EinsteinPosition(
+                (*state.stones, tuple(home[action.index(face)] for face in FACES))
+            )
         if state.die == UNROLLED:
-            return Position(state.stones, state.player, action[0])
+            return EinsteinPosition(state.stones, state.player, action[0])
         start, end = action
         changes = {start: end, end: GONE}
         stones = tuple(tuple([changes.get(at, at) for at in side]) for side in state.stones)
-        return Position(stones, 1 - state.player)
+        return EinsteinPosition(stones, 1 - state.player)
 
-    def is_terminal(self, state: Position) -> bool:
+    def is_terminal(self, state: EinsteinPosition) -> bool:
         if not _is_set_up(state):
             return False
         mover = 1 - state.player
         return GOALS[mover] in state.stones[mover] or max(state.stones[state.player]) == GONE
 
-    def utilities(self, state: Position) -> Utilities:
+    def utilities(self, state: EinsteinPosition) -> Utilities:
         return self.won_by(1 - state.player)
 
-    def evaluate(self, state: Position) -> Utilities:
+    def evaluate(self, state: EinsteinPosition) -> Utilities:
         """Over the six rolls, how near its goal the stone that could move is."""
         red, blue = (
             sum(
@@ -83,24 +85,24 @@ class Einstein(Game[Position, Action]):
         )
         return from_lead(red - blue)
 
-    def features(self, state: Position) -> tuple[int, ...]:
+    def features(self, state: EinsteinPosition) -> tuple[int, ...]:
         features = [state.player]
         for player, stones in enumerate(state.stones):
             distances = [_distance(square, player) for square in stones if square != GONE]
             features += len(distances), min(distances)
         return tuple(features)
 
-    def playout_action(self, state: Position, rng: Random) -> Action:
+    def playout_action(self, state: EinsteinPosition, rng: Random) -> Action:
         """Get as near the goal as possible."""
         moves = self.actions(state)
         return min(moves, key=lambda move: _distance(move[1], state.player) + rng.random())
 
-    def action_name(self, state: Position, action: Action) -> str:
+    def action_name(self, state: EinsteinPosition, action: Action) -> str:
         if state.die == UNROLLED:
             return "".join(map(str, action))
         return "-".join(f"{'abcde'[square % SIDE]}{SIDE - square // SIDE}" for square in action)
 
-    def render(self, state: Position) -> str:
+    def render(self, state: EinsteinPosition) -> str:
         marks = {
             square: f"{letter}{face}"
             for letter, stones in zip("rb", state.stones, strict=False)
@@ -111,7 +113,7 @@ class Einstein(Game[Position, Action]):
         return board if state.die == UNROLLED else f"{board}\nThe die shows {state.die}"
 
 
-def _is_set_up(state: Position) -> bool:
+def _is_set_up(state: EinsteinPosition) -> bool:
     return len(state.stones) == len(HOMES)
 
 

@@ -8,32 +8,28 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from plywise.engine.games.boards import grid, holds, members, point_set
+from plywise.engine.games.go_playouts.points import (
+    BLACK,
+    MAX_SIZE,
+    MIN_SIZE,
+    PASS,
+    WHITE,
+    GoPosition,
+    Stones,
+)
+from plywise.engine.games.go_playouts.simulator import Simulator
+from plywise.engine.jit import view
 from plywise.engine.strategies.game import Game, Simulation, Utilities, require
 
-if TYPE_CHECKING:
-    from plywise.engine.games.go_playouts.simulator import Simulator
-
-BLACK, WHITE = 0, 1
-PASS = 0  # a corner of the border, so never a point
-MIN_SIZE, MAX_SIZE = 2, 19
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
-
-Stones = tuple[int, int]  # Black's points and White's
-
-
-class Position(NamedTuple):
-    stones: Stones = (0, 0)
-    player: int = BLACK
-    passes: int = 0
-    last_move: int = PASS
-    move_before: int = PASS
-    earlier: tuple[Stones, ...] = ()
+PASS_ESTIMATE = -0.7
+OWNERSHIP_PLAYOUTS = 400
 
 
-class Go(Game[Position, int]):
+class Go(Game[GoPosition, int]):
     """Go: surround more of the board than your opponent."""
 
     player_names = ("Black (X)", "White (O)")
@@ -55,31 +51,31 @@ class Go(Game[Position, int]):
     def point(self, column: int, row: int) -> int:
         return (row + 1) * self.stride + column + 1
 
-    def initial_state(self) -> Position:
-        return Position()
+    def initial_state(self) -> GoPosition:
+        return GoPosition()
 
-    def to_move(self, state: Position) -> int:
+    def to_move(self, state: GoPosition) -> int:
         return state.player
 
-    def actions(self, state: Position) -> list[int]:
+    def actions(self, state: GoPosition) -> list[int]:
         return [*members(self._legal_points(state)), PASS]
 
-    def result(self, state: Position, action: int) -> Position:
+    def result(self, state: GoPosition, action: int) -> GoPosition:
         stones, player, passes, last_move, _, earlier = state
         if action == PASS:
-            return Position(stones, 1 - player, passes + 1, PASS, last_move, earlier)
+            return GoPosition(stones, 1 - player, passes + 1, PASS, last_move, earlier)
         after = self._place(stones, player, 1 << action)
-        return Position(after, 1 - player, 0, action, last_move, (*earlier, stones))
+        return GoPosition(after, 1 - player, 0, action, last_move, (*earlier, stones))
 
-    def is_terminal(self, state: Position) -> bool:
+    def is_terminal(self, state: GoPosition) -> bool:
         return state.passes >= 2
 
-    def utilities(self, state: Position) -> Utilities:
+    def utilities(self, state: GoPosition) -> Utilities:
         lead = self.score(state.stones)
         return self.won_by(BLACK if lead > 0 else WHITE) if lead else self.drawn()
 
     def score(self, stones: Stones) -> float:
-        """Black's lead: stones, and empty points that reach only one colour, less komi."""
+        """Black's lead: stones, and empty points that reach only one color, less komi."""
         empty = self._empty(stones)
         black, white = (self._spread(each, each | empty).bit_count() for each in stones)
         return black - white - self.komi
@@ -90,7 +86,7 @@ class Go(Game[Position, int]):
             yield chain
             stones ^= chain
 
-    def promising_actions(self, state: Position) -> list[int]:
+    def promising_actions(self, state: GoPosition) -> list[int]:
         """All but filling one's own real eye."""
         own = state.stones[state.player]
         surrounded = self.board & ~self._beside(self.board & ~own)
@@ -101,24 +97,35 @@ class Go(Game[Position, int]):
         )
         return [*members(self._legal_points(state) & ~eyes), PASS]
 
-    def estimate_actions(self, state: Position, actions: Sequence[int]) -> Sequence[float]:
-        return self.simulator.estimate_moves(state, actions)
+    def estimate_actions(self, state: GoPosition, actions: Sequence[int]) -> Sequence[float]:
+        passing = self.utilities(state)[state.player] if state.passes else PASS_ESTIMATE
+        return self.simulator.estimate_moves(state, actions, passing)
 
-    def simulate(self, state: Position, rng: Random, heavy: bool) -> Simulation:
+    def dead_stones(self, state: GoPosition, rng: Random) -> int:
+        """The chains whose points the opponent owns at the end of most playouts."""
+        self.simulator.simulate(state, rng, True, OWNERSHIP_PLAYOUTS)
+        ownership = view(self.simulator.space.ownership)
+        return point_set(
+            point
+            for stones, sign in zip(state.stones, (1, -1), strict=True)
+            for chain in map(members, self.chains(stones))
+            if sign * ownership[chain].mean() < 0
+            for point in chain
+        )
+
+    def simulate(self, state: GoPosition, rng: Random, heavy: bool) -> Simulation:
         return self.simulator.simulate(state, rng, heavy)
 
     @cached_property
-    def simulator(self) -> "Simulator":
+    def simulator(self) -> Simulator:
         """The compiled playouts, loaded when first needed."""
-        from plywise.engine.games.go_playouts.simulator import Simulator
+        return Simulator(self.size, self.komi)
 
-        return Simulator(self)
-
-    def action_name(self, state: Position, action: int) -> str:
+    def action_name(self, state: GoPosition, action: int) -> str:
         row, column = divmod(action, self.stride)
         return "pass" if action == PASS else f"{COLUMNS[column - 1]}{row}"
 
-    def render(self, state: Position) -> str:
+    def render(self, state: GoPosition) -> str:
         def mark(point: int) -> str:
             black, white = state.stones
             return "X" if holds(black, point) else "O" if holds(white, point) else "."
@@ -130,7 +137,7 @@ class Go(Game[Position, int]):
             return board
         return f"{board}\nBlack's area less White's and komi: {self.score(state.stones):+g}"
 
-    def _legal_points(self, state: Position) -> int:
+    def _legal_points(self, state: GoPosition) -> int:
         stones, player = state.stones, state.player
         empty = self._empty(stones)
         # Most points have a liberty of their own. Only the others can be suicide.

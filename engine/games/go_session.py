@@ -1,10 +1,11 @@
-"""A game of Go as a GUI conducts it: either colour may move, stones may be set, moves undone."""
+"""A game of Go as a GUI conducts it: either color may move, stones may be set, moves undone."""
 
 from dataclasses import dataclass
 from random import Random
 
 from plywise.engine.games.boards import point_set
-from plywise.engine.games.go import BLACK, PASS, WHITE, Go, Position
+from plywise.engine.games.go import Go
+from plywise.engine.games.go_playouts.points import BLACK, PASS, WHITE, GoPosition
 from plywise.engine.strategies.game import DRAW, GameError, require
 from plywise.engine.strategies.mcts import TreeSearch
 
@@ -14,7 +15,7 @@ FEWEST_MOVES_LEFT = 15
 
 
 @dataclass
-class Clock:
+class GoClock:
     """Main time, then periods (Canadian byo-yomi) in each of which some stones must be played."""
 
     seconds: float
@@ -49,11 +50,11 @@ class Style:
 class GoSession:
     def __init__(self, style: Style) -> None:
         self.style, self.rng = style, Random(style.seed)
-        self.states = [Position()]
+        self.states = [GoPosition()]
         self.set_rules(Go())
 
     @property
-    def state(self) -> Position:
+    def state(self) -> GoPosition:
         return self.states[-1]
 
     def set_rules(self, game: Go) -> None:
@@ -62,7 +63,7 @@ class GoSession:
         self.search = TreeSearch(game, self.rng, **settings)
 
     def clear(self) -> None:
-        self.states = [Position()]
+        self.states = [GoPosition()]
         _ = self.game.simulator  # any compiling is done before the clock starts
 
     def play(self, player: int, move: int) -> None:
@@ -74,7 +75,7 @@ class GoSession:
         require(len(self.states) > 1, "cannot undo")
         self.states.pop()
 
-    def choose(self, player: int, clock: Clock | None = None) -> int | None:
+    def choose(self, player: int, clock: GoClock | None = None) -> int | None:
         """The move to play, or None to resign."""
         self.search.seconds = self.style.seconds
         if clock:
@@ -94,7 +95,7 @@ class GoSession:
         require(self.state.stones == (0, 0), "board not empty")
         distinct = PASS not in points and len(set(points)) == len(points)
         require(distinct and 2 <= len(points) < self.game.size**2, "bad vertex list")
-        self.states = [Position((point_set(points), 0), WHITE)]
+        self.states = [GoPosition((point_set(points), 0), WHITE)]
 
     def star_points(self) -> list[int]:
         """Where handicap stones go: the corners, the sides, and last the centre."""
@@ -118,16 +119,27 @@ class GoSession:
             raise GameError("invalid number of stones")
         return [*stars[: count - 1], stars[-1]] if count > 4 and count % 2 else stars[:count]
 
+    def free_handicap(self, count: int) -> list[int]:
+        """The star points, as far as they go. A small board has its own few."""
+        size = self.game.size
+        require(2 <= count < size**2, "invalid number of stones")
+        if stars := self.star_points():
+            return self.fixed_handicap(min(count, len(stars)))
+        near, far = (1, size - 2) if size > 3 else (0, size - 1)
+        places = [(near, near), (far, far), (near, far), (far, near)]
+        places += [(size // 2, size // 2)] if size % 2 else []
+        return [self.game.point(*place) for place in places[:count]]
+
     def dead_stones(self) -> int:
         # A fixed seed, so that the score and the list of dead stones agree.
-        return self.game.simulator.dead_stones(self.state, Random(0))
+        return self.game.dead_stones(self.state, Random(0))
 
     def final_score(self) -> float:
         """Black's lead once the dead stones are taken off."""
         dead = self.dead_stones()
         return self.game.score((self.state.stones[BLACK] & ~dead, self.state.stones[WHITE] & ~dead))
 
-    def _with_turn(self, player: int) -> Position:
+    def _with_turn(self, player: int) -> GoPosition:
         state = self.state
         if player != state.player:
             return state._replace(player=player, passes=0, last_move=PASS, move_before=PASS)

@@ -59,57 +59,57 @@ NEIGHBOURS = [point_set(sum(link) - p for link in LINKS if p in link) for p in P
 BOARD = point_set(POINTS)
 
 
-class Move(NamedTuple):
+class MorrisMove(NamedTuple):
     start: int | None  # None when placing
     end: int
     removed: int | None = None
 
 
-class Position(NamedTuple):
+class MorrisPosition(NamedTuple):
     men: tuple[int, int] = (0, 0)
     unplaced: int = 2 * MEN  # of both players together
     player: int = WHITE
     earlier: tuple[tuple[int, int], ...] = ()  # since the last placement or mill
 
 
-class Morris(Game[Position, Move]):
+class Morris(Game[MorrisPosition, MorrisMove]):
     """Nine Men's Morris: make rows of three to take your opponent's men."""
 
     player_names = ("White (W)", "Black (B)")
     state_count = 1e10
 
-    def initial_state(self) -> Position:
-        return Position()
+    def initial_state(self) -> MorrisPosition:
+        return MorrisPosition()
 
-    def to_move(self, state: Position) -> int:
+    def to_move(self, state: MorrisPosition) -> int:
         return state.player
 
-    def actions(self, state: Position) -> list[Move]:
+    def actions(self, state: MorrisPosition) -> list[MorrisMove]:
         moves = []
         for start, end in _paths(state):
             if _closes_mill(state, start, end):
                 victims = _removable(state.men[1 - state.player])
-                moves += [Move(start, end, victim) for victim in victims]
+                moves += [MorrisMove(start, end, victim) for victim in victims]
             else:
-                moves.append(Move(start, end))
+                moves.append(MorrisMove(start, end))
         return moves
 
-    def result(self, state: Position, action: Move) -> Position:
+    def result(self, state: MorrisPosition, action: MorrisMove) -> MorrisPosition:
         men, unplaced, player, earlier = state
         own = _without(men[player], action.start) | 1 << action.end
         other = _without(men[1 - player], action.removed)
         earlier = () if unplaced or action.removed is not None else (*earlier, men)
         men = (own, other) if player == WHITE else (other, own)
-        return Position(men, max(unplaced - 1, 0), 1 - player, earlier)
+        return MorrisPosition(men, max(unplaced - 1, 0), 1 - player, earlier)
 
-    def is_terminal(self, state: Position) -> bool:
+    def is_terminal(self, state: MorrisPosition) -> bool:
         repetitions = state.earlier[-2::-2].count(state.men)
         return _has_lost(state) or repetitions >= 2 or len(state.earlier) >= QUIET_PLIES
 
-    def utilities(self, state: Position) -> Utilities:
+    def utilities(self, state: MorrisPosition) -> Utilities:
         return self.won_by(1 - state.player) if _has_lost(state) else self.drawn()
 
-    def evaluate(self, state: Position) -> Utilities:
+    def evaluate(self, state: MorrisPosition) -> Utilities:
         """Men, then room to move."""
         white, black = (
             _strength(state, player)
@@ -118,25 +118,25 @@ class Morris(Game[Position, Move]):
         )
         return from_lead((white - black) / 2)
 
-    def features(self, state: Position) -> tuple[int, ...]:
+    def features(self, state: MorrisPosition) -> tuple[int, ...]:
         can_close = any(_closes_mill(state, *path) for path in _paths(state))
         men = _strength(state, WHITE), _strength(state, BLACK)
         return state.player, state.unplaced > 0, can_close, *men
 
-    def promising_actions(self, state: Position) -> list[Move]:
+    def promising_actions(self, state: MorrisPosition) -> list[MorrisMove]:
         return sorted(self.actions(state), key=lambda move: move.removed is None)
 
-    def playout_action(self, state: Position, rng: Random) -> Move:
+    def playout_action(self, state: MorrisPosition, rng: Random) -> MorrisMove:
         """Close a mill if possible."""
         moves = self.actions(state)
         return rng.choice([move for move in moves if move.removed is not None] or moves)
 
-    def action_name(self, state: Position, action: Move) -> str:
+    def action_name(self, state: MorrisPosition, action: MorrisMove) -> str:
         start = "" if action.start is None else f"{NAMES[action.start]}-"
         removed = "" if action.removed is None else f"x{NAMES[action.removed]}"
         return start + NAMES[action.end] + removed
 
-    def render(self, state: Position) -> str:
+    def render(self, state: MorrisPosition) -> str:
         white, black = state.men
         marks = ("W" if holds(white, p) else "B" if holds(black, p) else "." for p in POINTS)
         board = re.sub(r"\.", lambda _: next(marks), PICTURE)
@@ -144,7 +144,7 @@ class Morris(Game[Position, Move]):
         return board + in_hand if state.unplaced else board
 
 
-def _empty(state: Position) -> int:
+def _empty(state: MorrisPosition) -> int:
     return BOARD & ~(state.men[WHITE] | state.men[BLACK])
 
 
@@ -152,15 +152,15 @@ def _without(men: int, point: int | None) -> int:
     return men if point is None else men & ~(1 << point)
 
 
-def _in_hand(state: Position, player: int) -> int:
+def _in_hand(state: MorrisPosition, player: int) -> int:
     return (state.unplaced + player) // 2
 
 
-def _strength(state: Position, player: int) -> int:
+def _strength(state: MorrisPosition, player: int) -> int:
     return state.men[player].bit_count() + _in_hand(state, player)
 
 
-def _paths(state: Position) -> Iterator[tuple[int | None, int]]:
+def _paths(state: MorrisPosition) -> Iterator[tuple[int | None, int]]:
     empty, own = _empty(state), state.men[state.player]
     if state.unplaced:
         yield from ((None, end) for end in members(empty))
@@ -175,7 +175,7 @@ def _in_mill(men: int, point: int) -> bool:
     return men & along == along or men & across == across
 
 
-def _closes_mill(state: Position, start: int | None, end: int) -> bool:
+def _closes_mill(state: MorrisPosition, start: int | None, end: int) -> bool:
     return _in_mill(_without(state.men[state.player], start) | 1 << end, end)
 
 
@@ -183,5 +183,5 @@ def _removable(men: int) -> list[int]:
     return [man for man in members(men) if not _in_mill(men, man)] or members(men)
 
 
-def _has_lost(state: Position) -> bool:
+def _has_lost(state: MorrisPosition) -> bool:
     return _strength(state, state.player) < FLYING_MEN or not any(_paths(state))

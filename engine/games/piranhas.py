@@ -47,31 +47,31 @@ KRAKEN_PAIRS = [
 ]
 
 
-class Position(NamedTuple):
+class PiranhasPosition(NamedTuple):
     fish: tuple[int, int]
     krakens: int = 0
     ply: int = 0
 
 
-class Piranhas(Game[Position, Move]):
+class Piranhas(Game[PiranhasPosition, Move]):
     """Piranhas: gather your fish into one swarm."""
 
     player_names = ("Red (R)", "Blue (B)")
     state_count = 1e35
 
-    def initial_state(self) -> Position:
+    def initial_state(self) -> PiranhasPosition:
         edges, between = (0, SIDE - 1), range(1, SIDE - 1)
         red = point_set(_square(column, row) for column in edges for row in between)
         blue = point_set(_square(column, row) for column in between for row in edges)
-        return Position((red, blue))
+        return PiranhasPosition((red, blue))
 
-    def to_move(self, state: Position) -> int:
+    def to_move(self, state: PiranhasPosition) -> int:
         return state.ply % 2 if state.krakens else CHANCE
 
-    def actions(self, state: Position) -> list[Move]:
+    def actions(self, state: PiranhasPosition) -> list[Move]:
         return list(_moves(state)) if state.krakens else KRAKEN_PAIRS
 
-    def result(self, state: Position, action: Move) -> Position:
+    def result(self, state: PiranhasPosition, action: Move) -> PiranhasPosition:
         if not state.krakens:
             return state._replace(krakens=point_set(action))
         player, (start, end) = state.ply % 2, action
@@ -79,41 +79,41 @@ class Piranhas(Game[Position, Move]):
             state.fish[player] ^ point_set((start, end)),
             state.fish[1 - player] & ~(1 << end),
         )
-        return Position(
+        return PiranhasPosition(
             (own, other) if player == RED else (other, own), state.krakens, state.ply + 1
         )
 
-    def is_terminal(self, state: Position) -> bool:
+    def is_terminal(self, state: PiranhasPosition) -> bool:
         return _is_called(state) or not any(_moves(state))
 
-    def utilities(self, state: Position) -> Utilities:
+    def utilities(self, state: PiranhasPosition) -> Utilities:
         if not _is_called(state):
             return self.won_by(1 - state.ply % 2)
         red, blue = ((_is_united(fish), _largest_swarm(fish)) for fish in state.fish)
         return self.drawn() if red == blue else self.won_by(RED if red > blue else BLUE)
 
-    def evaluate(self, state: Position) -> Utilities:
+    def evaluate(self, state: PiranhasPosition) -> Utilities:
         """The largest swarm, and how close together the fish are."""
         red, blue = (_largest_swarm(fish) / 8 - _scatter(fish) / 2 for fish in state.fish)
         return from_lead(red - blue)
 
-    def features(self, state: Position) -> tuple[int, ...]:
+    def features(self, state: PiranhasPosition) -> tuple[int, ...]:
         return state.ply // 10, *map(_largest_swarm, state.fish)
 
-    def promising_actions(self, state: Position) -> list[Move]:
+    def promising_actions(self, state: PiranhasPosition) -> list[Move]:
         return sorted(self.actions(state), key=lambda move: _contact(state, move), reverse=True)
 
-    def playout_action(self, state: Position, rng: Random) -> Move:
+    def playout_action(self, state: PiranhasPosition, rng: Random) -> Move:
         """The most sociable of a few random moves."""
         moves = rng.choices(self.actions(state), k=4)
         return max(moves, key=lambda move: _contact(state, move))
 
-    def action_name(self, state: Position, action: Move) -> str:
+    def action_name(self, state: PiranhasPosition, action: Move) -> str:
         first, second = (f"{COLUMNS[square % SIDE]}{square // SIDE}" for square in action)
         eats = holds(state.fish[RED] | state.fish[BLUE], action[1])
         return first + ("+" if not state.krakens else "x" if eats else "-") + second
 
-    def render(self, state: Position) -> str:
+    def render(self, state: PiranhasPosition) -> str:
         marks = {
             square: mark
             for mark, squares in zip("RB#", (*state.fish, state.krakens), strict=True)
@@ -124,7 +124,7 @@ class Piranhas(Game[Position, Move]):
         return f"{grid(cells, rows, COLUMNS)}\nRounds played: {state.ply // 2} of {LAST_PLY // 2}"
 
 
-def _moves(state: Position) -> Iterator[Move]:
+def _moves(state: PiranhasPosition) -> Iterator[Move]:
     own, other = state.fish[state.ply % 2], state.fish[1 - state.ply % 2]
     for start in members(own):
         for line, rays in zip(LINES[start], RAYS[start], strict=True):
@@ -136,7 +136,7 @@ def _moves(state: Position) -> Iterator[Move]:
                     yield start, end
 
 
-def _is_called(state: Position) -> bool:
+def _is_called(state: PiranhasPosition) -> bool:
     return state.ply % 2 == RED and (state.ply == LAST_PLY or any(map(_is_united, state.fish)))
 
 
@@ -165,7 +165,7 @@ def _scatter(fish: int) -> float:
     return sum(abs(place - centre) for place in places) / len(places)
 
 
-def _contact(state: Position, move: Move) -> int:
+def _contact(state: PiranhasPosition, move: Move) -> int:
     """How many more friends a fish touches after its move."""
     start, end = move
     friends = state.fish[state.ply % 2] & ~(1 << start)

@@ -23,7 +23,7 @@ from plywise.engine.search.state import MAX_DEPTH, Worker, is_stopped, position_
 from plywise.engine.search.tree import descend, is_draw
 from plywise.engine.strategies.game import LOSS, WIN, Game, Utilities, from_lead
 from plywise.engine.strategies.mcts import TreeSearch
-from plywise.engine.strategies.tree import Node
+from plywise.engine.strategies.tree import TreeNode
 
 HALF_A_WIN = 600  # the score that is worth a utility of one half
 TREE_SETTINGS: dict[str, Any] = {"exploration": 0.1, "prior": 1.0, "playouts": "none"}
@@ -141,7 +141,7 @@ class MonteCarloSearch:
         self.worker, self.task = worker, task
         self.game = ChessFromRoot(worker, task.moves)
         self.tree = TreeSearch(self.game, Random(0), max_nodes=MAX_NODES, **TREE_SETTINGS)
-        self.root: Node[Path, Move] = self.tree.plant((), task.moves)
+        self.root: TreeNode[Path, Move] = self.tree.plant((), task.moves)
         self.longest_path = 1
 
     def run(self, report: Callable[[list[Finding]], None]) -> list[Finding]:

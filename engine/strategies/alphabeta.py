@@ -17,7 +17,7 @@ MAX_EXTENSION = 16  # plies past the horizon spent waiting for a quiet position
 TABLE_ENTRIES = 500_000
 
 
-class Entry(NamedTuple, Generic[Action]):
+class Memo(NamedTuple, Generic[Action]):
     """What a search to `depth` found: the value lies between `lower` and `upper`."""
 
     depth: int
@@ -42,7 +42,7 @@ class AlphaBeta(DeepeningSearch[State, Action]):
     ) -> None:
         super().__init__(game, rng, evaluation, depth=depth, seconds=seconds)
         self.last_depth = -MAX_EXTENSION if quiescence else 0
-        self.table: dict[State, Entry[Action]] = {}
+        self.table: dict[State, Memo[Action]] = {}
         self.root: State | None = None
         self.me = 0
 
@@ -74,7 +74,7 @@ class AlphaBeta(DeepeningSearch[State, Action]):
             actions.insert(0, entry.best)
         return actions
 
-    def remember(self, state: State, entry: Entry[Action]) -> None:
+    def remember(self, state: State, entry: Memo[Action]) -> None:
         if len(self.table) >= TABLE_ENTRIES:
             self.table.clear()
         self.table[state] = entry
@@ -95,7 +95,7 @@ class AlphaBeta(DeepeningSearch[State, Action]):
         lower = best if best > alpha else LOSS
         upper = best if best < beta else WIN
         proven = self.guesses == guesses or lower == WIN or upper == LOSS
-        self.remember(state, Entry(depth, lower, upper, proven, best_action))
+        self.remember(state, Memo(depth, lower, upper, proven, best_action))
         return best, best_action
 
     def _recall(self, state: State, depth: int, alpha: float, beta: float) -> float | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from plywise.engine.strategies.alphabeta import AlphaBeta, Entry
+from plywise.engine.strategies.alphabeta import AlphaBeta, Memo
 from plywise.engine.strategies.game import Action, AnyGame, Game, State, require
 from plywise.engine.strategies.minimax import Minimax
 
@@ -111,5 +111,5 @@ class _BareAlphaBeta(AlphaBeta[State, Action]):
             )
         return actions
 
-    def remember(self, state: State, entry: Entry[Action]) -> None:
+    def remember(self, state: State, entry: Memo[Action]) -> None:
         pass

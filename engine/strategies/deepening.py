@@ -26,7 +26,7 @@ class OutOfTimeError(Exception):
     """Unwinds a search whose time is up."""
 
 
-class Verdict(NamedTuple, Generic[Action]):
+class Opinion(NamedTuple, Generic[Action]):
     value: float  # for the player to move
     action: Action
     depth: int
@@ -65,7 +65,7 @@ class DeepeningSearch(ABC, Generic[State, Action]):
     def search(self, state: State, depth: int) -> tuple[float, Action]:
         """The value for the player to move, and the best action, `depth` plies ahead."""
 
-    def deepen(self, state: State) -> Iterator[Verdict[Action]]:
+    def deepen(self, state: State) -> Iterator[Opinion[Action]]:
         """The verdict at each depth, until one is proven or a limit is reached."""
         deadline = time.monotonic() + self.seconds
         for depth in range(1, self.max_depth + 1):
@@ -78,7 +78,7 @@ class DeepeningSearch(ABC, Generic[State, Action]):
             finally:
                 self.deadline = math.inf
             proven = self.guesses == guesses or value in (WIN, LOSS)
-            yield Verdict(value, action, depth, proven)
+            yield Opinion(value, action, depth, proven)
             if proven:
                 return
 

@@ -23,6 +23,7 @@ class Expectiminimax(DeepeningSearch[State, Action]):
         return values[best], best
 
     def value(self, state: State, depth: int) -> Utilities:
+        """Each player's expected utility under best play, evaluated `depth` moves from here."""
         self.visit()
         game = self.game
         if game.is_terminal(state):

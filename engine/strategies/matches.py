@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from plywise.engine.strategies.game import CHANCE, MAX_PLIES, AnyGame, Strategy, Utilities, require
 
 
-class Turn(NamedTuple):
+class Step(NamedTuple):
     before: Any
     action: Any
     after: Any
@@ -36,14 +36,14 @@ def after_chance(game: AnyGame, state: Any, rng: Random) -> Any:
     return state
 
 
-def play(game: AnyGame, state: Any, seats: Sequence[Strategy], rng: Random) -> Iterator[Turn]:
+def play(game: AnyGame, state: Any, seats: Sequence[Strategy], rng: Random) -> Iterator[Step]:
     """The turns of one game, chance's included."""
     for _ in range(MAX_PLIES):
         if game.is_terminal(state):
             return
         player = game.to_move(state)
         action = game.roll(state, rng) if player == CHANCE else seats[player].choose(state)
-        turn = Turn(state, action, game.result(state, action))
+        turn = Step(state, action, game.result(state, action))
         yield turn
         state = turn.after
 
@@ -59,14 +59,14 @@ def winners(utilities: Utilities) -> list[int]:
 
 
 @dataclass
-class Tally:
+class Haul:
     losses: int = 0
     draws: int = 0
     wins: int = 0
 
 
 @dataclass
-class Match:
+class Contest:
     """The strategies take turns at each seat. Every round of seatings has one opening."""
 
     game: AnyGame
@@ -74,11 +74,11 @@ class Match:
     seed: int
     random_plies: int = 0
     played: int = 0
-    tallies: list[Tally] = field(init=False)
+    tallies: list[Haul] = field(init=False)
     distinct: set[int] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self.tallies = [Tally() for _ in self.strategies]
+        self.tallies = [Haul() for _ in self.strategies]
 
     def play_next(self) -> None:
         round_number, shift = divmod(self.played, self.game.players)

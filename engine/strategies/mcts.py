@@ -15,7 +15,7 @@ import numpy as np
 from plywise.engine.strategies.deepening import time_allowed
 from plywise.engine.strategies.game import CHANCE, LOSS, Action, Game, Simulation, State, require
 from plywise.engine.strategies.playouts import Playouts, resolve_playouts
-from plywise.engine.strategies.tree import Node, Numbers, Proof
+from plywise.engine.strategies.tree import Numbers, Proof, TreeNode
 
 CHECK_INTERVAL = 32  # iterations between looks at whether the choice is already made
 DECIDED_VISITS = 300  # the least evidence on which a game counts as decided
@@ -68,14 +68,14 @@ class TreeSearch(Generic[State, Action]):
         self.exploration, self.prior, self.rave = exploration, prior, rave
         self.playouts = resolve_playouts(game, playouts)
         self.decided, self.max_nodes = decided, max_nodes
-        self.root: Node[State, Action] | None = None
+        self.root: TreeNode[State, Action] | None = None
         self.size = 0
 
     def choose(self, state: State) -> Action:
         root = self.think(state)
         return root.actions[root.ranking()[0]]
 
-    def think(self, state: State) -> Node[State, Action]:
+    def think(self, state: State) -> TreeNode[State, Action]:
         """Search within the limits, but no longer than the choice is in doubt."""
         root = self.plant(state)
         start, done = time.monotonic(), 0
@@ -89,14 +89,16 @@ class TreeSearch(Generic[State, Action]):
                 break
         return root
 
-    def plant(self, state: State, actions: Sequence[Action] | None = None) -> Node[State, Action]:
+    def plant(
+        self, state: State, actions: Sequence[Action] | None = None
+    ) -> TreeNode[State, Action]:
         """Make `state` the root, limited to `actions` or else with what is known of it already."""
         known = None if actions else self._find(state)
         self.root = known or self._new_node(state, actions)
         self.size = sum(1 for _ in self.root.walk())
         return self.root
 
-    def iterate(self, root: Node[State, Action], first: int | None = None) -> int:
+    def iterate(self, root: TreeNode[State, Action], first: int | None = None) -> int:
         """Run one iteration, through the root's action `first` if given. Returns its depth."""
         if self.size >= self.max_nodes:
             self._prune(root)
@@ -109,7 +111,7 @@ class TreeSearch(Generic[State, Action]):
         self._back_up(path, self._explore(node, index))
         return len(path)
 
-    def is_settled(self, root: Node[State, Action], iterations_left: float) -> bool:
+    def is_settled(self, root: TreeNode[State, Action], iterations_left: float) -> bool:
         """Whether the best action cannot be overtaken, or the game is as good as over."""
         best, second = root.ranking()[:2]
         if root.counts[best] - root.counts[second] > iterations_left:
@@ -117,11 +119,11 @@ class TreeSearch(Generic[State, Action]):
         is_won = root.visits >= DECIDED_VISITS and root.mean(best) > self.decided
         return is_won or self.is_lost(root)
 
-    def is_lost(self, root: Node[State, Action]) -> bool:
+    def is_lost(self, root: TreeNode[State, Action]) -> bool:
         """Where nothing helps, visits spread too thinly for any one action's mean to say so."""
         return root.visits >= DECIDED_VISITS and root.average() < -self.decided
 
-    def _select(self, node: Node[State, Action]) -> int:
+    def _select(self, node: TreeNode[State, Action]) -> int:
         if node.player == CHANCE:
             indices = range(len(node.actions))
             return self.rng.choices(indices, self.game.probabilities(node.state))[0]
@@ -135,7 +137,7 @@ class TreeSearch(Generic[State, Action]):
                 scores[index] = -math.inf
         return int(scores.argmax())
 
-    def _means(self, node: Node[State, Action]) -> Numbers:
+    def _means(self, node: TreeNode[State, Action]) -> Numbers:
         """With RAVE, an action that did well later on is taken to be good now, until tried."""
         if node.credit is None:
             return node.totals / node.counts
@@ -144,7 +146,7 @@ class TreeSearch(Generic[State, Action]):
         means: Numbers = (node.totals + weight * totals) / (node.counts + weight * counts)
         return means
 
-    def _explore(self, node: Node[State, Action], index: int) -> Simulation:
+    def _explore(self, node: TreeNode[State, Action], index: int) -> Simulation:
         """Value the action that leaves the tree, and give it a node on its second visit."""
         if index in node.proofs:
             return Simulation(node.proofs[index].utilities)
@@ -159,7 +161,9 @@ class TreeSearch(Generic[State, Action]):
             return Simulation(self.game.evaluate(state))
         return self.game.simulate(state, self.rng, self.playouts == "heavy")
 
-    def _back_up(self, path: list[tuple[Node[State, Action], int]], outcome: Simulation) -> None:
+    def _back_up(
+        self, path: list[tuple[TreeNode[State, Action], int]], outcome: Simulation
+    ) -> None:
         utilities, credit = outcome
         proof = None
         for node, index in reversed(path):
@@ -175,19 +179,19 @@ class TreeSearch(Generic[State, Action]):
 
     def _new_node(
         self, state: State, actions: Sequence[Action] | None = None
-    ) -> Node[State, Action]:
+    ) -> TreeNode[State, Action]:
         game, player = self.game, self.game.to_move(state)
         if player == CHANCE:
-            return Node(state, player, game.actions(state))
+            return TreeNode(state, player, game.actions(state))
         actions = list(actions or game.promising_actions(state))
-        node = Node(state, player, actions)
+        node = TreeNode(state, player, actions)
         if self.prior:
             node.start_from(game.estimate_actions(state, actions), self.prior)
         else:
             self.rng.shuffle(actions)
         return node
 
-    def _find(self, state: State) -> Node[State, Action] | None:
+    def _find(self, state: State) -> TreeNode[State, Action] | None:
         level = [self.root] if self.root else []
         for _ in range(REUSE_PLIES):
             level = [child for node in level for child in node.children.values()]
@@ -196,7 +200,7 @@ class TreeSearch(Generic[State, Action]):
                     return node
         return None
 
-    def _prune(self, root: Node[State, Action]) -> None:
+    def _prune(self, root: TreeNode[State, Action]) -> None:
         visits = sorted((node.visits for node in root.walk()), reverse=True)
         too_few = visits[self.max_nodes // 2]
         self.size = 0

@@ -18,6 +18,7 @@ class Minimax(DeepeningSearch[State, Action]):
         return values[best], best
 
     def value(self, state: State, depth: int, me: int) -> float:
+        """What `state` is worth to `me` under best play, evaluated `depth` plies from here."""
         self.visit()
         game = self.game
         if game.is_terminal(state):

@@ -18,7 +18,7 @@ class Proof(NamedTuple, Generic[Action]):
     line: tuple[Action, ...]
 
 
-class Node(Generic[State, Action]):
+class TreeNode(Generic[State, Action]):
     """An unfinished state. Actions are known by their index in `actions`.
 
     The statistics of a child are kept here in its parent, so a child can be dropped to save
@@ -50,7 +50,7 @@ class Node(Generic[State, Action]):
         self.estimated = 0.0  # the part of all `totals` that those visits gave
         self.counts = np.zeros(len(actions))
         self.totals = np.zeros(len(actions))  # of `player`'s utility
-        self.children: dict[int, Node[State, Action]] = {}
+        self.children: dict[int, TreeNode[State, Action]] = {}
         self.proofs: dict[int, Proof[Action]] = {}
         self.proof: Proof[Action] | None = None
         # For RAVE: the actions as an array, and the sum of `Simulation.credit` for them.
@@ -109,7 +109,7 @@ class Node(Generic[State, Action]):
             line.append(node.actions[index])
         return [*line, *node.proofs[index].line] if index in node.proofs else line
 
-    def walk(self) -> Iterator["Node[State, Action]"]:
+    def walk(self) -> Iterator["TreeNode[State, Action]"]:
         waiting = [self]
         while waiting:
             node = waiting.pop()

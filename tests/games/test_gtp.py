@@ -5,13 +5,13 @@ import subprocess
 
 import pytest
 
-from plywise.engine.games.go_session import LAG, Clock, GoSession, Style
+from plywise.engine.games.go_session import LAG, GoClock, GoSession, Style
 from plywise.protocols.gtp import GtpEngine, serve
 
 from support import installed_program, run_plywise
 
 REQUIRED = "protocol_version name version known_command list_commands quit boardsize clear_board"
-WALLS = [f"play {colour} {x}{y}" for y in range(1, 8) for colour, x in ("bD", "wE")]
+WALLS = [f"play {color} {x}{y}" for y in range(1, 8) for color, x in ("bD", "wE")]
 
 
 def engine(*commands, **style):
@@ -72,6 +72,19 @@ def test_a_failure_has_its_standard_text_and_changes_nothing(command, reply):
     assert ask(player, "showboard") == before
 
 
+@pytest.mark.parametrize("size", range(2, 10))
+def test_a_free_handicap_is_placed_on_every_board(size):
+    for wanted in 2, 3, size * size - 1:
+        player = engine(f"boardsize {size}")
+        status, *vertices = ask(player, f"place_free_handicap {wanted}").split()
+        assert status == "="
+        assert min(wanted, 4) <= len(set(vertices)) == len(vertices) <= wanted
+        assert ask(player, "showboard").count("X") == len(vertices)
+    for wanted in 1, size * size:
+        player = engine(f"boardsize {size}")
+        assert ask(player, f"place_free_handicap {wanted}") == "? invalid number of stones"
+
+
 def test_undo_puts_captured_stones_back():
     player = engine("play w A1", "play b A2")
     before = ask(player, "showboard")
@@ -96,9 +109,9 @@ def test_a_lost_game_is_resigned_only_if_allowed():
 
 
 def test_time_is_shared_out_and_never_overdrawn():
-    assert Clock(300).allowance(30) == 10
-    assert Clock(0, 30, 10).allowance(30) == 3 - LAG
-    clock = Clock(1, 10, 2)
+    assert GoClock(300).allowance(30) == 10
+    assert GoClock(0, 30, 10).allowance(30) == 3 - LAG
+    clock = GoClock(1, 10, 2)
     clock.spend(3)
     assert clock.allowance(30) == 8 - LAG
     clock.spend(7)

@@ -9,7 +9,7 @@ from plywise.engine.games.catalogue import load_game
 from plywise.engine.games.go import PASS
 from plywise.engine.games.go_playouts import board as go_board
 from plywise.engine.strategies.catalogue import make_strategy
-from plywise.engine.strategies.matches import Match, action_names, state_after
+from plywise.engine.strategies.matches import Contest, action_names, state_after
 from plywise.engine.strategies.retrograde import Solution
 
 
@@ -106,7 +106,7 @@ def test_chance_nodes_follow_the_probabilities(monkeypatch):
 def test_random_play_is_beaten(spec, strategy, games, wins):
     game = load_game(spec)
     names = [strategy, *["random"] * (game.players - 1)]
-    match = Match(game, [make_strategy(game, name, Random(n)) for n, name in enumerate(names)], 1)
+    match = Contest(game, [make_strategy(game, name, Random(n)) for n, name in enumerate(names)], 1)
     for _ in range(games):
         match.play_next()
     assert match.tallies[0].wins >= wins
@@ -119,7 +119,7 @@ def test_a_compiled_playout_ends_on_a_board_that_the_rules_agree_with(size, heav
     for _ in range(10):
         utilities, _ = simulator.simulate(game.initial_state(), rng, heavy, 1)
         stones = tuple(
-            sum(1 << point for point in members(game.board) if board.colour[point] == player)
+            sum(1 << point for point in members(game.board) if board.color[point] == player)
             for player in (0, 1)
         )
         empty = game.board & ~sum(stones)
@@ -139,7 +139,7 @@ def test_the_compiled_board_is_set_up_as_the_position_stands():
     assert game.action_name(state, board.ko) == "C2"
     for point in members(game.board):
         expected = [p for p in (0, 1) if holds(state.stones[p], point)] or [go_board.EMPTY]
-        assert [board.colour[point]] == expected
+        assert [board.color[point]] == expected
 
 
 def test_go_passes_when_that_wins_and_not_when_it_loses():

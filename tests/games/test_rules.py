@@ -65,12 +65,12 @@ def test_the_third_player_can_win_connect_four():
 
 
 def checkers_position(black, white, kings=()):
-    return checkers.Position((point_set(black), point_set(white)), point_set(kings))
+    return checkers.CheckersPosition((point_set(black), point_set(white)), point_set(kings))
 
 
 def morris_position(white, black):
     men = (point_set(map(morris.NAMES.index, side.split())) for side in (white, black))
-    return morris.Position(tuple(men), unplaced=0)
+    return morris.MorrisPosition(tuple(men), unplaced=0)
 
 
 def test_crowning_ends_a_capture_but_a_king_jumps_on():
@@ -126,7 +126,7 @@ def fish(names):
 
 
 def sea(red, blue, ply=0, krakens="C7 H3"):
-    return piranhas.Position((fish(red), fish(blue)), fish(krakens), ply)
+    return piranhas.PiranhasPosition((fish(red), fish(blue)), fish(krakens), ply)
 
 
 def test_piranhas_first_moves():
@@ -162,7 +162,7 @@ def test_how_piranhas_ends(state, expected):
 
 
 def test_a_missing_stone_moves_either_neighbour_in_number():
-    state = einstein.Position(((0, -1, -1, 6, -1, 10), (24, -1, -1, -1, -1, -1)), die=3)
+    state = einstein.EinsteinPosition(((0, -1, -1, 6, -1, 10), (24, -1, -1, -1, -1, -1)), die=3)
     assert {start for start, _ in einstein.Einstein().actions(state)} == {0, 6}
 
 

@@ -126,7 +126,7 @@ def test_the_hash_table_stays_within_its_size(monkeypatch):
 def test_the_horizon_effect_and_its_cure():
     """Taking two men looks best at the horizon, but White then takes two back."""
     game = checkers.Checkers()
-    state = checkers.Position((point_set([7, 8, 13, 16]), point_set([17, 18, 19, 25])))
+    state = checkers.CheckersPosition((point_set([7, 8, 13, 16]), point_set([17, 18, 19, 25])))
     greedy, sound = (13, 22, 29), (16, 23)
     assert AlphaBeta(game, depth=1, quiescence=False).choose(state) == greedy
     assert AlphaBeta(game, depth=1).choose(state) == sound

@@ -1,6 +1,6 @@
 """A Go board that keeps its chains and their liberties up to date as stones are played."""
 
-from plywise.engine.games.go import MAX_SIZE, PASS
+from plywise.engine.games.go_playouts.points import MAX_SIZE, PASS
 from plywise.engine.jit import I16, I32, U8, Array, array, inline, kernel, struct
 
 EMPTY, BORDER = 2, 3  # after BLACK and WHITE
@@ -10,11 +10,11 @@ ENOUGH_LIBERTIES = 3  # a chain with this many is in no immediate danger
 
 
 @struct
-class Board:
+class GoBoard:
     """A chain is known by one of its stones, its head, and its stones are linked in a ring."""
 
     steps: Array[int] = array(NEIGHBOURS)  # to the four sides, then the four corners
-    colour: Array[U8] = array(POINTS)
+    color: Array[U8] = array(POINTS)
     head: Array[I16] = array(POINTS)
     next_stone: Array[I16] = array(POINTS)
     liberties: Array[I16] = array(POINTS)  # by head
@@ -32,52 +32,52 @@ class Board:
 
 
 @inline
-def liberties_at(board: Board, stone: int) -> int:
+def liberties_at(board: GoBoard, stone: int) -> int:
     return board.liberties[board.head[stone]]
 
 
 @inline
-def is_stone(board: Board, point: int) -> bool:
-    return board.colour[point] < EMPTY
+def is_stone(board: GoBoard, point: int) -> bool:
+    return board.color[point] < EMPTY
 
 
 @inline
-def sides_with(board: Board, point: int, colour: int) -> int:
+def sides_with(board: GoBoard, point: int, color: int) -> int:
     count = 0
     for side in range(SIDES):
-        count += board.colour[point + board.steps[side]] == colour
+        count += board.color[point + board.steps[side]] == color
     return count
 
 
 @kernel
-def is_legal(board: Board, point: int, player: int) -> bool:
-    if board.colour[point] != EMPTY or point == board.ko:
+def is_legal(board: GoBoard, point: int, player: int) -> bool:
+    if board.color[point] != EMPTY or point == board.ko:
         return False
     for side in range(SIDES):
         beside = point + board.steps[side]
-        if board.colour[beside] == EMPTY:
+        if board.color[beside] == EMPTY:
             return True
         if is_stone(board, beside):
             in_atari = liberties_at(board, beside) == 1
-            if in_atari != (board.colour[beside] == player):  # captures, or joins a safe chain
+            if in_atari != (board.color[beside] == player):  # captures, or joins a safe chain
                 return True
     return False
 
 
 @kernel
-def is_eye(board: Board, point: int, player: int) -> bool:
+def is_eye(board: GoBoard, point: int, player: int) -> bool:
     """Surrounded by the player's stones, with too few enemies at the corners to be false."""
     edges = sides_with(board, point, BORDER)
     if sides_with(board, point, player) + edges < SIDES:
         return False
     flaws = min(edges, 1)
     for corner in range(SIDES, NEIGHBOURS):
-        flaws += board.colour[point + board.steps[corner]] == 1 - player
+        flaws += board.color[point + board.steps[corner]] == 1 - player
     return flaws < 2
 
 
 @kernel
-def find_liberties(board: Board, stone: int, limit: int) -> int:
+def find_liberties(board: GoBoard, stone: int, limit: int) -> int:
     """List a chain's liberties in `board.found`, stopping once there are `limit`."""
     _start_count(board)
     _count_chain(board, stone, limit)
@@ -85,7 +85,7 @@ def find_liberties(board: Board, stone: int, limit: int) -> int:
 
 
 @kernel
-def liberties_after(board: Board, point: int, player: int) -> int:
+def liberties_after(board: GoBoard, point: int, player: int) -> int:
     """The liberties that a stone's chain would have, roughly if it captures, and up to enough."""
     if sides_with(board, point, EMPTY) >= ENOUGH_LIBERTIES:
         return ENOUGH_LIBERTIES
@@ -94,9 +94,9 @@ def liberties_after(board: Board, point: int, player: int) -> int:
     gained = 0
     for side in range(SIDES):
         beside = point + board.steps[side]
-        if board.colour[beside] == EMPTY:
+        if board.color[beside] == EMPTY:
             _count(board, beside)
-        elif board.colour[beside] == player:
+        elif board.color[beside] == player:
             if liberties_at(board, beside) > ENOUGH_LIBERTIES:
                 return ENOUGH_LIBERTIES
             _count_chain(board, beside, ENOUGH_LIBERTIES)
@@ -106,19 +106,19 @@ def liberties_after(board: Board, point: int, player: int) -> int:
 
 
 @kernel
-def stones_beside(board: Board, point: int, colour: int, liberties: int) -> int:
-    """The stones in the neighbouring chains of one colour that have at most these liberties."""
+def stones_beside(board: GoBoard, point: int, color: int, liberties: int) -> int:
+    """The stones in the neighbouring chains of one color that have at most these liberties."""
     total = 0
     for side in range(SIDES):
         beside = point + board.steps[side]
-        endangered = board.colour[beside] == colour and liberties_at(board, beside) <= liberties
+        endangered = board.color[beside] == color and liberties_at(board, beside) <= liberties
         if endangered and _is_first_touch(board, point, side):
             total += board.stones[board.head[beside]]
     return total
 
 
 @kernel
-def play(board: Board, point: int, player: int) -> None:
+def play(board: GoBoard, point: int, player: int) -> None:
     """Make a legal move, or pass."""
     board.move_before, board.last_move, board.ko = board.last_move, point, PASS
     if point == PASS:
@@ -127,12 +127,12 @@ def play(board: Board, point: int, player: int) -> None:
     _add_stone(board, point, player)
     for side in range(SIDES):
         beside = point + board.steps[side]
-        if board.colour[beside] == player and board.head[beside] != board.head[point]:
+        if board.color[beside] == player and board.head[beside] != board.head[point]:
             _join(board, board.head[beside], board.head[point])
     captures, captured = 0, PASS
     for side in range(SIDES):
         beside = point + board.steps[side]
-        if board.colour[beside] == 1 - player and liberties_at(board, beside) == 0:
+        if board.color[beside] == 1 - player and liberties_at(board, beside) == 0:
             captures += board.stones[board.head[beside]]
             captured = beside
             _remove_chain(board, beside)
@@ -143,36 +143,36 @@ def play(board: Board, point: int, player: int) -> None:
 
 
 @inline
-def is_lone_stone_in_atari(board: Board, stone: int) -> bool:
+def is_lone_stone_in_atari(board: GoBoard, stone: int) -> bool:
     return board.stones[board.head[stone]] == 1 and liberties_at(board, stone) == 1
 
 
 @inline
-def make_empty(board: Board, point: int) -> None:
-    board.colour[point] = EMPTY
+def make_empty(board: GoBoard, point: int) -> None:
+    board.color[point] = EMPTY
     board.empties[board.empty_count] = point
     board.place_in_empties[point] = board.empty_count
     board.empty_count += 1
 
 
 @inline
-def swap_empties(board: Board, first: int, second: int) -> None:
+def swap_empties(board: GoBoard, first: int, second: int) -> None:
     one, other = board.empties[first], board.empties[second]
     board.empties[first], board.place_in_empties[other] = other, first
     board.empties[second], board.place_in_empties[one] = one, second
 
 
 @inline
-def _add_stone(board: Board, point: int, player: int) -> None:
+def _add_stone(board: GoBoard, point: int, player: int) -> None:
     board.empty_count -= 1
     swap_empties(board, board.place_in_empties[point], board.empty_count)
-    board.colour[point] = player
+    board.color[point] = player
     board.head[point] = board.next_stone[point] = point
     board.stones[point] = 1
 
 
 @kernel
-def _join(board: Board, head: int, other: int) -> None:
+def _join(board: GoBoard, head: int, other: int) -> None:
     if board.stones[head] < board.stones[other]:
         head, other = other, head
     stone = other
@@ -186,7 +186,7 @@ def _join(board: Board, head: int, other: int) -> None:
 
 
 @kernel
-def _remove_chain(board: Board, stone: int) -> None:
+def _remove_chain(board: GoBoard, stone: int) -> None:
     for _ in range(board.stones[board.head[stone]]):
         make_empty(board, stone)
         _change_liberties_around(board, stone, 1)
@@ -194,7 +194,7 @@ def _remove_chain(board: Board, stone: int) -> None:
 
 
 @kernel
-def _change_liberties_around(board: Board, point: int, change: int) -> None:
+def _change_liberties_around(board: GoBoard, point: int, change: int) -> None:
     for side in range(SIDES):
         beside = point + board.steps[side]
         if is_stone(board, beside) and _is_first_touch(board, point, side):
@@ -202,7 +202,7 @@ def _change_liberties_around(board: Board, point: int, change: int) -> None:
 
 
 @inline
-def _is_first_touch(board: Board, point: int, side: int) -> bool:
+def _is_first_touch(board: GoBoard, point: int, side: int) -> bool:
     """Whether the chain on this side of a point is on none of the sides before."""
     head = board.head[point + board.steps[side]]
     for earlier in range(side):
@@ -213,13 +213,13 @@ def _is_first_touch(board: Board, point: int, side: int) -> bool:
 
 
 @inline
-def _start_count(board: Board) -> None:
+def _start_count(board: GoBoard) -> None:
     board.count_number += 1
     board.found_count = 0
 
 
 @inline
-def _count(board: Board, point: int) -> None:
+def _count(board: GoBoard, point: int) -> None:
     if board.counted_in[point] != board.count_number:
         board.counted_in[point] = board.count_number
         board.found[board.found_count] = point
@@ -227,10 +227,10 @@ def _count(board: Board, point: int) -> None:
 
 
 @kernel
-def _count_chain(board: Board, stone: int, limit: int) -> None:
+def _count_chain(board: GoBoard, stone: int, limit: int) -> None:
     for _ in range(board.stones[board.head[stone]]):
         for side in range(SIDES):
-            if board.colour[stone + board.steps[side]] == EMPTY:
+            if board.color[stone + board.steps[side]] == EMPTY:
                 _count(board, stone + board.steps[side])
         if board.found_count >= limit:
             return

@@ -1,13 +1,12 @@
 """Chooses a playout's moves: answers near the last move if any suggests itself, else at random."""
 
-from plywise.engine.games.go import PASS
 from plywise.engine.games.go_playouts.board import (
     EMPTY,
     ENOUGH_LIBERTIES,
     NEIGHBOURS,
     POINTS,
     SIDES,
-    Board,
+    GoBoard,
     find_liberties,
     is_eye,
     is_legal,
@@ -18,6 +17,7 @@ from plywise.engine.games.go_playouts.board import (
     stones_beside,
     swap_empties,
 )
+from plywise.engine.games.go_playouts.points import PASS
 from plywise.engine.games.go_playouts.shapes import is_good_shape
 from plywise.engine.jit import kernel, struct
 from plywise.engine.jit.random import Random, happens, random_below
@@ -38,7 +38,7 @@ class Chooser:
 
 
 @kernel
-def heavy_move(board: Board, chooser: Chooser, player: int) -> int:
+def heavy_move(board: GoBoard, chooser: Chooser, player: int) -> int:
     chooser.offers = 0
     if happens(chooser.random, ATARI_RATE):
         offer_tactics(board, chooser, board.last_move, player, 1)
@@ -54,7 +54,7 @@ def heavy_move(board: Board, chooser: Chooser, player: int) -> int:
 
 
 @kernel
-def random_move(board: Board, chooser: Chooser, player: int, careful: bool) -> int:
+def random_move(board: GoBoard, chooser: Chooser, player: int, careful: bool) -> int:
     """Any legal move that fills no eye of the player's; if careful, few that put it in atari."""
     for untried in range(board.empty_count, 0, -1):
         place = random_below(chooser.random, untried)
@@ -67,7 +67,7 @@ def random_move(board: Board, chooser: Chooser, player: int, careful: bool) -> i
 
 
 @kernel
-def is_blunder(board: Board, chooser: Chooser, point: int, player: int) -> bool:
+def is_blunder(board: GoBoard, chooser: Chooser, point: int, player: int) -> bool:
     """A self-atari, unless it is small and chance lets it pass for a sacrifice."""
     if liberties_after(board, point, player) > 1:
         return False
@@ -78,7 +78,7 @@ def is_blunder(board: Board, chooser: Chooser, point: int, player: int) -> bool:
 
 
 @kernel
-def offer(board: Board, chooser: Chooser, point: int, player: int) -> None:
+def offer(board: GoBoard, chooser: Chooser, point: int, player: int) -> None:
     """Consider a move, unless it is a pass, illegal or a self-atari."""
     if is_legal(board, point, player) and liberties_after(board, point, player) > 1:
         chooser.offers += 1
@@ -87,7 +87,7 @@ def offer(board: Board, chooser: Chooser, point: int, player: int) -> None:
 
 
 @kernel
-def offer_tactics(board: Board, chooser: Chooser, move: int, player: int, liberties: int) -> None:
+def offer_tactics(board: GoBoard, chooser: Chooser, move: int, player: int, liberties: int) -> None:
     """Attack or defend the chains at and beside a move that have just so many liberties."""
     if move == PASS:
         return
@@ -95,7 +95,7 @@ def offer_tactics(board: Board, chooser: Chooser, move: int, player: int, libert
         stone = move + board.steps[side] if side < SIDES else move
         if not is_stone(board, stone) or liberties_at(board, stone) != liberties:
             continue
-        owner = board.colour[stone]
+        owner = board.color[stone]
         find_liberties(board, stone, liberties)
         first, last = board.found[0], board.found[liberties - 1]
         for each in range(liberties):
@@ -108,13 +108,13 @@ def offer_tactics(board: Board, chooser: Chooser, move: int, player: int, libert
 
 
 @kernel
-def counter_capture(board: Board, stone: int) -> int:
+def counter_capture(board: GoBoard, stone: int) -> int:
     """A move that captures a neighbour of this stone's chain, or PASS."""
-    enemy = 1 - board.colour[stone]
+    enemy = 1 - board.color[stone]
     for _ in range(board.stones[board.head[stone]]):
         for side in range(SIDES):
             beside = stone + board.steps[side]
-            if board.colour[beside] == enemy and liberties_at(board, beside) == 1:
+            if board.color[beside] == enemy and liberties_at(board, beside) == 1:
                 find_liberties(board, beside, 1)
                 return board.found[0]
         stone = board.next_stone[stone]
@@ -122,25 +122,25 @@ def counter_capture(board: Board, stone: int) -> int:
 
 
 @kernel
-def offer_vital_points(board: Board, chooser: Chooser, player: int) -> None:
+def offer_vital_points(board: GoBoard, chooser: Chooser, player: int) -> None:
     """The middle of a three-point eye space that the opponent's last move has enclosed."""
     for side in range(SIDES):
         point = board.last_move + board.steps[side]
-        if board.colour[point] != EMPTY or sides_with(board, point, player):
+        if board.color[point] != EMPTY or sides_with(board, point, player):
             continue
         for way in range(SIDES + 1):
             middle = point + board.steps[way] if way < SIDES else point
-            if board.colour[middle] == EMPTY and is_middle_of_three(board, middle, player):
+            if board.color[middle] == EMPTY and is_middle_of_three(board, middle, player):
                 offer(board, chooser, middle, player)
 
 
 @kernel
-def is_middle_of_three(board: Board, point: int, attacker: int) -> bool:
+def is_middle_of_three(board: GoBoard, point: int, attacker: int) -> bool:
     if sides_with(board, point, EMPTY) != 2 or sides_with(board, point, attacker):
         return False
     for side in range(SIDES):
         end = point + board.steps[side]
-        if board.colour[end] != EMPTY:
+        if board.color[end] != EMPTY:
             continue
         if sides_with(board, end, EMPTY) > 1 or sides_with(board, end, attacker):
             return False
@@ -148,8 +148,8 @@ def is_middle_of_three(board: Board, point: int, attacker: int) -> bool:
 
 
 @kernel
-def offer_shapes(board: Board, chooser: Chooser, player: int) -> None:
+def offer_shapes(board: GoBoard, chooser: Chooser, player: int) -> None:
     for neighbour in range(NEIGHBOURS):
         point = board.last_move + board.steps[neighbour]
-        if board.colour[point] == EMPTY and is_good_shape(board, point):
+        if board.color[point] == EMPTY and is_good_shape(board, point):
             offer(board, chooser, point, player)

@@ -1,11 +1,10 @@
 """A first opinion of a move, as imagined wins and losses, before any playout has tried it."""
 
-from plywise.engine.games.go import PASS
 from plywise.engine.games.go_playouts.board import (
     EMPTY,
     POINTS,
     SIDES,
-    Board,
+    GoBoard,
     find_liberties,
     is_eye,
     is_legal,
@@ -16,6 +15,7 @@ from plywise.engine.games.go_playouts.board import (
     sides_with,
     stones_beside,
 )
+from plywise.engine.games.go_playouts.points import PASS
 from plywise.engine.games.go_playouts.policy import counter_capture
 from plywise.engine.games.go_playouts.shapes import is_good_shape
 from plywise.engine.jit import copy_struct, kernel
@@ -27,7 +27,7 @@ NEAR = 3  # points, along the lines
 
 
 @kernel
-def estimate_move(board: Board, scratch: Board, size: int, point: int, player: int) -> float:
+def estimate_move(board: GoBoard, scratch: GoBoard, size: int, point: int, player: int) -> float:
     wins, losses = EVEN, EVEN
     wins += CAPTURE * min(stones_beside(board, point, 1 - player, 1), 2)
     wins += SHAPE * is_good_shape(board, point)
@@ -69,7 +69,7 @@ def height(size: int, point: int) -> int:
 
 
 @kernel
-def is_lonely(board: Board, size: int, point: int) -> bool:
+def is_lonely(board: GoBoard, size: int, point: int) -> bool:
     """No stone is within two points."""
     stride = size + 1
     row, column = point // stride, point % stride
@@ -82,11 +82,11 @@ def is_lonely(board: Board, size: int, point: int) -> bool:
 
 
 @kernel
-def starts_ladder(board: Board, scratch: Board, move: int, player: int, prey: int) -> bool:
+def starts_ladder(board: GoBoard, scratch: GoBoard, move: int, player: int, prey: int) -> bool:
     """Whether, after a move, atari upon atari would capture the chain at `prey`."""
     copy_struct(scratch, board)
     play(scratch, move, player)
-    runner = scratch.colour[prey]
+    runner = scratch.color[prey]
     for _ in range(POINTS):
         if liberties_at(scratch, prey) == 2:
             find_liberties(scratch, prey, 2)
@@ -107,10 +107,10 @@ def starts_ladder(board: Board, scratch: Board, move: int, player: int, prey: in
 
 
 @kernel
-def ladders_neighbour(board: Board, scratch: Board, point: int, player: int) -> bool:
+def ladders_neighbour(board: GoBoard, scratch: GoBoard, point: int, player: int) -> bool:
     for side in range(SIDES):
         beside = point + board.steps[side]
-        short = board.colour[beside] == 1 - player and liberties_at(board, beside) == 2
+        short = board.color[beside] == 1 - player and liberties_at(board, beside) == 2
         if short and starts_ladder(board, scratch, point, player, beside):
             return True
     return False

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.games.go import BLACK, WHITE
-from plywise.engine.games.go_playouts.board import BORDER, EMPTY, NEIGHBOURS, Board
+from plywise.engine.games.go_playouts.board import BORDER, EMPTY, NEIGHBOURS, GoBoard
+from plywise.engine.games.go_playouts.points import BLACK, WHITE
 from plywise.engine.jit import U8, inline, table
 
-COLOURS = 4
-# (right, up) from a point to its neighbours, in the order of `Board.steps`.
+COLORS = 4
+# (right, up) from a point to its neighbours, in the order of `GoBoard.steps`.
 OFFSETS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
-# The move is at *. X and O are the two colours, either way round, and # is off the board.
+# The move is at *. X and O are the two colors, either way round, and # is off the board.
 # x is anything but X, o is anything but O, and ? is anything.
 PICTURES = """
     XOX  XO.  XO?  XOO  XO?  XO?  ?X?  X.?  ?X?  ?XO  ?XO  ?OX
@@ -26,7 +26,7 @@ PICTURES = """
 
 
 def _good_shapes() -> NDArray[np.uint8]:
-    good = np.zeros((COLOURS,) * NEIGHBOURS, np.uint8)
+    good = np.zeros((COLORS,) * NEIGHBOURS, np.uint8)
     anything = {BLACK, WHITE, EMPTY, BORDER}
     for x, o in ((BLACK, WHITE), (WHITE, BLACK)):
         meanings = {"X": {x}, "O": {o}, ".": {EMPTY}, "#": {BORDER}, "?": anything}
@@ -49,8 +49,8 @@ GOOD_SHAPES = table(_good_shapes(), U8)
 
 
 @inline
-def is_good_shape(board: Board, point: int) -> bool:
+def is_good_shape(board: GoBoard, point: int) -> bool:
     shape = 0
     for neighbour in range(NEIGHBOURS):
-        shape = shape * COLOURS + board.colour[point + board.steps[neighbour]]
+        shape = shape * COLORS + board.color[point + board.steps[neighbour]]
     return GOOD_SHAPES[shape] == 1

@@ -1,16 +1,15 @@
-"""Runs batches of compiled playouts from a `go.Position`."""
+"""Runs batches of compiled playouts from a position."""
 
 from collections.abc import Sequence
 from random import Random
 
 import numpy as np
 
-from plywise.engine.games.boards import members, point_set
-from plywise.engine.games.go import BLACK, PASS, WHITE, Go, Position
+from plywise.engine.games.boards import members
 from plywise.engine.games.go_playouts.board import (
     BORDER,
     POINTS,
-    Board,
+    GoBoard,
     is_legal,
     is_lone_stone_in_atari,
     is_stone,
@@ -18,6 +17,7 @@ from plywise.engine.games.go_playouts.board import (
     play,
     sides_with,
 )
+from plywise.engine.games.go_playouts.points import BLACK, PASS, WHITE, GoPosition
 from plywise.engine.games.go_playouts.policy import Chooser, heavy_move, random_move
 from plywise.engine.games.go_playouts.priors import estimate_move
 from plywise.engine.games.go_playouts.shapes import OFFSETS
@@ -27,8 +27,6 @@ from plywise.engine.strategies.game import Simulation
 BATCH = 3  # playouts for each leaf: together they cost about as much as the way down the tree
 MARGIN_WEIGHT = 0.03  # a little credit for the margin keeps play sensible in a decided game
 MOVES_PER_POINT = 3  # a playout caught in a long cycle stops here
-PASS_ESTIMATE = -0.7
-OWNERSHIP_PLAYOUTS = 400
 NOBODY = 2
 BITMAP_BYTES = (POINTS + 7) // 8
 
@@ -38,8 +36,8 @@ class Workspace:
     size: int
     komi: float
     bitmaps: Array[Array[U8]] = array(2, BITMAP_BYTES)  # each player's stones, eight to a byte
-    start: Board
-    board: Board
+    start: GoBoard
+    board: GoBoard
     chooser: Chooser
     first_player: Array[U8] = array(POINTS)  # who played on a point first in this playout
     credit: Array[Array[Array[float]]] = array(2, 2, POINTS)  # as in `Simulation`
@@ -52,7 +50,7 @@ def set_up(space: Workspace, last_move: int, move_before: int, lone_capture: int
     board, stride = space.start, space.size + 1
     board.empty_count = board.count_number = 0
     for point in range(POINTS):
-        board.colour[point] = BORDER
+        board.color[point] = BORDER
         board.counted_in[point] = 0
     for row in range(1, stride):
         for column in range(1, stride):
@@ -125,7 +123,7 @@ def score(space: Workspace, share: float) -> float:
     for row in range(1, stride):
         for point in range(row * stride + 1, (row + 1) * stride):
             if is_stone(board, point):
-                owner = 1 if board.colour[point] == BLACK else -1
+                owner = 1 if board.color[point] == BLACK else -1
             else:
                 owner = min(sides_with(board, point, BLACK), 1)
                 owner -= min(sides_with(board, point, WHITE), 1)
@@ -137,46 +135,35 @@ def score(space: Workspace, share: float) -> float:
 
 
 class Simulator:
-    def __init__(self, game: Go) -> None:
+    def __init__(self, size: int, komi: float) -> None:
         for function in set_up, estimate_all, run_playouts:
             load(function)
-        self.game = game
         self.space = new(Workspace)
-        self.space.size, self.space.komi = game.size, game.komi
-        view(self.space.start.steps)[:] = [up * game.stride + right for right, up in OFFSETS]
+        self.space.size, self.space.komi = size, komi
+        view(self.space.start.steps)[:] = [up * (size + 1) + right for right, up in OFFSETS]
         self._bitmaps, self._credit = view(self.space.bitmaps), view(self.space.credit)
         self._estimates = view(self.space.estimates)
-        self._loaded: Position | None = None
+        self._loaded: GoPosition | None = None
 
-    def simulate(self, state: Position, rng: Random, heavy: bool, count: int = BATCH) -> Simulation:
+    def simulate(
+        self, state: GoPosition, rng: Random, heavy: bool, count: int = BATCH
+    ) -> Simulation:
         self._load(state)
         random = self.space.chooser.random
         random.seed, random.drawn = rng.getrandbits(63), 0
         utility = run_playouts(self.space, state.player, count, heavy)
         return Simulation((utility, -utility), self._credit.copy())
 
-    def estimate_moves(self, state: Position, moves: Sequence[int]) -> list[float]:
+    def estimate_moves(
+        self, state: GoPosition, moves: Sequence[int], passing: float
+    ) -> list[float]:
         self._load(state)
         estimate_all(self.space, state.player)
-        self._estimates[PASS] = (
-            self.game.utilities(state)[state.player] if state.passes else PASS_ESTIMATE
-        )
+        self._estimates[PASS] = passing
         estimates: list[float] = self._estimates[list(moves)].tolist()
         return estimates
 
-    def dead_stones(self, state: Position, rng: Random) -> int:
-        """The chains whose points the opponent owns at the end of most playouts."""
-        self.simulate(state, rng, True, OWNERSHIP_PLAYOUTS)
-        ownership = view(self.space.ownership)
-        return point_set(
-            point
-            for stones, sign in zip(state.stones, (1, -1), strict=True)
-            for chain in map(members, self.game.chains(stones))
-            if sign * ownership[chain].mean() < 0
-            for point in chain
-        )
-
-    def _load(self, state: Position) -> None:
+    def _load(self, state: GoPosition) -> None:
         if state is self._loaded:
             return
         for player, stones in enumerate(state.stones):

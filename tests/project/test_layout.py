@@ -103,3 +103,11 @@ def test_the_manuals_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_every_kind_of_envelope_is_documented():
+    manual = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
+    source = "".join(path.read_text(encoding="utf-8") for path in SOURCES)
+    kinds = re.findall(r'= Format\(\s*"([^"]+)"', source)
+    assert len(kinds) >= 8
+    assert [kind for kind in kinds if f"`{kind}`" not in manual] == []

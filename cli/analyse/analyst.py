@@ -42,9 +42,8 @@ def running_analyst(command: str | None, **settings: Any) -> Iterator[tuple["Ana
 
     import dataclasses
 
-    from plywise.protocols.arena.clock import MoveLimits
-    from plywise.protocols.players.analyst import ProgramAnalyst
     from plywise.protocols.players.engine_spec import EngineSpec
+    from plywise.protocols.players.program import Program
 
     spec, names = EngineSpec.parse(command), {"threads": "Threads", "hash_mb": "Hash"}
     if settings.keys() - names.keys():
@@ -52,9 +51,8 @@ def running_analyst(command: str | None, **settings: Any) -> Iterator[tuple["Ana
             "with --engine, only --threads and --hash apply, and there is one line. "
             "Set that engine's options as --engine 'COMMAND option.NAME=VALUE'."
         )
-    if spec.limits != MoveLimits():
-        raise click.UsageError("give the limits as flags, such as --nodes, not inside --engine.")
+    spec.refuse("tc", "ponder", "restart", place="in analysis")
     options = {names[name]: str(value) for name, value in settings.items()}
-    analyst = ProgramAnalyst(dataclasses.replace(spec, options={**options, **spec.options}))
+    analyst = Program(dataclasses.replace(spec, options={**options, **spec.options}))
     with contextlib.closing(analyst):
         yield analyst, analyst.name

@@ -73,6 +73,8 @@ class MatchCommand(click.Command):
               help="Complete this match; with no engines, the latest one.")
 @click.option("--json", is_flag=True, help="Print the results as JSON.")
 @click.option("--watch", is_flag=True, help="Show the board of a running game.")
+@click.option("--strict", is_flag=True,
+              help="Check every line that the engines report, and count their faults.")
 @click.option("--timeout", type=SECONDS, default=30, metavar="SECONDS",
               help="How long an engine may take to start or answer.  [default: 30]")
 @click.option("--log", type=FILE, help="Add every line to and from the engines to this file.")

@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from plywise.cli.support.progress import Progress
-from plywise.protocols.arena.game import Game, GameResult, comment_on
-from plywise.protocols.arena.standings import Standings, Tally
+from plywise.protocols.arena.game import ArenaGame, GameResult, comment_on
+from plywise.protocols.arena.standings import Record, Standings
 from plywise.protocols.players.faults import Fault
 from plywise.protocols.terminal.board import BoardPicture
 
@@ -32,7 +32,7 @@ class Spectator:
         self._progress, self._played = progress, standings.played
         self._number: int | None = None
 
-    def __call__(self, game: Game) -> None:
+    def __call__(self, game: ArenaGame) -> None:
         if self._number is None or self._number in self._played:
             self._number = game.fixture.number
         if self._number == game.fixture.number:
@@ -44,11 +44,11 @@ class Spectator:
             )
 
 
-def _player_line(game: Game, colour: chess.Color) -> Text:
-    line = Text().append(game.engines[colour].label, "bold")
-    if clock := game.clocks.get(colour):
+def _player_line(game: ArenaGame, color: chess.Color) -> Text:
+    line = Text().append(game.engines[color].label, "bold")
+    if clock := game.clocks.get(color):
         line.append(f"  {clock.remaining:.1f} s left")
-    plies_ago = 2 if colour == game.board.turn else 1
+    plies_ago = 2 if color == game.board.turn else 1
     if len(game.replies) >= plies_ago:
         line.append(f"  {comment_on(game.replies[-plies_ago])}")
     return line
@@ -59,11 +59,17 @@ def game_line(game: GameResult, standings: Standings) -> str:
     return f"Game {game.number}: {white} - {black}  {game.result}  {game.reason}"
 
 
+def warning_lines(game: GameResult, standings: Standings) -> list[str]:
+    """Each engine's first warning of each kind."""
+    firsts = {(who, text.partition(":")[0]): text for who, text in reversed(game.warnings)}
+    return [f"  Warning, {standings.names[who]}: {text}" for (who, _), text in firsts.items()]
+
+
 def running_score(standings: Standings) -> str:
-    tally = standings.engines[0]
-    record = f"+{tally.wins} ={tally.draws} -{tally.losses}"
+    record = standings.engines[0]
+    results = f"+{record.wins} ={record.draws} -{record.losses}"
     llr = "" if standings.llr is None else f"  LLR {standings.llr:z.2f}"
-    return f"{standings.names[0]}: {record}  Elo {tally.estimate.elo_text}{llr}"
+    return f"{standings.names[0]}: {results}  Elo {record.estimate.elo_text}{llr}"
 
 
 def print_table(standings: Standings) -> None:
@@ -73,14 +79,14 @@ def print_table(standings: Standings) -> None:
     rows = list(zip(standings.names, standings.engines, strict=True))
     if len(rows) > 2 and not standings.match.gauntlet:
         rows.sort(key=lambda row: -(row[1].score or 0))
-    for name, tally in rows:
+    for name, record in rows:
         table.add_row(
             Text(name),
-            *map(str, (tally.games, tally.wins, tally.draws, tally.losses)),
-            "-" if tally.score is None else f"{tally.score:.1%}",
-            tally.estimate.elo_text,
-            tally.estimate.los_text,
-            " ".join(map(str, tally.pentanomial)),
+            *map(str, (record.games, record.wins, record.draws, record.losses)),
+            "-" if record.score is None else f"{record.score:.1%}",
+            record.estimate.elo_text,
+            record.estimate.los_text,
+            " ".join(map(str, record.pentanomial)),
         )
     # Wide enough that no figure is ever cut short.
     console = Console(width=1000, markup=False, highlight=False, emoji=False)
@@ -92,11 +98,17 @@ def print_table(standings: Standings) -> None:
 
 def _notes(standings: Standings) -> list[str]:
     notes = []
-    for name, tally in zip(standings.names, standings.engines, strict=True):
-        counts = [f"{n} {kind if n == 1 else PLURALS[kind]}" for kind, n in tally.faults.items()]
+    for name, record in zip(standings.names, standings.engines, strict=True):
+        counts = [f"{n} {kind if n == 1 else PLURALS[kind]}" for kind, n in record.faults.items()]
         if counts:
             notes.append(f"{name}: {', '.join(counts)}")
     notes = notes or ["No crashes, hangs, illegal moves or time losses."]
+    if standings.match.strict:
+        notes += [
+            f"Warnings for {name}: {', '.join(f'{kind} ({n})' for kind, n in found.items())}"
+            for name, record in zip(standings.names, standings.engines, strict=True)
+            if (found := record.warnings)
+        ] or ["No warnings."]
     if standings.duplicates:
         notes.append(
             f"Games that repeat an earlier one move for move: {standings.duplicates}. "
@@ -119,12 +131,12 @@ def as_json(standings: Standings) -> dict[str, Any]:
         "duplicates": standings.duplicates,
         "seed": standings.match.seed,
         "engines": [
-            {"name": name, **_figures(tally)}
-            for name, tally in zip(names, standings.engines, strict=True)
+            {"name": name, **_figures(record)}
+            for name, record in zip(names, standings.engines, strict=True)
         ],
         "pairings": [
-            {"name": names[first], "opponent": names[second], **_figures(tally)}
-            for (first, second), tally in standings.pairings.items()
+            {"name": names[first], "opponent": names[second], **_figures(record)}
+            for (first, second), record in standings.pairings.items()
         ],
         "sprt": sprt
         and {
@@ -136,14 +148,15 @@ def as_json(standings: Standings) -> dict[str, Any]:
     }
 
 
-def _figures(tally: Tally) -> dict[str, Any]:
+def _figures(record: Record) -> dict[str, Any]:
     return {
-        "games": tally.games,
-        "wins": tally.wins,
-        "draws": tally.draws,
-        "losses": tally.losses,
-        "pentanomial": tally.pentanomial,
-        **dataclasses.asdict(tally.estimate),
-        "score": tally.score,
-        **{plural.replace(" ", "_"): tally.faults[kind] for kind, plural in PLURALS.items()},
+        "games": record.games,
+        "wins": record.wins,
+        "draws": record.draws,
+        "losses": record.losses,
+        "pentanomial": record.pentanomial,
+        **dataclasses.asdict(record.estimate),
+        "score": record.score,
+        **{plural.replace(" ", "_"): record.faults[kind] for kind, plural in PLURALS.items()},
+        "warnings": record.warnings,
     }

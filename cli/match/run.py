@@ -17,12 +17,12 @@ from plywise.cli.support.progress import BYTES, showing_progress
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.text import one_line
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
-from plywise.protocols.arena.clock import MoveLimits, TimeControl
 from plywise.protocols.arena.journal import Journal
 from plywise.protocols.arena.match import Arena
 from plywise.protocols.arena.openings import Opening, Openings
 from plywise.protocols.arena.settings import DEFAULT_GAMES, MOST_GAMES, Match
 from plywise.protocols.arena.statistics import Sprt
+from plywise.protocols.players.clock import MoveLimits, TimeControl
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.process import LOG
 
@@ -84,6 +84,7 @@ def _match(engines: Sequence[EngineSpec], given: SimpleNamespace) -> Match:
         sprt=given.sprt and Sprt(*given.sprt, **test),
         timeout=given.timeout,
         event=given.event,
+        strict=given.strict,
     )
     return match if given.seed is None else dataclasses.replace(match, seed=given.seed)
 
@@ -132,6 +133,8 @@ def _play(arena: Arena, concurrency: int, watch: bool) -> None:
             concurrency, report.Spectator(progress, standings) if watch else None
         ):
             progress.say(report.game_line(game, standings))
+            for line in report.warning_lines(game, standings):
+                progress.say(line)
             progress.advance(note=report.running_score(standings))
 
 

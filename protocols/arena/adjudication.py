@@ -9,8 +9,9 @@ import chess
 
 from plywise.engine.endgame.syzygy import LOSS, WIN, Syzygy
 from plywise.engine.errors import FileError
+from plywise.engine.results import Result
 from plywise.engine.rules import Cause, Ending, side_name
-from plywise.protocols.players.player import Reply
+from plywise.protocols.players.reports import UNSCORED
 
 MATE_CENTIPAWNS = 100_000
 
@@ -25,7 +26,7 @@ class ResignRule:
 
 @dataclass(frozen=True)
 class DrawRule:
-    """From move `first_move`, for `moves` moves each, both scores are within `centipawns` of 0."""
+    """Move `first_move` is played, and for `moves` moves each, scores are within `centipawns`."""
 
     first_move: int
     moves: int
@@ -40,16 +41,16 @@ class Adjudication:
     syzygy: str | None = None  # folders, separated as in PATH
 
     def ending(
-        self, board: chess.Board, replies: Sequence[Reply], tables: Syzygy | None
+        self, board: chess.Board, replies: Sequence[Result], tables: Syzygy | None
     ) -> Ending | None:
         """`replies` are the engines' moves so far, which lead to `board`."""
         if tables and (ending := _by_tables(board, tables)):
             return ending
         if self.resign and (scores := _last_scores(board, replies, self.resign.moves)):
-            for colour, lead in ((chess.WHITE, min(scores)), (chess.BLACK, -max(scores))):
+            for color, lead in ((chess.WHITE, min(scores)), (chess.BLACK, -max(scores))):
                 if lead >= self.resign.centipawns:
-                    return _adjudicated(colour, "the resign rule")
-        if self.draw and board.fullmove_number >= self.draw.first_move:
+                    return _adjudicated(color, "the resign rule")
+        if self.draw and board.fullmove_number > self.draw.first_move:
             scores = _last_scores(board, replies, self.draw.moves)
             if scores and max(map(abs, scores)) <= self.draw.centipawns:
                 return _adjudicated(None, "the draw rule")
@@ -86,12 +87,14 @@ def _adjudicated(winner: chess.Color | None, rule: str) -> Ending:
     return Ending(winner, Cause.ADJUDICATION, f"{outcome} by {rule}")
 
 
-def _last_scores(board: chess.Board, replies: Sequence[Reply], moves: int) -> list[int]:
+def _last_scores(board: chess.Board, replies: Sequence[Result], moves: int) -> list[int]:
     """Both engines' last `moves` scores, for White; none at all unless every one is known."""
     scores, mover = [], not board.turn
     for reply in reversed(replies[-2 * moves :]):
-        if reply.thought.score is not None:
-            score = reply.thought.score.score(mate_score=MATE_CENTIPAWNS)
+        if reply.source != UNSCORED:
+            score = reply.score.centipawns
+            if reply.score.mate is not None:
+                score = MATE_CENTIPAWNS if score > 0 else -MATE_CENTIPAWNS
             scores.append(score if mover == chess.WHITE else -score)
         mover = not mover
     return scores if len(scores) == 2 * moves else []

@@ -2,30 +2,28 @@
 
 import datetime
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import chess
 import chess.pgn
 
+from plywise.engine.analysis.analyst import plies_to_mate
 from plywise.engine.endgame.syzygy import Syzygy
 from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
-from plywise.engine.rules import DRAW, Cause, Ending, ending_by_rules, forfeit, resignation
-from plywise.protocols.arena.clock import Clock, MoveLimits
+from plywise.engine.results import Result
+from plywise.engine.rules import DRAW, Ending, ending_by_rules, forfeit, resignation
 from plywise.protocols.arena.settings import Fixture, Match
+from plywise.protocols.players.clock import ChessClock, MoveLimits
 from plywise.protocols.players.faults import Fault, ForfeitError
-from plywise.protocols.players.player import Player, Reply, Turn
+from plywise.protocols.players.player import Player, Turn
+from plywise.protocols.players.reports import UNSCORED
 
 # Engines aim to use all of a fixed time per move, so they are always a little late.
 MOVE_TIME_MARGIN = 0.5
-CAUSES = {
-    Fault.CRASH: Cause.CRASH,
-    Fault.HANG: Cause.HANG,
-    Fault.ILLEGAL_MOVE: Cause.ILLEGAL_MOVE,
-    Fault.TIME_LOSS: Cause.TIME_LOSS,
-}
-FAULTS = {cause: fault for fault, cause in CAUSES.items()}
+MOST_WARNINGS = 200  # in one game
+FAULTS = {fault.cause: fault for fault in Fault}
 
 
 @dataclass(frozen=True)
@@ -42,32 +40,35 @@ class GameResult:
     culprit: int | None
     digest: str  # equal for two games with the same players and moves
     pgn: str
+    warnings: Sequence[tuple[int, str]] = ()  # what a strict match objects to, and in whom
 
     def half_points(self, engine: int) -> int:
         return 1 if self.result == DRAW else 2 * ((self.result == "1-0") == (engine == self.white))
 
 
-class Game:
+class ArenaGame:
     def __init__(self, match: Match, fixture: Fixture) -> None:
         self.match, self.fixture = match, fixture
         self.board = fixture.opening.board(match.chess960)
-        self.replies: list[Reply] = []
+        self.replies: list[Result] = []
+        self.warnings: list[tuple[int, str]] = []
+        self.places = {chess.WHITE: fixture.white, chess.BLACK: fixture.black}
         self.engines = {
             chess.WHITE: match.engine(fixture.white),
             chess.BLACK: match.engine(fixture.black),
         }
-        self.clocks: dict[chess.Color, Clock] = {}
+        self.clocks: dict[chess.Color, ChessClock] = {}
         self._opening_plies = plies = len(self.board.move_stack)
-        for colour, engine in self.engines.items():
+        for color, engine in self.engines.items():
             if control := engine.limits.time_control:
-                moves_made = (plies + (colour != self.board.turn)) // 2
-                self.clocks[colour] = Clock(control, moves_made)
+                moves_made = (plies + (color != self.board.turn)) // 2
+                self.clocks[color] = ChessClock(control, moves_made)
 
     def play(
         self,
         players: Mapping[chess.Color, Player],
         tables: Syzygy | None,
-        on_move: Callable[["Game"], object],
+        on_move: Callable[["ArenaGame"], object],
     ) -> Ending:
         board, mover = self.board, chess.WHITE
         try:
@@ -87,13 +88,12 @@ class Game:
                 board.push(reply.move)
                 self.replies.append(reply)
         except ForfeitError as error:
-            return forfeit(board, mover, CAUSES[error.fault], error.deed)
+            return forfeit(board, mover, error.fault.cause, error.deed)
         return ending
 
     def result(self, ending: Ending, identity: str) -> GameResult:
         """`identity` tells this match from others, in the game's tags."""
         fixture = self.fixture
-        places = {chess.WHITE: fixture.white, chess.BLACK: fixture.black, None: None}
         course = repr((fixture.white, fixture.black, fixture.opening.fen, self.board.move_stack))
         return GameResult(
             number=fixture.number,
@@ -103,23 +103,35 @@ class Game:
             result=ending.result,
             reason=ending.reason,
             fault=FAULTS.get(ending.cause),
-            culprit=places[ending.culprit],
+            culprit=None if ending.culprit is None else self.places[ending.culprit],
             digest=hashlib.blake2b(course.encode(), digest_size=8).hexdigest(),
             pgn=pgn_text(self._record(ending, identity)),
+            warnings=tuple(self.warnings),
         )
 
     def _ending(self, tables: Syzygy | None) -> Ending | None:
         rules = self.match.adjudication
         return ending_by_rules(self.board) or rules.ending(self.board, self.replies, tables)
 
-    def _turn(self, colour: chess.Color) -> Turn:
-        limits, clock = self.engines[colour].limits, self.clocks.get(colour)
+    def _turn(self, color: chess.Color) -> Turn:
+        limits, clock = self.engines[color].limits, self.clocks.get(color)
         margin, allowance = self.match.margin, None
         if clock:
             allowance = clock.remaining + (margin or 0)
         elif limits.move_time:
             allowance = limits.move_time + (MOVE_TIME_MARGIN if margin is None else margin)
-        return Turn(self.board, limits, clock, self.clocks.get(not colour), allowance)
+
+        def object_to(fault: str) -> None:
+            if len(self.warnings) < MOST_WARNINGS:
+                self.warnings.append((self.places[color], fault))
+
+        clocks, on_objection = (
+            (clock, self.clocks.get(not color)),
+            object_to if self.match.strict else None,
+        )
+        return Turn(
+            self.board, limits, *clocks, allowance, on_objection=on_objection, wants_line=False
+        )
 
     def _record(self, ending: Ending, identity: str) -> chess.pgn.Game:
         game = chess.pgn.Game()
@@ -135,7 +147,7 @@ class Game:
             PlyCount=str(len(self.board.move_stack)),
             GameId=game_id(identity, self.fixture.number),
         )
-        white, black = (_time_tag(self.engines[colour].limits) for colour in (True, False))
+        white, black = (_time_tag(self.engines[color].limits) for color in (True, False))
         if white == black:
             game.headers["TimeControl"] = white
         else:
@@ -152,17 +164,14 @@ def game_id(identity: str, number: int) -> str:
     return f"{identity}-{number}"
 
 
-def comment_on(reply: Reply) -> str:
+def comment_on(reply: Result) -> str:
     """Score, depth and time as Cute Chess writes them, which other tools know how to read."""
-    score, seconds = reply.thought.score, f"{reply.seconds:.3f}s"
-    if score is None:
+    score, seconds = reply.score, f"{reply.seconds:.3f}s"
+    if reply.source == UNSCORED:
         return seconds
-    mate, centipawns = score.mate(), score.score() or 0
-    if mate is None:
-        value = f"{centipawns / 100:+.2f}"
-    else:
-        value = f"+M{2 * mate - 1}" if mate > 0 else f"-M{-2 * mate}"  # in plies
-    return f"{value}/{reply.thought.depth or 0} {seconds}"
+    if score.mate is None:
+        return f"{score}/{reply.depth} {seconds}"
+    return f"{'+' if score.mate > 0 else '-'}M{plies_to_mate(score.mate)}/{reply.depth} {seconds}"
 
 
 def _time_tag(limits: MoveLimits) -> str:

@@ -13,10 +13,10 @@ import chess
 
 from plywise.engine.endgame.syzygy import Syzygy
 from plywise.protocols.arena.adjudication import open_syzygy
-from plywise.protocols.arena.game import Game, GameResult
+from plywise.protocols.arena.game import ArenaGame, GameResult
 from plywise.protocols.arena.settings import Fixture, Match
 from plywise.protocols.players.faults import ForfeitError
-from plywise.protocols.players.launch import launch, prepare
+from plywise.protocols.players.launch import launch
 from plywise.protocols.players.player import Player
 from plywise.protocols.players.process import EngineProcess
 
@@ -56,23 +56,23 @@ class Host:
         return dataclasses.replace(match, engines=tuple(engines))
 
     def play(
-        self, match: Match, fixture: Fixture, on_move: Callable[[Game], object] | None = None
+        self, match: Match, fixture: Fixture, on_move: Callable[[ArenaGame], object] | None = None
     ) -> GameResult:
         self._get_ready(match)
-        game = Game(match, fixture)
+        game = ArenaGame(match, fixture)
         places = {chess.WHITE: fixture.white, chess.BLACK: fixture.black}
         players: dict[chess.Color, Player] = {}
         try:
-            for colour, index in places.items():
-                players[colour] = self._take(match, index)
+            for color, index in places.items():
+                players[color] = self._take(match, index)
             ending = game.play(players, self._tables, on_move or (lambda _: None))
             if self._closed and ending.culprit is not None:
                 raise AbandonedError  # `close` killed it, which is not the engine's fault
-            for colour in list(players):
-                if colour != ending.culprit:
+            for color in list(players):
+                if color != ending.culprit:
                     with contextlib.suppress(ForfeitError):
-                        players[colour].end_game(ending.result)
-                        self._put_back(places[colour], players.pop(colour))
+                        players[color].end_game(ending.result)
+                        self._put_back(places[color], players.pop(color))
         finally:
             for player in players.values():
                 player.process.kill()
@@ -96,8 +96,6 @@ class Host:
             if not self._ready:
                 if match.adjudication.syzygy:
                     self._tables = open_syzygy(match.adjudication.syzygy)
-                for spec in {spec.command[0]: spec for spec in match.engines}.values():
-                    prepare(spec, self._adopt)
                 self._ready = True
 
     def _adopt(self, process: EngineProcess) -> None:
@@ -124,11 +122,12 @@ class Host:
         )
 
     def _put_back(self, index: int, player: Player) -> None:
+        if not player.is_reusable:
+            return player.close()
         with self._lock:
             self._idle.append((index, player))
             surplus = self._idle.pop(0) if len(self._idle) > MOST_IDLE_ENGINES else None
-        if surplus:
-            surplus[1].close()
+        return surplus[1].close() if surplus else None
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import filelock
 
@@ -26,6 +26,16 @@ from plywise.protocols.arena.settings import Match
 
 KIND = "plywise match journal"
 VERSION = 1
+# The first journals hashed all of these. Never add to them: any other field counts only when it
+# differs from its default, so that a new one leaves every match's identity as it was.
+FIRST_FIELDS = {
+    "Match": "engines limits margin ponder chess960 gauntlet openings adjudication",
+    "EngineSpec": "command name folder protocol options limits ponder",
+    "MoveLimits": "time_control move_time nodes depth",
+    "TimeControl": "seconds increment moves",
+    "Openings": "path plies shuffled",
+    "Adjudication": "resign draw max_moves syzygy",
+}
 
 _GAME_ID = re.compile(r'\[GameId "([^"]*)"\]')
 
@@ -156,9 +166,9 @@ def _named(pgn: Path | None) -> str | None:
 
 def _fingerprint(match: Match) -> str:
     """Covers what decides how games go; not how many there are, nor when to stop."""
-    settings = dataclasses.asdict(match)
-    for name in ("games", "seed", "sprt", "timeout", "event"):
-        del settings[name]
+    settings = _described(match)
+    for name in ("games", "seed", "sprt", "timeout", "event", "strict"):
+        settings.pop(name, None)
     if path := match.openings.path:
         try:
             with path.open("rb") as file:
@@ -166,6 +176,26 @@ def _fingerprint(match: Match) -> str:
         except OSError as error:
             raise FileError(f"cannot read {path}: {error.strerror or error}") from error
     return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
+
+
+def _described(value: Any) -> Any:
+    """`value` as JSON's types, all the way down, less the later fields that have their defaults."""
+    if isinstance(value, list | tuple):
+        return list(map(_described, value))
+    if not dataclasses.is_dataclass(value):
+        return value
+    first = FIRST_FIELDS.get(type(value).__name__, "").split()
+    return {
+        field.name: _described(getattr(value, field.name))
+        for field in dataclasses.fields(value)
+        if field.name in first or getattr(value, field.name) != _default(field)
+    }
+
+
+def _default(field: dataclasses.Field[Any]) -> object:
+    return (
+        field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+    )
 
 
 def _header(path: Path) -> Header | None:

@@ -10,7 +10,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
 from plywise.protocols.arena import remote
-from plywise.protocols.arena.game import Game, GameResult
+from plywise.protocols.arena.game import ArenaGame, GameResult
 from plywise.protocols.arena.host import Host, prompt_threads
 from plywise.protocols.arena.journal import Journal
 from plywise.protocols.arena.openings import Opening
@@ -81,7 +81,7 @@ class Arena:
                     self._record(future.result())  # it ended just as the match was interrupted
 
     def games(
-        self, concurrency: int = 1, on_move: Callable[[Game], object] | None = None
+        self, concurrency: int = 1, on_move: Callable[[ArenaGame], object] | None = None
     ) -> Iterator[GameResult]:
         """Play what is left, yielding each game once it is in the journal and the standings.
 
@@ -109,7 +109,7 @@ class Arena:
                 yield game
 
     def _submitter(
-        self, concurrency: int, on_move: Callable[[Game], object] | None
+        self, concurrency: int, on_move: Callable[[ArenaGame], object] | None
     ) -> Callable[[Fixture], Future[GameResult]]:
         if cluster := self._executor:
             return lambda fixture: cluster.submit(remote.play, self._identity, self.match, fixture)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.adjudication import Adjudication
-from plywise.protocols.arena.clock import MoveLimits, TimeControl
 from plywise.protocols.arena.openings import Opening, Openings
 from plywise.protocols.arena.statistics import Sprt
+from plywise.protocols.players.clock import MoveLimits, TimeControl
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.player import DEFAULT_TIMEOUT
 
@@ -35,6 +35,7 @@ class Match:
     sprt: Sprt | None = None
     timeout: float = DEFAULT_TIMEOUT
     event: str = "Plywise match"
+    strict: bool = False  # check every line that the engines report
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.engines) <= MOST_ENGINES:

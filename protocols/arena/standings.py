@@ -13,12 +13,13 @@ LEAST_PAIRED_SHARE = 0.9
 
 
 @dataclass
-class Tally:
+class Record:
     """One engine's results against one or more opponents."""
 
     outcomes: list[int] = field(default_factory=lambda: [0] * 3)  # losses, draws, wins
     pentanomial: list[int] = field(default_factory=lambda: [0] * 5)  # pairs scoring 0 to 2
     faults: collections.Counter[Fault] = field(default_factory=collections.Counter)
+    warnings: collections.Counter[str] = field(default_factory=collections.Counter)  # by kind
 
     @property
     def losses(self) -> int:
@@ -51,8 +52,10 @@ class Standings:
     def __init__(self, match: Match) -> None:
         self.match = match
         self.names = [engine.label for engine in match.engines]
-        self.engines = [Tally() for _ in match.engines]
-        self.pairings = {pairing: Tally() for pairing in match.pairings}  # for the first of the two
+        self.engines = [Record() for _ in match.engines]
+        self.pairings = {
+            pairing: Record() for pairing in match.pairings
+        }  # for the first of the two
         self.played: set[int] = set()  # the games' numbers
         self._digests: set[str] = set()
         self._unpaired: dict[tuple[int, int, int], GameResult] = {}
@@ -64,16 +67,19 @@ class Standings:
         twin = self._unpaired.pop((game.round, first, second), None)
         if not twin:
             self._unpaired[game.round, first, second] = game
-        for engine, tally in (
+        for engine, record in (
             (first, self.engines[first]),
             (second, self.engines[second]),
             (first, self.pairings[first, second]),
         ):
-            tally.outcomes[game.half_points(engine)] += 1
+            record.outcomes[game.half_points(engine)] += 1
             if twin:
-                tally.pentanomial[game.half_points(engine) + twin.half_points(engine)] += 1
+                record.pentanomial[game.half_points(engine) + twin.half_points(engine)] += 1
             if game.fault and game.culprit == engine:
-                tally.faults[Fault(game.fault)] += 1
+                record.faults[Fault(game.fault)] += 1
+            record.warnings.update(
+                text.partition(":")[0] for who, text in game.warnings if who == engine
+            )
 
     @property
     def duplicates(self) -> int:

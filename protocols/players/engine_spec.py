@@ -9,13 +9,17 @@ from typing import Any
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
-from plywise.protocols.arena.clock import MoveLimits, TimeControl
+from plywise.protocols.players.clock import MoveLimits, TimeControl
 
 PROTOCOLS = ("uci", "xboard")
-SETTINGS = ("cmd", "arg", "name", "dir", "proto", "tc", "st", "nodes", "depth", "ponder", "option")
+TABLES = ("option", "env")  # settings that are written TABLE.NAME=VALUE
+SETTINGS = (
+    *("cmd", "arg", "name", "dir", "proto"),
+    *("tc", "st", "nodes", "depth", "ponder", "restart", *TABLES),
+)
 SWITCHES = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
-_SETTING = re.compile(r"(option\.[^=]+|[A-Za-z]+)=(.*)", re.DOTALL)
+_SETTING = re.compile(r"((?:option|env)\.[^=]+|[A-Za-z]+)=(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class EngineSpec:
     options: Mapping[str, str] = field(default_factory=dict)
     limits: MoveLimits = field(default_factory=MoveLimits)
     ponder: bool | None = None  # None: as the match says
+    restart: bool = False  # for every game
+    environment: Mapping[str, str] = field(default_factory=dict)  # on top of the host's
 
     def __post_init__(self) -> None:
         if not self.command or not self.command[0]:
@@ -42,6 +48,27 @@ class EngineSpec:
         """What messages call this engine."""
         return one_line(self.name or " ".join(self.command), 100)
 
+    def given(self, *settings: str) -> list[str]:
+        """Those of `settings` that this specification has, as they are written.
+
+        >>> EngineSpec.parse("./engine tc=1 depth=3").given("tc", "ponder")
+        ['tc=']
+        """
+        has = {
+            "tc": self.limits.time_control,
+            "st": self.limits.move_time,
+            "ponder": self.ponder,
+            "restart": self.restart,
+            "env": self.environment,
+            "proto=xboard": self.protocol == "xboard",
+        }
+        return [name if "=" in name else f"{name}=" for name in settings if has[name]]
+
+    def refuse(self, *settings: str, place: str) -> None:
+        """Raise `PlywiseError` for any of `settings`, which mean nothing in `place`."""
+        if given := self.given(*settings):
+            raise PlywiseError(f"{self.label}: {' and '.join(given)} cannot be used {place}")
+
     @classmethod
     def parse(cls, text: str) -> "EngineSpec":
         """
@@ -52,19 +79,21 @@ class EngineSpec:
         if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on over-long text)
             return cls((text,))
         words: list[str] = []
-        options: dict[str, str] = {}
-        settings: dict[str, Any] = {}
+        settings: dict[str, Any] = {table: {} for table in TABLES}
         for word in _split(text):
             setting = _SETTING.fullmatch(word)
             if not setting:
                 words.append(word)
             elif setting[1] in ("cmd", "arg"):
                 words.insert(0 if setting[1] == "cmd" else len(words), setting[2])
-            elif setting[1].startswith("option."):
-                options[setting[1].removeprefix("option.")] = setting[2]
+            elif "." in setting[1]:
+                table, _, name = setting[1].partition(".")
+                settings[table][name] = setting[2]
+            elif setting[1] in TABLES:
+                raise PlywiseError(f"write an engine's {setting[1]} as {setting[1]}.NAME=VALUE")
             else:
                 settings[setting[1]] = setting[2]
-        return cls.from_settings({"cmd": words, "option": options, **settings})
+        return cls.from_settings({"cmd": words, **settings})
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> "EngineSpec":
@@ -72,25 +101,22 @@ class EngineSpec:
         for key in settings:
             if key not in SETTINGS:
                 raise PlywiseError(f"unknown engine setting {key!r}: use {', '.join(SETTINGS)}")
-        options = settings.get("option", {})
-        if not isinstance(options, Mapping):
-            raise PlywiseError("write an engine's option as option.NAME=VALUE")
         text = {key: _as_text(value) for key, value in settings.items()}
-        if text.get("ponder", "true").lower() not in SWITCHES:
-            raise PlywiseError(f"ponder must be true or false, not {text['ponder']!r}")
         return cls(
             command=(*_words(settings.get("cmd", [])), *_words(settings.get("arg", []))),
             name=one_line(text.get("name", "")) or None,
             folder=text.get("dir"),
             protocol=text["proto"].lower() if "proto" in text else None,
-            options={name: _as_text(value) for name, value in options.items()},
+            options=_table(settings, "option"),
             limits=MoveLimits(
                 TimeControl.parse(text["tc"]) if "tc" in text else None,
                 _number(text, "st", float),
                 _number(text, "nodes", int),
                 _number(text, "depth", int),
             ),
-            ponder=SWITCHES.get(text.get("ponder", "").lower()),
+            ponder=_switch(text, "ponder"),
+            restart=bool(_switch(text, "restart")),
+            environment=_table(settings, "env"),
         )
 
 
@@ -110,6 +136,18 @@ def _words(value: object) -> list[str]:
 
 def _as_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _table(settings: Mapping[str, Any], key: str) -> dict[str, str]:
+    if not isinstance(table := settings.get(key, {}), Mapping):
+        raise PlywiseError(f"write an engine's {key} as {key}.NAME=VALUE")
+    return {name: _as_text(value) for name, value in table.items()}
+
+
+def _switch(text: Mapping[str, str], key: str) -> bool | None:
+    if key in text and text[key].lower() not in SWITCHES:
+        raise PlywiseError(f"{key} must be true or false (on or off), not {text[key]!r}")
+    return SWITCHES.get(text.get(key, "").lower())
 
 
 def _number(text: Mapping[str, str], key: str, kind: type[float]) -> Any:

@@ -4,6 +4,7 @@ import enum
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
+from plywise.engine.rules import Cause
 
 
 class Fault(enum.StrEnum):
@@ -11,6 +12,10 @@ class Fault(enum.StrEnum):
     HANG = "hang"
     ILLEGAL_MOVE = "illegal move"
     TIME_LOSS = "time loss"
+
+    @property
+    def cause(self) -> Cause:
+        return Cause[self.name]
 
 
 class EngineError(PlywiseError):

@@ -1,6 +1,5 @@
 """Finds an engine's program, learns which protocol it speaks, and starts it."""
 
-import contextlib
 import os
 import re
 import shutil
@@ -19,7 +18,6 @@ from plywise.protocols.players.xboard_player import XBoardPlayer
 PLYWISE = "plywise"
 DEBIAN_GAMES = "/usr/games"
 SECONDS_BEFORE_TRYING_XBOARD = 2
-SECONDS_TO_COMPILE = 900
 
 OnProcess = Callable[[EngineProcess], object]
 """Is told of each process as it starts, so that another thread can kill it."""
@@ -56,24 +54,9 @@ def launch(
         raise
 
 
-def prepare(spec: EngineSpec, on_process: OnProcess | None = None) -> None:
-    """If the engine is Plywise, of this installation or another, have it compile its kernels."""
-    if Path(spec.command[0]).stem != PLYWISE:
-        return
-    process = _started(spec, [*program_of(spec), "prepare"], on_process)
-    try:
-        with contextlib.suppress(ForfeitError):  # which is how its exit is reported
-            for _ in process.lines_for(SECONDS_TO_COMPILE):
-                pass
-        if process.wait(0) != 0:
-            raise EngineError(f"cannot compile {spec.label}: it {process.crash().deed}")
-    finally:
-        process.kill()
-
-
 def _started(spec: EngineSpec, command: list[str], on_process: OnProcess | None) -> EngineProcess:
     folder = os.path.expanduser(spec.folder) if spec.folder else None  # noqa: PTH111
-    process = EngineProcess(spec.label, command, folder)
+    process = EngineProcess(spec.label, command, folder, spec.environment)
     if on_process:
         on_process(process)
     return process

@@ -5,40 +5,29 @@ cannot tell when a move arrived, which a clock must know to leave out the host's
 """
 
 import abc
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import chess
-import chess.engine
 
 from plywise.engine.files.text import one_line
-from plywise.protocols.arena.clock import Clock, MoveLimits
-from plywise.protocols.players.engine_spec import SWITCHES, EngineSpec
-from plywise.protocols.players.faults import EngineError, Fault, ForfeitError
+from plywise.engine.results import Result
+from plywise.protocols.players.clock import ChessClock, MoveLimits
+from plywise.protocols.players.engine_spec import EngineSpec
+from plywise.protocols.players.faults import Fault, ForfeitError
+from plywise.protocols.players.options import DeclaredOptions
 from plywise.protocols.players.process import EngineProcess
+from plywise.protocols.players.reports import Report, legal_start, objections
 
 DEFAULT_TIMEOUT = 30.0  # seconds for an engine to start, or to answer anything but a search
 UNTIMED_MOVE_TIMEOUTS = 10  # a move with no time limit may take this many time-outs
 SECONDS_TO_STOP = 3  # an overdue engine that moves within this is late, not hung
 LONGEST_NAME = 60
-
-
-@dataclass(frozen=True)
-class Thought:
-    """What an engine says of its search. The score is for the side to move."""
-
-    depth: int | None = None
-    score: chess.engine.Score | None = None
-    line: tuple[str, ...] = ()  # as the engine wrote it, unchecked
-
-
-@dataclass(frozen=True)
-class Reply:
-    move: chess.Move | None  # legal; None if the engine resigns
-    seconds: float
-    thought: Thought
+SECONDS_TO_COMPILE = 900
+# In no book and no table, so that only a search can answer it.
+WARM_UP_FEN = "1k1r3r/pp1q1pp1/2n1bn1p/3p4/P2P3P/1QN1BN2/1P3PP1/R3R1K1 w - - 0 19"
+WARM_UP_DEPTH = 6
 
 
 @dataclass(frozen=True)
@@ -47,39 +36,14 @@ class Turn:
 
     board: chess.Board
     limits: MoveLimits
-    clock: Clock | None = None
-    opponents_clock: Clock | None = None
+    clock: ChessClock | None = None
+    opponents_clock: ChessClock | None = None
     allowance: float | None = None
-    on_thought: Callable[[Thought], object] | None = None
-
-
-@dataclass(frozen=True)
-class Option:
-    """An option as an engine declares it."""
-
-    name: str
-    kind: str
-    span: tuple[int, int] | None = None
-    choices: tuple[str, ...] = ()
-
-    def checked(self, value: str, engine: str) -> str:
-        wanted = None
-        if self.kind == "check":
-            if value.lower() in SWITCHES:
-                return str(SWITCHES[value.lower()]).lower()
-            wanted = "true or false"
-        elif self.span:
-            low, high = self.span
-            if (number := whole_number(value)) is None or not low <= number <= high:
-                wanted = f"a whole number from {low} to {high}"
-        elif self.choices:
-            for choice in self.choices:
-                if choice.lower() == value.lower():
-                    return choice
-            wanted = f"one of {', '.join(self.choices)}"
-        if wanted:
-            raise EngineError(one_line(f"{engine}'s {self.name} must be {wanted}, not {value!r}"))
-        return value
+    on_progress: Callable[[Result], object] | None = None
+    on_objection: Callable[[str], object] | None = None
+    """If given, every line is checked, and this is told of each fault."""
+    wants_line: bool = True
+    """Whether the answer needs more than its first move. Reading a line takes time."""
 
 
 class Player(abc.ABC):
@@ -91,21 +55,47 @@ class Player(abc.ABC):
         self, process: EngineProcess, spec: EngineSpec, timeout: float, chess960: bool
     ) -> None:
         self.process, self.spec, self.timeout, self.chess960 = process, spec, timeout, chess960
-        self.name = spec.label
-        self._options: dict[str, Option] = {}
-        self._start()
+        self.own_name = ""
+        self.options = DeclaredOptions(spec.label)
+        self.signature = ""
+        """Tells one build of Plywise from another, which its name and its launcher do not."""
+        self._shake_hands()
+        self.name = spec.name or self.own_name or spec.label
+        # Until it has compiled, Plywise answers on the clock with a guess.
+        if is_plywise := self.own_name.startswith("Plywise"):
+            warm_up = self._warm_up()
+            self.signature = f"{warm_up.nodes} {warm_up.score}"
+        self._configure()
+        if is_plywise and spec.options:  # which may call for more code
+            self._warm_up()
 
     @abc.abstractmethod
-    def _start(self) -> None:
-        """Shake hands and set the options."""
+    def _shake_hands(self) -> None:
+        """Learn the engine's name and options."""
+
+    @abc.abstractmethod
+    def _configure(self) -> None:
+        """Set the options of the specification, or raise `EngineError`."""
+
+    @staticmethod
+    @abc.abstractmethod
+    def _read_move(board: chess.Board, word: str) -> chess.Move:
+        """A legal or null move, or `ValueError`."""
+
+    @abc.abstractmethod
+    def set_options(self, values: Mapping[str, str]) -> None:
+        """Between games."""
 
     @abc.abstractmethod
     def new_game(self) -> None:
         """Forget the last game."""
 
     @abc.abstractmethod
-    def play(self, turn: Turn) -> Reply:
-        """Search any position; it need not follow from the last one."""
+    def play(self, turn: Turn) -> Result:
+        """Search any position; it need not follow from the last one.
+
+        The answer's moves are legal, and there are none if the engine resigns.
+        """
 
     @abc.abstractmethod
     def ponder(self, turn: Turn) -> None:
@@ -119,6 +109,11 @@ class Player(abc.ABC):
     def end_game(self, result: str) -> None:
         """Stop pondering."""
 
+    @property
+    def is_reusable(self) -> bool:
+        """Whether it may play another game without being started again."""
+        return not self.spec.restart
+
     def close(self) -> None:
         self.process.quit()
 
@@ -129,21 +124,36 @@ class Player(abc.ABC):
         self.close()
 
     def _introduce(self, name: str) -> None:
-        self.name = self.spec.name or one_line(name, LONGEST_NAME) or self.name
+        self.own_name = one_line(name, LONGEST_NAME)
 
-    def _declare(self, option: Option) -> None:
-        self._options[_loose(option.name)] = option
+    def _warm_up(self) -> Result:
+        board = chess.Board(WARM_UP_FEN, chess960=self.chess960)
+        result = self.play(
+            Turn(board, MoveLimits(depth=WARM_UP_DEPTH), None, None, SECONDS_TO_COMPILE)
+        )
+        self.end_game("*")
+        return result
 
-    def _has_option(self, name: str) -> bool:
-        return _loose(name) in self._options
+    def _tell_progress(self, turn: Turn, report: Report, seconds: float) -> None:
+        assert turn.on_progress
+        if report.score and (moves := legal_start(turn.board, report.words, self._read_move)):
+            turn.on_progress(report.result(moves, seconds))
 
-    def _checked_options(self, values: Mapping[str, str]) -> Iterable[tuple[Option, str]]:
-        for name, value in values.items():
-            if not (option := self._options.get(_loose(name))):
-                known = ", ".join(each.name for each in self._options.values()) or "none"
-                message = f"{self.spec.label} has no option {name!r}; it has {known}"
-                raise EngineError(one_line(message, 1000))
-            yield option, option.checked(value, self.spec.label)
+    def _answer(
+        self, turn: Turn, word: str, seconds: float, main: Report, reports: Iterable[Report]
+    ) -> Result:
+        """`word` is the engine's move, and `main` its last report on the best line."""
+        try:
+            move = self._read_move(turn.board, word)
+        except ValueError:
+            move = chess.Move.null()
+        if not move:
+            raise self._forfeit(Fault.ILLEGAL_MOVE, f"makes an illegal move: {word or 'none'}")
+        if turn.on_objection:
+            for objection in objections(turn.board, reports, main, move, self._read_move):
+                turn.on_objection(objection)
+        line = legal_start(turn.board, main.words, self._read_move) if turn.wants_line else []
+        return main.result(line if line[:1] == [move] else [move], max(seconds, 0))
 
     def _forfeit(self, fault: Fault, deed: str) -> ForfeitError:
         return ForfeitError(self.spec.label, fault, deed)
@@ -167,20 +177,3 @@ class Player(abc.ABC):
                     taken = f"{line.arrival - start:.3f} s of {turn.allowance:.3f} s"
                     return self._forfeit(Fault.TIME_LOSS, f"loses on time, taking {taken}")
         return self._forfeit(Fault.HANG, "hangs, making no move")
-
-    def _legal(self, text: str, parse: Callable[[str], chess.Move]) -> chess.Move:
-        try:
-            if move := parse(text):
-                return move
-        except ValueError:
-            pass
-        raise self._forfeit(Fault.ILLEGAL_MOVE, f"makes an illegal move: {text or 'none'}")
-
-
-def whole_number(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"[-+]?[0-9]{1,20}", text) else None
-
-
-def _loose(name: str) -> str:
-    """`Skill Level` can be typed `SkillLevel`, which needs no quotes."""
-    return re.sub(r"[\s_]", "", name).lower()

@@ -3,11 +3,12 @@
 import collections
 import contextlib
 import logging
+import os
 import queue
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
 from plywise.engine.files.text import one_line
@@ -16,35 +17,47 @@ from plywise.protocols.players.faults import EngineError, Fault, ForfeitError
 
 CHUNK = 8192  # bytes
 LONGEST_LINE = 65_536  # bytes; the rest of a longer one is dropped
-MOST_UNREAD_CHUNKS = 10_000  # an engine that floods its output is made to wait
+MOST_UNREAD = 2**22  # bytes; an engine that writes more while nobody listens is made to wait
+# Before it answers, an engine may write this much, and a tenth as much again every second.
+MOST_BYTES, MOST_LINES = 2**25, 100_000
+PAUSE_SECONDS = 0.02
 SECONDS_TO_QUIT = 2
 
 LOG = logging.getLogger("plywise.arena")
 
 
-class Line(NamedTuple):
+class Heard(NamedTuple):
     text: str
     arrival: float  # by time.perf_counter
 
 
 class EngineProcess:
-    def __init__(self, label: str, command: Sequence[str], folder: str | None) -> None:
+    def __init__(
+        self, label: str, command: Sequence[str], folder: str | None, environment: Mapping[str, str]
+    ) -> None:
         self.label = label
         pipe = subprocess.PIPE
         try:
             self._child = subprocess.Popen(
-                command, 0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, **guardian.OWN_GROUP
+                command,
+                0,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                cwd=folder,
+                env={**os.environ, **environment},
+                **guardian.OWN_GROUP,
             )
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise EngineError(f"cannot start {label}: {cause}") from error
         guardian.watch(self._child.pid)
-        self._chunks: queue.Queue[tuple[list[bytes], float] | None] = queue.Queue(
-            MOST_UNREAD_CHUNKS
-        )
+        self._chunks = queue.SimpleQueue[tuple[bytes, float]]()  # an empty one ends them
+        self._received = self._consumed = 0  # bytes
+        self._unfinished = b""
         self._lines: collections.deque[bytes] = collections.deque()
         self._arrival = 0.0
-        self._last_words = ""
+        self._errors = b""  # the end of what it has written to stderr
         self._output_ended = self._killed = False
         self._killing = threading.Lock()
         self._error_reader = threading.Thread(target=self._read_errors, daemon=True)
@@ -67,17 +80,22 @@ class EngineProcess:
                 data = data[self._child.stdin.write(data) :]
         return sent
 
-    def lines_until(self, deadline: float) -> Iterator[Line]:
-        """The lines that arrive by `deadline`. Raises `ForfeitError` if the engine exits."""
+    def lines_until(self, deadline: float) -> Iterator[Heard]:
+        """The lines that arrive by `deadline`. Raises `ForfeitError` on an exit or a flood."""
+        began, consumed, lines = time.perf_counter(), self._consumed, 0
         while self._lines or self._await_chunk(deadline):
+            lines += 1
+            allowed = 1 + max(self._arrival - began, 0) / 10
+            if lines > MOST_LINES * allowed or self._consumed - consumed > MOST_BYTES * allowed:
+                raise ForfeitError(self.label, Fault.HANG, "floods its output")
             if self._arrival > deadline:
                 return
             if self._lines:
                 text = self._lines.popleft().decode(errors="replace").strip()
                 self._log("<", text)
-                yield Line(text, self._arrival)
+                yield Heard(text, self._arrival)
 
-    def lines_for(self, seconds: float) -> Iterator[Line]:
+    def lines_for(self, seconds: float) -> Iterator[Heard]:
         return self.lines_until(time.perf_counter() + seconds)
 
     def wait(self, seconds: float) -> int | None:
@@ -112,54 +130,51 @@ class EngineProcess:
         if status is not None:
             self._error_reader.join(SECONDS_TO_QUIT)
             deed = f"dies of signal {-status}" if status < 0 else f"exits with status {status}"
-        words = f": {self._last_words}" if self._last_words else ""
+        last_words = self._errors.decode(errors="replace").strip().rpartition("\n")[2]
+        words = f": {last_words}" if last_words else ""
         return ForfeitError(self.label, Fault.CRASH, deed + words)
 
     def _await_chunk(self, deadline: float) -> bool:
         if not self._output_ended:
             try:
-                chunk = self._chunks.get(timeout=max(deadline - time.perf_counter(), 0))
+                data, self._arrival = self._chunks.get(
+                    timeout=max(deadline - time.perf_counter(), 0)
+                )
             except queue.Empty:
                 return False
-            if chunk:
-                lines, self._arrival = chunk
-                self._lines.extend(lines)
-                return True
-        self._output_ended = True
+            self._consumed += len(data)
+            self._output_ended = not data
+            text = self._unfinished[:LONGEST_LINE] + (data or b"\n")
+            *lines, self._unfinished = text.split(b"\n")
+            self._lines.extend(lines)
+            return True
         raise self.crash()
 
     def _read_output(self) -> None:
-        for chunk in _whole_lines(self._child.stdout):
-            self._deliver(chunk)
-        self._deliver(None)
-
-    def _deliver(self, chunk: tuple[list[bytes], float] | None) -> None:
-        while True:
-            try:
-                return self._chunks.put(chunk, timeout=1)
-            except queue.Full:
-                if self._killed:
-                    self._output_ended = True
-                    return None
+        """The time is taken here, so nothing that the host does later counts against an engine."""
+        for data in _chunks_of(self._child.stdout):
+            self._chunks.put((data, time.perf_counter()))
+            self._received += len(data)
+            while self._received - self._consumed > MOST_UNREAD and not self._killed:
+                time.sleep(PAUSE_SECONDS)
+            if self._killed:
+                break
+        self._chunks.put((b"", time.perf_counter()))
 
     def _read_errors(self) -> None:
-        for lines, _ in _whole_lines(self._child.stderr):
-            for line in filter(bytes.strip, lines):
-                self._last_words = line.decode(errors="replace")
-                self._log("!", self._last_words)
+        for data in _chunks_of(self._child.stderr):
+            self._errors = (self._errors + data)[-CHUNK:]
+            if LOG.isEnabledFor(logging.DEBUG):
+                for line in filter(bytes.strip, data.splitlines()):
+                    self._log("!", line.decode(errors="replace"))
 
     def _log(self, direction: str, text: str) -> None:
         if LOG.isEnabledFor(logging.DEBUG):
             LOG.debug("%s[%d] %s %s", self.label, self._child.pid, direction, one_line(text))
 
 
-def _whole_lines(pipe: IO[bytes] | None) -> Iterator[tuple[list[bytes], float]]:
-    """The time is taken here, so nothing that the host does later counts against an engine."""
+def _chunks_of(pipe: IO[bytes] | None) -> Iterator[bytes]:
     assert pipe
-    rest = b""
     with pipe:
         while data := pipe.read(CHUNK):
-            arrival = time.perf_counter()
-            *lines, rest = (rest[:LONGEST_LINE] + data).split(b"\n")
-            yield lines, arrival
-    yield [rest], time.perf_counter()
+            yield data

@@ -1,22 +1,28 @@
 """The host's side of UCI."""
 
-import itertools
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import chess
-from chess.engine import Cp, Mate, Score
 
 from plywise.engine.files.text import one_line
+from plywise.engine.results import Result, Score
 from plywise.protocols.players.faults import EngineError
-from plywise.protocols.players.player import Option, Player, Reply, Thought, Turn, whole_number
+from plywise.protocols.players.options import DeclaredOption
+from plywise.protocols.players.player import Player, Turn
+from plywise.protocols.players.reports import Report, claimed_mate, legal_start
 
 _START = chess.Board()
 _PONDER = re.compile(r"ponder [a-h][1-8][a-h][1-8][qrbn]?")
 _OPTION = re.compile(r"option name (.+?) type (\w+)(.*)")
 _COMPLAINT = re.compile(r"\b(cannot|not|error|failed|damaged|truncated|format)\b", re.IGNORECASE)
 _SPAN = re.compile(r" min (-?\d{1,20}) max (-?\d{1,20})")
+_DEFAULT = re.compile(r" default (-?\d{1,20})\b")
+_FIGURE = re.compile(r" (depth|seldepth|nodes|hashfull|tbhits|cp|mate) +([-+]?[0-9]{1,20})\b")
+_AFTER_LINE = re.compile(
+    r" (?:depth|seldepth|time|nodes|multipv|score|wdl|currmove|hashfull|nps|tbhits|cpuload|bmc) "
+)
 
 
 class UciPlayer(Player):
@@ -24,7 +30,7 @@ class UciPlayer(Player):
     _expected: chess.Move | None = None  # the reply that the engine would ponder on
     _pondered: str | None = None  # the `position` command of the pondering under way
 
-    def _start(self) -> None:
+    def _shake_hands(self) -> None:
         self.process.send("uci")
         for line in self.process.lines_for(self.timeout):
             text = " ".join(line.text.split())
@@ -33,17 +39,17 @@ class UciPlayer(Player):
             if text.startswith("id name "):
                 self._introduce(text.removeprefix("id name "))
             elif option := _OPTION.match(text):
-                self._declare(_option(*option.groups()))
+                self.options.add(_option(*option.groups()))
         else:
             raise self._silence("uci")
-        managed = {"Ponder": str(bool(self.spec.ponder))} if self._has_option("Ponder") else {}
+
+    def _configure(self) -> None:
+        managed = {"Ponder": str(bool(self.spec.ponder))} if "Ponder" in self.options else {}
         if self.chess960:
-            if not self._has_option("UCI_Chess960"):
+            if "UCI_Chess960" not in self.options:
                 raise EngineError(f"{self.spec.label} cannot play Chess960")
             managed["UCI_Chess960"] = "true"
-        for declared, value in self._checked_options({**managed, **self.spec.options}):
-            setting = "" if declared.kind == "button" else f" value {value}"
-            self.process.send(f"setoption name {declared.name}{setting}")
+        self.set_options({**managed, **self.spec.options})
         for text in self._ask("isready", "readyok"):
             # A match on a file that the engine refused would measure something else.
             if _COMPLAINT.search(text) and any(map(text.__contains__, self._files())):
@@ -54,32 +60,50 @@ class UciPlayer(Player):
             value for name, value in self.spec.options.items() if value and "file" in name.lower()
         ]
 
+    def set_options(self, values: Mapping[str, str]) -> None:
+        self.process.send(
+            *(
+                f"setoption name {option.name}"
+                + ("" if option.kind == "button" else f" value {value}")
+                for option, value in self.options.checked(values)
+            )
+        )
+
     def new_game(self) -> None:
         self._stop_pondering()
         self.process.send("ucinewgame")
         self._ask("isready", "readyok")
 
-    def play(self, turn: Turn) -> Reply:
+    def play(self, turn: Turn) -> Result:
+        start, main, heard = self._set_thinking(turn), "", []
+        for text, arrival in self.process.lines_until(self._deadline(turn, start)):
+            if _is_move(text):
+                words = text.lower().split()
+                word, reports = "".join(words[1:2]), map(_report, heard)
+                result = self._answer(turn, word, arrival - start, _report(main), reports)
+                self._expect(turn, words)
+                return result
+            if text.startswith("info") and " string " not in text:
+                if turn.on_objection and (" pv " in text or " mate " in text):
+                    heard.append(text)
+                if _is_main_line(text):
+                    main = text
+                    if turn.on_progress:
+                        self._tell_progress(turn, _report(text), arrival - start)
+        raise self._overdue(turn, start, _is_move)
+
+    def _set_thinking(self, turn: Turn) -> float:
         position = self._position(turn.board)
         if position == self._pondered:
             self._pondered = None
-            start = self.process.send("ponderhit")
-        else:
-            self._stop_pondering()
-            self.process.send(position)
-            self._ask("isready", "readyok")
-            start = self.process.send(f"go {_limits(turn, turn.board.turn)}")
-        scored = ""
-        for text, arrival in self.process.lines_until(self._deadline(turn, start)):
-            if _is_move(text):
-                return Reply(
-                    self._move(turn.board, text), max(arrival - start, 0), _thought(scored)
-                )
-            if _is_main_line(text):
-                scored = text
-                if turn.on_thought:
-                    turn.on_thought(_thought(text))
-        raise self._overdue(turn, start, _is_move)
+            return self.process.send("ponderhit")
+        self._stop_pondering()
+        go = f"go {_limits(turn, turn.board.turn)}"
+        if turn.allowance is None and not turn.clock:
+            return self.process.send(position, go)
+        self.process.send(position)
+        self._ask("isready", "readyok")  # reading the position is not charged to the clock
+        return self.process.send(go)
 
     def ponder(self, turn: Turn) -> None:
         if self._expected and turn.board.is_legal(self._expected):
@@ -119,25 +143,36 @@ class UciPlayer(Player):
         moves = " ".join(map(chess.Move.uci, board.move_stack))
         return f"position {start} moves {moves}" if moves else f"position {start}"
 
-    def _move(self, board: chess.Board, text: str) -> chess.Move:
-        words = text.split()
+    def _expect(self, turn: Turn, words: list[str]) -> None:
+        """Note the ponder move among the `words` of an answer."""
         self._expected = None
-        if self.spec.ponder and _PONDER.fullmatch(" ".join(words[2:]).lower()):
-            self._expected = chess.Move.from_uci(words[3].lower())
-        return self._legal("".join(words[1:2]).lower(), board.parse_uci)
+        if (self.spec.ponder or turn.on_objection) and _PONDER.fullmatch(" ".join(words[2:])):
+            if line := legal_start(turn.board, words[1::2], self._read_move)[1:]:
+                self._expected = line[0]
+            elif turn.on_objection:
+                turn.on_objection(
+                    f"illegal ponder move: {' '.join(words[1:])} in {turn.board.fen()}"
+                )
+
+    @staticmethod
+    def _read_move(board: chess.Board, word: str) -> chess.Move:
+        return board.parse_uci(word)
 
 
-def _option(name: str, kind: str, details: str) -> Option:
-    span = _SPAN.search(details) if kind == "spin" else None
+def _option(name: str, kind: str, details: str) -> DeclaredOption:
+    if kind == "spin" and (span := _SPAN.search(details)):
+        default = _DEFAULT.search(details)
+        start = int(default[1]) if default else None
+        return DeclaredOption(name, kind, (int(span[1]), int(span[2])), default=start)
     choices = details.split(" var ")[1:] if kind == "combo" else []
-    return Option(name, kind, (int(span[1]), int(span[2])) if span else None, tuple(choices))
+    return DeclaredOption(name, kind, choices=tuple(choices))
 
 
-def _limits(turn: Turn, colour: chess.Color) -> str:
+def _limits(turn: Turn, color: chess.Color) -> str:
     limits: dict[str, int | None] = {}
     if turn.clock:
         theirs = turn.opponents_clock or turn.clock
-        white, black = (turn.clock, theirs) if colour == chess.WHITE else (theirs, turn.clock)
+        white, black = (turn.clock, theirs) if color == chess.WHITE else (theirs, turn.clock)
         # Never zero, which several engines take for no limit.
         limits["wtime"] = max(int(white.remaining * 1000), 1)
         limits["btime"] = max(int(black.remaining * 1000), 1)
@@ -154,17 +189,24 @@ def _is_move(text: str) -> bool:
 
 
 def _is_main_line(text: str) -> bool:
-    has_score = text.startswith("info") and " score " in text and " string " not in text
-    return has_score and (" multipv " not in text or " multipv 1 " in f"{text} ")
+    return " score " in text and (" multipv " not in text or " multipv 1 " in f"{text} ")
 
 
-def _thought(text: str) -> Thought:
-    line = text.partition(" pv ")[2]
-    words = text.split()
-    after = dict(itertools.pairwise(words))
-    score: Score | None = None
-    if (mate := whole_number(after.get("mate", ""))) is not None:
-        score = Mate(mate)
-    elif (centipawns := whole_number(after.get("cp", ""))) is not None:
-        score = Cp(centipawns)
-    return Thought(whole_number(after.get("depth", "")), score, tuple(line.split()))
+def _report(text: str) -> Report:
+    figures = {name: int(value) for name, value in _FIGURE.findall(text)}
+    line = _AFTER_LINE.split(text.partition(" pv ")[2], 1)[0]
+    score = None
+    if "mate" in figures:
+        score = claimed_mate(figures["mate"])
+    elif "cp" in figures:
+        score = Score(centipawns=figures["cp"])
+    return Report(
+        score=score,
+        words=line.split(),
+        is_exact="bound" not in text,
+        depth=figures.get("depth", 0),
+        selective_depth=figures.get("seldepth", 0),
+        nodes=figures.get("nodes", 0),
+        hash_full=figures.get("hashfull", 0),
+        table_hits=figures.get("tbhits", 0),
+    )

@@ -1,24 +1,34 @@
 """The host's side of the XBoard protocol (CECP), versions 1 and 2."""
 
+import contextlib
+import itertools
 import math
 import re
 import time
+from collections.abc import Mapping
 
 import chess
-from chess.engine import Cp, Mate
 
-from plywise.protocols.arena.clock import MoveLimits
+from plywise.engine.results import Result, Score
+from plywise.engine.rules import side_name
+from plywise.protocols.players.clock import MoveLimits
 from plywise.protocols.players.faults import EngineError, Fault
-from plywise.protocols.players.player import Option, Player, Reply, Thought, Turn, whole_number
+from plywise.protocols.players.options import DeclaredOption, whole_number
+from plywise.protocols.players.player import Player, Turn
+from plywise.protocols.players.reports import Report, claimed_mate
 
 FEATURE_SECONDS = 10  # as XBoard itself waits before it assumes version 1
+MOST_FEATURES = 2000  # each is answered, and an engine that floods may not be reading
 MATE_SCORE = 100_000
 UNTIMED_SECONDS = 3600  # told to an engine that has only a depth to keep to
 
-_FEATURE = re.compile(r'(\w+)=(?:"([^"]*)"|(\S+))')
+_FEATURE = re.compile(r'\b(\w{1,20})=(?:"([^"]*)"|(\S+))')
 _OPTION = re.compile(r"(.+?) -(check|spin|slider|combo|button|save|reset|string|file|path)\b ?(.*)")
 _MOVE = re.compile(r"(?:move|\d+\.? \.\.\.|My move is:?)\s+(\S+)")
-_THINKING = re.compile(r"(\d{1,4})\S?\s+([-+]?\d{1,9})\s+\d+\s+\d+\s*(.*)")
+_THINKING = re.compile(r"(\d{1,4})\S?\s+([-+]?\d{1,9})\s+\d+\s+(\d{1,20})\s*(.*)")
+_MOVE_NUMBER = re.compile(r"(?<!\S)\d*\.+")
+_MOVE_LIKE = re.compile(r"[KQRBN]?[a-h]?[1-8]?[-x]?[a-h][1-8]|O-O|0-0")
+_REFUSAL = re.compile(r"(?i)illegal move")
 _CLAIM = re.compile(r"(1-0|0-1|1/2-1/2)(?:\s|$)")
 # Options that UCI engines have, and that are commands here.
 _COMMANDS = {"Hash": ("memory", "memory"), "Threads": ("smp", "cores")}
@@ -27,52 +37,63 @@ _COMMANDS = {"Hash": ("memory", "memory"), "Threads": ("smp", "cores")}
 class XBoardPlayer(Player):
     protocol = "xboard"
 
-    def _start(self) -> None:
+    def _shake_hands(self) -> None:
         self._features: dict[str, str] = {}
         self._known: chess.Board | None = None  # the game as the engine has it
         self._told: MoveLimits | None = None
-        self._pings = 0
+        self._pings = self._features_heard = 0
         self.process.send("xboard", "protover 2")
         self._read_features()
         self._introduce(self._features.get("myname", ""))
+        for name, (feature, _) in _COMMANDS.items():
+            if self._has(feature):
+                self.options.add(DeclaredOption(name, "command", (1, 2**31)))
+
+    def _configure(self) -> None:
         if self.chess960 and "fischerandom" not in self._features.get("variants", ""):
             raise EngineError(f"{self.spec.label} cannot play Chess960")
         self._check_limits(self.spec.limits)
-        for name, (feature, _) in _COMMANDS.items():
-            if self._has(feature):
-                self._declare(Option(name, "command", (1, 2**31)))
-        for option, value in self._checked_options(self.spec.options):
-            self.process.send(_setting(option, value))
+        self.set_options(self.spec.options)
         self._synchronise()
+
+    @property
+    def is_reusable(self) -> bool:
+        return super().is_reusable and self._features.get("reuse") != "0"
+
+    def set_options(self, values: Mapping[str, str]) -> None:
+        self.process.send(*itertools.starmap(_setting, self.options.checked(values)))
 
     def new_game(self) -> None:
         self._known = None
 
-    def play(self, turn: Turn) -> Reply:
+    def play(self, turn: Turn) -> Result:
         start = self._set_thinking(turn)
-        thinking, claimed, hurried = None, False, False
+        thinking, heard, claimed, hurried = None, [], False, False
         for text, arrival in self.process.lines_until(self._deadline(turn, start)):
             if found := _MOVE.match(text):
-                move = self._legal(found[1], turn.board.parse_xboard)
-                assert self._known
-                self._known.push(move)
-                return Reply(move, max(arrival - start, 0), _thought(thinking))
+                reports = map(_report, heard)
+                result = self._answer(turn, found[1], arrival - start, _report(thinking), reports)
+                assert self._known and result.move
+                self._known.push(result.move)
+                return result
             if found := _THINKING.match(text):
                 thinking = found
                 if turn.limits.depth and int(found[1]) > turn.limits.depth and not hurried:
                     hurried = True  # some engines, Phalanx for one, ignore `sd`
                     self.move_now()
-                if turn.on_thought:
-                    turn.on_thought(_thought(found))
-            elif text.startswith(("resign", "0-1" if turn.board.turn else "1-0")):
-                return Reply(None, max(arrival - start, 0), _thought(thinking))
+                if turn.on_objection:
+                    heard.append(found)
+                if turn.on_progress:
+                    self._tell_progress(turn, _report(found), arrival - start)
+            elif _resigns(text, turn.board.turn):
+                return _report(thinking).result((), max(arrival - start, 0))
             elif _CLAIM.match(text):
                 if claimed:
                     raise self._forfeit(Fault.ILLEGAL_MOVE, f"makes a false claim: {text}")
                 # The rules say that the game goes on. Ask again, in case it has stopped playing.
                 claimed, self._known = True, None
                 self._set_thinking(turn)
-            elif text.startswith("Illegal move") and _names_last_move(text, turn.board):
+            elif _REFUSAL.match(text) and _names_last_move(text, turn.board):
                 raise self._forfeit(Fault.ILLEGAL_MOVE, f"refuses a legal move: {text}")
         raise self._overdue(turn, start, _MOVE.match)
 
@@ -86,6 +107,10 @@ class XBoardPlayer(Player):
         self._known = None
         self.process.send(f"result {result} {{Game over}}", "force")
         self._synchronise()
+
+    @staticmethod
+    def _read_move(board: chess.Board, word: str) -> chess.Move:
+        return board.parse_xboard(word)
 
     def _has(self, feature: str) -> bool:
         return self._features.get(feature) == "1"
@@ -104,10 +129,13 @@ class XBoardPlayer(Player):
         raise self._silence("protover 2")
 
     def _take_feature(self, name: str, value: str) -> None:
+        self._features_heard += 1
+        if self._features_heard > MOST_FEATURES:
+            raise self._forfeit(Fault.HANG, f"declares over {MOST_FEATURES:,} features")
         self._features[name] = value
         self.process.send(f"accepted {name}")
         if name == "option" and (option := _OPTION.match(value)):
-            self._declare(_option(*option.groups()))
+            self.options.add(_option(*option.groups()))
 
     def _synchronise(self) -> None:
         """Wait until the engine has dealt with everything so far, and drop what it has said."""
@@ -157,9 +185,9 @@ class XBoardPlayer(Player):
             [
                 piece.symbol().upper() + chess.square_name(square)
                 for square, piece in pieces
-                if piece.color == colour
+                if piece.color == color
             ]
-            for colour in (chess.WHITE, chess.BLACK)
+            for color in (chess.WHITE, chess.BLACK)
         )
         return [*turn, "edit", "#", *white, "c", *black, "."]
 
@@ -183,7 +211,20 @@ def _follows(board: chess.Board, known: chess.Board) -> bool:
 
 def _names_last_move(text: str, board: chess.Board) -> bool:
     """Old engines also call every command that they do not know an illegal move."""
-    return bool(board.move_stack) and board.peek().uci() in text
+    if not board.move_stack:
+        return False
+    before = board.copy(stack=1)
+    move = before.pop()
+    for word in re.findall(r"[\w=-]+", text[:200]):
+        with contextlib.suppress(ValueError):
+            if before.parse_xboard(word) == move:
+                return True
+    return False
+
+
+def _resigns(text: str, color: chess.Color) -> bool:
+    own = f"{side_name(color).lower()} resigns"
+    return text.lower().startswith(("resign", "computer resigns", own, "0-1" if color else "1-0"))
 
 
 def _level(limits: MoveLimits) -> list[str]:
@@ -196,17 +237,18 @@ def _level(limits: MoveLimits) -> list[str]:
     return [f"st {limits.move_time or UNTIMED_SECONDS:g}", *depth]
 
 
-def _option(name: str, kind: str, details: str) -> Option:
+def _option(name: str, kind: str, details: str) -> DeclaredOption:
     if kind == "combo":
         choices = (choice.strip().removeprefix("*") for choice in details.split("///"))
-        return Option(name, kind, choices=tuple(choices))
+        return DeclaredOption(name, kind, choices=tuple(choices))
     if kind in ("spin", "slider") and len(words := details.split()) == 3:
-        low, high = whole_number(words[1]), whole_number(words[2])
-        return Option(name, kind, None if low is None or high is None else (low, high))
-    return Option(name, "button" if kind in ("save", "reset") else kind)
+        default, low, high = map(whole_number, words)
+        span = None if low is None or high is None else (low, high)
+        return DeclaredOption(name, kind, span, default=default)
+    return DeclaredOption(name, "button" if kind in ("save", "reset") else kind)
 
 
-def _setting(option: Option, value: str) -> str:
+def _setting(option: DeclaredOption, value: str) -> str:
     if option.kind == "command":
         return f"{_COMMANDS[option.name][1]} {value}"
     if option.kind == "check":
@@ -214,10 +256,17 @@ def _setting(option: Option, value: str) -> str:
     return f"option {option.name}" + ("" if option.kind == "button" else f"={value}")
 
 
-def _thought(thinking: re.Match[str] | None) -> Thought:
+def _report(thinking: re.Match[str] | None) -> Report:
     if not thinking:
-        return Thought()
-    value = int(thinking[2])
+        return Report()
+    value, text = int(thinking[2]), thinking[4].rpartition("\t")[2]  # more figures may come first
     mate = int(math.copysign(abs(value) - MATE_SCORE, value))
-    score = Mate(mate) if abs(value) > MATE_SCORE else Cp(value)
-    return Thought(int(thinking[1]), score, tuple(thinking[3].split()))
+    # The line is free text: its moves may be numbered, and remarks may follow them.
+    words = (word.rstrip("!?") for word in _MOVE_NUMBER.sub(" ", text).split())
+    return Report(
+        score=claimed_mate(mate) if abs(value) > MATE_SCORE else Score(centipawns=value),
+        words=list(itertools.takewhile(_MOVE_LIKE.match, words)),
+        is_exact=not text.endswith(("!", "?")),
+        depth=int(thinking[1]),
+        nodes=int(thinking[3]),
+    )

@@ -13,9 +13,10 @@ from plywise.books import Book
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.records import quoted
+from plywise.engine.results import Result
 from plywise.engine.rules import Cause, Ending, ending_by_rules, read_fen, resignation, side_name
 from plywise.engine.settings import FULL_STRENGTH
-from plywise.protocols.players.player import Reply, whole_number
+from plywise.protocols.players.options import whole_number
 from plywise.protocols.terminal.saved_games import Autosave, content_of, read_board
 from plywise.protocols.terminal.session import Session
 from plywise.protocols.terminal.typed_moves import UnreadableMoveError, read_move
@@ -107,7 +108,7 @@ def _help(session: Session, _: str) -> None:
 
 
 def _hint(session: Session, _: str) -> None:
-    def suggest(reply: Reply) -> None:
+    def suggest(reply: Result) -> None:
         assert reply.move
         session.marks = {reply.move.from_square, reply.move.to_square}
         session.say(f"Hint: {move_in_words(session.game.board, reply.move)}.")
@@ -117,11 +118,10 @@ def _hint(session: Session, _: str) -> None:
 
 
 def _eval(session: Session, _: str) -> None:
-    def tell(reply: Reply) -> None:
-        board, thought = session.game.board, reply.thought
-        assert thought.score is not None
-        session.say(f"{verdict(thought.score if board.turn else -thought.score)}.")
-        session.say(f"Best line: {line_in_san(board, thought.line[:MOST_LINE_MOVES])}")
+    def tell(reply: Result) -> None:
+        board, line = session.game.board, reply.lines[0].moves
+        session.say(f"{verdict(reply.score if board.turn else -reply.score)}.")
+        session.say(f"Best line: {line_in_san(board, line[:MOST_LINE_MOVES])}")
 
     _require_humans_turn(session)
     session.consult(tell)
@@ -258,9 +258,8 @@ def _start(session: Session, board: chess.Board, human: chess.Color | None, news
 
 
 def _draw(session: Session, _: str) -> None:
-    def decide(reply: Reply) -> None:
-        assert reply.thought.score is not None
-        lead = -reply.thought.score.score(mate_score=100_000)
+    def decide(reply: Result) -> None:
+        lead = -reply.score.centipawns
         is_old = session.game.board.fullmove_number >= OLD_ENOUGH
         if lead <= (LEVEL_GAME if is_old else BEHIND):
             session.end(agreed)

@@ -10,7 +10,7 @@ import chess.pgn
 from plywise.books.opening_names import opening_name
 from plywise.engine.errors import PlywiseError
 from plywise.engine.rules import Cause, Ending, ending_by_rules, forfeit
-from plywise.protocols.arena.clock import LONGEST_TIME, Clock, TimeControl
+from plywise.protocols.players.clock import LONGEST_TIME, ChessClock, TimeControl
 
 PAWNS_WORTH = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
 
@@ -67,14 +67,14 @@ class Game:
         self.ending: Ending | None = ending
         self._ended = time.monotonic()
 
-    def clock(self, colour: chess.Color) -> Clock | None:
+    def clock(self, colour: chess.Color) -> ChessClock | None:
         """A side's clock as it stands now."""
         if not self.control:
             return None
         to_move = colour == self.board.turn
         own_times = self.times[-2 if to_move else -1 :: -2]
         known = [seconds for seconds in own_times if seconds is not None]
-        clock = Clock(self.control, len(known))
+        clock = ChessClock(self.control, len(known))
         clock.remaining = known[0] if known else self.control.seconds
         if to_move and self._turn_began is not None:
             now = self._ended if self.ending else time.monotonic()

@@ -18,7 +18,6 @@ from plywise.protocols.terminal.board import (
     Look,
 )
 from plywise.protocols.terminal.session import Message, Session
-from plywise.protocols.terminal.wording import score_text
 
 PANEL_WIDTH, NARROWEST_PANEL = 33, 26
 GAP = 5  # between the board and the panel, with the evaluation bar in its middle
@@ -85,7 +84,7 @@ def _panel(session: Session, look: Look, width: int, large: bool) -> list[Text]:
     moves = _move_list(session, room) or _legend(look) * large
     rows = [*top, *moves, *[Text()] * (room - len(moves)), *bottom, *space]
     if session.shows_bar and session.score is not None and not game.ending:
-        rows.append(Text(score_text(session.score), FAINT))
+        rows.append(Text(str(session.score), FAINT))
     for row in rows:
         row.truncate(width, overflow="crop" if look.ascii else "ellipsis")
     return rows
@@ -139,7 +138,7 @@ def _legend(look: Look) -> list[Text]:
 
 def _bar(session: Session, look: Look, height: int) -> list[Text]:
     """Each side's colour rises from its own edge of the board, in steps of half a row."""
-    lead = 0 if session.score is None else session.score.score(mate_score=100_000)
+    lead = 0 if session.score is None else session.score.centipawns
     share = (1 + math.tanh(lead / CENTIPAWNS_PER_LOGIT / 2)) / 2
     if ending := session.game.ending:
         share = 0.5 if ending.winner is None else ending.winner

@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import chess
-from chess.engine import Score
 
-from plywise.engine import Engine
+from plywise.engine import Engine, Result, Score
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
 from plywise.engine.rules import Ending, resignation, side_name
 from plywise.engine.settings import Settings
-from plywise.protocols.arena.clock import MoveLimits
-from plywise.protocols.players.player import Reply, Turn
+from plywise.protocols.players.clock import MoveLimits
+from plywise.protocols.players.player import Turn
 from plywise.protocols.terminal.game import Game
 from plywise.protocols.terminal.opponents import Analyst, opponent_for
 from plywise.protocols.terminal.saved_games import Autosave, Terms
@@ -138,7 +137,7 @@ class Session:
         self._announce(ending)
         self.save()
 
-    def consult(self, then: Callable[[Reply], None]) -> None:
+    def consult(self, then: Callable[[Result], None]) -> None:
         """Search the position at full strength."""
         self.thinking = Thinking(self._analyst, Turn(self.game.board.copy(), ADVICE), then)
 
@@ -173,7 +172,7 @@ class Session:
     def _announce(self, ending: Ending) -> None:
         self.say(ending_in_words(ending, self.terms.human), STRONG)
 
-    def _act_on(self, finished: Thinking, then: Callable[[Reply], None]) -> None:
+    def _act_on(self, finished: Thinking, then: Callable[[Result], None]) -> None:
         try:
             then(finished.reply.result())
         except PlywiseError as error:
@@ -188,7 +187,7 @@ class Session:
         turn = Turn(board, limits, clock, game.clock(not board.turn))
         self.thinking = Thinking(self.opponent, turn, self._take_reply, pause)
 
-    def _take_reply(self, reply: Reply) -> None:
+    def _take_reply(self, reply: Result) -> None:
         if reply.move:
             self.make(reply.move)
         else:

@@ -6,11 +6,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
-from chess.engine import Score
-
-from plywise.protocols.players.player import Reply, Thought, Turn
+from plywise.engine import Result, Score
+from plywise.protocols.players.player import Turn
 from plywise.protocols.terminal.opponents import Opponent
-from plywise.protocols.terminal.wording import line_in_san, score_text
+from plywise.protocols.terminal.wording import line_in_san
 
 
 class Thinking:
@@ -20,15 +19,15 @@ class Thinking:
         self,
         thinker: Opponent,
         turn: Turn,
-        then: Callable[[Reply], None] | None,
+        then: Callable[[Result], None] | None,
         pause: float = 0.0,
     ) -> None:
         self.thinker, self.board, self.then = thinker, turn.board, then
-        self.thought = Thought()
-        self.reply: Future[Reply] = Future()
+        self.thought: Result | None = None
+        self.reply: Future[Result] = Future()
         self._shown_until = time.monotonic() + pause
         self._hurried = False
-        turn = dataclasses.replace(turn, board=turn.board.copy(), on_thought=self._note)
+        turn = dataclasses.replace(turn, board=turn.board.copy(), on_progress=self._note)
         threading.Thread(target=self._think, args=(turn,), daemon=True).start()
 
     def is_done(self) -> bool:
@@ -49,17 +48,17 @@ class Thinking:
 
     @property
     def score_for_white(self) -> Score | None:
-        score = self.thought.score
+        score = self.thought.score if self.thought else None
         return score if score is None or self.board.turn else -score
 
     def summary(self) -> str:
         thought, score = self.thought, self.score_for_white
-        if not thought.depth or score is None:
+        if not thought or not thought.depth or score is None:
             return ""
-        line = line_in_san(self.board, thought.line)
-        return f"depth {thought.depth}  {score_text(score)}  {line}"
+        line = line_in_san(self.board, thought.lines[0].moves)
+        return f"depth {thought.depth}  {score}  {line}"
 
-    def _note(self, thought: Thought) -> None:
+    def _note(self, thought: Result) -> None:
         self.thought = thought
 
     def _think(self, turn: Turn) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 import chess
-from chess.engine import Score
 
+from plywise.engine import Score
 from plywise.engine.rules import Ending, side_name
-from plywise.protocols.arena.clock import TimeControl
+from plywise.protocols.players.clock import TimeControl
 from plywise.protocols.terminal.game import captured_by
 
 VERDICTS = {300: "is winning", 100: "is clearly better", 35: "is slightly better"}  # centipawns
@@ -39,34 +39,19 @@ def move_in_words(board: chess.Board, move: chess.Move) -> str:
     return f"{board.san(move)} ({words})"
 
 
-def line_in_san(board: chess.Board, moves: Iterable[str]) -> str:
-    """As much of an engine's line as is legal."""
-    after = board.copy(stack=False)
-    for text in moves:
-        try:
-            move = after.parse_san(text) if text[:1].isupper() else after.parse_xboard(text)
-        except ValueError:
-            break
-        if not move:
-            break
-        after.push(move)
-    return board.variation_san(after.move_stack)
-
-
-def score_text(score: Score) -> str:
-    mate = score.mate()
-    return f"{(score.score() or 0) / 100:+.2f}" if mate is None else f"#{mate}"
+def line_in_san(board: chess.Board, moves: Iterable[chess.Move]) -> str:
+    return board.variation_san(moves)
 
 
 def verdict(score: Score) -> str:
     """`score` is for White."""
-    if mate := score.mate():
+    if mate := score.mate:
         return f"{side_name(mate > 0)} can mate in {abs(mate)}"
-    lead = score.score() or 0
+    lead = score.centipawns
     for least, words in VERDICTS.items():
         if abs(lead) >= least:
-            return f"{side_name(lead > 0)} {words} ({score_text(score)})"
-    return f"The position is about equal ({score_text(score)})"
+            return f"{side_name(lead > 0)} {words} ({score})"
+    return f"The position is about equal ({score})"
 
 
 def control_in_words(control: TimeControl) -> str:

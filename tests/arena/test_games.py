@@ -5,11 +5,11 @@ import chess.pgn
 import pytest
 
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
-from plywise.protocols.arena.clock import MoveLimits, TimeControl
 from plywise.protocols.arena.match import play_match
 from plywise.protocols.arena.openings import Openings
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.statistics import Sprt
+from plywise.protocols.players.clock import MoveLimits, TimeControl
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.launch import launch
 from plywise.protocols.players.player import Turn
@@ -117,7 +117,7 @@ def test_pondering(play, tmp_path, reply, answer):
     [
         ((-500, 500), {"resign": ResignRule(2, 500)}, "Black wins by the resign rule", 4),
         ((500, 500), {"resign": ResignRule(2, 500)}, "Draw by threefold repetition", 8),
-        ((5, -5), {"draw": DrawRule(4, 2, 5)}, "Draw by the draw rule", 6),
+        ((5, -5), {"draw": DrawRule(3, 2, 5)}, "Draw by the draw rule", 6),
         ((5, -6), {"draw": DrawRule(0, 2, 5)}, "Draw by threefold repetition", 8),
         ((0, 0), {"max_moves": 3}, "Draw by the move limit", 6),
     ],

@@ -7,9 +7,9 @@ import pytest
 
 from plywise.books.opening_lines import LINES
 from plywise.engine.errors import FileError, PlywiseError
-from plywise.protocols.arena.clock import Clock, MoveLimits, TimeControl
 from plywise.protocols.arena.openings import Openings
 from plywise.protocols.arena.settings import Match
+from plywise.protocols.players.clock import ChessClock, MoveLimits, TimeControl
 from plywise.protocols.players.engine_spec import EngineSpec
 
 
@@ -18,7 +18,7 @@ def first(count, openings, seed=1, chess960=False):
 
 
 def test_a_clock_gains_its_increment_and_each_new_period():
-    clock, seen = Clock(TimeControl.parse("2/1:00+1")), []
+    clock, seen = ChessClock(TimeControl.parse("2/1:00+1")), []
     for _ in range(3):
         clock.charge(10)
         seen.append((clock.remaining, clock.moves_to_go))

@@ -1,0 +1,77 @@
+"""Another engine's program, kept running for a person: as an opponent, or to analyse."""
+
+import dataclasses
+from collections.abc import Callable
+
+import chess
+
+from plywise.engine.analysis.analyst import CHECKMATED, DRAWN
+from plywise.engine.results import Line, Result
+from plywise.engine.search.limits import Limits
+from plywise.protocols.players.clock import MoveLimits
+from plywise.protocols.players.engine_spec import EngineSpec
+from plywise.protocols.players.faults import EngineError
+from plywise.protocols.players.launch import launch
+from plywise.protocols.players.player import Turn
+from plywise.protocols.players.reports import UNSCORED
+
+
+class Program:
+    """Started again if it has failed, or if the game changes to or from Chess960.
+
+    Limits of its own replace those that it is asked to keep to, except a clock.
+    """
+
+    def __init__(self, spec: EngineSpec, chess960: bool = False) -> None:
+        self._spec = spec
+        self._start(chess960)
+
+    @property
+    def name(self) -> str:
+        return self._player.name
+
+    def new_game(self) -> None:
+        self._player.new_game()
+
+    def play(self, turn: Turn) -> Result:
+        if not self._player.process.is_running or turn.board.chess960 != self._player.chess960:
+            self._player.close()
+            self._start(turn.board.chess960)
+        own = dataclasses.replace(self._spec.limits, time_control=None)
+        if turn.clock:
+            limits = dataclasses.replace(turn.limits, nodes=own.nodes, depth=own.depth)
+        else:
+            limits = turn.limits if own == MoveLimits() else own
+        try:
+            return self._player.play(dataclasses.replace(turn, limits=limits))
+        except EngineError:
+            self._player.process.kill()
+            raise
+
+    def analyse(
+        self,
+        board: chess.Board,
+        limits: Limits,
+        *,
+        on_progress: Callable[[Result], None] | None = None,
+    ) -> Result:
+        """As `Engine.analyse`, but with one line, and limits on time, depth and nodes only."""
+        if not any(board.legal_moves):
+            return Result(lines=(Line(moves=(), score=CHECKMATED if board.is_check() else DRAWN),))
+        if not all(board.move_stack):  # no protocol has a null move
+            board = board.copy(stack=False)
+        move_limits = MoveLimits(move_time=limits.seconds, nodes=limits.nodes, depth=limits.depth)
+        result = self.play(Turn(board, move_limits, on_progress=on_progress))
+        if result.source == UNSCORED:
+            raise EngineError(f"{self.name} gives no score for {board.fen()}: is its book on?")
+        return result
+
+    def move_now(self) -> None:
+        self._player.move_now()
+
+    def close(self) -> None:
+        self._player.close()
+
+    def _start(self, chess960: bool) -> None:
+        self._player = launch(self._spec, chess960=chess960)
+        self._player.new_game()

@@ -102,6 +102,11 @@ def command(
     if append and not output:
         raise click.UsageError("--append needs --output.")
 
+    if engine is not None:
+        from plywise.protocols.players.engine_spec import EngineSpec
+
+        own = EngineSpec.parse(engine).limits  # as in a match, these replace the flags
+        seconds, depth, nodes = own.move_time or seconds, own.depth or depth, own.nodes or nodes
     is_unlimited = seconds is depth is nodes is None
     limits = Limits(
         seconds=DEFAULT_SECONDS[form] if is_unlimited else seconds, depth=depth, nodes=nodes

@@ -86,6 +86,9 @@ def generate(
     from plywise.cli.support.workers import workers
     from plywise.engine.learning import generation
 
+    if teacher is not None:
+        depth, nodes = _teachers_limits(teacher, depth, nodes)
+
     if depth is None and nodes is None:
         depth, nodes = (TEACHER_DEPTH, None) if teacher else (None, SELF_PLAY_NODES)
     labeller = _labeller(teacher, weights, lines, stride, own_plies)
@@ -250,12 +253,22 @@ def _weights(name: str) -> "Model":
     return shipped_model(name) if name in EVALUATIONS else read_model(Path(name))
 
 
+def _teachers_limits(
+    teacher: str, depth: int | None, nodes: int | None
+) -> tuple[int | None, int | None]:
+    """As in a match, an engine's own limits replace the flags."""
+    from plywise.protocols.players.engine_spec import EngineSpec
+
+    own = EngineSpec.parse(teacher).limits
+    return own.depth or depth, own.nodes or nodes
+
+
 def _labeller(
     teacher: str | None, weights: str | None, lines: int, stride: int, own_plies: int
 ) -> "Labeller":
     from plywise.engine.learning.generation import SelfPlay, Taught
     from plywise.protocols.players.engine_spec import EngineSpec
-    from plywise.protocols.players.launch import program_of
+    from plywise.protocols.players.launch import folder_of, launch, program_of
 
     if teacher is None:
         if (lines, stride, own_plies) != (1, 1, 0):
@@ -264,5 +277,15 @@ def _labeller(
     if weights:
         raise click.UsageError("--weights is for self-play, and cannot go with --teacher")
     spec = EngineSpec.parse(teacher)
-    program = (*program_of(spec), *spec.command[1:])
-    return Taught(program, tuple(spec.options.items()), lines, stride, own_plies)
+    spec.refuse("tc", "st", "ponder", "restart", "proto=xboard", place="for a teacher")
+    with launch(spec) as player:  # which checks the options as a match does
+        if player.protocol != "uci":
+            raise click.UsageError(f"a teacher must speak UCI, and {player.name} does not")
+        checked = [value for _, value in player.options.checked(spec.options)]
+    # Shards record the options as they were typed, unless the engine would not understand that.
+    options = tuple(
+        (name, typed if typed.lower() == value.lower() else value)
+        for (name, typed), value in zip(spec.options.items(), checked, strict=True)
+    )
+    program, environment = (*program_of(spec), *spec.command[1:]), tuple(spec.environment.items())
+    return Taught(program, options, lines, stride, own_plies, folder_of(spec), environment)

@@ -37,6 +37,11 @@ def safe(text: str) -> str:
     return _UNSAFE.sub(" ", text)
 
 
+def loose(name: str) -> str:
+    """What tells an engine's options apart, so that `Skill Level` can be typed `skilllevel`."""
+    return re.sub(r"[\s_]", "", name).lower()
+
+
 def one_line(text: str, limit: int | None = None) -> str:
     r"""`text` made `safe`, stripped, and cut to `limit`.
 

@@ -43,16 +43,18 @@ class Taught:
     lines: int = 1
     stride: int = 1
     own_plies: int = 0
+    folder: str | None = None
+    environment: tuple[tuple[str, str], ...] = ()
 
     def describe(self) -> dict[str, Any]:
-        with running_teacher(self.command) as teacher:
+        with running_teacher(self.command, self.folder, dict(self.environment)) as teacher:
             teacher.configure(self._all_options())
             pace = {"stride": self.stride, "own_plies": self.own_plies}
             return {"teacher": teacher.name, "options": self._all_options(), **pace}
 
     def fill(self, recorder: Recorder, recipe: Recipe) -> None:
         limits = {"depth": recipe.depth, "nodes": recipe.nodes}
-        with running_teacher(self.command) as teacher:
+        with running_teacher(self.command, self.folder, dict(self.environment)) as teacher:
             teacher.configure(self._all_options())
             limit = " ".join(f"{name} {value}" for name, value in limits.items() if value)
             play_taught_games(recorder, teacher, limit, self.stride, self.own_plies)

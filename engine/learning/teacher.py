@@ -5,6 +5,7 @@ commands that it needs over a bare pipe.
 """
 
 import contextlib
+import os
 import re
 import subprocess
 import threading
@@ -13,6 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, cast
 
 from plywise.engine.errors import PlywiseError
+from plywise.engine.files.text import loose, one_line
 from plywise.engine.learning.samples import MAX_LABEL
 
 HANDSHAKE_SECONDS = 15
@@ -37,19 +39,18 @@ class Teacher:
         threading.Thread(target=self._kill_if_silent, daemon=True).start()
         greeting = self._ask(b"uci\n", b"uciok")
         name = NAME.search(greeting)
-        self.name = name[1].decode(errors="replace").strip() if name else label
-        self._minimums = {
-            option.decode(errors="replace").lower(): int(minimum or 0)
-            for option, minimum in OPTION.findall(greeting)
-        }
+        self.name = one_line(name[1].decode(errors="replace"), 200) if name else label
+        declared = {n.decode(errors="replace"): low for n, low in OPTION.findall(greeting)}
+        self._names = {loose(name): name for name in declared}
+        self._least_hash = max(int(declared.get("Hash") or 1), 1)
 
     def configure(self, options: Mapping[str, str]) -> None:
         for name in options:
-            if name.lower() not in self._minimums:
+            if loose(name) not in self._names:
                 raise PlywiseError(f"the teacher {self.name} has no option {name}")
-        preferred = {**PREFERRED_OPTIONS, "Hash": str(max(1, self._minimums.get("hash", 1)))}
-        offered = {n: value for n, value in preferred.items() if n.lower() in self._minimums}
-        settings = [f"setoption name {n} value {v}\n" for n, v in {**offered, **options}.items()]
+        wanted = {**PREFERRED_OPTIONS, "Hash": str(self._least_hash), **options}
+        values = {self._names.get(loose(name)): value for name, value in wanted.items()}
+        settings = [f"setoption name {name} value {v}\n" for name, v in values.items() if name]
         self._deadline = time.monotonic() + ANSWER_SECONDS
         self._ask(f"{''.join(settings)}ucinewgame\nisready\n".encode(), b"readyok")
 
@@ -87,10 +88,22 @@ class Teacher:
 
 
 @contextlib.contextmanager
-def running_teacher(command: Sequence[str]) -> Iterator[Teacher]:
-    pipe = subprocess.PIPE
+def running_teacher(
+    command: Sequence[str], folder: str | None, environment: Mapping[str, str]
+) -> Iterator[Teacher]:
+    pipe, variables = subprocess.PIPE, {**os.environ, **environment}
     try:
-        process = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        # In a session of its own, Ctrl-C on a worker is not taken for the teacher's failure.
+        process = subprocess.Popen(
+            command,
+            0,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.DEVNULL,
+            cwd=folder,
+            env=variables,
+            start_new_session=True,
+        )
     except OSError as error:
         raise PlywiseError(f"cannot start the teacher {command[0]}: {error.strerror}") from error
     with process:

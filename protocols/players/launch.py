@@ -55,11 +55,15 @@ def launch(
 
 
 def _started(spec: EngineSpec, command: list[str], on_process: OnProcess | None) -> EngineProcess:
-    folder = os.path.expanduser(spec.folder) if spec.folder else None  # noqa: PTH111
-    process = EngineProcess(spec.label, command, folder, spec.environment)
+    process = EngineProcess(spec.label, command, folder_of(spec), spec.environment)
     if on_process:
         on_process(process)
     return process
+
+
+def folder_of(spec: EngineSpec) -> str | None:
+    # Path's way of expanding ~ can raise.
+    return str(Path(os.path.expanduser(spec.folder)).absolute()) if spec.folder else None  # noqa: PTH111
 
 
 def program_of(spec: EngineSpec) -> list[str]:

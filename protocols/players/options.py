@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from plywise.engine.files.text import one_line
+from plywise.engine.files.text import loose, one_line
 from plywise.protocols.players.engine_spec import SWITCHES
 from plywise.protocols.players.faults import EngineError
 
@@ -64,8 +64,3 @@ class DeclaredOptions:
 
 def whole_number(text: str) -> int | None:
     return int(text) if re.fullmatch(r"[-+]?[0-9]{1,20}", text) else None
-
-
-def loose(name: str) -> str:
-    """`Skill Level` can be typed `SkillLevel`, which needs no quotes."""
-    return re.sub(r"[\s_]", "", name).lower()

@@ -17,10 +17,7 @@ from plywise.protocols.players.reports import UNSCORED
 
 
 class Program:
-    """Started again if it has failed, or if the game changes to or from Chess960.
-
-    Limits of its own replace those that it is asked to keep to, except a clock.
-    """
+    """Started again if it has failed, or if the game changes to or from Chess960."""
 
     def __init__(self, spec: EngineSpec, chess960: bool = False) -> None:
         self._spec = spec
@@ -34,19 +31,13 @@ class Program:
         self._player.new_game()
 
     def play(self, turn: Turn) -> Result:
-        if not self._player.process.is_running or turn.board.chess960 != self._player.chess960:
-            self._player.close()
-            self._start(turn.board.chess960)
+        """Limits of the program's own replace the turn's, except for a clock."""
         own = dataclasses.replace(self._spec.limits, time_control=None)
         if turn.clock:
             limits = dataclasses.replace(turn.limits, nodes=own.nodes, depth=own.depth)
         else:
             limits = turn.limits if own == MoveLimits() else own
-        try:
-            return self._player.play(dataclasses.replace(turn, limits=limits))
-        except EngineError:
-            self._player.process.kill()
-            raise
+        return self._search(dataclasses.replace(turn, limits=limits))
 
     def analyse(
         self,
@@ -61,7 +52,7 @@ class Program:
         if not all(board.move_stack):  # no protocol has a null move
             board = board.copy(stack=False)
         move_limits = MoveLimits(move_time=limits.seconds, nodes=limits.nodes, depth=limits.depth)
-        result = self.play(Turn(board, move_limits, on_progress=on_progress))
+        result = self._search(Turn(board, move_limits, on_progress=on_progress))
         if result.source == UNSCORED:
             raise EngineError(f"{self.name} gives no score for {board.fen()}: is its book on?")
         return result
@@ -71,6 +62,16 @@ class Program:
 
     def close(self) -> None:
         self._player.close()
+
+    def _search(self, turn: Turn) -> Result:
+        if not self._player.process.is_running or turn.board.chess960 != self._player.chess960:
+            self._player.close()
+            self._start(turn.board.chess960)
+        try:
+            return self._player.play(turn)
+        except EngineError:
+            self._player.process.kill()
+            raise
 
     def _start(self, chess960: bool) -> None:
         self._player = launch(self._spec, chess960=chess960)

@@ -75,7 +75,8 @@ class UciPlayer(Player):
         self._ask("isready", "readyok")
 
     def play(self, turn: Turn) -> Result:
-        start, main, heard = self._set_thinking(turn), "", []
+        start, main = self._set_thinking(turn), ""
+        heard: list[str] = []
         for text, arrival in self.process.lines_until(self._deadline(turn, start)):
             if _is_move(text):
                 words = text.lower().split()

@@ -68,7 +68,8 @@ class XBoardPlayer(Player):
 
     def play(self, turn: Turn) -> Result:
         start = self._set_thinking(turn)
-        thinking, heard, claimed, hurried = None, [], False, False
+        thinking, claimed, hurried = None, False, False
+        heard: list[re.Match[str]] = []
         for text, arrival in self.process.lines_until(self._deadline(turn, start)):
             if found := _MOVE.match(text):
                 reports = map(_report, heard)

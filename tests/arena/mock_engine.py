@@ -11,6 +11,7 @@ import time
 given = dict(argument.split(":", 1) for argument in sys.argv[1:])
 LINE = given.get("line", "g1f3,g8f6,f3g1,f6g8").split(",")
 SCORE = int(given.get("score", 0))
+READY = time.monotonic() + float(given.get("compiling", 0))
 
 
 def say(*lines):
@@ -46,15 +47,23 @@ def speak_uci():
     ply, pondering = 0, False
     for words in commands():
         if words[0] == "uci":
-            say("id name Mock", "option name Skill Level type spin default 1 min 0 max 20")
+            say(
+                f"id name {given.get('id', 'Mock')}",
+                "option name Skill Level type spin default 1 min 0 max 20",
+            )
             say("option name Ponder type check default false", "uciok")
         elif words[0] == "isready":
             time.sleep(float(given.get("lag", 0)))
             say("readyok")
         elif words[0] == "position":
             ply = len(words) - words.index("moves") - 1 if "moves" in words else 0
+        elif words[:3] == ["go", "depth", "6"]:  # the host's way of waiting for Plywise
+            time.sleep(max(READY - time.monotonic(), 0))
+            say(f"info depth 6 score cp 0 nodes {given.get('bench', 1)}", "bestmove a4a5")
         elif words[:2] == ["go", "ponder"]:
             pondering = True
+        elif words[:2] == ["go", "wtime"] and time.monotonic() < READY:
+            say("bestmove a1a8")
         elif words[0] == "go" or (pondering and words[0] in ("stop", "ponderhit")):
             pondering = False
             say(f"info depth 7 score cp {SCORE} pv a2a3", "info depth 7 multipv 2 score cp 999")

@@ -38,19 +38,11 @@ def numbers_in(pgn):
     return sorted(int(each.game.headers["GameId"].split("-")[1]) for each in read_games(pgn))
 
 
-@posix_only
-def test_plywise_is_compiled_before_it_is_started(tmp_path):
-    other_installation = tmp_path / "plywise"
-    note = f'echo "started $1" >> "{tmp_path}/starts"'
-    other_installation.write_text(f'#!/bin/sh\n{note}\n[ "$1" = prepare ] || exec {mock()}\n')
-    other_installation.chmod(0o755)
-    engines = [f"'{other_installation}' proto=uci"] * 2
-    assert match(*engines, "--games", 1, "--openings", openings_file(tmp_path)).exit_code == 0
-    assert (tmp_path / "starts").read_text().split("\n") == [
-        "started prepare",
-        *["started "] * 2,
-        "",
-    ]
+def test_a_plywise_under_any_command_is_waited_for_until_it_has_compiled(tmp_path):
+    engine = mock("id:Plywise 0.1", "compiling:1.5", "proto=uci")
+    arguments = ["--games", 1, "--openings", openings_file(tmp_path), "--tc", 600, "--json"]
+    report = json.loads(match(engine, mock(), *arguments, "--timeout", 60).stdout)
+    assert report["engines"][0]["draws"] == 1
 
 
 def test_a_whitewash_is_reported_in_words_and_in_json(tmp_path):

@@ -20,6 +20,7 @@ FORMS_OF_OPTIONS = {
     "chess960": ("fen", "epd"),
     "first": ("pgn", "epd"),
     "skip": ("pgn", "epd"),
+    "resume": ("pgn", "epd"),
     "output": ("pgn",),
     "append": ("pgn",),
 }
@@ -41,6 +42,7 @@ _LOOKS_LIKE_A_FEN = re.compile(r"[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}(\s|
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write annotated PGN."
 )
 @click.option("--append", is_flag=True, help="Add to the output instead of replacing it.")
+@click.option("--resume", is_flag=True, help="Go on where the same command stopped.")
 @force_option
 @encoding_option
 @click.option("--format", "form", type=click.Choice(["pgn", "epd"]), help="The file's kind.")
@@ -67,6 +69,7 @@ def command(
     skip: int | None,
     output: Path | None,
     append: bool,
+    resume: bool,
     force: bool,
     encoding: str | None,
     form: str | None,
@@ -79,13 +82,14 @@ def command(
     With no limit given, a position gets 5 seconds, each move of a game 0.2, and each position of
     a suite 1. With no FEN or FILE, the start position is analysed.
     """
+    from plywise.cli.analyse.bookmark import Bookmark
     from plywise.cli.analyse.files import Selection
     from plywise.cli.analyse.games import review_games
+    from plywise.cli.analyse.output import annotated_copy
     from plywise.cli.analyse.position import analyse_position
     from plywise.cli.analyse.suite import run_suite
     from plywise.cli.support.position import position_after
-    from plywise.engine.files.kinds import PGN, pgn_or_epd
-    from plywise.engine.files.outputs import claiming
+    from plywise.engine.files.kinds import pgn_or_epd
     from plywise.engine.files.text import TextFile
     from plywise.engine.search.limits import Limits
 
@@ -114,12 +118,20 @@ def command(
     board = position_after(text, moves or "", chess960) if form == "fen" else None
     selection = Selection(file, skip or 0, first)
     with contextlib.ExitStack() as stack:
+        copy = None
         if output:
-            stack.enter_context(claiming(output, PGN, [file.path], force=force, append=append))
+            ways = {"force": force, "append": append, "resume": resume}
+            copy = stack.enter_context(annotated_copy(output, file.path, **ways))
+        elif board is None:
+            selection.bookmark = Bookmark(
+                file, [skip, first, seconds, depth, nodes, engine, sorted(settings.items())]
+            )
+        if resume:
+            selection.resume()
         analyst, name = stack.enter_context(running_analyst(engine, **settings))
         if board is not None:
             analyse_position(board, analyst, name, limits, as_json)
         elif form == "pgn":
-            review_games(selection, analyst, name, limits, as_json, output, append)
+            review_games(selection, analyst, name, limits, as_json, copy)
         else:
             run_suite(selection, analyst, name, limits, as_json, chess960)

@@ -9,9 +9,13 @@ from typing import Any, TypeVar
 
 import click
 
+from plywise.cli.analyse.bookmark import Bookmark
+from plywise.cli.support.ending import resumable
+from plywise.cli.support.printing import warn
 from plywise.cli.support.progress import BYTES, Progress, showing_progress
 from plywise.engine.errors import FileError
 from plywise.engine.files.records import Unreadable
+from plywise.engine.files.saving import saving_regularly
 from plywise.engine.files.text import OnProgress, TextFile
 from plywise.engine.results import Score
 from plywise.engine.search.limits import Limits
@@ -26,13 +30,40 @@ class Selection:
     file: TextFile
     skip: int
     first: int | None
+    bookmark: Bookmark | None = None
+    totals: Callable[[], dict[str, Any]] = dict
+    """What the bookmark keeps besides the place."""
     done: int = 0  # bad ones included
     unreadable: int = 0
+    _save_if_due: Callable[[], None] = lambda: None
 
-    def showing_progress(self, title: str) -> contextlib.AbstractContextManager[Progress]:
-        if self.first:
-            return showing_progress(title, self.first)
-        return showing_progress(title, self.file.size or None, BYTES)
+    @property
+    def earlier_totals(self) -> dict[str, Any]:
+        return dict(self.bookmark.place.get("totals", {})) if self.bookmark else {}
+
+    def resume(self) -> None:
+        """Go to where the bookmark lies."""
+        if not self.bookmark:
+            return
+        self.bookmark.load()
+        place = self.bookmark.place
+        self.done, self.unreadable = place.get("done", 0), place.get("unreadable", 0)
+        warn(
+            f"Resuming after {self.done:,}." if place else "No such run stopped, so it starts now."
+        )
+
+    @contextlib.contextmanager
+    def showing_progress(self, title: str) -> Iterator[Progress]:
+        """Also keeps the bookmark, and says how to go on if the work is stopped."""
+        total, unit = (self.first, "") if self.first else (self.file.size or None, BYTES)
+        with (
+            resumable("To go on, run the same command with --resume."),
+            saving_regularly(self.bookmark.save if self.bookmark else dict) as self._save_if_due,
+            showing_progress(title, total, unit) as progress,
+        ):
+            yield progress
+            if self.bookmark:
+                self.bookmark.place = {}
 
     def items(
         self,
@@ -43,7 +74,7 @@ class Selection:
         """The readable games or positions. The others are named."""
         everything = read(self.file, None if self.first else progress.update)
         end = self.skip + self.first if self.first else None
-        for item in itertools.islice(everything, self.skip, end):
+        for item in itertools.islice(everything, self.skip + self.done, end):
             if isinstance(item, Unreadable):
                 self.unreadable += 1
                 progress.say(f"Skipped {item}")
@@ -52,18 +83,16 @@ class Selection:
             else:
                 yield item
             self.done += 1
+            if self.bookmark:
+                counts = {"done": self.done, "unreadable": self.unreadable}
+                self.bookmark.place = {**counts, "totals": self.totals()}
+                self._save_if_due()
             if self.first:
                 progress.update(self.done)
         if not self.done:
             raise FileError(f"nothing of {self.file.path} is left after skipping {self.skip}")
         if self.done == self.unreadable:
             raise FileError(f"nothing that was asked for in {self.file.path} could be read")
-
-    @property
-    def rest(self) -> str:
-        """The flags that select what is not done yet."""
-        first = f" --first {self.first - self.done}" if self.first else ""
-        return f"--skip {self.skip + self.done}{first}"
 
 
 class JsonDocument:

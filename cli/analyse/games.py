@@ -1,23 +1,19 @@
 """`plywise analyse GAMES.pgn`: each game's review, and the annotated copy."""
 
-import contextlib
-import shutil
-from pathlib import Path
 from typing import Any
 
 import chess
-import click
 from rich.console import Console
 from rich.text import Text
 
 from plywise.cli.analyse.files import JsonDocument, Selection, json_opening, json_score
 from plywise.cli.analyse.graph import evaluation_graph
+from plywise.cli.analyse.output import AnnotatedCopy
+from plywise.cli.support.printing import say, warn
 from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.analysis.annotation import annotate
 from plywise.engine.analysis.review import Judgement, Review, ReviewedMove, review_game
-from plywise.engine.errors import PlywiseError
-from plywise.engine.files.atomic import replacing
-from plywise.engine.files.pgn import PgnGame, pgn_text, read_games
+from plywise.engine.files.pgn import PgnGame, read_games
 from plywise.engine.files.text import one_line
 from plywise.engine.search.limits import Limits
 
@@ -33,49 +29,46 @@ def review_games(
     name: str,
     limits: Limits,
     as_json: bool,
-    output: Path | None,
-    append: bool,
+    copy: AnnotatedCopy | None,
 ) -> None:
-    """However the work is cut short, the games that are done reach `output`."""
-    reviewed = 0
-    stop: BaseException | None = None
-    with contextlib.ExitStack() as stack:
-        file = stack.enter_context(replacing(output)) if output else None
-        if file and append and output and output.is_file():
-            with output.open("rb") as earlier:
-                shutil.copyfileobj(earlier, file)
-            file.write(b"\n")
-        document = JsonDocument(json_opening(name, limits), "games") if as_json else None
-        progress = stack.enter_context(selection.showing_progress("Reviewing"))
-        console = Console(highlight=False, soft_wrap=True)
-        try:
+    """However the work is cut short, the games that are done are in `copy`."""
+    reviewed, is_complete = 0, False
+    document = JsonDocument(json_opening(name, limits), "games") if as_json else None
+    console = Console(highlight=False, soft_wrap=True)
+    try:
+        with selection.showing_progress("Reviewing") as progress:
             for item in selection.items(read_games, progress, document):
+                if copy and copy.has(item.game):
+                    continue
 
                 def note(plies: int, number: int = item.number) -> None:
                     progress.advance(0, f"game {number}, {plies} plies to go")
 
                 review = review_game(item.game, analyst, limits, note)
+                fields = _json(item, review)
+                if copy:  # before printing, which a closed pipe would end
+                    annotate(item.game, review, name)
+                    copy.add(item.game)
+                reviewed += 1
                 if document:
-                    document.add(_json(item, review))
+                    document.add(fields)
                 else:
                     console.print(_report(item, review, console))
-                if file:
-                    annotate(item.game, review, name)
-                    file.write(pgn_text(item.game).encode())
-                reviewed += 1
-        except (KeyboardInterrupt, PlywiseError) as error:
-            if not reviewed:
-                raise
-            stop = error
-        finally:
-            if document:
-                counts = {"reviewed": reviewed, "unreadable": selection.unreadable}
-                document.close({**counts, "complete": bool(reviewed) and not stop})
-    summary = f"Reviewed {reviewed:,} of {selection.done:,} games"
-    click.echo(summary + (f", and wrote them to {output}" if output else ""), err=as_json)
-    if stop:
-        click.echo(f"To go on, use {selection.rest}{' --append' if output else ''}", err=True)
-        raise stop
+        is_complete = True
+    finally:
+        if document:
+            counts = {"reviewed": reviewed, "unreadable": selection.unreadable}
+            document.close({**counts, "complete": is_complete})
+        if reviewed or is_complete:
+            summary = f"Reviewed {reviewed:,} of {max(selection.done, reviewed):,} games"
+            if earlier := max(selection.done - selection.unreadable - reviewed, 0):
+                summary += f" ({earlier:,} were done before)"
+            summary += (
+                f", and wrote them to {copy.destination if is_complete else copy.path}"
+                if copy
+                else ""
+            )
+            (warn if as_json else say)(summary)
 
 
 def _report(item: PgnGame, review: Review, console: Console) -> Text:

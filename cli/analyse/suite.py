@@ -1,10 +1,9 @@
 """`plywise analyse SUITE.epd`: a row for each position, and the score."""
 
+import collections
 import dataclasses
 import functools
 from typing import Any
-
-import click
 
 from plywise.cli.analyse.files import (
     JsonDocument,
@@ -13,6 +12,7 @@ from plywise.cli.analyse.files import (
     json_opening,
     json_score,
 )
+from plywise.cli.support.printing import say
 from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.analysis.suite import Attempt, MateVerdict, Tally, attempt_position
 from plywise.engine.files.epd import read_positions
@@ -26,7 +26,9 @@ VERDICTS = {True: "ok", False: "FAIL", None: "-"}
 def run_suite(
     selection: Selection, analyst: Analyst, name: str, limits: Limits, as_json: bool, chess960: bool
 ) -> None:
-    tally, is_complete = Tally(), False
+    tally, is_complete = Tally(**selection.earlier_totals), False
+    tally.mates = collections.Counter({MateVerdict(name): n for name, n in tally.mates.items()})
+    selection.totals = lambda: {**vars(tally), "mates": dict(tally.mates)}
     document = JsonDocument(json_opening(name, limits), "positions") if as_json else None
     read = functools.partial(read_positions, chess960=chess960)
     try:
@@ -37,18 +39,15 @@ def run_suite(
                 if document:
                     document.add(_json(attempt))
                 else:
-                    print(_row(attempt), flush=True)  # click.echo would write over the bar
+                    say(_row(attempt))
                 progress.advance(0, f"{tally.solved:,} of {tally.scored:,} solved")
         is_complete = True
-    except KeyboardInterrupt:
-        click.echo(f"To run the rest, use {selection.rest}", err=True)
-        raise
     finally:
         if document:
             document.close(_json_summary(tally, selection.unreadable, is_complete))
         elif tally.positions:
-            click.echo(f"\n{name}, {describe_limits(limits)} a position")
-            click.echo("\n".join(_summary(tally, selection.unreadable)))
+            say("", f"{name}, {describe_limits(limits)} a position")
+            say(*_summary(tally, selection.unreadable))
 
 
 def _row(attempt: Attempt) -> str:

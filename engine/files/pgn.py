@@ -30,6 +30,7 @@ class PgnGame:
     number: int  # from 1, counting unreadable games too
     line: int
     game: chess.pgn.Game
+    is_terminated: bool  # its moves end in a result or `*`
 
 
 def read_games(
@@ -45,7 +46,7 @@ def read_games(
     for number, text in enumerate(scan_games(file.lines(on_progress)), 1):
         game = None if text.fault else _built(text, plies)
         if game is not None:
-            yield PgnGame(number, text.line, game)
+            yield PgnGame(number, text.line, game, text.result is not None)
         elif text.fault:
             yield Unreadable(path, *text.fault, game=number)
     if not number:

@@ -136,7 +136,7 @@ def test_an_interrupted_review_keeps_its_games_and_can_go_on(pgn, tmp_path, monk
     with monkeypatch.context() as patch:
         patch.setattr(Engine, "analyse", interrupted)
         result = analyse(pgn, "--depth", 1, "-o", output, "--json")
-    assert result.exit_code == 130 and "--skip 2 --append" in result.stderr
+    assert result.exit_code == 130 and "--resume" in result.stderr
     assert not json.loads(result.stdout)["summary"]["complete"]
     assert len(games_in(output)) == 1
     analyse(pgn, "--depth", 1, "-o", output, "--skip", 2, "--append")

@@ -28,14 +28,14 @@ class Estimate:
     error: float | None  # half the 95% interval; open if that reaches a whitewash, or has no width
     normalized_elo: float | None
     normalized_error: float | None
-    los: float | None  # the likelihood of superiority, from 0 to 1
+    los: float | None  # the likelihood of superiority, from 0 to 1; open if `error` is
     score_error: float | None = None  # half the score's 95% interval
 
     @property
     def elo_text(self) -> str:
         """
         >>> estimate([10, 20, 30]).elo_text, estimate([0, 0, 8]).elo_text
-        ('+120.4 ± 75.1', 'won all')
+        ('+120.4 ± 75.3', 'won all')
         """
         if self.elo is None:
             return "-" if self.score is None else "won all" if self.score else "lost all"
@@ -57,20 +57,18 @@ def estimate(counts: Sequence[int]) -> Estimate:
         return Estimate(None, None, None, None, None, None)
     mean, variance = _moments(counts)
     if max(counts) == total:
-        # Equal results have no spread to measure, so LOS comes from a sign test instead.
-        chance_of_streak = 0.5 ** (total + 1)
-        los = 0.5 if mean == 0.5 else 1 - chance_of_streak if mean > 0.5 else chance_of_streak
-        return Estimate(mean, elo_of(mean), None, None, None, los)
+        return Estimate(mean, elo_of(mean), None, None, None, None)
     deviation = math.sqrt(variance / total)
     low, high = elo_of(mean - Z_95 * deviation), elo_of(mean + Z_95 * deviation)
+    error = None if low is None or high is None else (high - low) / 2
     per_score = NORMALIZED_SCALE / math.sqrt(_games_per_count(counts) * variance)
     return Estimate(
         score=mean,
         elo=elo_of(mean),
-        error=None if low is None or high is None else (high - low) / 2,
+        error=error,
         normalized_elo=(mean - 0.5) * per_score,
         normalized_error=Z_95 * deviation * per_score,
-        los=NormalDist().cdf((mean - 0.5) / deviation),
+        los=None if error is None else NormalDist().cdf((mean - 0.5) / deviation),
         score_error=Z_95 * deviation,
     )
 

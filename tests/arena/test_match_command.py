@@ -48,7 +48,7 @@ def test_a_plywise_under_any_command_is_waited_for_until_it_has_compiled(tmp_pat
 def test_a_whitewash_is_reported_in_words_and_in_json(tmp_path):
     arguments = [mock(), mock("fail:illegal"), "--openings", openings_file(tmp_path), "--games", 2]
     lines = [" ".join(line.split()) for line in match(*arguments).stdout.splitlines()]
-    assert lines[1] == "Mock 2 2 0 0 100.0% won all 75.0% 0 0 0 0 1"
+    assert lines[1] == "Mock 2 2 0 0 100.0% won all - 0 0 0 0 1"
     assert "Mock (2): 2 illegal moves" in lines
     report = json.loads(match(*arguments, "--json", "--resume").stdout)
     assert (report["complete"], report["games"]) == (True, 2)

@@ -57,6 +57,8 @@ def test_every_figure_is_finite_and_the_opponents_is_its_opposite(counts, bounds
     assert math.isfinite(Sprt(*bounds, model=model).llr(counts))
     if ours.elo is not None:
         assert ours.elo == pytest.approx(-theirs.elo, abs=1e-6)
+    assert (ours.los is None) == (ours.error is None)
+    if ours.los is not None:
         assert ours.los == pytest.approx(1 - theirs.los)
 
 

@@ -1,0 +1,97 @@
+import collections
+import math
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plywise.protocols.arena.ratings import fit, rate
+
+TRUTH = {"a": 2600, "b": 2450, "c": 2400, "d": 2150, "e": 2000}
+# The best meets only the next best and has mostly Black, so that scores alone mislead.
+SCHEDULE = {"ab": 40, "ba": 260, "bc": 200, "cb": 30, "cd": 500, "dc": 500, "de": 150, "eb": 60}
+ADVANTAGE = 40
+
+
+def simulated(seed):
+    chance, meetings = np.random.default_rng(seed), {}
+    for (white, black), games in SCHEDULE.items():
+        expected = 1 / (1 + 10 ** ((TRUTH[black] - TRUTH[white] - ADVANTAGE) / 400))
+        draws = 1.8 * expected * (1 - expected)
+        chances = [1 - expected - draws / 2, draws, expected - draws / 2]
+        meetings[white, black] = chance.multinomial(games, chances).tolist()
+    return meetings
+
+
+def by_name(fitted):
+    return {player.name: player for player in fitted.players}
+
+
+@pytest.mark.parametrize("anchors", [{"e": 2000}, {"e": 2000, "b": 2450}, {}])
+def test_known_ratings_are_recovered_within_errors_of_the_right_size(anchors):
+    shift, misses = 0 if anchors else np.mean(list(TRUTH.values())), collections.defaultdict(list)
+    for seed in range(60):
+        fitted = rate(simulated(seed), anchors)
+        misses["advantage"].append((fitted.advantage - ADVANTAGE) / fitted.advantage_error)
+        for name in TRUTH.keys() - anchors.keys():
+            player = by_name(fitted)[name]
+            misses[name].append((player.rating + shift - TRUTH[name]) / player.error)
+    for name, in_errors in misses.items():
+        assert abs(np.mean(in_errors)) < 0.25, name
+        assert np.std(in_errors) == pytest.approx(1 / 1.96, rel=0.25), name
+
+
+def test_results_that_bound_no_rating_give_none():
+    meetings = {("a", "b"): (1, 1, 2), ("b", "c"): (1, 0, 1), ("x", "y"): (1, 0, 3)}
+    meetings |= {("top", "mid"): (0, 0, 2), ("mid", "a"): (0, 0, 1), ("c", "low"): (0, 0, 5)}
+    players = by_name(rate(meetings))
+    assert {name: each.note for name, each in players.items() if each.rating is None} == {
+        "top": "won all",
+        "mid": "no close opponent",
+        "low": "lost all",
+        "x": "in group 2",
+        "y": "in group 2",
+    }
+    assert players["x"].in_group == pytest.approx(200 * math.log10(3))
+    assert by_name(rate(meetings, {"y": 1000}))["a"].rating is None
+
+
+@pytest.mark.parametrize(
+    "meetings",
+    [{("a", "b"): (10, 0, 30)}, {("a", "b"): (0, 0, 30), ("b", "a"): (0, 0, 10)}],
+    ids=["one always moves first", "the first mover always wins"],
+)
+def test_an_advantage_that_the_games_leave_open_is_left_out(meetings):
+    fitted = rate(meetings, {"b": 0})
+    assert fitted.advantage is None
+    assert fitted.players[0].rating == pytest.approx(400 * math.log10(3))
+
+
+@settings(max_examples=40)
+@given(st.randoms(use_true_random=False), st.booleans())
+def test_each_rated_player_is_expected_to_score_what_it_did(chance, anchored):
+    meetings = {
+        tuple(chance.sample("abcdef", 2)): [chance.choice([0, 0, 1, 2, 5000]) for _ in range(3)]
+        for _ in range(8)
+    }
+    meetings["a", "b"] = (0, 1, 0)
+    fitted = rate(meetings, {"a": 3000} if anchored else None)
+    players, surplus = by_name(fitted), collections.Counter()
+    for (white, black), (losses, draws, wins) in meetings.items():
+        if losses + draws + wins and players[white].group == (players[black].group or -1):
+            lead = players[white].in_group - players[black].in_group + (fitted.advantage or 0)
+            extra = wins + draws / 2 - (losses + draws + wins) / (1 + 10 ** (-lead / 400))
+            surplus.update({white: extra, black: -extra})
+    assert max(map(abs, surplus.values())) < 0.02
+    assert all(each.error is None or 0 < each.error < math.inf for each in fitted.players)
+
+
+def test_the_errors_of_a_crowd_are_close_to_the_exact_ones(monkeypatch):
+    chance = random.Random(1)
+    meetings = {tuple(map(str, chance.sample(range(60), 2))): (1, 1, 1) for _ in range(900)}
+    exact = by_name(rate(meetings))
+    monkeypatch.setattr(fit, "MOST_FOR_EXACT_ERRORS", 10)
+    for player in rate(meetings).players:
+        assert player.error == pytest.approx(exact[player.name].error, rel=0.05)

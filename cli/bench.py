@@ -14,14 +14,8 @@ from plywise.engine.settings import EVALUATIONS, RANGES, Settings
 def command(depth: int | None, threads: int, evaluation: str) -> None:
     """Measure the search's speed. With one thread, the node count is always the same."""
     from plywise.cli.support.compiling import wait_for_kernels
-    from plywise.engine import Engine
-    from plywise.engine.analysis.benchmark import DEFAULT_DEPTH, run_benchmark
+    from plywise.engine.analysis.benchmark import benchmark_report
 
     wait_for_kernels()
-    engine = Engine(threads=threads, evaluation=evaluation, endgame_tables=False)
-    total_nodes, total_seconds = 0, 0.0
-    for board, nodes, seconds in run_benchmark(engine, depth or DEFAULT_DEPTH):
-        click.echo(f"{nodes:>10}  {board.fen()}")
-        total_nodes += nodes
-        total_seconds += seconds
-    click.echo(f"{total_nodes} nodes {round(total_nodes / total_seconds)} nps")
+    for line in benchmark_report(depth, threads, evaluation):
+        click.echo(line)

@@ -3,6 +3,7 @@
 import shutil
 import sys
 import sysconfig
+from pathlib import Path
 
 import click
 
@@ -14,9 +15,10 @@ def command() -> None:
 
     wait_for_kernels()
     folders = [sysconfig.get_path("scripts", scheme) for scheme in _schemes()]
-    programs = [shutil.which("plywise", path=folder) for folder in folders]
+    found = filter(None, (shutil.which("plywise", path=folder) for folder in folders))
+    programs = (str(Path(each).absolute()) for each in found)  # Windows looks in `.` first
     click.echo("Plywise is ready. A GUI can run it as:", err=True)
-    click.echo(next(filter(None, programs), f'"{sys.executable}" -m plywise.cli'))
+    click.echo(next(programs, f'"{sys.executable}" -m plywise.cli'))
 
 
 def _schemes() -> list[str]:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from plywise.engine.engine import Engine
     from plywise.engine.errors import FileError, PlywiseError, PositionError
+    from plywise.engine.limits import Clock, Limits, SearchControl
     from plywise.engine.results import Evaluation, Line, Result, Score
-    from plywise.engine.search.limits import Clock, Limits, SearchControl
     from plywise.engine.settings import Settings
 
 __all__ = [
@@ -28,7 +28,7 @@ __all__ = [
     "Settings",
 ]
 
-_LIGHTEST_FIRST = ("errors", "settings", "results", "search.limits", "engine")
+_LIGHTEST_FIRST = ("errors", "settings", "results", "limits", "engine")
 
 
 def __getattr__(name: str) -> Any:

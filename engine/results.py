@@ -1,16 +1,24 @@
 """What the engine answers."""
 
+import functools
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import chess
 
+if TYPE_CHECKING:
+    from chess.engine import PovScore
 
+
+@functools.total_ordering
 @dataclass(frozen=True, kw_only=True)
 class Score:
     """A verdict for the side to move.
 
     >>> str(Score(centipawns=35)), str(Score(centipawns=-31996, mate=-2))
     ('+0.35', '#-2')
+    >>> max(Score(centipawns=35), Score(centipawns=-20)).for_mover(chess.BLACK).white()
+    Cp(-35)
     """
 
     centipawns: int
@@ -19,6 +27,23 @@ class Score:
     """Moves to mate: negative if the side to move is mated, and 0 if it is mated already."""
     wdl: tuple[int, int, int] = (0, 1000, 0)
     """Expected wins, draws and losses in 1,000 games."""
+
+    def for_mover(self, mover: chess.Color) -> "PovScore":
+        """As python-chess has it, given whose move it is. `GameNode.set_eval` takes this."""
+        from chess.engine import Cp, Mate, MateGiven, PovScore  # slow to import
+
+        if self.mate is None:
+            return PovScore(Cp(self.centipawns), mover)
+        has_mated = self.mate == 0 and self.centipawns > 0
+        return PovScore(MateGiven if has_mated else Mate(self.mate), mover)
+
+    def __lt__(self, other: "Score") -> bool:
+        return self._rank() < other._rank() if isinstance(other, Score) else NotImplemented
+
+    def _rank(self) -> tuple[int, int, int, tuple[int, ...]]:
+        mate = self.mate or 0
+        side = 0 if self.mate is None else 1 if (mate or self.centipawns) > 0 else -1
+        return side, -mate, self.centipawns, self.wdl
 
     def __neg__(self) -> "Score":
         mate = None if self.mate is None else -self.mate

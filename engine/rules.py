@@ -8,7 +8,14 @@ from dataclasses import dataclass
 
 import chess
 
-from plywise.engine.errors import PositionError
+from plywise.engine.errors import PlywiseError, PositionError
+
+# Installing a program that pins python-chess 1 replaces ours, with no more than a warning.
+if int(chess.__version__.partition(".")[0]) < 2:
+    raise PlywiseError(
+        f"Plywise needs python-chess 2.0 or later, and {chess.__version__} is installed: "
+        "run `pip install --upgrade chess`, or give Plywise an environment of its own"
+    )
 
 MAX_PIECES_PER_SIDE = 24
 MAX_FEN_LENGTH = 200

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import chess
 
 from plywise.engine.engine import Engine
-from plywise.engine.search.limits import Limits
+from plywise.engine.limits import Limits
 
 DEFAULT_DEPTH = 16
 OPENINGS = (
@@ -36,11 +36,16 @@ def benchmark_boards() -> Iterator[chess.Board]:
     yield from map(chess.Board, LATER_POSITIONS)
 
 
-def run_benchmark(engine: Engine, depth: int) -> Iterator[tuple[chess.Board, int, float]]:
-    """Each position, with the nodes and the seconds that it took."""
+def benchmark_report(depth: int | None, threads: int, evaluation: str) -> Iterator[str]:
+    """A line for each position as it is searched, and then the total that OpenBench reads."""
+    engine = Engine(threads=threads, evaluation=evaluation, endgame_tables=False)
     engine.prepare()
+    total_nodes, total_seconds = 0, 0.0
     for board in benchmark_boards():
         engine.new_game()
         start = time.perf_counter()
-        nodes = engine.analyse(board, Limits(depth=depth)).nodes
-        yield board, nodes, time.perf_counter() - start
+        nodes = engine.analyse(board, Limits(depth=depth or DEFAULT_DEPTH)).nodes
+        total_seconds += time.perf_counter() - start
+        total_nodes += nodes
+        yield f"{nodes:>10}  {board.fen()}"
+    yield f"{total_nodes} nodes {round(total_nodes / total_seconds)} nps"

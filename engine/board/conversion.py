@@ -65,6 +65,11 @@ def set_up(position: Position, setup: Setup) -> None:
 def load_board(position: Position, board: chess.Board) -> None:
     """Set `position` from a board, or raise `PositionError` if it is unplayable."""
     check_playable(board)
+    load_playable(position, board)
+
+
+def load_playable(position: Position, board: chess.Board) -> None:
+    """Set `position` from a board that is known to be playable."""
     setup = Setup()
     men = (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
     for piece_type, squares in enumerate(men):

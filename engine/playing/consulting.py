@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import chess
-
 from plywise.engine.endgame.advice import Outcome
 from plywise.engine.endgame.advisor import Advisor
 from plywise.engine.endgame.values import DRAW, Value
 from plywise.engine.evaluation.scale import PER_MILLE, Calibration
 from plywise.engine.playing.reporting import MAX_CENTIPAWNS, public_score
+from plywise.engine.playing.request import Request
 from plywise.engine.results import Line, Result, Score
-from plywise.engine.search.clock import TimeBudget
 from plywise.engine.search.endgames import score_of_value
-from plywise.engine.search.limits import Limits, SearchControl
 from plywise.engine.search.scores import MATE
 from plywise.engine.search.searcher import FIRST_DEPTH_SECONDS
 
@@ -30,18 +27,10 @@ def _score_of(value: Value, calibration: Calibration) -> Score:
 class Consultation:
     """Asks the tables about the root. They answer outright, narrow the moves, or say nothing."""
 
-    def __init__(
-        self,
-        advisor: Advisor,
-        board: chess.Board,
-        moves: list[chess.Move],
-        lines: int,
-        control: SearchControl,
-        budget: TimeBudget,
-    ) -> None:
-        self._advisor, self._board, self._control, self._budget = advisor, board, control, budget
-        self._advice = advisor.advise(board, moves, lines, self._is_late) if moves else None
-        self.moves = self._advice.candidates(lines) if self._advice else moves
+    def __init__(self, advisor: Advisor, request: Request) -> None:
+        self._advisor, self._request, self._board = advisor, request, request.board
+        self._advice = advisor.advise(request.board, request.moves, request.lines, self._is_late)
+        self.moves = self._advice.candidates(request.lines) if self._advice else request.moves
         """The moves that are left to search."""
         self.hits = len(self._advice.ratings) if self._advice else 0
 
@@ -55,7 +44,7 @@ class Consultation:
     def is_winning(self) -> bool:
         return self._advice is not None and self._advice.result > Outcome.DRAW
 
-    def answer(self, limits: Limits, calibration: Calibration) -> Result | None:
+    def answer(self, calibration: Calibration) -> Result | None:
         """The result, if the tables leave nothing to search."""
         if not self._advice or not self._advice.solutions:
             return None
@@ -64,12 +53,12 @@ class Consultation:
             Line(
                 moves=tuple(solution.line),
                 score=_score_of(solution.value, calibration),
-                depth=max(min(longest, limits.depth or longest), 1),
+                depth=max(min(longest, self._request.limits.depth or longest), 1),
                 selective_depth=longest,
             )
             for solution in self._advice.solutions
         )
-        seconds = self._control.elapsed()
+        seconds = self._request.control.elapsed()
         return Result(
             lines=lines, source="tables", nodes=self.hits, seconds=seconds, table_hits=self.hits
         )
@@ -95,7 +84,7 @@ class Consultation:
         return replace(line, score=SCORES.get(outcome, when_unsure))
 
     def _is_late(self) -> bool:
-        control = self._control
+        control = self._request.control
         if control.stopped and control.elapsed() > FIRST_DEPTH_SECONDS:
             return True
-        return control.time_left(self._budget.hard * SHARE_OF_TIME) <= 0
+        return control.time_left(self._request.budget.hard * SHARE_OF_TIME) <= 0

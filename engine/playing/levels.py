@@ -2,21 +2,21 @@
 
 A weak player looks only a little way ahead, misjudges the moves that it does consider, and now and
 then plays what looks best without asking what the reply will be. None of that depends on time, so
-a level plays alike on every machine. Importing this loads no kernel.
+a level plays alike on every machine.
 """
 
 import bisect
-import dataclasses
 import math
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 
 import chess
 
 from plywise.engine.playing.guess import CENTIPAWNS
+from plywise.engine.playing.request import Request
+from plywise.engine.playing.thinker import Thinker
 from plywise.engine.results import Line, Result
-from plywise.engine.search.limits import Limits
 from plywise.engine.settings import FULL_STRENGTH, Settings
 
 WHIM = 0.25  # of the noise, at a glance; with all of it, a careless move would be a random one
@@ -24,7 +24,9 @@ DECISIVE = 1000  # centipawns; no blunder counts for more, not even one that all
 
 
 @dataclass(frozen=True)
-class Level:
+class Handicap:
+    """How one level falls short."""
+
     nodes: float
     candidates: float
     """How many of the best moves it chooses among."""
@@ -39,58 +41,52 @@ class Level:
 
 # The levels between these are interpolated.
 LANDMARKS = {
-    0: Level(50, 8, 150, 0.5, 1000, 2),
-    1: Level(70, 8, 135, 0.42, 800, 3),
-    5: Level(300, 6, 80, 0.2, 500, 6),
-    10: Level(1500, 4, 40, 0.07, 300, 10),
-    15: Level(6000, 3, 15, 0.02, 150, 16),
-    19: Level(30_000, 2, 5, 0, 0, 24),
+    0: Handicap(50, 8, 150, 0.5, 1000, 2),
+    1: Handicap(70, 8, 135, 0.42, 800, 3),
+    5: Handicap(300, 6, 80, 0.2, 500, 6),
+    10: Handicap(1500, 4, 40, 0.07, 300, 10),
+    15: Handicap(6000, 3, 15, 0.02, 150, 16),
+    19: Handicap(30_000, 2, 5, 0, 0, 24),
 }
 # Rough: straight lines drawn through the games in docs/levels.md.
 RATINGS = {0: 500, 6: 1300, 14: 2000, 19: 2500}
 
-Search = Callable[[Limits, int], Result]
-"""Finds so many best lines at full strength."""
-Glance = Callable[[chess.Board], int]
-"""Judges a position without searching, in centipawns for the side to move."""
 
-
-def level_of(settings: Settings) -> Level | None:
+def handicap_of(settings: Settings) -> Handicap | None:
     """None at full strength."""
     number: float = settings.level
     if settings.limit_strength:
         number = _interpolated(settings.elo, list(RATINGS.values()), list(RATINGS))
     elif number == FULL_STRENGTH:
         return None
-    numbers, rows = list(LANDMARKS), map(dataclasses.astuple, LANDMARKS.values())
+    numbers, rows = list(LANDMARKS), map(astuple, LANDMARKS.values())
     nodes, *others = zip(*rows, strict=True)
     doublings = _interpolated(number, numbers, [math.log2(each) for each in nodes])
-    return Level(2**doublings, *(_interpolated(number, numbers, column) for column in others))
+    return Handicap(2**doublings, *(_interpolated(number, numbers, column) for column in others))
 
 
-def play_at(
-    level: Level, board: chess.Board, limits: Limits, seed: int, search: Search, glance: Glance
-) -> Result:
+def play_with(handicap: Handicap, request: Request, seed: int, thinker: Thinker) -> Result:
     """A result whose only line is the move chosen. A `seed` of 0 chooses afresh each time."""
+    board, limits = request.board, request.limits
     chance = random.Random(f"{seed} {board.fen()}" if seed else None)
-    nodes = round(min(level.nodes, math.inf if limits.nodes is None else limits.nodes))
-    limits = dataclasses.replace(limits, nodes=nodes)
-    result = search(limits, round(level.candidates))
+    nodes = round(min(handicap.nodes, math.inf if limits.nodes is None else limits.nodes))
+    limits = replace(limits, nodes=nodes)
+    request = replace(request, limits=limits, threads=1, on_progress=None)
+    result = thinker.think(replace(request, lines=round(handicap.candidates)))
     chosen = best = result.lines[0]
     if len(result.lines) > 1 and (best.score.mate or 0) <= 0:
-        chosen = max(result.lines, key=lambda line: chance.gauss(_worth(line), level.noise))
-        if chance.random() < level.carelessness:
-            moves = limits.moves_in(board)
-            if chance.random() >= level.carelessness:  # a recapture is the easiest reply to see
+        chosen = max(result.lines, key=lambda line: chance.gauss(_worth(line), handicap.noise))
+        if chance.random() < handicap.carelessness:
+            moves = request.moves
+            if chance.random() >= handicap.carelessness:  # a recapture is the easiest reply to see
                 moves = [move for move in moves if not _takes_bait(board, move)] or moves
-            move = _best_at_a_glance(board, moves, level.noise * WHIM, chance, glance)
-            check = search(dataclasses.replace(limits, moves=[move], depth=best.depth), 1)
-            result = dataclasses.replace(
-                result, nodes=result.nodes + check.nodes, seconds=check.seconds
-            )
-            if _loss(best, check.lines[0]) <= level.worst_blunder:
+            move = _best_at_a_glance(board, moves, handicap.noise * WHIM, chance, thinker)
+            limits = replace(limits, depth=best.depth)
+            check = thinker.think(replace(request, moves=[move], limits=limits, lines=1))
+            result = replace(result, nodes=result.nodes + check.nodes, seconds=check.seconds)
+            if _loss(best, check.lines[0]) <= handicap.worst_blunder:
                 chosen = check.lines[0]
-    return dataclasses.replace(result, lines=(chosen,))
+    return replace(result, lines=(chosen,))
 
 
 def _worth(line: Line) -> int:
@@ -114,12 +110,13 @@ def _best_at_a_glance(
     moves: Sequence[chess.Move],
     noise: float,
     chance: random.Random,
-    glance: Glance,
+    thinker: Thinker,
 ) -> chess.Move:
     def appeal(move: chess.Move) -> float:
         after = board.copy(stack=False)
         after.push(move)
-        return chance.gauss(-glance(after), noise)
+        glance = sum(thinker.linear_terms(after).values())  # the network would see what hangs
+        return chance.gauss(-glance, noise)
 
     return max(moves, key=appeal)
 

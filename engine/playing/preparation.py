@@ -1,5 +1,6 @@
 """Getting the playing kernels ready without blocking whoever asks."""
 
+import os
 import threading
 from concurrent.futures import Future
 
@@ -21,6 +22,16 @@ def begin_preparing(search: str = "alphabeta") -> Future[None]:
             _loaded[search] = Future()
             threading.Thread(target=_load, args=(search,), name="prepare", daemon=True).start()
     return _loaded[search]
+
+
+def _forget_unfinished() -> None:
+    """A forked process has none of the threads that were loading."""
+    for name in [name for name, loading in _loaded.items() if not loading.done()]:
+        del _loaded[name]
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_unfinished)
 
 
 def _load(search: str) -> None:

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from plywise.engine.limits import Limits
 from plywise.engine.search import tunables
-from plywise.engine.search.limits import Limits
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 
 from plywise.engine.board.moves import NO_MOVE, Move, route_of
 from plywise.engine.jit import view
+from plywise.engine.limits import Limits, SearchControl
 from plywise.engine.search import tunables
 from plywise.engine.search.aspiration import search_to_depth
 from plywise.engine.search.clock import TimeBudget, urgency
-from plywise.engine.search.limits import Limits, SearchControl
 from plywise.engine.search.scores import DRAW, MATE, is_loss, is_mate, is_win, moves_to_mate
 from plywise.engine.search.state import MAX_DEPTH, Worker
 
 UNLIMITED = 2**62
+# However low the node limit, each line of the first depth gets this many. Few need a third of it.
+FIRST_DEPTH_NODES = 1000
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ def deepen_as_helper(worker: Worker, task: Task) -> None:
 def deepen(worker: Worker, task: Task) -> None:
     """Report the best lines after each depth, until a limit is reached or the search is stopped."""
     view(worker.root.nodes_by_route)[:] = 0
-    worker.node_limit = UNLIMITED  # a limit may not cut the first depth short
+    first_depth_nodes = FIRST_DEPTH_NODES * min(task.lines, len(task.moves))
+    worker.node_limit = max(task.node_limit, first_depth_nodes)
     findings: list[Finding] = []
     scores: list[int] = []
     stable_depths = 0

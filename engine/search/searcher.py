@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import chess
 
-from plywise.engine.board.conversion import load_board
+from plywise.engine.board.conversion import load_board, load_playable
 from plywise.engine.board.position import Position
 from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.evaluation.linear import LinearWeights
@@ -42,15 +42,22 @@ def _physical_memory() -> float:
     return float("inf")
 
 
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 class Searcher:
+    """It runs no more threads than there are cores: the rest would starve the clock's watcher."""
+
     def __init__(self, table: HashTable, threads: int, weights: Network | LinearWeights) -> None:
         self.shared = new(Shared)
         self.shared.table, self.shared.is_selective = table, True
-        self.workers = [new(Worker) for _ in range(threads)]
+        self.workers = [new(Worker) for _ in range(min(threads, os.cpu_count() or 1))]
         for worker in self.workers:
             worker.shared = self.shared
             install(worker.evaluator, weights)
-        self._pool = ThreadPoolExecutor(threads, "search")
 
     @property
     def nodes(self) -> int:
@@ -68,8 +75,9 @@ class Searcher:
             view(worker.history)[:] = view(worker.stack)[:] = 0
 
     def set_root(self, board: chess.Board) -> None:
+        """`board` must be playable."""
         main, keys = self.workers[0], _repeatable_keys(board)
-        load_board(position_at(main, 0), board)
+        load_playable(position_at(main, 0), board)
         for worker in self.workers:
             copy_struct(position_at(worker, 0), position_at(main, 0))
             view(worker.keys)[GAME_KEYS - len(keys) : GAME_KEYS] = keys
@@ -77,24 +85,25 @@ class Searcher:
 
     def run(self, task: Task, report: Callable[[list[Finding]], None]) -> list[Finding]:
         """Search the root. The calling thread only watches the clock and calls `report`."""
-        workers = self.workers[: task.threads]
+        workers = self.workers[: task.threads][: _usable_cores()]
         if task.limits.nodes is not None:
-            task.node_limit = min(max(task.limits.nodes, 0) // len(workers), task.node_limit)
+            task.node_limit = min(task.limits.nodes // len(workers), task.node_limit)
         for worker in workers:
             worker.root.wanted_mate = min(task.limits.mate or 0, MAX_DEPTH)
         self.shared.stop = False
         begin_generation(self.shared.table)
         main, *helpers = workers
-        jobs = []
-        try:
-            jobs.append(self._pool.submit(deepen, main, task))
-            jobs[0].add_done_callback(lambda _: task.control.wake())
-            jobs += [self._pool.submit(deepen_as_helper, helper, task) for helper in helpers]
-            findings = self._supervise(task, jobs[0].done, report)
-        finally:
-            self.shared.stop = True
-            for job in jobs:
-                job.result()
+        # No thread outlives a search, so an engine still works in a forked process.
+        with ThreadPoolExecutor(len(workers), "search") as pool:
+            try:
+                jobs = [pool.submit(deepen, main, task)]
+                jobs[0].add_done_callback(lambda _: task.control.wake())
+                jobs += [pool.submit(deepen_as_helper, helper, task) for helper in helpers]
+                findings = self._supervise(task, jobs[0].done, report)
+            finally:
+                self.shared.stop = True
+        for job in jobs:
+            job.result()
         if task.lines == 1 and findings and task.limits.depth is None:
             for rival in filter(None, map(latest_finding, helpers)):
                 if rival.depth >= findings[0].depth and rival.score > findings[0].score:

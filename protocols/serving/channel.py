@@ -14,14 +14,13 @@ from plywise.engine.errors import FileError
 LONGEST_COMMAND = 1_000_000  # bytes: ten times the longest game that the rules allow
 LONGEST_MESSAGE = 400  # characters, since a message may quote a command
 CHUNK = 65_536
-BYTE_ORDER_MARK = "\ufeff"
 LINE_END = re.compile(rb"[\r\n]")
 
 
 class Command(NamedTuple):
     text: str
     received: float
-    """By `time.monotonic`. The mover's clock has been running since then."""
+    """By `time.perf_counter`. The mover's clock has been running since then."""
     is_whole: bool = True
     """False if `text` is only the start of a line that was too long."""
 
@@ -45,7 +44,7 @@ class Channel:
     def commands(self) -> Iterator[Command]:
         """Each line that is not blank, until the input ends."""
         for line, received in self._lines():
-            if text := _decoded(line[:LONGEST_COMMAND]).lstrip(BYTE_ORDER_MARK).strip():
+            if text := line[:LONGEST_COMMAND].decode("utf-8-sig", "replace").strip():
                 with self._writing:
                     self._record(">>", text)
                 yield Command(text, received, len(line) <= LONGEST_COMMAND)
@@ -74,12 +73,12 @@ class Channel:
         unfinished = b""
         with contextlib.suppress(OSError):
             while chunk := os.read(self._source, CHUNK):
-                received = time.monotonic()
+                received = time.perf_counter()
                 lines = LINE_END.split(chunk)
                 lines[0] = unfinished + lines[0]
                 unfinished = lines.pop()[: LONGEST_COMMAND + 1]
                 yield from ((line, received) for line in lines)
-        yield unfinished, time.monotonic()
+        yield unfinished, time.perf_counter()
 
     def _record(self, direction: str, *lines: str) -> None:
         if self._log:
@@ -88,10 +87,3 @@ class Channel:
             with contextlib.suppress(OSError, UnicodeError):  # a full disk must not lose the game
                 self._log.writelines(f"{stamp} {direction} {line}\n" for line in lines)
                 self._log.flush()
-
-
-def _decoded(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("latin-1")  # as Cute Chess writes

@@ -88,7 +88,7 @@ class Driver:
 
         def wait_for_kernels() -> None:
             while not self.engine.prepare(READY_POLL):
-                if self._searches or self._closing or time.monotonic() > asked + READY_PATIENCE:
+                if self._searches or self._closing or time.perf_counter() > asked + READY_PATIENCE:
                     return
 
         self.submit(wait_for_kernels)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import chess
 
+from plywise.engine.limits import Limits, SearchControl
 from plywise.engine.results import Result
 from plywise.engine.rules import PLIES_TO_THREEFOLD, draw_to_claim
-from plywise.engine.search.limits import Limits, SearchControl
 
 if TYPE_CHECKING:
     from plywise.engine.engine import Engine

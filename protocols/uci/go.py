@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import chess
 
-from plywise.engine.search.limits import Clock, Limits
+from plywise.engine.limits import Clock, Limits
 from plywise.protocols.serving.positions import read_move
 
 FLAGS = ("infinite", "ponder", "searchmoves")
@@ -24,15 +24,18 @@ class Go:
     moves: list[str] = field(default_factory=list)
 
     def limits(self, board: chess.Board) -> Limits:
-        movetime = self.numbers.get("movetime")
+        movetime = self._count("movetime")
         return Limits(
-            seconds=None if movetime is None else max(movetime, 0) * MILLISECOND,
-            depth=self.numbers.get("depth"),
-            nodes=self.numbers.get("nodes"),
-            mate=self.numbers.get("mate"),
+            seconds=None if movetime is None else movetime * MILLISECOND,
+            depth=self._count("depth"),
+            nodes=self._count("nodes"),
+            mate=self._count("mate"),
             clock=None if "infinite" in self.flags else self._clock(board.turn),
             moves=[move for text in self.moves if (move := read_move(board, text))],
         )
+
+    def _count(self, name: str) -> int | None:
+        return max(self.numbers[name], 0) if name in self.numbers else None
 
     def _clock(self, mover: chess.Color) -> Clock | None:
         """A host that gives only the other side's time still expects a move."""

@@ -1,9 +1,19 @@
 """The `position` command. Hosts send the whole game each time, so only what is new is played."""
 
+import re
+
 import chess
 
 from plywise.engine.errors import PositionError
 from plywise.protocols.serving.positions import read_move, set_up
+
+# Other words are skipped. To skip a mistyped move or field would set up another position.
+MEANINGFUL = re.compile(
+    r"""[kqrbn]?[a-h]?[1-8]?[-x]?[a-z]\d.* | [o0]-[o0].*  # a move
+    | .*/.* | . | [kqa-h]{2,4} | [-+@\d]+                 # a field of a FEN, or a null move
+    | startpos | fen | moves""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class PositionReader:
@@ -14,6 +24,7 @@ class PositionReader:
 
     def read(self, words: list[str], chess960: bool) -> chess.Board:
         """The board that `words` describe, valid until the next call, or `PositionError`."""
+        words = list(filter(MEANINGFUL.fullmatch, words))
         end = words.index("moves") if "moves" in words else len(words)
         start, moves = (_fen_in(words[:end]), chess960), words[end + 1 :]
         if start != self._start:

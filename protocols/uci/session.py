@@ -7,8 +7,9 @@ import chess
 
 from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.files.text import one_line
+from plywise.engine.limits import Limits
 from plywise.engine.results import Result
-from plywise.engine.search.limits import Limits
+from plywise.engine.settings import Settings
 from plywise.protocols.serving.channel import LONGEST_COMMAND, LONGEST_MESSAGE, Channel, Command
 from plywise.protocols.serving.driver import Driver
 from plywise.protocols.serving.handshakes import uci_greeting
@@ -44,6 +45,7 @@ class UciSession:
             "quit": self._quit,
             "debug": lambda _: None,
             "register": lambda _: None,
+            "bench": self._bench,
             "d": self._display,
             "eval": self._evaluate,
             "help": lambda _: self._say(HELP),
@@ -148,6 +150,20 @@ class UciSession:
             self._channel.send("", f"Nodes searched: {total}")
 
         self._driver.submit(count)
+
+    def _bench(self, words: list[str]) -> None:
+        """With the default settings, so that the count is that of `plywise bench`."""
+        if words and not (words[0].isdecimal() and len(words[0]) <= 2):
+            raise PlywiseError("expected `bench`, or `bench DEPTH` with a depth below 100")
+
+        def measure() -> None:
+            from plywise.engine.analysis.benchmark import benchmark_report
+
+            depth = int(words[0]) if words else None
+            for line in benchmark_report(depth, Settings.threads, Settings.evaluation):
+                self._channel.send(line)
+
+        self._driver.submit(measure)
 
     def _display(self, _: list[str]) -> None:
         lines = output.board_lines(self._board())

@@ -15,6 +15,7 @@ FOLDERS = ["books", "cli", "engine", "protocols"]
 PUBLIC_API = "engine"
 LOWEST_FIRST = [
     {"engine.errors", "engine.version"},
+    {"engine.limits", "engine.results", "engine.settings"},  # plain values, public like errors
     {"engine.rules"},
     {"engine.files"},
     {"engine.jit"},
@@ -22,7 +23,6 @@ LOWEST_FIRST = [
     {"engine.evaluation", "engine.endgame"},
     {"engine.strategies"},
     {"engine.search"},
-    {"engine.results", "engine.settings"},
     {"engine.playing"},
     {PUBLIC_API},
     {"engine.games"},

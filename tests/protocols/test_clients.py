@@ -1,5 +1,6 @@
 """Both protocols through python-chess's clients, which lichess-bot uses too."""
 
+import asyncio
 import logging
 
 import chess
@@ -13,11 +14,25 @@ from support.conversation import PATIENCE
 MIDDLEGAME = "r1bq1rk1/pp2bppp/2n1pn2/3p4/2PP4/2N2N2/PP2BPPP/R1BQ1RK1 w - - 0 9"
 
 
+class PatientXBoard(chess.engine.XBoardProtocol):
+    """Features are awaited for only 2 s, and a busy machine can take longer to start Python."""
+
+    async def initialize(self):
+        self.has_spoken = asyncio.Event()
+        self.send_line("xboard")
+        self.send_line("ping 0")
+        await self.has_spoken.wait()
+        await super().initialize()
+
+    def line_received(self, line):
+        self.has_spoken.set()
+
+
 @pytest.fixture(scope="module")
 def clients():
     with (
         SimpleEngine.popen_uci(PLYWISE, timeout=PATIENCE) as uci,
-        SimpleEngine.popen_xboard(PLYWISE, timeout=PATIENCE) as xboard,
+        SimpleEngine.popen(PatientXBoard, PLYWISE, timeout=PATIENCE) as xboard,
     ):
         for client in (uci, xboard):
             client.analyse(chess.Board(), Limit(depth=2))  # waits for any compiling

@@ -81,12 +81,8 @@ def test_a_cold_start_plays_at_once_and_its_compiling_outlives_a_kill(tmp_path):
     cached = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*.code")}
     assert any(path.name.startswith("search") for path in cached)
 
-    tmp_path.chmod(0o555)
-    try:
-        with Conversation(PLYWISE_CACHE_DIR=str(tmp_path)) as engine:
-            assert_searches(engine)
-    finally:
-        tmp_path.chmod(0o755)
+    with Conversation(PLYWISE_CACHE_DIR=str(tmp_path)) as engine:
+        assert_searches(engine)
     assert {path: path.stat().st_mtime_ns for path in tmp_path.glob("*.code")} == cached
 
 

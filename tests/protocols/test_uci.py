@@ -64,7 +64,7 @@ def assert_legal(lines, board):
 
 def test_noise_is_tolerated(uci):
     uci.send("", "stop", "ponderhit", "debug on", "caf\xe9\x1b[2J\r", encoding="latin-1")
-    assert replies(uci) == ["info string unknown command: café [2J"]
+    assert replies(uci) == ["info string unknown command: caf\ufffd [2J"]
     lines = search(uci, "\tstartpos   moves e2e4\r", "sideways depth 3\r")
     assert_legal(lines, chess.Board("rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1"))
     assert uci.ask("joho isready", until="readyok") == ["readyok"]
@@ -81,6 +81,7 @@ def test_noise_is_tolerated(uci):
         (setoption("EvalFile", "no such file"), "no such file"),
         (setoption("Debug Log File", "no such/log"), "cannot write the log"),
         ("setoption Hash 1", "expected `setoption name"),
+        ("bench deep", "expected `bench`"),
         ("go perft 99", "perft depth"),
     ],
 )
@@ -113,6 +114,9 @@ def test_the_log_holds_both_sides_until_it_is_closed(uci, tmp_path):
         ("startpos moves e2e4 e7e4", "e7e4 is not a legal move"),
         ("startpos moves a1a1", "a1a1 is not a legal move"),
         ("startpos moves e2e4 f7f6 d1h5 0000", "0000 is not a legal move"),
+        ("startpos moves e2e4 e7e9", "e7e9 is not a legal move"),
+        ("startpos moves Nf3", "Nf3 is not a legal move"),
+        ("fen 4k3/8/8/8/8/8/4P3/4K3 x - - 0 1", "cannot read the FEN"),
         ("startpos e2e4", "expected `startpos`"),
         ("", "expected `startpos`"),
         pytest.param("startpos moves" + " g1f3 g8f6 f3g1 f6g8" * 60_000, "longer than", id="long"),
@@ -128,6 +132,8 @@ def test_a_bad_position_never_leaves_the_last_board(uci, position, cause):
     ("position", "fen"),
     [
         ("fen 4k3/7p/8/8/8/8/7P/4K3 w KQkq e6", "4k3/7p/8/8/8/8/7P/4K3 w - - 0 1"),
+        ("joho startpos foo moves g1f3 hello g8f6 f3g1 f6g8 bar", chess.STARTING_FEN[:-3] + "4 3"),
+        (f"new fen {MIDDLEGAME} please moves", MIDDLEGAME),
         ("fen r3k3/1P6/8/8/8/8/7P/4K3 moves b7a8N 0000", "N3k3/8/8/8/8/8/7P/4K3 w - - 1 2"),
         pytest.param(
             "startpos moves" + " g1f3 g8f6 f3g1 f6g8" * 1000,
@@ -168,7 +174,7 @@ def test_finished_games_have_no_move(uci):
         *("wtime 100", "btime 100", "wtime 0 btime 500", "wtime -5 btime 3000", "movetime 0"),
         *("wtime 1 winc 9000000", "wtime 50 movestogo 0", "wtime 90000000 depth 2"),
         *("wtime 90000000 nodes 500", "nodes 0", "depth 0", "depth x", "depth nan", "movetime"),
-        "depth 2 searchmoves 0000",
+        *("depth 2 searchmoves 0000", "depth -1", "nodes -1", "mate -1 depth 2"),
     ],
 )
 def test_any_limit_ends_in_a_scored_legal_move(uci, go):
@@ -229,6 +235,13 @@ def test_perft_prints_what_perft_tools_read(uci):
     lines = uci.ask("position startpos moves e2e4", "go perft 3", until="Nodes")
     assert "e7e5: 835" in lines and len(lines) == 22
     assert lines[-2:] == ["", "Nodes searched: 13160"]
+
+
+def test_bench_counts_as_the_command_does(uci):
+    uci.send(setoption("MultiPV", 2))
+    lines = replies(uci, "bench 3")
+    assert lines[:-1] == run_plywise("bench", "--depth", 3).stdout.splitlines()[:-1]
+    assert lines[-1].endswith(" nps")
 
 
 def test_eval_is_for_white_whoever_moves(uci):

@@ -1,12 +1,13 @@
 """The XBoard protocol as hosts speak it, line by line, to the real process."""
 
 import itertools
+import time
 
 import chess
 import pytest
 
-from plywise.engine.search.limits import Clock, Limits
-from plywise.protocols.xboard.time_control import TimeControl
+from plywise.engine.limits import Clock, Limits
+from plywise.protocols.xboard.timekeeper import Timekeeper
 
 from support.conversation import PATIENCE, Conversation
 
@@ -108,6 +109,22 @@ def test_playother_answers_the_next_move(xboard):
     assert_moves_legally(replies(xboard, "usermove e7e5"), after("e2e4", "e7e5"))
 
 
+def test_playother_ponders_until_the_next_move(xboard):
+    xboard.send("force", "hard", "sd 2", "e2e4", "playother")
+    deadline = time.monotonic() + PATIENCE
+    while not (lines := replies(xboard, "hint")):
+        assert time.monotonic() < deadline
+    assert after("e2e4").parse_xboard(lines[0].removeprefix("Hint: "))
+    assert_moves_legally(xboard.ask("usermove a7a5", until="move"), after("e2e4", "a7a5"))
+
+
+@pytest.mark.parametrize("command", ["level {0} {0}:{0} {0}", "st {0}", "time {0}", "nps {0}"])
+def test_huge_numbers_are_as_good_as_endless(xboard, command):
+    lines = replies(xboard, command.format("9" * 400), "sd 2", "go")
+    assert len(lines) == 1
+    assert_moves_legally(lines, chess.Board())
+
+
 @pytest.mark.parametrize("command", ["force", "result 1-0 {time}", "new"])
 def test_a_search_is_abandoned_without_a_move(xboard, command):
     xboard.ask("post", "go", until="2 ")
@@ -203,7 +220,7 @@ def test_quit_ends_a_search_and_a_host_need_not_name_a_version():
 
 
 def test_a_level_counts_moves_and_keeps_its_own_clock():
-    control = TimeControl()
+    control = Timekeeper()
     control.set_level("2 1:30 0.5")
     assert control.limits(1).clock == Clock(90, 0.5, 2)
     control.charge(1, 10)
@@ -214,15 +231,21 @@ def test_a_level_counts_moves_and_keeps_its_own_clock():
     assert control.limits(5).clock.remaining == 2.5
 
 
+def test_later_periods_of_a_level_are_passed_over():
+    control = Timekeeper()
+    control.set_level("40 25+5 0")
+    assert control.limits(0).clock == Clock(25 * 60, 0, 40)
+
+
 def test_time_stands_in_for_an_st_that_was_rounded_to_zero():
-    control = TimeControl()
+    control = Timekeeper()
     control.set_seconds_per_move("0")
     control.set_remaining("50")
     assert control.limits(0) == Limits(seconds=0.5)
 
 
 def test_new_clears_the_depth_and_the_node_rate():
-    control = TimeControl()
+    control = Timekeeper()
     control.set_seconds_per_move("2")
     control.set_depth("3")
     control.set_node_rate("100")

@@ -8,7 +8,7 @@ import pytest
 
 from plywise.books import engine_with_book
 from plywise.engine import Engine, Limits, SearchControl, Settings
-from plywise.engine.playing.levels import level_of
+from plywise.engine.playing.levels import handicap_of
 from plywise.engine.settings import FULL_STRENGTH, RANGES
 
 from support import PLYWISE
@@ -31,10 +31,10 @@ def test_each_level_and_rating_sees_more_and_errs_less_than_the_last():
     by_level = [Settings(level=level) for level in range(FULL_STRENGTH)]
     by_elo = [Settings(limit_strength=True, elo=elo) for elo in range(least, most + 1, 100)]
     for scale in (by_level, by_elo):
-        for weaker, stronger in itertools.pairwise(map(level_of, scale)):
+        for weaker, stronger in itertools.pairwise(map(handicap_of, scale)):
             assert weaker.nodes < stronger.nodes and weaker.noise > stronger.noise
-    assert level_of(Settings()) is None
-    assert level_of(dataclasses.replace(by_elo[0], level=10)) == level_of(by_level[0])
+    assert handicap_of(Settings()) is None
+    assert handicap_of(dataclasses.replace(by_elo[0], level=10)) == handicap_of(by_level[0])
 
 
 def test_a_seed_repeats_the_choices_with_any_number_of_threads():

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from plywise.engine.search.limits import Clock, Limits
+from plywise.engine.limits import Clock, Limits
 
 CENTISECOND = 0.01
 LARGEST = 1e12
@@ -12,7 +12,7 @@ MOVES_AHEAD = 30
 
 
 @dataclass(frozen=True)
-class Level:
+class Period:
     """`base` seconds for every `moves` moves, or for the whole game if `moves` is 0."""
 
     moves: int
@@ -20,14 +20,14 @@ class Level:
     increment: float
 
 
-XBOARD_DEFAULT = Level(moves=40, base=300, increment=0)
+XBOARD_DEFAULT = Period(moves=40, base=300, increment=0)
 
 
-class TimeControl:
+class Timekeeper:
     """The `set_` methods take a command's text, and raise `ValueError` if it is malformed."""
 
     def __init__(self) -> None:
-        self._level: Level | None = None
+        self._period: Period | None = None
         self._per_move: float | None = None
         self._depth: int | None = None
         self.nodes_per_second = 0.0
@@ -43,17 +43,18 @@ class TimeControl:
         self._first_ply = ply
 
     def set_level(self, text: str) -> None:
+        """Of a base such as `25+5`, the later periods are left to `time`."""
         moves, base, increment, *_ = text.split()
-        minutes, _colon, seconds = base.partition(":")
+        minutes, _colon, seconds = base.partition("+")[0].partition(":")
         base_seconds = 60 * _number(minutes) + _number(seconds or "0")
-        self._level = Level(max(int(moves), 0), base_seconds, _number(increment))
+        self._period = Period(int(_number(moves)), base_seconds, _number(increment))
         self._per_move = self._remaining = None
 
     def set_seconds_per_move(self, text: str) -> None:
         self._per_move, self._remaining = _number(text), None
 
     def set_depth(self, text: str) -> None:
-        self._depth = int(text) or None
+        self._depth = int(_number(text)) or None
 
     def set_node_rate(self, text: str) -> None:
         self.nodes_per_second = _number(text)
@@ -69,7 +70,7 @@ class TimeControl:
             # Cute Chess rounds less than a second down to `st 0`, but `time` tells the truth.
             allowances = [each for each in (self._per_move, self._remaining) if each]
             return Limits(seconds=min(allowances, default=0), depth=self._depth)
-        if self._depth and self._level is None and self._remaining is None:
+        if self._depth and self._period is None and self._remaining is None:
             return Limits(depth=self._depth)
         clock = self._clock(ply)
         if self.nodes_per_second:
@@ -80,16 +81,16 @@ class TimeControl:
     def charge(self, ply: int, seconds: float) -> None:
         """Keep the clock after a move, for pondering and for hosts that never send `time`."""
         if self._per_move is None and (clock := self.limits(ply).clock):
-            bonus = (self._level or XBOARD_DEFAULT).base if clock.moves_to_go == 1 else 0
+            bonus = (self._period or XBOARD_DEFAULT).base if clock.moves_to_go == 1 else 0
             self._remaining = clock.remaining - seconds + clock.increment + bonus
 
     def _clock(self, ply: int) -> Clock:
-        level = self._level or XBOARD_DEFAULT
+        period = self._period or XBOARD_DEFAULT
         moves_made = (ply - self._first_ply) // 2
         return Clock(
-            remaining=level.base if self._remaining is None else self._remaining,
-            increment=level.increment,
-            moves_to_go=level.moves - moves_made % level.moves if level.moves else None,
+            remaining=period.base if self._remaining is None else self._remaining,
+            increment=period.increment,
+            moves_to_go=period.moves - moves_made % period.moves if period.moves else None,
         )
 
     def _in_nodes(self, seconds: float) -> Limits:

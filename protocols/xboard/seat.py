@@ -5,21 +5,24 @@ import time
 
 import chess
 
+from plywise.engine.limits import Limits
 from plywise.engine.results import Result
 from plywise.engine.rules import ending_by_rules
-from plywise.engine.search.limits import Limits
 from plywise.protocols.serving.channel import Channel
 from plywise.protocols.serving.driver import Driver
 from plywise.protocols.serving.searches import Search
 from plywise.protocols.xboard import notation
-from plywise.protocols.xboard.time_control import TimeControl
+from plywise.protocols.xboard.timekeeper import Timekeeper
 
 # Pondering began on an estimate of the clock. With less than this share of it, begin afresh.
 TRUSTED_SHARE = 0.9
 
 
-class Player:
-    """Callers hold `lock`, which the engine's thread takes to report and to move."""
+class Seat:
+    """The engine's place at the board.
+
+    Callers hold `lock`, which the engine's thread takes to report and to move.
+    """
 
     def __init__(self, channel: Channel, driver: Driver) -> None:
         self.lock = threading.Lock()
@@ -27,7 +30,7 @@ class Player:
         """None after an illegal position."""
         self.side: chess.Color | None = chess.BLACK
         """None in force mode."""
-        self.time_control = TimeControl()
+        self.timekeeper = Timekeeper()
         self.is_analysing = False
         self.is_posting = False
         self.excluded: set[chess.Move] = set()
@@ -87,15 +90,28 @@ class Player:
         self._turn_began = asked
         self._start(self.board, self._limits(self.board), asked)
 
+    def ponder_without_a_guess(self) -> None:
+        """On the opponent's own choice, which fills the hash table for whatever it plays."""
+        self.abandon()
+        if self.board and self._driver.preferences.ponder and not ending_by_rules(self.board):
+            self.expected_reply = None
+            self._start(self.board, Limits(), time.perf_counter(), pondering=True, analysing=True)
+
+    def likely_reply(self) -> chess.Move | None:
+        if self.owes_a_move:
+            return None
+        pondered = self._search.result if self._search and self.is_pondering else None
+        return self.expected_reply or (pondered.move if pondered else None)
+
     def analyse_if_asked(self) -> None:
         if self.is_analysing and self.board:
             self.abandon()
             moves = [move for move in self.board.legal_moves if move not in self.excluded]
             if moves or not self.excluded:
-                self._start(self.board, Limits(moves=moves), time.monotonic(), infinite=True)
+                self._start(self.board, Limits(moves=moves), time.perf_counter(), infinite=True)
 
     def _limits(self, board: chess.Board) -> Limits:
-        return self.time_control.limits(len(board.move_stack))
+        return self.timekeeper.limits(len(board.move_stack))
 
     def _start(self, board: chess.Board, limits: Limits, asked: float, **manner: bool) -> None:
         self.has_searched = True
@@ -129,7 +145,7 @@ class Player:
             self._channel.send(*notation.thinking_lines(search.board, result, seconds))
 
     def _seconds_spent(self, result: Result, by_the_clock: float) -> float:
-        rate = self.time_control.nodes_per_second
+        rate = self.timekeeper.nodes_per_second
         return result.nodes / rate if rate and not self.is_analysing else by_the_clock
 
     def _answer(self, search: Search) -> None:
@@ -146,8 +162,8 @@ class Player:
                 self._channel.send("resign")
 
     def _play(self, board: chess.Board, move: chess.Move, result: Result) -> None:
-        spent = self._seconds_spent(result, time.monotonic() - self._turn_began)
-        self.time_control.charge(len(board.move_stack), spent)
+        spent = self._seconds_spent(result, time.perf_counter() - self._turn_began)
+        self.timekeeper.charge(len(board.move_stack), spent)
         lines = [f"move {board.xboard(move)}"]
         board.push(move)
         self.expected_reply = result.ponder
@@ -159,7 +175,7 @@ class Player:
             self._channel.send(*lines, f"Hint: {board.xboard(result.ponder)}")
             board.push(result.ponder)
             if not ending_by_rules(board):
-                self._start(board, self._limits(board), time.monotonic(), pondering=True)
+                self._start(board, self._limits(board), time.perf_counter(), pondering=True)
             board.pop()
         else:
             self._channel.send(*lines)

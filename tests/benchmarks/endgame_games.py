@@ -12,7 +12,7 @@ import chess
 import chess.engine
 
 from plywise.engine.engine import Engine
-from plywise.engine.search.limits import Limits
+from plywise.engine.limits import Limits
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.endgames import BISHOP_AND_KNIGHT, QUEEN_AGAINST_ROOK, play_out, random_positions

@@ -8,7 +8,7 @@ import pytest
 
 from plywise.engine.endgame.storage import SHIPPED_FOLDER
 from plywise.engine.engine import Engine
-from plywise.engine.search.limits import Clock, Limits
+from plywise.engine.limits import Clock, Limits
 
 from support import installed_program, reference_data
 from support.endgames import BISHOP_AND_KNIGHT, QUEEN_AGAINST_ROOK, play_out

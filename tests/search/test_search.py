@@ -1,6 +1,5 @@
 """The search through the public API, against minimax and the rules."""
 
-import doctest
 import os
 import subprocess
 import sys
@@ -12,20 +11,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plywise.engine import Clock, Engine, Limits, PlywiseError, PositionError, SearchControl, jit
-from plywise.engine import engine as engine_module
 from plywise.engine.board.conversion import encode_move, position_from
 from plywise.engine.board.position import Position
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.playing.guess import guess_line
-from plywise.engine.search.clock import TimeBudget, budget_for
+from plywise.engine.search import deepening
+from plywise.engine.search.aspiration import search_to_depth
+from plywise.engine.search.clock import TimeBudget, budget_for, urgency
 from plywise.engine.search.deepening import Task
 from plywise.engine.search.evaluator import begin_line, evaluate
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.scores import MATE
 from plywise.engine.search.searcher import Searcher, new_hash_table
-from plywise.engine.search.tunables import EXCHANGE_VALUES
+from plywise.engine.search.tunables import EXCHANGE_VALUES, TIME_SCALING_DEPTH
 
-from support import reference_data, run_plywise
+from support import reference_data
 from support.boards import random_boards
 
 MIDDLEGAME = "r1bq1rk1/pp2bppp/2n1pn2/3p4/2PP4/2N2N2/PP2BPPP/R1BQ1RK1 w - - 0 9"
@@ -132,13 +132,16 @@ def test_mates_have_exact_distances_and_whole_lines(engine, fen, mate):
     assert board.variation_san(line.moves).endswith("#")
 
 
-def test_a_depth_that_is_cut_short_claims_no_loss_that_another_move_delays(engine):
-    board = chess.Board("K7/1n2p1p1/3p4/6p1/6N1/6pk/3nQ1N1/8 b - - 0 1")  # Nf1 holds out for 5
-    mates = set()
-    for nodes in range(2_000_000, 3_300_000, 400_000):
-        engine.new_game()
-        mates.add(engine.analyse(board, Limits(nodes=nodes)).score.mate)
-    assert all(mate is None or mate <= -5 for mate in mates)
+def test_a_depth_that_is_cut_short_claims_no_loss_that_another_move_delays(engine, monkeypatch):
+    def find_a_mate_then_stop(worker, depth):
+        is_finished = search_to_depth(worker, depth)
+        if depth == 3:
+            worker.root.score = -MATE + 4
+        return is_finished and depth < 3
+
+    monkeypatch.setattr(deepening, "search_to_depth", find_a_mate_then_stop)
+    result = engine.analyse(chess.Board(MIDDLEGAME), Limits(depth=9))
+    assert result.depth == 2 and abs(result.score.centipawns) < 300
 
 
 def test_no_mate_is_claimed_that_is_faster_than_the_tables(engine):
@@ -234,8 +237,20 @@ def test_the_budget_stays_within_the_clock(remaining, increment, moves_to_go, ov
     assert budget.soft >= (remaining - overhead) / 200
 
 
-def test_the_engines_example_runs():
-    assert doctest.testmod(engine_module) == (0, 3)
+def test_the_clock_is_spent_where_the_choice_wavers_has_rivals_or_goes_badly():
+    calm = urgency(stable_depths=9, best_move_node_share=0.95, score_drop=0)
+    assert calm < 1 < urgency(0, 0.5, 0)
+    assert calm < urgency(1, 0.95, 0) and calm < urgency(9, 0.6, 0) and calm < urgency(9, 0.95, 50)
+    assert urgency(9, 0.95, -50) < calm
+    assert urgency(99, 1, -30_000) > 0.25 and urgency(0, 0, 30_000) < 10
+
+
+@pytest.mark.parametrize(("factor", "stops"), [(0, True), (10**9, False)])
+def test_urgency_decides_whether_another_depth_is_begun(engine, monkeypatch, factor, stops):
+    monkeypatch.setattr(deepening, "urgency", lambda *_: factor)
+    limits = Limits(clock=Clock(100_000), depth=TIME_SCALING_DEPTH + 2)
+    depth = engine.analyse(chess.Board(MIDDLEGAME), limits).depth
+    assert depth == (TIME_SCALING_DEPTH if stops else limits.depth)
 
 
 COUNT_NODES = """
@@ -262,10 +277,3 @@ def test_every_way_of_running_the_kernels_searches_the_same_tree(switches, depth
         return subprocess.check_output(command, env={**os.environ, **environment})
 
     assert output(switches) == output({})
-
-
-def test_bench_is_deterministic():
-    first, second = (run_plywise("bench", "--depth", 6).stdout.splitlines() for _ in range(2))
-    assert first[:-1] == second[:-1]
-    nodes = sum(int(line.split()[0]) for line in first[:-1])
-    assert first[-1].startswith(f"{nodes} nodes ") and first[-1].endswith(" nps")

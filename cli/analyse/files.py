@@ -14,13 +14,15 @@ from plywise.cli.support.ending import resumable
 from plywise.cli.support.printing import warn
 from plywise.cli.support.progress import BYTES, Progress, showing_progress
 from plywise.engine.errors import FileError
+from plywise.engine.files.epd import EpdPosition
+from plywise.engine.files.pgn import PgnGame
 from plywise.engine.files.records import Unreadable
 from plywise.engine.files.saving import saving_regularly
 from plywise.engine.files.text import OnProgress, TextFile
 from plywise.engine.results import Score
 from plywise.engine.search.limits import Limits
 
-T = TypeVar("T")
+T = TypeVar("T", PgnGame, EpdPosition)
 
 
 @dataclass
@@ -81,6 +83,8 @@ class Selection:
                 if document:
                     document.add({"line": item.line, "error": item.reason})
             else:
+                for remark in item.remarks:
+                    progress.say(remark)
                 yield item
             self.done += 1
             if self.bookmark:

@@ -5,7 +5,7 @@ import re
 import chess
 
 from plywise.engine.errors import PositionError
-from plywise.engine.files.records import move_from_text
+from plywise.engine.files.notation import move_from_text
 from plywise.engine.rules import read_fen
 
 _MOVE_NUMBER = re.compile(r"\d+\.+")

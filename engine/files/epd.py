@@ -8,13 +8,28 @@ from pathlib import Path
 import chess
 
 from plywise.engine.errors import FileError, PositionError
-from plywise.engine.files.records import Unreadable, board_from_fen, move_from_text, quoted
+from plywise.engine.files.notation import move_from_text
+from plywise.engine.files.records import Remark, Unreadable, board_from_fen, quoted
 from plywise.engine.files.text import OnProgress, TextFile
 
 _COMMENT_MARKS = ("#", ";", "%", "//")
 _LOOKS_LIKE_A_BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,9}){4}")
-_POSITION = re.compile(r"((?:[^\s;]++\s++){3}[^\s;]++)(?:\s+(\d+)\s+(\d+)(?![^\s;]))?")
-_OPERATION = re.compile(r'([^\s;]+)\s*(?:"((?:\\.|[^"\\])*+)"(?!\s*")|((?:"[^"]*"|[^;])*))')
+_POSITION = re.compile(
+    r"""(?:\d+[.):]?\s+)?"?  # a list's number; a spreadsheet's quote
+    (?P<board>\S*/\S*)\s+(?P<turn>[wbWB])\b
+    (?:\s+(?P<castling>[-–KQkqA-Ha-h]{1,4})(?![^\s;,"]))?
+    (?:\s+(?P<en_passant>[-–]|[a-h][36])(?![^\s;,"]|\s+"))?
+    (?:\s+[-–](?![^\s;,"]))*
+    (?:\s+(?P<clock>\d+)(?![^\s;,"]))?(?:\s+(?P<number>\d+)(?![^\s;,"]))?
+    (?:\s+[-–](?![^\s;,"]))*"?[\s,]*""",
+    re.VERBOSE,
+)
+_STRING = r'"(?:\\.|[^"\\])*+"|"[^"]*+"'
+# An operation ends at a semicolon or, where that was forgotten, at one that is surely the next.
+_NEXT = r'\s(?:(?:bm|am)\s+\S*[-1-8]|dm\s+-?\d|id\s|c\d\s+")'
+_OPERATION = re.compile(rf"([^\s;,][^\s;]*)((?:{_STRING}|(?!{_NEXT})[^;])*+)")
+_OPCODE = re.compile(r"([A-Za-z]\w*):?")
+_INTERPRETED = {"bm", "am", "dm", "id", "hmvc", "fmvn"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,8 @@ class EpdPosition:
     avoid_moves: tuple[chess.Move, ...]  # am
     mate_in: int | None  # dm, in moves; negative if the side to move is mated
     points: dict[chess.Move, int]  # the Strategic Test Suite's: c8 with c9 or c7, or c0
+    remarks: tuple[Remark, ...] = ()
+    """What was dropped. Tell the user."""
 
     @property
     def name(self) -> str:
@@ -49,24 +66,27 @@ def read_positions(
         started = started or _LOOKS_LIKE_A_BOARD.search(line) is not None
         if started:
             try:
-                yield _parsed(number, line, chess960)
+                yield _parsed(path, number, line, chess960)
             except (ValueError, PositionError) as error:
                 yield Unreadable(path, number, str(error))
     if not started:
         raise FileError(f"{path} holds no EPD or FEN positions")
 
 
-def _parsed(number: int, line: str, chess960: bool) -> EpdPosition:
+def _parsed(path: Path, number: int, line: str, chess960: bool) -> EpdPosition:
     position = _POSITION.match(line)
     if not position:
-        raise ValueError(f"{quoted(line)} is not a position: it needs at least four fields")
-    operations = {
-        name: re.sub(r'\\(["\\])', r"\1", string) or bare.strip()
-        for name, string, bare in _OPERATION.findall(line, position.end())
-    }
-    clock = position[2] or operations.get("hmvc", "0")
-    move_number = position[3] or operations.get("fmvn", "1")
-    board = board_from_fen(f"{position[1]} {clock} {move_number}", chess960)
+        raise ValueError(f"{quoted(line)} is not a position: it needs a board and a side to move")
+    operations, dropped = _operations(line[position.end() :])
+    fields = [
+        position["board"],
+        position["turn"].lower(),
+        position["castling"] or "-",
+        position["en_passant"] or "-",
+        position["clock"] or operations.get("hmvc", "0"),
+        position["number"] or operations.get("fmvn", "1"),
+    ]
+    board = board_from_fen(" ".join(fields).replace("–", "-"), chess960)
     best, mate = operations.get("bm", ""), operations.get("dm")
     if best.startswith("#"):  # ChestUCI's way to write dm
         best, mate = "", best[1:]
@@ -80,12 +100,31 @@ def _parsed(number: int, line: str, chess960: bool) -> EpdPosition:
         _moves(board, operations.get("am", "")),
         None if mate is None else int(mate),
         _points(board, operations),
+        tuple(Remark(path, number, f"{quoted(each)} was dropped") for each in dropped),
     )
 
 
+def _operations(text: str) -> tuple[dict[str, str], list[str]]:
+    """The operations, and what is none or contradicts one."""
+    operations, dropped = dict[str, str](), []
+    for word, rest in _OPERATION.findall(re.sub("[“”„]", '"', text) if '"' not in text else text):
+        if not (opcode := _OPCODE.fullmatch(word)):
+            dropped.append(word + rest)
+            continue
+        name = opcode[1].lower() if opcode[1].lower() in _INTERPRETED else opcode[1]
+        operand = rest.strip().rstrip(", \t")
+        if re.fullmatch(_STRING, operand):
+            operand = re.sub(r'\\(["\\])', r"\1", operand[1:-1])
+        if name in ("bm", "am") and name in operations:
+            operations[name] += f" {operand}"
+        elif operations.setdefault(name, operand) != operand:
+            dropped.append(word + rest)
+    return operations, dropped
+
+
 def _moves(board: chess.Board, text: str) -> tuple[chess.Move, ...]:
-    words = text.replace(",", " ").split()
-    moves = tuple(move_from_text(board, word.rstrip("!?")) for word in words)
+    words = re.sub(r"[,/]|\bor\b|\b\d+\.+|\.{3}|(?<!\S)[!?]+", " ", text).split()
+    moves = tuple(dict.fromkeys(move_from_text(board, word) for word in words))
     if not all(moves):
         raise ValueError(f"{quoted(text)} has a null move")
     return moves

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.pgn_scanner import begins_a_game
+from plywise.engine.files.pgn.scanner import begins_a_game
 from plywise.engine.files.text import TextFile
 from plywise.engine.files.unpacking import is_packed, reading
 

@@ -1,4 +1,4 @@
-"""What the PGN and EPD readers share: positions and moves from text, and a bad record's report."""
+"""What the PGN and EPD readers share: positions from text, and reports on a record."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +13,8 @@ LONGEST_QUOTE = 100  # characters of the user's text in a message
 
 
 @dataclass(frozen=True)
-class Unreadable:
-    """A game or line that was passed over. `str()` gives a line that is safe to print."""
+class Remark:
+    """Something to tell the user about a game or line. Its `str()` is safe to print."""
 
     path: Path
     line: int
@@ -24,6 +24,10 @@ class Unreadable:
     def __str__(self) -> str:
         place = f"game {self.game} (line {self.line})" if self.game else f"line {self.line}"
         return one_line(f"{self.path}, {place}: {self.reason}")
+
+
+class Unreadable(Remark):
+    """A game or line that was passed over."""
 
 
 def quoted(text: str) -> str:
@@ -39,17 +43,3 @@ def board_from_fen(fen: str, chess960: bool = False) -> chess.Board:
         raise PositionError(f"bad position {quoted(fen)}: {cause}") from error
     board.chess960 = chess960 or board.has_chess960_castling_rights()
     return board
-
-
-def move_from_text(board: chess.Board, text: str) -> chess.Move:
-    """A legal or null move from SAN or coordinates. Raises `ValueError` with the cause."""
-    try:
-        return board.parse_san(text)
-    except chess.AmbiguousMoveError:
-        fault = "ambiguous"
-    except chess.IllegalMoveError:
-        fault = "illegal"
-    except ValueError:
-        fault = "unreadable"
-    number = f"{board.fullmove_number}{'.' if board.turn else '...'}"
-    raise ValueError(f"{fault} move {quoted(f'{number} {text}')}")

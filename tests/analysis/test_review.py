@@ -20,7 +20,7 @@ SCHOLAR = """[White "Ann \x1b[2J[bold]"]
 1. e4 { my own words [%clk 0:05:00] } e5 (1... c5 { a side line } 2. Nf3) 2. Bc4 Nc6
 3. Qh5 Nf6 4. Qxf7# 1-0
 """
-BAD = '\n[White "Bad"]\n\n1. e4 e5 2. Ke3 *\n\n'
+BAD = '\n[White "Bad"]\n\n1. e4 e5 2. Ke3 Nc6 *\n\n'
 SHORT = '\n[White "Short"]\n\n1. d4 d5 *\n\n'
 
 

@@ -31,7 +31,7 @@ GAMES = """
 
 [Result "1-0"]
 
-1. e4 e5 2. Ke3 1-0
+1. e4 e5 2. Ke3 Nc6 1-0
 
 [Result "*"]
 

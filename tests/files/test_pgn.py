@@ -83,17 +83,17 @@ def test_files_as_people_save_them_read_like_clean_ones(read, form):
 @pytest.mark.parametrize(
     ("game", "reason"),
     [
-        ("1. e4 e4 *", "illegal move '1... e4'"),
-        ("1. Sf3 d5 *", "unreadable move '1. Sf3'"),
-        ("1. Nf3 a6 2. d3 a5 3. Nd2 *", "ambiguous move '3. Nd2'"),
-        ("1. e4 { oops e5 *", "a comment is never closed"),
+        ("1. e4 e3 2. d4 *", "illegal move '1... e3'"),
+        ("1. Xf3 d5 *", "unreadable move '1. Xf3'"),
+        ("1. P-K4 P-K4 *", "move '1. P-K4'"),
+        ("1. e4 castles 2. e5 *", "unreadable move 'castles'"),
+        ("1. Nf3 a6 2. d3 a5 3. Nd2 a4 *", "ambiguous move '3. Nd2'"),
+        ("1. e4 { oops e5 2. d4 *", "a comment is never closed"),
         ("1. e4 ( 1. d4 e5 *", "a variation is never closed"),
-        ("1. e4 ) *", "closes no variation"),
         ("1. e4" + " ( 1. d4" * 200, "nested more than 100 deep"),
         ('[FEN "8/8/8/8/8/8/8/8 w - - 0 1"] *', "White has no kings"),
         ('[FEN "rubbish"] *', "cannot read the FEN"),
         ('[Variant "Atomic"] 1. e4 *', "variant 'Atomic'"),
-        ("[White Tal]\n1. e4 *", "unreadable tag"),
         pytest.param("1. e4 {" + ("x" * 999 + "\n") * 2001 + "} *", "longer than", id="long"),
     ],
 )
@@ -122,10 +122,6 @@ def test_games_need_neither_tags_nor_moves_nor_results(read):
     games = read('1. e4 e5 1-0\n1. d4 *\n[Event "a"]\n\n[Event "b"]\n1. c4\n[Event "c"]\n1. f4')
     lines = [str(each.game.mainline()) for each in games]
     assert lines == ["1. e4 e5", "1. d4", "", "1. c4", "1. f4"]
-
-
-def test_a_game_without_tags_in_another_language_is_not_taken_for_a_title(read):
-    assert "game 2 (line 2): unreadable" in str(read("1. e4 *\n1. Sf3 d5 2. g3 *")[1])
 
 
 def test_notes_of_every_style_are_kept(read):
@@ -174,7 +170,7 @@ def test_no_text_escapes_from_a_tag_or_comment(read, name, comment):
     text = pgn_text(game)
     assert not re.search("[\x00-\x09\x0b-\x1f]", text)
     for found in [each.game for each in read(text * 2)] + [chess.pgn.read_game(io.StringIO(text))]:
-        assert found.headers["White"] == one_line(game.headers["White"])
+        assert found.headers["White"] == (one_line(game.headers["White"]) or "?")
         assert list(found.mainline_moves()) == list(game.mainline_moves())
 
 

@@ -1,0 +1,220 @@
+"""Splits PGN text into games and tokens, without playing a move.
+
+python-chess's own reader ends a game at a blank line and passes over what it cannot match, so it
+joins games, splits them, and reads the German `Sf3` as a pawn move. Here a game ends at its result,
+at the next game's tags or at a new first move, and every word of it is accounted for.
+"""
+
+import re
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from plywise.engine.files.notation import MOVE
+from plywise.engine.files.pgn.tags import KNOWN_TAGS, RESULT, result_from_text
+from plywise.engine.files.records import quoted
+
+LONGEST_GAME = 2_000_000  # characters
+MOST_REMARKS = 10  # on one game
+
+_TAG_NAME = r"[A-Za-z0-9][\w+#=:.-]*+(?:[ ][A-Za-z]\w*+){0,2}"
+_TAG_START = re.compile(rf"\[\s*+{_TAG_NAME}\s*+[\"“„]", re.ASCII)
+_TAG = re.compile(
+    rf"""\[\s*+({_TAG_NAME})\s*+(?:
+        "((?:\\.|[^"\\])*+)"\s*+\]
+        | ["“„](.*?)(?:["”“]\s*+(?:\]|$)|\]$)  # as careless programs write it
+    )""",
+    re.ASCII | re.VERBOSE,
+)
+_UNQUOTED_TAG = re.compile(r"\[\s*+([A-Za-z]\w*+)\s++()'?([^\]\"]*?)'?\]", re.ASCII)
+_TOKEN = re.compile(
+    rf"""\s*+(?:
+        (?P<comment>\{{[^}}]*\}}?|;.*)
+        | (?P<command>\[%[^\]\[]*\])
+        | (?P<tag>\[)
+        | (?P<result>\*|(?:{RESULT})(?!\w))
+        | (?P<move>{MOVE}|--|Z0|0000|@@@@)
+          (?:\+\+?(?![-=/])|[\#†‡:]|ch|mate)?(?:\s?e\.?p\b\.?|(?=N\b)|(?![^\W½]))
+        | (?P<number>\d++\s*+[.…][.…\s]*+|\d++(?!\S))
+        | (?P<filler>[.…,]+)
+        | (?P<open>\() | (?P<close>\))
+        | (?P<glyph>\$\d{{1,3}}(?!\d)|[!?]{{1,2}}|[-+=/]+|[±∓⩲⩱∞□]|N(?!\w))
+        | (?P<word>[^\s(){{;\[]+)
+    )""",
+    re.VERBOSE,
+)
+# How a game without tags begins, as a title such as "1. Open" or "B1 league" does not.
+_PLAIN_MOVE = rf"(?=\S*[a-h][1-8]|[O0]-){MOVE}[+\#!?]*"
+_BARE_MOVES = re.compile(
+    rf"""\s*+(?:
+        \d++[.…\s]++{_PLAIN_MOVE}(?!\w)
+        | {_PLAIN_MOVE}\s*+(?:$|[{{*]|{RESULT}|(?<=\s){_PLAIN_MOVE}(?!\S))
+        | 1\.\s*+\S++\s++\S++\s++2\.  # numbered like moves, however they are spelt
+    )""",
+    re.VERBOSE,
+)
+_FIRST_MOVE = re.compile(rf"\s*+1\s*+\.\s*+{MOVE}(?!\w)", re.VERBOSE)
+_NUMBERED_MOVE = re.compile(rf"\d\.\s*+{MOVE}", re.VERBOSE)
+
+
+class Token(NamedTuple):
+    kind: str  # the name of a group in _TOKEN
+    text: str
+    line: int
+
+
+@dataclass
+class GameText:
+    line: int
+    tags: list[tuple[str, str]] = field(default_factory=list)
+    tokens: list[Token] = field(default_factory=list)
+    result: str | None = None
+    fault: tuple[int, str] | None = None  # the line and the reason
+    remarks: list[tuple[int, str]] = field(default_factory=list)
+    size: int = 0
+    has_moves: bool = False
+    has_numbers: bool = False
+    depth: int = 0  # of variations
+
+    def reject(self, line: int, reason: str) -> None:
+        self.fault = self.fault or (line, reason)
+
+    def remark(self, line: int, what: str) -> None:
+        if len(self.remarks) < MOST_REMARKS:
+            self.remarks.append((line, what))
+
+
+def begins_with_a_tag(line: str) -> bool:
+    return _TAG_START.match(line.lstrip()) is not None
+
+
+def begins_a_game(line: str) -> bool:
+    """Also after a comment."""
+    start = line.find("}") + 1 if line.lstrip().startswith("{") else 0
+    return begins_with_a_tag(line[start:]) or _BARE_MOVES.match(line, start) is not None
+
+
+def scan_games(lines: Iterable[str]) -> Iterator[GameText]:
+    scanner = Scanner()
+    for line in lines:
+        yield from scanner.read_line(line)
+    yield from scanner.end_game()
+
+
+class Scanner:
+    def __init__(self) -> None:
+        self.number = 0  # of the last line read
+        self._game: GameText | None = None
+        self._comment: list[str] | None = None  # the lines of one that is still open
+        self._preface = GameText(0)  # holds the comments that stand before the next game
+
+    @property
+    def is_between_games(self) -> bool:
+        """Whether a tag would begin a new game."""
+        game = self._game
+        return self._comment is None and (not game or game.has_moves or bool(game.result))
+
+    def read_line(self, line: str) -> Iterator[GameText]:
+        self.number += 1
+        line, position = line.rstrip(), 0
+        game = self._game or self._preface
+        game.size += len(line) + 1
+        if game.size > LONGEST_GAME:
+            game.reject(game.line, f"longer than {LONGEST_GAME:,} characters")
+        if self._comment is not None:
+            if begins_with_a_tag(line) and "}" not in line:
+                yield from self.end_game()
+            else:
+                position = self._continue_comment(line)
+        elif line.startswith("%"):
+            return
+        elif self._game and self._ends_the_game(self._game, line):
+            yield from self.end_game()
+        while position < len(line):
+            position = yield from self._read_token(line, position)
+
+    def end_game(self) -> Iterator[GameText]:
+        game, comment = self._game, self._comment
+        self._game = self._comment = None
+        if not game:
+            return
+        if comment is not None:
+            line, text = self.number - len(comment), " ".join(comment)
+            if _NUMBERED_MOVE.search(text) or not game.has_moves:
+                game.reject(line, "a comment is never closed")
+            game.remark(line, "its last comment is never closed")
+            self._add(game, "comment", f"{{{text}}}")
+        yield game
+
+    def _ends_the_game(self, game: GameText, line: str) -> bool:
+        if not line:
+            return bool(game.result) or (game.has_moves and not (game.tags or game.has_numbers))
+        return game.has_moves and game.depth <= 0 and _FIRST_MOVE.match(line) is not None
+
+    def _begin_game(self) -> Generator[GameText, None, GameText]:
+        yield from self.end_game()
+        self._game = GameText(self.number, tokens=self._preface.tokens)
+        self._preface = GameText(0)
+        return self._game
+
+    def _read_token(self, line: str, position: int) -> Generator[GameText, None, int]:
+        match, game = _TOKEN.match(line, position), self._game
+        assert match and match.lastgroup
+        kind, start = match.lastgroup, match.start(match.lastgroup)
+        if kind == "tag" and (end := (yield from self._read_tag(line, start))):
+            return end
+        if not game and line[start] == "{":
+            game = self._preface
+        elif not game or (game.result and kind != "comment"):
+            if not _BARE_MOVES.match(line, start):
+                # A title, or other text between games. Only a tag can follow it on its line.
+                tag = None if line[start] in ";#" else _TAG_START.search(line, start)
+                return tag.start() if tag else len(line)
+            game = yield from self._begin_game()
+        self._add(game, "word" if kind == "tag" else kind, match[kind])
+        return match.end()
+
+    def _read_tag(self, line: str, start: int) -> Generator[GameText, None, int]:
+        """Where the tag ends, or 0 if the bracket begins none."""
+        game, is_among_tags = self._game, not self.is_between_games
+        match = _TAG.match(line, start) or _UNQUOTED_TAG.match(line, start)
+        is_known = match and match[1].lower() in KNOWN_TAGS
+        if not (is_among_tags or is_known or _TAG_START.match(line, start)):
+            return 0
+        # The first tag again: the game before had tags and nothing else.
+        repeated = game and game.tags and match and match[1] == game.tags[0][0]
+        if not game or not is_among_tags or repeated:
+            game = yield from self._begin_game()
+        if not match:
+            game.remark(self.number, f"the unreadable tag {quoted(line[start:])} became a comment")
+            self._add(game, "comment", f"{{{line[start:]}}}")
+            return len(line)
+        if not game.fault:
+            game.tags.append((match[1], re.sub(r'\\(["\\])', r"\1", match[2] or match[3] or "")))
+        return match.end()
+
+    def _add(self, game: GameText, kind: str, text: str) -> None:
+        if kind == "comment":
+            if text.startswith("{") and not text.endswith("}"):
+                self._comment = [text[1:]]
+                return
+            text = text[1:-1] if text.startswith("{") else text[1:]
+        game.has_moves |= kind == "move"
+        game.has_numbers |= kind == "number"
+        game.depth = max(game.depth + (kind == "open") - (kind == "close"), 0)
+        # Annotators quote whole games in variations, results and all.
+        if kind == "result" and not game.depth:
+            game.result = result_from_text(text)
+        elif kind != "filler" and not game.fault:
+            game.tokens.append(Token(kind, text.strip(), self.number))
+
+    def _continue_comment(self, line: str) -> int:
+        assert self._comment is not None
+        game = self._game or self._preface
+        text, closed, _ = line.partition("}")
+        if not game.fault:
+            self._comment.append(text.strip())
+        if closed:
+            whole, self._comment = " ".join(filter(None, self._comment)), None
+            self._add(game, "comment", f"{{{whole}}}")
+        return len(text) + len(closed)

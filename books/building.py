@@ -1,29 +1,30 @@
 """Making a book from games."""
 
 import contextlib
-import itertools
-import sqlite3
-from collections.abc import Callable, Iterator
+import dataclasses
+import os
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import chess
-import chess.pgn
+import numpy as np
+from numpy.typing import NDArray
 
-from plywise.books.polyglot import KEYS, Entries, key_of, packed
+from plywise.books import sorted_runs
+from plywise.books.main_lines import MainLines, read_main_lines
+from plywise.books.polyglot import ENTRY_FIELDS, HEAVIEST, PACKED_MOVES
 from plywise.engine.errors import FileError
-from plywise.engine.files.pgn import read_games
-from plywise.engine.files.records import Unreadable
-from plywise.engine.files.text import OnProgress
+from plywise.engine.files.container import Format
+from plywise.engine.files.records import Remark, Unreadable
+from plywise.engine.files.text import TextFile
+from plywise.engine.files.unpacking import TruncatedError
 
-WIN, DRAW, LOSS = range(3)
-OUTCOMES = {
-    "1-0": {chess.WHITE: WIN, chess.BLACK: LOSS},
-    "0-1": {chess.WHITE: LOSS, chess.BLACK: WIN},
-}
-RATING_TAGS = {chess.WHITE: "WhiteElo", chess.BLACK: "BlackElo"}
-LONGEST_RATING = 5
-KEY_OFFSET = KEYS // 2  # SQLite's integers are signed
+STATE = Format("book build", 1)
+COUNT = np.dtype([("key", "<u8"), ("move", "<u2"), ("games", "<u4"), ("points", "<u8")])
+RATINGS = {chess.WHITE: "white_rating", chess.BLACK: "black_rating"}
+MOST_NAMED = 100  # of the games that the recipe leaves out, which may be millions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,79 +37,139 @@ class Recipe:
     colors: tuple[chess.Color, ...] = tuple(chess.COLORS)
 
 
+@dataclass(frozen=True)
+class Reached:
+    """How far the reading has come."""
+
+    file: int = 0
+    games: int = 0  # of that file
+    used: int = 0
+    skipped: int = 0
+
+
 class MoveCounts:
     """How the moves of many games have fared.
 
-    Most moves are too rare for the book, so the counts lie in a temporary file, not in memory.
+    Most moves are too rare for the book, so the counts lie in a file beside it, not in memory.
+    A later build from the same files by the same recipe goes on from the last `save`.
     """
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.used = self.skipped = 0
-        self._recipe = recipe
-        self._database = sqlite3.connect("")
-        self._database.execute(
-            "CREATE TABLE moves (key, move, games, points, PRIMARY KEY (key, move)) WITHOUT ROWID"
+    def __init__(self, files: Sequence[TextFile], recipe: Recipe, book: Path) -> None:
+        self._files, self._recipe, self._named = files, recipe, 0
+        self._counts = book.with_name(f"{book.name}.counts")
+        self._state = book.with_name(f"{book.name}.checkpoint")
+        self._identity = ascii([recipe, *map(_identity_of, files)])
+        # Each step is one item, and both lists change together, so Ctrl-C finds them consistent.
+        self._steps = [(np.empty(0, COUNT), Reached())]
+        self._runs: list[int] = []
+        with contextlib.suppress(FileError, OSError, KeyError, TypeError):
+            self._resume()
+
+    @property
+    def reached(self) -> Reached:
+        return self._steps[-1][1]
+
+    def read(self, tell: Callable[[str], object]) -> Iterator[int]:
+        """Count the games that are left. After each step, yields how many bytes are read."""
+        before = sum(file.size or 0 for file in self._files[: self.reached.file])
+        for index, file in list(enumerate(self._files))[self.reached.file :]:
+            skip = self.reached.games if index == self.reached.file else 0
+            try:
+                for lines in read_main_lines(file, self._recipe.plies, skip):
+                    if lines.games_read > skip:
+                        self._add(index, lines, tell)
+                    yield before + lines.bytes_read
+            except TruncatedError as error:  # as the first gigabyte of a large download is
+                tell(f"{error} to its end. The games before the break are used")
+            before += file.size or 0
+
+    def save(self) -> None:
+        if len(self._steps) > 1:
+            rows = np.concatenate([rows for rows, _ in self._steps])
+            runs = sorted_runs.write_run(self._counts, self._runs, rows)
+            reached = dataclasses.asdict(self.reached)
+            STATE.write(self._state, {"of": self._identity, "runs": runs, "reached": reached}, {})
+            self._runs, self._steps = runs, [(rows[:0].copy(), self.reached)]
+
+    def entries(self) -> Iterator[bytes]:
+        """The book, in pieces. Call `save` first."""
+        for rows in sorted_runs.merged(self._counts, self._runs, COUNT) if self._runs else ():
+            wanted = rows[(rows["games"] >= self._recipe.least_games) & (rows["points"] > 0)]
+            if len(wanted):
+                yield _as_entries(wanted).tobytes()
+
+    def discard(self) -> None:
+        self._state.unlink(missing_ok=True)
+        self._counts.unlink(missing_ok=True)
+
+    def _resume(self) -> None:
+        saved = STATE.read(self._state).details
+        is_whole = self._counts.stat().st_size >= sum(saved["runs"]) * COUNT.itemsize
+        if saved["of"] == self._identity and is_whole:
+            self._steps = [(np.empty(0, COUNT), Reached(**saved["reached"]))]
+            self._runs = saved["runs"]
+
+    def _add(self, file: int, lines: MainLines, tell: Callable[[str], object]) -> None:
+        recipe, games, moves = self._recipe, lines.games, lines.moves
+        win, draw, loss = recipe.points
+        # For each game, and for White and Black as a ply's parity tells them.
+        points = np.array([[win, loss], [draw, draw], [loss, win], [draw, draw]])[games["result"]]
+        counts = np.column_stack([self._qualifies(games, color) for color in chess.COLORS])
+        game, side = lines.per_move(np.arange(len(games))), moves["ply"] % 2
+        kept = np.flatnonzero(counts[game, side])
+        rows = np.ones(len(kept), COUNT)
+        rows["key"], rows["move"] = moves["key"][kept], moves["move"][kept]
+        rows["points"] = points[game, side][kept]
+
+        unused = games[np.bincount(game[kept], minlength=len(games)) == 0]
+        remarks, path = list(lines.remarks), self._files[file].path
+        for each in unused[: MOST_NAMED - self._named]:
+            remarks.append(Unreadable(path, each["line"], self._why_not(each), each["number"]))
+            self._named += 1
+        _tell_of(remarks, tell)
+        left_out = len(unused) + sum(isinstance(each, Unreadable) for each in lines.remarks)
+        used, skipped = (
+            self.reached.used + len(games) - len(unused),
+            self.reached.skipped + left_out,
         )
+        self._steps.append((rows, Reached(file, lines.games_read, used, skipped)))
+        if sum(len(rows) for rows, _ in self._steps) >= sorted_runs.ROWS_IN_MEMORY:
+            self.save()
 
-    def add_file(
-        self, path: Path, on_skip: Callable[[Unreadable], object], on_progress: OnProgress | None
-    ) -> None:
-        for item in read_games(path, on_progress, plies=self._recipe.plies):
-            if not isinstance(item, Unreadable):
-                if not (reason := self._add_game(item.game)):
-                    self.used += 1
-                    continue
-                item = Unreadable(path, item.line, reason, item.number)
-            self.skipped += 1
-            on_skip(item)
+    def _qualifies(self, games: Any, color: chess.Color) -> Any:
+        return (games[RATINGS[color]] >= self._recipe.least_rating) & (color in self._recipe.colors)
 
-    def entries(self) -> Entries:
-        with _naming_errors():
-            rows = self._database.execute(
-                "SELECT key, move, points FROM moves WHERE games >= ? AND points ORDER BY key",
-                [self._recipe.least_games],
-            )
-            for key, moves in itertools.groupby(rows, lambda row: row[0]):
-                yield key + KEY_OFFSET, {move: points for _, move, points in moves}
-
-    def close(self) -> None:
-        self._database.close()
-
-    def _add_game(self, game: chess.pgn.Game) -> str | None:
-        """Count a game's moves, or say why not."""
-        recipe, board = self._recipe, game.board()
-        if not game.variations:
+    def _why_not(self, game: Any) -> str:
+        recipe = self._recipe
+        if game["first_ply"] >= recipe.plies:
+            return f"it starts at move {game['first_ply'] // 2 + 1}, past the book's depth"
+        if not game["moves"]:
             return "it has no moves"
-        if board.ply() >= recipe.plies:
-            return f"it starts at move {board.fullmove_number}, past the book's depth"
-        colors = [each for each in recipe.colors if _rating(game, each) >= recipe.least_rating]
-        if not colors:
+        if not any(self._qualifies(game, color) for color in chess.COLORS):
             who = "neither player is" if recipe.colors[1:] else "the player is not"
             return f"{who} rated {recipe.least_rating} or more"
-        outcomes = OUTCOMES.get(game.headers["Result"], {})
-        earned = {}  # a move counts once, however often the game repeats it
-        for move in itertools.takewhile(bool, game.mainline_moves()):
-            if board.ply() < recipe.plies and board.turn in colors:
-                points = recipe.points[outcomes.get(board.turn, DRAW)]
-                earned[key_of(board) - KEY_OFFSET, packed(board, move)] = points
-            board.push(move)
-        with _naming_errors():
-            self._database.executemany(
-                "INSERT INTO moves VALUES (?, ?, 1, ?) ON CONFLICT (key, move) "
-                "DO UPDATE SET games = games + 1, points = points + excluded.points",
-                [(*place, points) for place, points in earned.items()],
-            )
-        return None if earned else "it has no move that counts before its end or a null move"
+        return "it has no move that counts before its end or a null move"
 
 
-def _rating(game: chess.pgn.Game, color: chess.Color) -> int:
-    text = game.headers.get(RATING_TAGS[color], "").strip().rstrip("?")
-    return int(text) if text.isdecimal() and len(text) <= LONGEST_RATING else 0
+def _tell_of(remarks: list[Remark], tell: Callable[[str], object]) -> None:
+    for remark in sorted(remarks, key=lambda each: each.line):
+        tell(f"Skipped {remark}" if isinstance(remark, Unreadable) else str(remark))
 
 
-@contextlib.contextmanager
-def _naming_errors() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        raise FileError(f"cannot keep the counts in a temporary file: {error}") from error
+def _identity_of(file: TextFile) -> object:
+    if file.size is None:
+        return os.urandom(8)  # a pipe may bring anything
+    return str(file.path.resolve()), file.size, file.path.stat().st_mtime_ns, file.encoding
+
+
+def _as_entries(rows: NDArray[Any]) -> NDArray[Any]:
+    """Heaviest first. A position's weights are scaled down together if one is too large."""
+    keys, points = rows["key"], rows["points"].astype(np.float64)
+    is_first = sorted_runs.changes(keys)
+    position = np.cumsum(is_first) - 1
+    most = np.maximum.reduceat(points, np.flatnonzero(is_first)).clip(min=HEAVIEST)
+    weights = np.rint(points * (HEAVIEST / most)[position]).clip(min=1).astype(np.int64)
+    order = np.argsort((position * (HEAVIEST + 1) - weights) * PACKED_MOVES + rows["move"])
+    entries = np.zeros(len(rows), ENTRY_FIELDS)
+    entries["key"], entries["move"], entries["weight"] = keys, rows["move"][order], weights[order]
+    return entries

@@ -1,6 +1,7 @@
 """Finding a book's unsound moves with a second opinion, and pruning them."""
 
 import collections
+import contextlib
 import hashlib
 import statistics
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +14,7 @@ import numpy as np
 from plywise.books.growing import effort_at
 from plywise.books.polyglot import Weights, key_of, moves_in, packed
 from plywise.engine.analysis.analyst import Analyst
+from plywise.engine.errors import FileError
 from plywise.engine.files.container import Format
 from plywise.engine.files.folders import data_folder
 from plywise.engine.search.limits import Limits
@@ -73,6 +75,8 @@ class Checker:
             yield Verdict(board, move, max(loss, 0))
 
     def save(self) -> None:
+        with contextlib.suppress(FileError):  # a check of another book may have added some
+            self.load()
         keys = np.array(list(self._opinions), np.uint64)
         opinions = np.array(list(self._opinions.values()), np.int64)
         OPINIONS.write(self._path, self._identity, {"keys": keys, "opinions": opinions})
@@ -82,8 +86,12 @@ class Checker:
         if not self._path.exists():
             return
         saved = OPINIONS.read(self._path)
-        keys, opinions = saved.arrays["keys"].tolist(), saved.arrays["opinions"].tolist()
-        self._opinions = dict(zip(keys, map(Opinion._make, opinions), strict=True))
+        try:
+            keys, opinions = saved.arrays["keys"].tolist(), saved.arrays["opinions"].tolist()
+            loaded = dict(zip(keys, map(Opinion._make, opinions), strict=True))
+        except (KeyError, TypeError, ValueError) as error:
+            raise FileError(f"{self._path} is damaged: it holds no opinions") from error
+        self._opinions = loaded | self._opinions
 
     def _opinion(self, board: chess.Board) -> Opinion:
         if (key := key_of(board)) not in self._opinions:
@@ -120,14 +128,14 @@ def pruned(weights: Weights, places: dict[int, Place], unsound: set[tuple[int, i
     """Without the `unsound` keys and moves, nor the places that no game can reach any more."""
     kept: Weights = {}
     for key, moves in weights.items():
-        if sound := {move: n for move, n in moves.items() if n and (key, move) not in unsound}:
+        if sound := {move: n for move, n in moves.items() if (key, move) not in unsound}:
             kept[key] = sound
     waiting = [key_of(chess.Board())]
     reached = set(waiting)
     while waiting:
         key = waiting.pop()
         for move, child in places[key].children.items():
-            if child not in reached and (child in kept or move in kept.get(key, ())):
+            if child not in reached and (child in kept or kept.get(key, {}).get(move)):
                 reached.add(child)
                 waiting.append(child)
     return {key: moves for key, moves in kept.items() if key in reached or key not in places}

@@ -11,10 +11,13 @@ import chess
 import chess.polyglot
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.atomic import replacing
+from plywise.engine.files.atomic import write_atomically
 
 DEFAULT_BOOK = Path(__file__).parent / "data" / "default.bin"
-ENTRY = struct.Struct(">QHHI")  # key, move, weight, and a field for learning that we leave at 0
+ENTRY = struct.Struct(">QHHI")  # key, move, weight, and a field for other programs' learning
+ENTRY_FIELDS = [("key", ">u8"), ("move", ">u2"), ("weight", ">u2"), ("learn", ">u4")]
+HEADER_KEY = 0  # of the records that hold a book's description
+PACKED_MOVES = 2**16
 HEAVIEST = 65_535
 KEYS = 2**64
 SQUARES = 64
@@ -23,8 +26,8 @@ TOO_UNLIKELY = 1e-9
 
 Weights = dict[int, dict[int, float]]
 """For each position's key, the weight of each packed move."""
-Entries = Iterable[tuple[int, Mapping[int, float]]]
-"""The same, in the order of the keys."""
+Record = tuple[int, int, int, int]
+"""The fields of an `ENTRY`."""
 
 key_of = chess.polyglot.zobrist_hash
 
@@ -58,11 +61,16 @@ class Book:
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)
         return [BookMove(move, weights[move], weights[move] / total) for move in ranked]
 
+    def records(self) -> list[Record]:
+        with self._naming_errors():
+            return list(ENTRY.iter_unpack(self.path.read_bytes()))
+
     def weights(self) -> Weights:
         weights: Weights = {}
-        with self._naming_errors():
-            for key, move, weight, _ in ENTRY.iter_unpack(self.path.read_bytes()):
-                weights.setdefault(key, {})[move] = weight
+        for key, move, weight, _ in self.records():
+            if key != HEADER_KEY:
+                moves = weights.setdefault(key, {})
+                moves[move] = moves.get(move, 0) + weight
         return weights
 
     def _check(self) -> tuple[int, int]:
@@ -84,6 +92,7 @@ class Book:
                 if (keys[1:] < keys[:-1]).any():
                     raise damaged
                 positions += int(np.count_nonzero(keys[1:] != keys[:-1]))
+                entries -= int(np.count_nonzero(keys[1:] == HEADER_KEY))
                 last = keys[-1:]
         # Keys are spread evenly, so a book whose last key is far too low has lost its end.
         if not positions or (int(last[0]) / KEYS) ** positions < TOO_UNLIKELY:
@@ -118,14 +127,16 @@ def _heaviest_first(moves: Mapping[int, float]) -> list[int]:
     return sorted((move for move in moves if moves[move] > 0), key=lambda m: (-moves[m], m))
 
 
-def write_book(path: Path, weights: Weights) -> None:
-    write_entries(path, sorted(weights.items()))
-
-
-def write_entries(path: Path, entries: Entries) -> None:
-    """Replace `path`. A position's weights are scaled down together if one is too large."""
-    with replacing(path) as file:
-        for key, moves in entries:
-            scale = HEAVIEST / max([HEAVIEST, *moves.values()])
-            for move in _heaviest_first(moves):
-                file.write(ENTRY.pack(key, move, max(round(moves[move] * scale), 1), 0))
+def write_book(path: Path, weights: Weights, original: Iterable[Record] = ()) -> None:
+    """Replace `path`. The header, and each move that stays, keep their `original` records."""
+    records = [
+        (key, move, *rest)
+        for key, move, *rest in original
+        if key == HEADER_KEY or move in weights.get(key, ())
+    ]
+    known = {record[0] for record in records}
+    for key in weights.keys() - known:
+        moves = weights[key]
+        records += [(key, move, round(moves[move]), 0) for move in _heaviest_first(moves)]
+    records.sort(key=lambda record: record[0])
+    write_atomically(path, b"".join(ENTRY.pack(*record) for record in records))

@@ -3,17 +3,18 @@
 import contextlib
 import itertools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from plywise.cli.analyse.analyst import NODES, running_analyst
 from plywise.cli.support.ending import resumable
-from plywise.cli.support.printing import warn
+from plywise.cli.support.file_options import FILE, TEXT_INPUT, encoding_option, force_option
+from plywise.cli.support.printing import say, warn
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.settings import RANGES
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PLIES = click.IntRange(1, RANGES["book_depth"][1])
 COUNT = click.IntRange(1, 10**9)
@@ -37,14 +38,14 @@ def show(moves: tuple[str, ...], fen: str, path: Path | None) -> None:
     from plywise.cli.support.position import position_after
 
     board, book = position_after(fen, " ".join(moves)), Book(path)
-    click.echo(f"{path or 'The default book'}: {_size(book.positions, book.entries)}")
-    click.echo(board.fen())
+    say(f"{path or 'The default book'}: {_size(book.positions, book.entries)}")
+    say(board.fen())
     offered = book.moves(board)
     if not offered:
-        click.echo("The book has no move for this position.")
+        say("The book has no move for this position.")
     for each in offered:
         share = f"{each.share:6.1%}  weight {each.weight:5}  {'#' * round(each.share * BAR_WIDTH)}"
-        click.echo(f"  {board.san(each.move):7} {share}".rstrip())
+        say(f"  {board.san(each.move):7} {share}".rstrip())
 
 
 def _points(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]:
@@ -54,7 +55,7 @@ def _points(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]
 
 
 @command.command()
-@click.argument("games", nargs=-1, required=True, type=EXISTING_FILE, metavar="GAMES.pgn...")
+@click.argument("games", nargs=-1, required=True, type=TEXT_INPUT, metavar="GAMES.pgn...")
 @click.option("--output", "-o", type=FILE, required=True, help="The book to write.")
 @click.option("--depth", type=PLIES, default=30, metavar="PLIES", help="Of each game to use.")
 @click.option("--min-games", type=COUNT, default=1, metavar="N", help="That must have a move.")
@@ -67,6 +68,8 @@ def _points(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]
     help="What a move earns from each result.",
 )
 @click.option("--color", type=click.Choice(["white", "black"]), help="Use only this side's moves.")
+@encoding_option
+@force_option
 def build(
     games: tuple[Path, ...],
     output: Path,
@@ -75,15 +78,20 @@ def build(
     min_rating: int | None,
     weights: tuple[int, int, int],
     color: str | None,
+    encoding: str | None,
+    force: bool,
 ) -> None:
-    """Make a book from the games in PGN files."""
+    """Make a book from the games in PGN files, or from standard input if one is `-`.
+
+    A build that is stopped goes on when the same command is run again.
+    """
     from plywise.books import Book
     from plywise.books.building import MoveCounts, Recipe
-    from plywise.books.polyglot import write_entries
     from plywise.cli.support.progress import BYTES, showing_progress
+    from plywise.engine.files.atomic import replacing
+    from plywise.engine.files.saving import saving_regularly
+    from plywise.engine.files.text import TextFile
 
-    if output.exists() and any(map(output.samefile, games)):
-        raise click.UsageError(f"{output} is one of the files being read.")
     recipe = Recipe(
         plies=depth,
         least_games=min_games,
@@ -91,25 +99,30 @@ def build(
         points=weights,
         colors=(color == "white",) if color else Recipe.colors,
     )
-    starts = [0, *itertools.accumulate(path.stat().st_size for path in games)]
-    with (
-        contextlib.closing(MoveCounts(recipe)) as counts,
-        showing_progress("Reading games", starts[-1] or None, BYTES) as progress,
-    ):
-        for path, start in zip(games, starts, strict=False):
-
-            def advance(read: int, start: int = start) -> None:
-                progress.update(start + read, f"{counts.used:,} games")
-
-            counts.add_file(path, lambda game: progress.say(f"Skipped {game}"), advance)
-        tally = f"{counts.used:,} games used, {counts.skipped:,} skipped"
-        entries = iter(counts.entries())
-        if not (first := next(entries, None)):
-            advice = "; try a lower --min-games or other --weights" if counts.used else ""
-            raise PlywiseError(f"no move qualifies, so no book was written ({tally}){advice}")
-        write_entries(output, itertools.chain([first], entries))
+    files = [TextFile(path, encoding) for path in games]
+    size = sum(file.size or 0 for file in files) or None
+    with _claiming(output, games, force), resumable():
+        counts = MoveCounts(files, recipe, output)
+        if done := counts.reached.used + counts.reached.skipped:
+            warn(f"Resuming after {done:,} games.")
+        with showing_progress("Reading games", size, BYTES) as progress:
+            with saving_regularly(counts.save) as save_if_due:
+                save_if_due()  # starts the clock, so that a short build sorts only once
+                for read in counts.read(progress.say):
+                    progress.update(read, f"{counts.reached.used:,} games")
+                    save_if_due()
+            tally = f"{counts.reached.used:,} games used, {counts.reached.skipped:,} skipped"
+            progress.advance(0, "Writing the book")
+            pieces = counts.entries()
+            if first := next(pieces, None):
+                with replacing(output) as file:
+                    file.writelines(itertools.chain([first], pieces))
+        counts.discard()
+    if not first:
+        advice = "; try a lower --min-games or other --weights" if counts.reached.used else ""
+        raise PlywiseError(f"no move qualifies, so no book was written ({tally}){advice}")
     book = Book(output)
-    click.echo(f"Wrote {output}: {_size(book.positions, book.entries)}; {tally}")
+    say(f"Wrote {output}: {_size(book.positions, book.entries)}; {tally}")
 
 
 @command.command()
@@ -144,11 +157,14 @@ def grow(
     from plywise.cli.support.compiling import wait_for_kernels
     from plywise.cli.support.progress import showing_progress
     from plywise.engine import Engine
+    from plywise.engine.files.outputs import locked
     from plywise.engine.files.saving import saving_regularly
 
-    weights = Book(path).weights() if path.exists() else {}
+    click.get_current_context().with_resource(locked(path))
+    original = Book(path).records() if path.exists() else []
+    weights = Book(path).weights() if original else {}
     if (had := len(weights)) >= positions:
-        click.echo(f"{path} has {had:,} positions already. To add more, raise --positions.")
+        say(f"{path} has {had:,} positions already. To add more, raise --positions.")
         return
     plan = growing.Plan(
         positions=positions,
@@ -163,16 +179,18 @@ def grow(
     engine = Engine(hash_mb=GROWING_HASH_MB, eval_file=eval_file or "", on_message=warn)
     with (
         resumable(),
-        saving_regularly(lambda: write_book(path, weights) if weights else None) as save_if_due,
+        saving_regularly(
+            lambda: write_book(path, weights, original) if weights else None
+        ) as save_if_due,
         showing_progress("Growing", positions, "positions", had) as progress,
     ):
         for board in growing.grow(weights, engine, plan):
             progress.advance(note=board.fen())
             save_if_due()
     book = Book(path)
-    click.echo(f"Wrote {path}: {_size(book.positions, book.entries)}; {len(weights) - had:,} new")
+    say(f"Wrote {path}: {_size(book.positions, book.entries)}; {len(weights) - had:,} new")
     if len(weights) < positions:
-        click.echo("No line is left to extend: raise --depth, --moves or --margin.")
+        say("No line is left to extend: raise --depth, --moves or --margin.")
 
 
 @command.command()
@@ -183,7 +201,10 @@ def grow(
     "--max-loss", type=CENTIPAWNS, default=50, metavar="CP", help="The most that a move may lose."
 )
 @click.option("--output", "-o", type=FILE, help="Write the book here without its unsound moves.")
-def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Path | None) -> None:
+@force_option
+def check(
+    path: Path, engine: str | None, nodes: int, max_loss: int, output: Path | None, force: bool
+) -> None:
     """List the moves of BOOK that an engine finds unsound, and with --output prune them.
 
     The engine's answers are kept, so a later run asks only about the positions that are new.
@@ -195,7 +216,10 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
     from plywise.cli.support.progress import showing_progress
     from plywise.engine.files.saving import saving_regularly
 
-    weights = Book(path).weights()
+    if output:
+        click.get_current_context().with_resource(_claiming(output, [path], force))
+    book = Book(path)
+    original, weights = book.records(), book.weights()
     unsound, checked = set(), 0
     with running_analyst(engine) as (analyst, name):
         with showing_progress("Finding", len(weights), "positions") as progress:
@@ -217,19 +241,28 @@ def check(path: Path, engine: str | None, nodes: int, max_loss: int, output: Pat
                     if verdict.loss > max_loss:
                         unsound.add((key, packed(verdict.board, verdict.move)))
                         line = chess.Board().variation_san([*places[key].line, verdict.move])
-                        print(f"loses {verdict.loss / 100:5.2f}: {line}", flush=True)
+                        say(f"loses {verdict.loss / 100:5.2f}: {line}")
                 progress.advance(note=f"{len(unsound):,} unsound moves")
                 save_if_due()
     effort = f"{nodes:,} nodes or more, median depth {checker.median_depth(found)}"
-    click.echo(f"{name} checked {_size(len(found), checked)} at {effort}")
-    click.echo(f"Moves that lose more than {max_loss / 100:.2f}: {len(unsound):,}")
+    say(f"{name} checked {_size(len(found), checked)} at {effort}")
+    say(f"Moves that lose more than {max_loss / 100:.2f}: {len(unsound):,}")
     if unreached := len(weights) - len(found):
-        click.echo(f"Not checked, as no line from the start leads there: {unreached:,} positions")
+        say(f"Not checked, as no line from the start leads there: {unreached:,} positions")
     if output:
         if not (kept := checking.pruned(weights, places, unsound)):
             raise PlywiseError("no move would be left, so no book was written")
-        write_book(output, kept)
-        click.echo(f"Wrote {output}: {_size(len(kept), sum(map(len, kept.values())))}")
+        write_book(output, kept, original)
+        say(f"Wrote {output}: {_size(len(kept), sum(map(len, kept.values())))}")
+
+
+def _claiming(
+    output: Path, inputs: Iterable[Path], force: bool
+) -> contextlib.AbstractContextManager[None]:
+    from plywise.engine.files.kinds import BOOK
+    from plywise.engine.files.outputs import claiming
+
+    return claiming(output, BOOK, inputs, force=force)
 
 
 def _size(positions: int, moves: int) -> str:

@@ -7,9 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from plywise.books import Book, checking, growing
-from plywise.books.polyglot import key_of, moves_in, packed, write_book
+from plywise.books.polyglot import ENTRY, key_of, moves_in, packed, write_book
 from plywise.cli import main
 from plywise.engine import Engine
+from plywise.engine.files.outputs import locked
 
 from support import installed_program, reference_data
 
@@ -107,7 +108,7 @@ def test_a_build_that_finds_nothing_keeps_the_old_book(build, tmp_path):
     result = build("--min-games", 99)
     assert result.exit_code == 1 and "no book was written" in result.stderr
     assert (tmp_path / "book.bin").read_bytes() == old
-    assert book("build", tmp_path / "games.pgn", "-o", tmp_path / "games.pgn").exit_code == 2
+    assert book("build", tmp_path / "games.pgn", "-o", tmp_path / "games.pgn").exit_code == 1
     assert (tmp_path / "games.pgn").read_text() == GAMES
 
 
@@ -208,3 +209,22 @@ def test_a_check_resumes_from_its_saved_answers():
     second = checking.Checker(None, "ours", 200)
     second.load()
     assert list(second.verdicts(weights, board)) == verdicts and len(verdicts) == 2
+
+
+def test_growing_and_checking_keep_every_record_that_they_do_not_understand(tmp_path):
+    start, reply = chess.Board(), after("e4")
+    records = [
+        (0, 0x4050, 0x4740, 0x0A312E30),  # a header, in its order
+        (0, 0x0A32, 0, 0),
+        (key_of(start), packed(start, chess.Move.from_uci("e2e4")), 10, 77),
+        (key_of(reply), packed(reply, chess.Move.from_uci("f7f5")), 0, 0),
+    ]
+    path, checked = tmp_path / "book.bin", tmp_path / "checked.bin"
+    path.write_bytes(b"".join(ENTRY.pack(*each) for each in records))
+    assert book("grow", path, "--positions", 4, "--nodes", 10).exit_code == 0
+    assert book("check", path, "--nodes", 10, "--max-loss", 1000, "-o", checked).exit_code == 0
+    assert [each for each in Book(path).records() if each in records] == records
+    assert Book(path).positions == 4 and checked.read_bytes() == path.read_bytes()
+    assert "--force" in book("check", path, "-o", path).stderr
+    with locked(path):
+        assert "another Plywise" in book("grow", path).stderr

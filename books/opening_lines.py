@@ -1,5 +1,7 @@
 """Main lines of the common openings, from which games start when a match names no openings."""
 
+from importlib import resources
+
 LINES = """
 e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6
 e4 e5 Nf3 Nc6 Bb5 Nf6 d3 Bc5
@@ -58,3 +60,9 @@ Nf3 Nf6 c4 b6 g3 Bb7 Bg2 e6
 b3 e5 Bb2 Nc6 e3 Nf6 Bb5 Bd6
 f4 d5 Nf3 g6 g3 Bg7 Bg2 Nf6
 """.strip().splitlines()
+
+
+def known_lines() -> list[str]:
+    """The lines that people play most, sound or not, which a grown book should have answers to."""
+    text = (resources.files(__package__) / "data" / "known_lines.txt").read_text(encoding="utf-8")
+    return text.splitlines()

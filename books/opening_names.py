@@ -1,43 +1,38 @@
-"""The names of the common openings, known by position so that transpositions count."""
+"""The names of openings, known by position so that transpositions count."""
 
 import functools
 from importlib import resources
+from typing import NamedTuple
 
 import chess
 
-DEEPEST_PLY = 30
+DEEPEST_PLY = 40
 
 
-def opening_name(board: chess.Board) -> str | None:
+class OpeningName(NamedTuple):
+    eco: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.eco} {self.name}"
+
+
+def opening_name(board: chess.Board) -> OpeningName | None:
     """The name of the game's latest position that has one."""
-    names, replay = _names(), board.root()
-    name = names.get(replay.epd())
+    replay = board.root()
+    name = name_of_position(replay)
     for move in board.move_stack[:DEEPEST_PLY]:
         replay.push(move)
-        name = names.get(replay.epd(), name)
+        name = name_of_position(replay) or name
     return name
 
 
-def named_lines() -> list[tuple[str, list[str]]]:
-    """Each name with its moves. An indented line continues the last line that is not."""
-    text = (resources.files(__package__) / "data" / "openings.txt").read_text(encoding="utf-8")
-    lines: list[tuple[str, list[str]]] = []
-    for line in text.splitlines():
-        name, _, moves = line.partition(" = ")
-        if not line.startswith(" "):
-            family, start = name, moves.split()
-            lines.append((family, start))
-        else:
-            lines.append((f"{family}: {name.strip()}", start + moves.split()))
-    return lines
+def name_of_position(board: chess.Board) -> OpeningName | None:
+    return _names().get(board.epd())
 
 
 @functools.cache
-def _names() -> dict[str, str]:
-    names = {}
-    for name, moves in named_lines():
-        board = chess.Board()
-        for move in moves:
-            board.push_san(move)
-        names[board.epd()] = name
-    return names
+def _names() -> dict[str, OpeningName]:
+    text = (resources.files(__package__) / "data" / "openings.tsv").read_text(encoding="utf-8")
+    rows = (line.split("\t") for line in text.splitlines() if not line.startswith("#"))
+    return {epd: OpeningName(eco, name) for eco, name, epd in rows}

@@ -151,8 +151,7 @@ def grow(
     The book is saved as it grows. Run the same command again to resume.
     """
     from plywise.books import Book, growing
-    from plywise.books.opening_lines import LINES
-    from plywise.books.opening_names import named_lines
+    from plywise.books.opening_lines import LINES, known_lines
     from plywise.books.polyglot import write_book
     from plywise.cli.support.compiling import wait_for_kernels
     from plywise.cli.support.progress import showing_progress
@@ -173,7 +172,7 @@ def grow(
         moves=moves,
         margin=margin,
         main_lines=LINES,
-        known_lines=[" ".join(line) for _, line in named_lines()],
+        known_lines=known_lines(),
     )
     wait_for_kernels()
     engine = Engine(hash_mb=GROWING_HASH_MB, eval_file=eval_file or "", on_message=warn)

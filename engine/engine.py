@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import chess
 
+from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.limits import Limits, SearchControl
 from plywise.engine.playing.levels import handicap_of, play_with
 from plywise.engine.playing.opening import OpeningBook, from_book
@@ -49,6 +50,11 @@ class Engine:
     @property
     def settings(self) -> Settings:
         return self._thinker.settings
+
+    @property
+    def calibration(self) -> Calibration:
+        """What the scores of the weights in use mean."""
+        return self._thinker.calibration
 
     def configure(self, **changes: Any) -> None:
         """Change fields of `settings`. If that raises `PlywiseError`, nothing has changed."""
@@ -125,7 +131,9 @@ class Engine:
         if request.limits.mate:
             return self._thinker.think(request)
         handicap = handicap_of(self.settings)
-        knows_the_book = not handicap or request.board.ply() < handicap.book_plies
+        # A level forgets the default book early, but not one that the user has named.
+        is_early = not handicap or request.board.ply() < handicap.book_plies
+        knows_the_book = is_early or bool(self.settings.book_file)
         if self._book and knows_the_book and (result := from_book(self._book, request)):
             return result
         if handicap:

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from plywise.cli.analyse.analyst import DEPTH, NODES, Seconds, running_analyst
-from plywise.cli.support.file_options import encoding_option, force_option
+from plywise.cli.support.file_options import FILE, encoding_option, force_option
 from plywise.engine.errors import FileError
 from plywise.engine.settings import EVALUATIONS, RANGES
 
@@ -23,6 +23,7 @@ FORMS_OF_OPTIONS = {
     "resume": ("pgn", "epd"),
     "output": ("pgn",),
     "append": ("pgn",),
+    "html": ("pgn",),
 }
 
 _LOOKS_LIKE_A_FEN = re.compile(r"[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}(\s|$)")
@@ -41,6 +42,7 @@ _LOOKS_LIKE_A_FEN = re.compile(r"[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}(\s|
 @click.option(
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write annotated PGN."
 )
+@click.option("--html", type=FILE, metavar="OUT", help="Write the reviews as a page to share.")
 @click.option("--append", is_flag=True, help="Add to the output instead of replacing it.")
 @click.option("--resume", is_flag=True, help="Go on where the same command stopped.")
 @force_option
@@ -68,6 +70,7 @@ def command(
     first: int | None,
     skip: int | None,
     output: Path | None,
+    html: Path | None,
     append: bool,
     resume: bool,
     force: bool,
@@ -86,12 +89,13 @@ def command(
     from plywise.cli.analyse.files import Selection
     from plywise.cli.analyse.games import review_games
     from plywise.cli.analyse.output import annotated_copy
+    from plywise.cli.analyse.page import shared_page
     from plywise.cli.analyse.position import analyse_position
     from plywise.cli.analyse.suite import run_suite
     from plywise.cli.support.position import position_after
     from plywise.engine.files.kinds import pgn_or_epd
     from plywise.engine.files.text import TextFile
-    from plywise.engine.search.limits import Limits
+    from plywise.engine.limits import Limits
 
     text = " ".join(subject).strip()
     file = TextFile(Path(text), encoding)
@@ -105,6 +109,8 @@ def command(
             raise click.UsageError(f"--{name} does not apply to {DESCRIPTIONS[form]}.")
     if append and not output:
         raise click.UsageError("--append needs --output.")
+    if html and resume:
+        raise click.UsageError("a page cannot be resumed: write the rest to another, with --skip.")
 
     if engine is not None:
         from plywise.protocols.players.engine_spec import EngineSpec
@@ -132,6 +138,7 @@ def command(
         if board is not None:
             analyse_position(board, analyst, name, limits, as_json)
         elif form == "pgn":
-            review_games(selection, analyst, name, limits, as_json, copy)
+            add = stack.enter_context(shared_page(html, file.path, name, force)) if html else None
+            review_games(selection, analyst, name, limits, as_json, copy, add)
         else:
             run_suite(selection, analyst, name, limits, as_json, chess960)

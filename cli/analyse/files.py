@@ -19,8 +19,8 @@ from plywise.engine.files.pgn import PgnGame
 from plywise.engine.files.records import Unreadable
 from plywise.engine.files.saving import saving_regularly
 from plywise.engine.files.text import OnProgress, TextFile
+from plywise.engine.limits import Limits
 from plywise.engine.results import Score
-from plywise.engine.search.limits import Limits
 
 T = TypeVar("T", PgnGame, EpdPosition)
 

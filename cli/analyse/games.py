@@ -1,26 +1,27 @@
 """`plywise analyse GAMES.pgn`: each game's review, and the annotated copy."""
 
+from collections.abc import Callable
 from typing import Any
 
 import chess
+import chess.pgn
 from rich.console import Console
 from rich.text import Text
 
+from plywise.books.opening_names import opening_name
 from plywise.cli.analyse.files import JsonDocument, Selection, json_opening, json_score
-from plywise.cli.analyse.graph import evaluation_graph
 from plywise.cli.analyse.output import AnnotatedCopy
 from plywise.cli.support.printing import say, warn
 from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.analysis.annotation import annotate
-from plywise.engine.analysis.review import Judgement, Review, ReviewedMove, review_game
+from plywise.engine.analysis.judging import Phase
+from plywise.engine.analysis.review import Review, review_game
 from plywise.engine.files.pgn import PgnGame, read_games
 from plywise.engine.files.text import one_line
-from plywise.engine.search.limits import Limits
+from plywise.engine.limits import Limits
+from plywise.protocols.terminal.review.summary import summary_rows
 
 LONGEST_TAG = 40
-SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
-MARKS = {Judgement.INACCURACY: "?!", Judgement.MISTAKE: "?", Judgement.BLUNDER: "??"}
-STYLES = {Judgement.INACCURACY: "cyan", Judgement.MISTAKE: "magenta", Judgement.BLUNDER: "bold red"}
 
 
 def review_games(
@@ -30,6 +31,7 @@ def review_games(
     limits: Limits,
     as_json: bool,
     copy: AnnotatedCopy | None,
+    add_to_page: Callable[[chess.pgn.Game, Review], None] | None,
 ) -> None:
     """However the work is cut short, the games that are done are in `copy`."""
     reviewed, is_complete = 0, False
@@ -46,6 +48,8 @@ def review_games(
 
                 review = review_game(item.game, analyst, limits, note)
                 fields = _json(item, review)
+                if add_to_page:
+                    add_to_page(item.game, review)
                 if copy:  # before printing, which a closed pipe would end
                     annotate(item.game, review, name)
                     copy.add(item.game)
@@ -76,42 +80,23 @@ def _report(item: PgnGame, review: Review, console: Console) -> Text:
     title = f"Game {item.number}: {tags['White']} - {tags['Black']}, {tags['Result']}"
     occasion = [tags[name].removesuffix(".??.??").strip("?") for name in ("Event", "Date")]
     lines = [Text(title, "bold")]
+    occasion.append(str(opening_name(item.game.end().board()) or ""))
     if any(occasion):
         lines.append(Text(", ".join(filter(None, occasion))))
-    if not review.moves:
-        return Text("\n").join([*lines, Text("It has no moves.\n")])
-    graph = evaluation_graph(review.moves, console.width, console.options.ascii_only)
-    lines += [Text(), *map(Text, graph), Text()]
-    if criticisms := [_criticism(move, move.judgement) for move in review.moves if move.judgement]:
-        lines += [*criticisms, Text()]
-    lines.append(Text("         Accuracy  Inaccuracies  Mistakes  Blunders  Average loss"))
-    for color, side in SIDES.items():
-        played = review.performance(color)
-        if played.accuracy is not None:
-            inaccuracies, mistakes, blunders = played.counts.values()
-            counts = f"{inaccuracies:13} {mistakes:9} {blunders:9}"
-            loss = f"{played.average_loss:10.0f} cp"
-            lines.append(Text(f"  {side} {played.accuracy:8.1f}% {counts} {loss}"))
+    lines += summary_rows(review, console.width, console.options.ascii_only)
     return Text("\n").join([*lines, Text()])
-
-
-def _criticism(move: ReviewedMove, judgement: Judgement) -> Text:
-    number = f"{move.number}{'.' if move.color else '...'}"
-    after = "mate" if move.after.mate == 0 else str(move.after)
-    return Text.assemble(
-        (f"{number:>7} {move.san + MARKS[judgement]:10}{judgement:11}", STYLES[judgement]),
-        f"{move.before!s:>7} to {after:7} {move.better_san} was better",
-    )
 
 
 def _json(item: PgnGame, review: Review) -> dict[str, Any]:
     sides = {}
-    for color, side in SIDES.items():
+    for color in chess.COLORS:
         played = review.performance(color)
-        sides[side.lower()] = {
+        phases = {phase: review.performance(color, phase).accuracy for phase in Phase}
+        sides[chess.COLOR_NAMES[color]] = {
             "accuracy": played.accuracy and round(played.accuracy, 1),
             "average_loss": played.average_loss and round(played.average_loss, 1),
             "judgements": played.counts,
+            "phases": {phase: each and round(each, 1) for phase, each in phases.items()},
         }
     moves = [
         {
@@ -123,8 +108,14 @@ def _json(item: PgnGame, review: Review) -> dict[str, Any]:
             "accuracy": round(move.accuracy, 1),
             "judgement": move.judgement,
             "better": move.better_san,
+            "phase": phase,
+            "explanation": move.explanation and move.explanation.sentence,
+            "themes": move.explanation.themes if move.explanation else (),
+            "better_line": [each.uci() for each in move.better if move.judgement],
+            "refutation": [each.uci() for each in move.refutation],
         }
-        for move in review.moves
+        for move, phase in zip(review.moves, review.phases, strict=True)
     ]
-    tags = dict(item.game.headers)
-    return {"game": item.number, "line": item.line, "tags": tags, **sides, "moves": moves}
+    opening = opening_name(item.game.end().board())
+    about = {"tags": dict(item.game.headers), "opening": opening and opening._asdict()}
+    return {"game": item.number, "line": item.line, **about, **sides, "moves": moves}

@@ -12,8 +12,8 @@ from rich.text import Text
 from plywise.cli.analyse.files import json_opening, json_score
 from plywise.engine.analysis.analyst import Analyst, for_white
 from plywise.engine.engine import Engine
+from plywise.engine.limits import Limits
 from plywise.engine.results import Evaluation, Line, Result
-from plywise.engine.search.limits import Limits
 
 REFRESHES_PER_SECOND = 8
 

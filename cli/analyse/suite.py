@@ -17,7 +17,7 @@ from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.analysis.suite import Attempt, MateVerdict, Tally, attempt_position
 from plywise.engine.files.epd import read_positions
 from plywise.engine.files.text import one_line
-from plywise.engine.search.limits import Limits
+from plywise.engine.limits import Limits
 
 NAME_WIDTH = 24
 VERDICTS = {True: "ok", False: "FAIL", None: "-"}

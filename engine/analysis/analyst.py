@@ -5,8 +5,8 @@ from typing import Protocol
 
 import chess
 
+from plywise.engine.limits import Limits
 from plywise.engine.results import Result, Score
-from plywise.engine.search.limits import Limits
 from plywise.engine.search.scores import MATE
 
 CHECKMATED = Score(centipawns=-MATE, mate=0, wdl=(0, 0, 1000))

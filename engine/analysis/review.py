@@ -1,73 +1,109 @@
-"""Judging every move of a game by the winning chances that it gives away.
+"""Searching every position of a game, and judging each move by what it gives away."""
 
-The formulas for winning chances and for a move's accuracy are those that Lichess publishes.
-"""
-
-import enum
-import math
+import dataclasses
+import functools
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import chess
 import chess.pgn
 
+from plywise.engine.analysis import judging
 from plywise.engine.analysis.analyst import DRAWN, Analyst, for_white
+from plywise.engine.analysis.explanation import Explanation, explain
+from plywise.engine.analysis.judging import Judgement, Phase
+from plywise.engine.engine import Engine
+from plywise.engine.limits import Limits
 from plywise.engine.results import Line, Score
 from plywise.engine.rules import draw_to_claim
-from plywise.engine.search.limits import Limits
 
-DECISIVE_CENTIPAWNS = 1000
-LOGITS_PER_CENTIPAWN = 0.00368208
-ACCURACY_SCALE, ACCURACY_DECAY = 103.1668, 0.04354
-LEAST_ACCURACY = 10  # in the harmonic mean, which one move at zero would wipe out
-BETTER_LINE_PLIES = 8
-
-
-class Judgement(enum.StrEnum):
-    INACCURACY = "inaccuracy"
-    MISTAKE = "mistake"
-    BLUNDER = "blunder"
-
-
-LEAST_CHANCES_LOST = {Judgement.BLUNDER: 15, Judgement.MISTAKE: 10, Judgement.INACCURACY: 5}
+SHOWN_LINE_PLIES = 8
+MOST_FURTHER_SEARCHES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewedMove:
-    """Both scores are from White's side."""
-
+    board: chess.Board
+    """Before the move, without the earlier ones."""
     move: chess.Move
-    color: chess.Color
-    number: int
-    san: str
-    before: Score
-    after: Score
-    better: tuple[chess.Move, ...]
-    """The engine's line, if it starts with another move."""
-    better_san: str | None
+    best: Line
+    reply: Line
+    """The engine's lines before and after the move, each with its own mover's score."""
+    scale: float = 1.0
+    """What brings those scores to the scale on which moves are judged."""
+
+    @property
+    def color(self) -> chess.Color:
+        return self.board.turn
+
+    @property
+    def number(self) -> int:
+        return self.board.fullmove_number
+
+    @property
+    def san(self) -> str:
+        return self.board.san(self.move)
+
+    @property
+    def before(self) -> Score:
+        """From White's side, as `after` is."""
+        return for_white(self.best.score, self.color)
+
+    @property
+    def after(self) -> Score:
+        return for_white(self.reply.score, not self.color)
+
+    @property
+    def better(self) -> tuple[chess.Move, ...]:
+        """The engine's line, if it starts with another move."""
+        is_rival = self.move and self.best.moves[:1] != (self.move,)
+        return self.best.moves[:SHOWN_LINE_PLIES] if is_rival else ()
+
+    @property
+    def better_san(self) -> str | None:
+        return self.board.san(self.better[0]) if self.better else None
+
+    @property
+    def refutation(self) -> tuple[chess.Move, ...]:
+        return self.reply.moves[:SHOWN_LINE_PLIES] if self.judgement else ()
+
+    @functools.cached_property
+    def judgement(self) -> Judgement | None:
+        return judging.judge(*self._movers_scores) if self.better else None
+
+    @functools.cached_property
+    def explanation(self) -> Explanation | None:
+        if not self.judgement:
+            return None
+        best, reply = (
+            dataclasses.replace(line, score=judging.rescaled(line.score, self.scale))
+            for line in (self.best, self.reply)
+        )
+        return explain(self.board, self.move, best, reply)
 
     @property
     def chances_lost(self) -> float:
-        """In percentage points."""
-        return self._loss(winning_chances)
+        """In percentage points. A move that is marked for a mate loses what its mark stands for."""
+        least = judging.LEAST_CHANCES_LOST[self.judgement] if self.judgement else 0
+        return max(judging.chances_lost(*self._movers_scores), least) if self.move else 0
 
     @property
-    def centipawns_lost(self) -> float:
-        return self._loss(capped_centipawns)
-
-    @property
-    def judgement(self) -> Judgement | None:
-        lost = self.chances_lost
-        return next((each for each, least in LEAST_CHANCES_LOST.items() if lost >= least), None)
+    def centipawns_lost(self) -> int:
+        before, after = map(judging.capped_centipawns, self._movers_scores)
+        return max(before - after, 0) if self.better else 0
 
     @property
     def accuracy(self) -> float:
-        return max(100 - ACCURACY_SCALE * (1 - math.exp(-ACCURACY_DECAY * self.chances_lost)), 0)
+        return judging.accuracy_of(self.chances_lost)
 
-    def _loss(self, measure: Callable[[Score], float]) -> float:
-        whites_loss = measure(self.before) - measure(self.after)
-        return max(whites_loss if self.color else -whites_loss, 0) if self.better else 0
+    def whites_chances(self, score: Score) -> float:
+        return judging.winning_chances(judging.rescaled(score, self.scale))
+
+    @property
+    def _movers_scores(self) -> tuple[Score, Score]:
+        before, after = self.best.score, -self.reply.score
+        return judging.rescaled(before, self.scale), judging.rescaled(after, self.scale)
 
 
 @dataclass(frozen=True)
@@ -84,29 +120,40 @@ class Review:
     moves: tuple[ReviewedMove, ...]
     """The main line, null moves included."""
 
-    def performance(self, color: chess.Color) -> Performance:
-        moves = [each for each in self.moves if each.color == color and each.move]
+    @functools.cached_property
+    def chances(self) -> list[float]:
+        """White's, before the first move and after each."""
+        first = [move.whites_chances(move.before) for move in self.moves[:1]]
+        return first + [move.whites_chances(move.after) for move in self.moves]
+
+    @functools.cached_property
+    def phases(self) -> list[Phase]:
+        """Of each move."""
+        phase = Phase.OPENING
+        return [phase := judging.phase_of(move.board, phase) for move in self.moves]
+
+    def performance(self, color: chess.Color, phase: Phase | None = None) -> Performance:
+        plies = [
+            ply
+            for ply, move in enumerate(self.moves)
+            if move.color == color and move.move and phase in (None, self.phases[ply])
+        ]
+        moves = [self.moves[ply] for ply in plies]
         counts = {kind: sum(each.judgement is kind for each in moves) for kind in Judgement}
         if not moves:
             return Performance(None, None, counts)
-        # The harmonic mean keeps many easy moves from hiding a few bad ones.
-        plain = statistics.fmean(each.accuracy for each in moves)
-        harmonic = statistics.harmonic_mean([max(each.accuracy, LEAST_ACCURACY) for each in moves])
-        average_loss = statistics.fmean(each.centipawns_lost for each in moves)
-        return Performance((plain + harmonic) / 2, average_loss, counts)
+        weights = [self._weights[ply] for ply in plies]
+        accuracy = judging.mean_accuracy([each.accuracy for each in moves], weights)
+        return Performance(accuracy, statistics.fmean(m.centipawns_lost for m in moves), counts)
+
+    @functools.cached_property
+    def _weights(self) -> list[float]:
+        return judging.sharpness(self.chances)
 
 
-def capped_centipawns(score: Score) -> int:
-    return min(max(score.centipawns, -DECISIVE_CENTIPAWNS), DECISIVE_CENTIPAWNS)
-
-
-def winning_chances(score: Score) -> float:
-    """From 0 to 100, in games between people.
-
-    >>> round(winning_chances(Score(centipawns=0))), round(winning_chances(Score(centipawns=300)))
-    (50, 75)
-    """
-    return 100 / (1 + math.exp(-LOGITS_PER_CENTIPAWN * capped_centipawns(score)))
+def scale_of(analyst: Analyst) -> float:
+    """Another program's centipawns are taken to be Stockfish's."""
+    return analyst.calibration.stockfish_centipawns / 100 if isinstance(analyst, Engine) else 1.0
 
 
 def review_game(
@@ -115,38 +162,66 @@ def review_game(
     limits: Limits,
     on_position: Callable[[int], object] = lambda _: None,
 ) -> Review:
-    """Review the main line. `on_position` is told how many moves are left to review.
-
-    It goes backwards, so that each search gains from what the later ones left in the hash table.
-    """
-    board = game.end().board()
-    if not board.move_stack:
-        return Review(())
-    analyst.new_game()
-    moves = []
-    last = DRAWN if draw_to_claim(board) else _best_line(board, analyst, limits, DRAWN).score
-    after = for_white(last, board.turn)
-    while board.move_stack:
-        on_position(len(board.move_stack))
-        move = board.pop()
-        line = _best_line(board, analyst, limits, for_white(after, board.turn))
-        is_rival = bool(move) and line.moves[:1] != (move,)
-        better = line.moves[:BETTER_LINE_PLIES] if is_rival else ()
-        before = for_white(line.score, board.turn)
-        moves.append(
-            ReviewedMove(
-                move=move,
-                color=board.turn,
-                number=board.fullmove_number,
-                san=board.san(move),
-                before=before,
-                after=after,
-                better=better,
-                better_san=board.san(better[0]) if better else None,
-            )
-        )
-        after = before
+    """Review the main line. `on_position` is told how many moves are left to review."""
+    board, moves = game.end().board(), []
+    plies = len(board.move_stack)
+    for move in moves_backwards(board, analyst, limits):
+        moves.append(move)
+        on_position(plies - len(moves))
     return Review(tuple(reversed(moves)))
+
+
+def moves_backwards(end: chess.Board, analyst: Analyst, limits: Limits) -> Iterator[ReviewedMove]:
+    """The last move first, so that each search gains from what the later ones left in the table."""
+    if not end.move_stack:
+        return
+    analyst.new_game()
+    board, scale = end.copy(), scale_of(analyst)
+    reply = final_line(board, analyst, limits)
+    while board.move_stack:
+        move = board.pop()
+        best = _best_line(board, analyst, limits, -reply.score)
+        reviewed = ReviewedMove(
+            board=board.copy(stack=False), move=move, best=best, reply=reply, scale=scale
+        )
+        yield _with_whole_lines(reviewed, analyst, limits) if reviewed.judgement else reviewed
+        reply = best
+
+
+def review_move(
+    board: chess.Board, move: chess.Move, analyst: Analyst, limits: Limits
+) -> ReviewedMove:
+    end = board.copy()
+    end.push(move)
+    return next(moves_backwards(end, analyst, limits))
+
+
+def _with_whole_lines(reviewed: ReviewedMove, analyst: Analyst, limits: Limits) -> ReviewedMove:
+    """A search that is cut short may give a single move, which explains nothing."""
+
+    def completed(line: Line, *earlier: chess.Move) -> Line:
+        board = reviewed.board.copy()
+        for move in (*earlier, *line.moves):
+            board.push(move)
+        moves = line.moves
+        for _ in range(MOST_FURTHER_SEARCHES):
+            if not 0 < len(moves) < SHOWN_LINE_PLIES or board.is_game_over():
+                break
+            more = analyst.analyse(board, limits).lines[0].moves
+            moves += more
+            for move in more:
+                board.push(move)
+        return dataclasses.replace(line, moves=moves)
+
+    best, reply = completed(reviewed.best), completed(reviewed.reply, reviewed.move)
+    return dataclasses.replace(reviewed, best=best, reply=reply)
+
+
+def final_line(board: chess.Board, analyst: Analyst, limits: Limits) -> Line:
+    """The best line where play has stopped, so that a draw which can be claimed is one."""
+    if draw_to_claim(board) and not board.is_checkmate():
+        return Line(moves=(), score=DRAWN)
+    return _best_line(board, analyst, limits, DRAWN)
 
 
 def _best_line(board: chess.Board, analyst: Analyst, limits: Limits, otherwise: Score) -> Line:

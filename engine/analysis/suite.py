@@ -9,8 +9,8 @@ import chess
 
 from plywise.engine.analysis.analyst import Analyst, plies_to_mate
 from plywise.engine.files.epd import EpdPosition
+from plywise.engine.limits import Limits
 from plywise.engine.results import Line, Result
-from plywise.engine.search.limits import Limits
 
 
 class MateVerdict(enum.StrEnum):

@@ -19,6 +19,8 @@ class Calibration:
 
     even_odds: float = 100 * SCORE_PER_LOGIT / CENTIPAWNS_PER_LOGIT
     spread: float = 100.0
+    stockfish_centipawns: float = 135.0
+    """What Stockfish scores where these weights score 100. Reviews judge moves on its scale."""
 
     def centipawns(self, score: int) -> int:
         return round(100 * score / self.even_odds)

@@ -10,6 +10,7 @@ import chess
 from plywise.engine.board.conversion import encode_move
 from plywise.engine.endgame.advisor import Advisor
 from plywise.engine.evaluation.linear import LinearModel
+from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
 from plywise.engine.playing.consulting import Consultation
 from plywise.engine.playing.guess import guess_line
@@ -44,6 +45,10 @@ class Thinker:
         table = new_hash_table(self.settings.hash_mb)
         self._searcher = Searcher(table, self.settings.threads, self._model.for_kernels())
         self._advisor = self._advisor_for(self.settings)
+
+    @property
+    def calibration(self) -> Calibration:
+        return self._model.calibration
 
     def configure(self, new: Settings) -> None:
         """If this raises `PlywiseError`, nothing has changed."""

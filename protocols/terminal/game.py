@@ -103,7 +103,7 @@ class Game:
         if self.control:
             record.headers["TimeControl"] = str(self.control)
         if self.opening:
-            record.headers["Opening"] = self.opening
+            record.headers["ECO"], record.headers["Opening"] = self.opening
         for node, seconds in zip(record.mainline(), self.times, strict=True):
             node.set_clock(None if seconds is None else max(round(seconds, 1), 0.1))
         if self.ending:

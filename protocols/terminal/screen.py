@@ -75,7 +75,7 @@ def clock_text(seconds: float) -> str:
 
 def _panel(session: Session, look: Look, width: int, large: bool) -> list[Text]:
     game, space = session.game, [Text()] * large
-    title = game.opening or ("Chess960" if game.board.chess960 else "")
+    title = game.opening.name if game.opening else "Chess960" if game.board.chess960 else ""
     names = title.replace(": ", ":\n").splitlines() if len(title) > width and large else [title]
     top = [*space, *_player(session, not session.side, look, width), *space]
     top += [Text(name, "italic") for name in names]

@@ -1,3 +1,4 @@
+import dataclasses
 import io
 import json
 
@@ -8,7 +9,9 @@ from click.testing import CliRunner
 
 from plywise.cli import main
 from plywise.engine import Engine, Limits, Line, Result, Score
-from plywise.engine.analysis.review import Judgement, review_game
+from plywise.engine.analysis.judging import Judgement
+from plywise.engine.analysis.review import review_game
+from plywise.engine.evaluation.weights_file import shipped_model, write_model
 
 from support import installed_program, reference_data, run_plywise
 
@@ -50,9 +53,9 @@ class Scripted:
         pass
 
     def analyse(self, board, limits):
-        score = self.scores[board.ply()] * (1 if board.turn else -1)
-        move = chess.Move.from_uci("a2a3" if board.turn else "a7a6")
-        return Result(lines=(Line(moves=(move,), score=Score(centipawns=score)),))
+        score = self.scores[board.ply() % len(self.scores)] * (1 if board.turn else -1)
+        moves = tuple(board.generate_legal_moves(board.pawns, chess.BB_A3 | chess.BB_A6))
+        return Result(lines=(Line(moves=moves, score=Score(centipawns=score)),))
 
 
 def test_moves_are_judged_by_the_winning_chances_that_they_lose():
@@ -62,11 +65,20 @@ def test_moves_are_judged_by_the_winning_chances_that_they_lose():
     # The fifth move loses two pawns of nine, and the last is the analyst's own choice.
     assert judgements == ["inaccuracy", "mistake", "blunder", "blunder", None, None, None]
     assert review.moves[0].chances_lost == pytest.approx(5.50, abs=0.01)
-    assert review.moves[0].accuracy == pytest.approx(78.0, abs=0.1)
+    assert review.moves[0].accuracy == pytest.approx(79.0, abs=0.1)
     white, black = review.performance(chess.WHITE), review.performance(chess.BLACK)
     assert white.counts == {Judgement.INACCURACY: 1, Judgement.MISTAKE: 0, Judgement.BLUNDER: 1}
     assert white.average_loss == (60 + 180 + 200) / 4
-    assert black.accuracy < white.accuracy < 90
+    assert black.counts == {Judgement.INACCURACY: 0, Judgement.MISTAKE: 1, Judgement.BLUNDER: 1}
+
+
+def test_the_weights_bring_their_own_scale(tmp_path):
+    model = shipped_model("linear")
+    calibration = dataclasses.replace(model.calibration, stockfish_centipawns=250)
+    write_model(tmp_path / "loud.weights", dataclasses.replace(model, calibration=calibration))
+    engine = Engine(hash_mb=1, eval_file=str(tmp_path / "loud.weights"))
+    (move,) = review_game(chess.pgn.read_game(io.StringIO("1. e4")), engine, Limits(depth=1)).moves
+    assert move.scale == 2.5
 
 
 def test_a_null_move_out_of_check_is_not_judged():
@@ -98,6 +110,9 @@ def test_json_has_every_game_and_move(pgn, judge):
     document = json.loads(analyse(pgn, "--depth", 5, "--json", *flags).stdout)
     scholar, bad, _ = document["games"]
     assert [move["judgement"] for move in scholar["moves"]][-2:] == ["blunder", None]
+    assert scholar["moves"][-2]["explanation"] == "Nf6 allows mate in 1 with Qxf7#."
+    assert scholar["moves"][-2]["refutation"] == ["h5f7"] and scholar["moves"][0]["themes"] == []
+    assert scholar["opening"]["eco"] == "C23" and scholar["black"]["phases"]["endgame"] is None
     assert scholar["moves"][-2]["score"]["mate"] == 1
     assert scholar["moves"][-1]["score"]["centipawns"] > 30_000
     assert scholar["white"]["accuracy"] > scholar["black"]["accuracy"]
@@ -129,7 +144,7 @@ def test_an_interrupted_review_keeps_its_games_and_can_go_on(pgn, tmp_path, monk
     output, search = tmp_path / "out.pgn", Engine.analyse
 
     def interrupted(engine, board, limits):
-        if board.piece_at(chess.D5):
+        if board.move_stack[:1] == [chess.Move.from_uci("d2d4")]:
             raise KeyboardInterrupt
         return search(engine, board, limits)
 

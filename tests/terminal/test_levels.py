@@ -6,7 +6,7 @@ import chess
 import chess.engine
 import pytest
 
-from plywise.books import engine_with_book
+from plywise.books import Book, engine_with_book
 from plywise.engine import Engine, Limits, SearchControl, Settings
 from plywise.engine.playing.levels import handicap_of
 from plywise.engine.settings import FULL_STRENGTH, RANGES
@@ -71,6 +71,14 @@ def test_a_level_keeps_to_the_limits_and_reports_the_move_that_it_plays():
         result = engine.play(board, limits, on_progress=reports.append, control=control)
         assert result.move in allowed and reports[-1] == result
     assert engine.play(chess.Board("7k/8/6Q1/8/8/8/8/K7 b - - 0 1"), Limits()).move is None
+
+
+def test_no_level_cuts_short_a_book_that_was_named():
+    board = chess.Board()
+    for move in ("e4", "e5"):
+        board.push_san(move)
+    engine = engine_with_book(hash_mb=1, level=0, book_file=str(Book().path))
+    assert engine.play(board, Limits()).source == "book"
 
 
 @pytest.mark.parametrize(("level", "source"), [(0, "search"), (10, "book")])

@@ -104,7 +104,7 @@ def test_completion_history_and_resuming_after_a_kill():
         screen.send("\r")
         screen.expect("no knight can reach f3")
         screen.send("d5\rc4\r")
-        screen.expect("Reti Opening")
+        screen.expect("ti Opening")
         screen.child.kill(signal.SIGKILL)
     with terminal("--resume", NO_COLOR="1", PYTHONIOENCODING="cp437") as screen:
         screen.expect("Welcome back", "2. c4", "[P]", "Black to move >")

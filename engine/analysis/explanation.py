@@ -1,0 +1,172 @@
+"""Why a move was bad, in one sentence that the engine's lines and the board bear out."""
+
+import collections
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import chess
+
+from plywise.engine.analysis.analyst import plies_to_mate
+from plywise.engine.analysis.judging import mates
+from plywise.engine.analysis.material import (
+    CLEAR_GAIN,
+    LONGEST_COMBINATION,
+    PAWNS_WORTH,
+    Step,
+    combination,
+    material_lead,
+    men_lost,
+    steps_of,
+    worth_at,
+)
+from plywise.engine.analysis.tactics import Tactic, Theme, tactics_in
+from plywise.engine.results import Line, Score
+from plywise.engine.rules import side_name
+
+STANDINGS = {300: "winning", 100: "clearly better", 35: "slightly better"}  # least centipawns
+LONGEST_TOLD_MATE = 7  # plies
+NUMBERS = {1: "a", 2: "two", 3: "three", 4: "four"}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    sentence: str
+    themes: tuple[Theme, ...] = ()
+    """Of the tactic that the move allows."""
+
+
+@dataclass(frozen=True)
+class _Win:
+    """The part of a line that mates or wins material."""
+
+    steps: Sequence[Step]
+    tactics: list[Tactic]
+    gain: int = 0
+    spoils: str = ""
+
+    def told(self) -> str:
+        if self.tactics:
+            tactic = self.tactics[0]
+            return f"{_told(self.steps[: tactic.ply + 1])}, {tactic.words}"
+        return f"{_told(self.steps)}, {self.spoils}"
+
+
+def explain(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> Explanation:
+    """`best` is the line from `board` and `reply` the one after `move`, each with its own score.
+
+    >>> board = chess.Board("r3k3/8/8/3N4/8/8/7P/4K3 b - - 0 1")
+    >>> line = lambda text, score: Line(
+    ...     moves=tuple(map(chess.Move.from_uci, text.split())), score=Score(centipawns=score))
+    >>> best, reply = line("e8d7", -50), line("d5c7 e8d7 c7a6", 500)
+    >>> explain(board, chess.Move.from_uci("a8a6"), best, reply).sentence
+    'Ra6 allows Nc7+, forking the king and the rook.'
+    """
+    san, (played,) = board.san(move), steps_of(board, [move])
+    allowed = _win_in(steps_of(played.after, reply.moves), board, reply.score, played)
+    missed = _win_in(steps_of(board, best.moves), board, best.score)
+    themes = tuple(tactic.theme for tactic in allowed.tactics) if allowed else ()
+    if played.after.is_stalemate():
+        words = "gives stalemate"
+    elif mates(reply.score):
+        words = f"allows {_mate(played.after, reply, allowed)}"
+    elif mates(best.score):
+        words = f"misses {_mate(board, best, missed)}"
+    elif allowed and not (missed and missed.gain > allowed.gain):
+        words = f"allows {allowed.told()}"
+    elif missed:
+        words = f"misses {missed.told()}"
+    else:
+        words = _without_a_tactic(played.after, best, reply)
+    return Explanation(f"{san} {words}.", themes)
+
+
+def standing(score: Score) -> str | None:
+    """How the side ahead stands, or None if neither is."""
+    lead = abs(score.centipawns)
+    return next((words for least, words in STANDINGS.items() if lead >= least), None)
+
+
+def _win_in(
+    steps: Sequence[Step], start: chess.Board, score: Score, mistake: Step | None = None
+) -> _Win | None:
+    """Material is counted from `start`, so that taking back what `mistake` took is no gain."""
+    if not steps:
+        return None
+    lead = material_lead(start, steps[0].before.turn)
+    if mates(score):
+        return _Win(steps, _tactics(steps[:LONGEST_COMBINATION], mistake))
+    part, gain = combination(steps, lead)
+    if part:
+        return _Win(
+            part, _tactics(part, mistake), gain, _spoils(start, steps[: len(part) + 1], gain)
+        )
+    if mistake and mistake.victim:  # a tactic may do no more than win back what was taken
+        part, _ = combination(steps, lead - CLEAR_GAIN)
+        if tactics := _tactics(part, mistake):
+            return _Win(part, tactics)
+    return None
+
+
+def _tactics(steps: Sequence[Step], mistake: Step | None) -> list[Tactic]:
+    tactics = tactics_in(steps)
+    if tactics and mistake and _is_a_trade(mistake, steps[0]):
+        return [tactic for tactic in tactics if tactic.theme is not Theme.HANGING_PIECE]
+    return tactics
+
+
+def _is_a_trade(capture: Step, reply: Step) -> bool:
+    square = capture.move.to_square
+    is_even = worth_at(capture.before, square) >= worth_at(capture.after, square)
+    return is_even and reply.move.to_square == square
+
+
+def _spoils(start: chess.Board, steps: Sequence[Step], gain: int) -> str:
+    """Names the men only if they add up to the gain, which a capture still to come upsets."""
+    color = steps[0].before.turn
+    if any(step.move.promotion for step in steps[::2]):
+        return "promoting a pawn"
+    won, paid = (men_lost(start, steps[-1].after, side) for side in (not color, color))
+    if _worth(won) - _worth(paid) != gain:
+        return "winning material"
+    return f"winning {_listed(won)}" + (f" for {_listed(paid)}" if paid else "")
+
+
+def _worth(kinds: list[chess.PieceType]) -> int:
+    return sum(PAWNS_WORTH[kind] for kind in kinds)
+
+
+def _listed(kinds: list[chess.PieceType]) -> str:
+    names = [
+        f"{NUMBERS.get(count, count)} {chess.piece_name(kind)}{'s' if count > 1 else ''}"
+        for kind, count in collections.Counter(kinds).items()
+    ]
+    return " and ".join(names)
+
+
+def _mate(board: chess.Board, line: Line, win: _Win | None) -> str:
+    is_back_rank = win and any(each.theme is Theme.BACK_RANK_MATE for each in win.tactics)
+    words = f"{'a back-rank mate' if is_back_rank else 'mate'} in {line.score.mate}"
+    if not win:
+        return words
+    is_whole = len(win.steps) == plies_to_mate(line.score.mate or 0)
+    if is_whole and len(win.steps) <= LONGEST_TOLD_MATE and win.steps[-1].after.is_checkmate():
+        return f"{words} with {_told(win.steps)}"
+    return f"{words}, starting with {board.san(line.moves[0])}"
+
+
+def _without_a_tactic(after: chess.Board, best: Line, reply: Line) -> str:
+    mover, opponent = side_name(not after.turn), side_name(after.turn)
+    answer = f" after {after.san(reply.moves[0])}" if reply.moves else ""
+    was, now = standing(best.score), standing(reply.score)
+    if now is None:
+        lost = f"gives up {mover}'s advantage" if best.score.centipawns > 0 and was else ""
+        return f"{lost or f'makes life easier for {opponent}'}: the game is about equal{answer}"
+    if reply.score.centipawns < 0:
+        return f"gives up part of the advantage, leaving {mover} {now}{answer}"
+    if was == now and best.score.centipawns < 0:
+        return f"adds to {opponent}'s advantage{answer}"
+    return f"leaves {opponent} {now}{answer}"
+
+
+def _told(steps: Sequence[Step]) -> str:
+    return " ".join(step.before.san(step.move) for step in steps)

@@ -1,0 +1,1 @@
+"""Reviews as a page to share."""

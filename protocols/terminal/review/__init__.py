@@ -1,0 +1,1 @@
+"""Going through a game: its review, live lines, variations and second tries."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -23,17 +24,30 @@ def load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
 
     text = "\n".join(read_lines(path))
     try:
-        settings = tomllib.loads(text)
+        settings = {key.lower(): value for key, value in tomllib.loads(text).items()}
         tables = settings.pop("engine", [])
         if not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
             raise PlywiseError("begin each engine with [[engine]]")
         ctx.default_map = dict(_default(ctx, path, key, value) for key, value in settings.items())
         engines = [EngineSpec.from_settings(table) for table in tables]
-    except (tomllib.TOMLDecodeError, RecursionError, PlywiseError) as error:
+    except tomllib.TOMLDecodeError as error:
+        raise FileError(f"{path}: {error}{_advice(text, str(error))}") from error
+    except (RecursionError, PlywiseError) as error:
         raise FileError(f"{path}: {error}") from error
     ctx.meta[ENGINES] = [
         dataclasses.replace(engine, folder=_beside(path, engine.folder or "")) for engine in engines
     ]
+
+
+def _advice(text: str, complaint: str) -> str:
+    from plywise.engine.files.records import quoted
+
+    if not (place := re.search(r"at line (\d+)", complaint)):
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    if "\\" in line:
+        return f" in {quoted(line)}: put a path with backslashes in 'single quotes'"
+    return f' in {quoted(line)}: write NAME = VALUE, with text in straight "quotes"'
 
 
 def _default(ctx: click.Context, path: Path, key: str, value: Any) -> tuple[str, Any]:

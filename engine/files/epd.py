@@ -1,5 +1,6 @@
 """The one reader of EPD, and of files with one FEN on each line."""
 
+import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,14 +15,19 @@ from plywise.engine.files.text import OnProgress, TextFile
 
 _COMMENT_MARKS = ("#", ";", "%", "//")
 _LOOKS_LIKE_A_BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,9}){4}")
+_DEMAND = re.compile(r"\s[ab]m \S+;")  # which no title has
+# A list's number, a label, or the name may stand before the position.
+_LEAD = r"[;\s]*+(?:\d+[.):]?\s+|(?i:(?:position\s)?fen):?\s*|(?P<before>id\s[^;]*);[;\s]*)?"
+_STARTS_A_POSITION = re.compile(rf"{_LEAD}[1-8pnbrqkPNBRQK]+{_LOOKS_LIKE_A_BOARD.pattern}")
+# A spreadsheet quotes whole cells, and doubles the quotes within them.
+_SAVED_AS_CELLS = re.compile(r'^"(?:[^"]|"")*+"([;,\t]|$)|([;,\t])" *\w+ ""')
 _POSITION = re.compile(
-    r"""(?:\d+[.):]?\s+)?"?  # a list's number; a spreadsheet's quote
-    (?P<board>\S*/\S*)\s+(?P<turn>[wbWB])\b
-    (?:\s+(?P<castling>[-–KQkqA-Ha-h]{1,4})(?![^\s;,"]))?
-    (?:\s+(?P<en_passant>[-–]|[a-h][36])(?![^\s;,"]|\s+"))?
-    (?:\s+[-–](?![^\s;,"]))*
-    (?:\s+(?P<clock>\d+)(?![^\s;,"]))?(?:\s+(?P<number>\d+)(?![^\s;,"]))?
-    (?:\s+[-–](?![^\s;,"]))*"?[\s,]*""",
+    rf"""{_LEAD}(?P<board>\S*/\S*)\s+(?P<turn>[wbWB])\b
+    (?:\s+(?P<castling>[-–KQkqA-Ha-h]{{1,4}})(?![^\s;,]))?
+    (?:\s+(?P<en_passant>[-–]|[a-h][36])(?![^\s;,]|\s+"))?
+    (?:\s+[-–](?![^\s;,]))*
+    (?:\s+(?P<clock>\d+)(?![^\s;,]))?(?:\s+(?P<number>\d+)(?![^\s;,]))?
+    (?:\s+[-–](?![^\s;,]))*""",
     re.VERBOSE,
 )
 _STRING = r'"(?:\\.|[^"\\])*+"|"[^"]*+"'
@@ -51,6 +57,10 @@ class EpdPosition:
         return self.operations.get("id") or f"line {self.line}"
 
 
+def begins_a_position(line: str) -> bool:
+    return _STARTS_A_POSITION.match(_as_typed(line.strip())) is not None
+
+
 def read_positions(
     source: Path | TextFile, on_progress: OnProgress | None = None, *, chess960: bool = False
 ) -> Iterator[EpdPosition | Unreadable]:
@@ -63,7 +73,7 @@ def read_positions(
     for number, line in enumerate(map(str.strip, file.lines(on_progress)), 1):
         if not line or line.startswith(_COMMENT_MARKS):
             continue
-        started = started or _LOOKS_LIKE_A_BOARD.search(line) is not None
+        started = started or bool(_LOOKS_LIKE_A_BOARD.search(line) or _DEMAND.search(line))
         if started:
             try:
                 yield _parsed(path, number, line, chess960)
@@ -73,11 +83,17 @@ def read_positions(
         raise FileError(f"{path} holds no EPD or FEN positions")
 
 
+def _as_typed(line: str) -> str:
+    if len(line) > csv.field_size_limit() or not (cells := _SAVED_AS_CELLS.search(line)):
+        return line
+    return ";".join(next(csv.reader([line], delimiter=cells[1] or cells[2] or ";"))).strip()
+
+
 def _parsed(path: Path, number: int, line: str, chess960: bool) -> EpdPosition:
-    position = _POSITION.match(line)
+    position = _POSITION.match(line := _as_typed(line))
     if not position:
         raise ValueError(f"{quoted(line)} is not a position: it needs a board and a side to move")
-    operations, dropped = _operations(line[position.end() :])
+    operations, dropped = _operations(f"{position['before'] or ''};{line[position.end() :]}")
     fields = [
         position["board"],
         position["turn"].lower(),

@@ -1,9 +1,9 @@
 """What a file is. Its content decides, never its name."""
 
-import re
 from pathlib import Path
 
 from plywise.engine.errors import FileError
+from plywise.engine.files.epd import begins_a_position
 from plywise.engine.files.pgn.scanner import begins_a_game
 from plywise.engine.files.text import TextFile
 from plywise.engine.files.unpacking import is_packed, reading
@@ -13,14 +13,12 @@ PACKED, OTHER = "compressed", "other"
 BOOK_ENTRY_SIZE, BOOK_KEY_SIZE = 16, 8
 SAMPLE = 4096  # bytes
 
-_POSITION = re.compile(r'[\s"]*[1-8pnbrqkPNBRQK]+(/[1-8pnbrqkPNBRQK]+){4}')
-
 
 def pgn_or_epd(source: Path | TextFile) -> str:
     """`PGN` or `EPD`, or raise `FileError`. To read a pipe afterwards, pass a `TextFile`."""
     file = TextFile.of(source)
     for line in file.opening().split("\n"):
-        if _POSITION.match(line):
+        if begins_a_position(line):
             return EPD
         if begins_a_game(line):
             return PGN

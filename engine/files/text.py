@@ -21,6 +21,9 @@ OnProgress = Callable[[int], object]
 
 # Control characters, line separators, overrides of the writing direction, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
+# What joining files, DOS, and pasting from a page or a chat leave in a text.
+_MARKS = {"\ufeff": "", "\x1a": "", "\u200b": "", "\u200e": "", "\xa0": " ", "\u202f": " "}
+_CODE_FENCE = re.compile(r"(?m)^```\w*$")
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _WINDOWS_ENCODINGS = ["cp1252", "cp1251"]
 # Bytes that are not UTF-8 arrive as lone surrogates. Only two letters in a row tell an alphabet.
@@ -112,9 +115,9 @@ class TextFile:
                         raise FileError(
                             f"{self.path}, line {line}: over {LONGEST_LINE:,} characters"
                         )
-                    # A byte-order mark starts each of several joined files; DOS ended one in ^Z.
-                    plain = text.replace("\ufeff", "").replace("\x1a", "")
-                    yield Block(plain, line, file.tell() if file.seekable() else 0)
+                    yield Block(
+                        _without_packaging(text), line, file.tell() if file.seekable() else 0
+                    )
                     line += text.count("\n")
 
     def _opened(self) -> contextlib.AbstractContextManager[Any]:
@@ -155,6 +158,12 @@ def _whole_lines(stream: io.TextIOWrapper) -> Iterator[str]:
             stream.detach()  # whoever opened the file closes it
     if pieces:
         yield "".join(pieces).removesuffix("\n") + "\n"
+
+
+def _without_packaging(text: str) -> str:
+    for mark, meaning in _MARKS.items():
+        text = text.replace(mark, meaning)
+    return _CODE_FENCE.sub("", text) if "`" in text else text
 
 
 def _with_windows_lines_decoded(text: str) -> str:

@@ -124,6 +124,8 @@ def test_a_list_of_lines_is_as_many_games(saved, text):
         'w - - id "a" bm a1a8',
         'w - - acd 5 bm Ra8 ; bm Ra8++ ; id "a"',
         'w\t-\t-,bm Ra8#, id "a"',
+        'w - - bm Ra8#," id ""a""",',
+        "w\xa0-\xa0- bm\u200b Ra8#; id a\n```",
     ],
 )
 def test_no_operation_is_lost_to_a_stray_or_missing_field(saved, rest):
@@ -131,6 +133,13 @@ def test_no_operation_is_lost_to_a_stray_or_missing_field(saved, rest):
     (found,) = read_positions(path)
     assert pgn_or_epd(path) == EPD and not found.remarks
     assert (found.name, found.best_moves) == ("a", (chess.Move.from_uci("a1a8"),))
+
+
+@pytest.mark.parametrize("form", ['"{} bm e4";" id ""a"""', "id a; {} bm e4", "1. {} bm e4; id a"])
+def test_a_position_need_not_begin_its_line(saved, form):
+    path = saved(form.format(chess.Board().epd()))
+    (found,) = read_positions(path)
+    assert (pgn_or_epd(path), found.operations) == (EPD, {"bm": "e4", "id": "a"})
 
 
 def test_what_is_no_operation_is_named(saved):

@@ -24,7 +24,9 @@ from plywise.engine.evaluation.network import (
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.files.container import Contents, Format, read_any
 
-NETWORK = Format("network", 1)
+NETWORK = Format("network", 2)
+# Version 2 adds king buckets. A network without them is still written as any release reads it.
+PLAIN_NETWORK = Format("network", 1)
 LINEAR = Format("linear weights", 1)
 
 Model = LinearModel | NetworkModel
@@ -48,8 +50,11 @@ def write_model(path: Path, model: Model) -> None:
         return
     buckets, _, width = model.output_weights.shape
     shape = {"width": width, "buckets": buckets, "mirrored": model.is_mirrored}
-    arrays = {name: getattr(model, name) for name in _network_layout(width, buckets)}
-    NETWORK.write(path, details | shape, arrays)
+    arrays = {name: getattr(model, name) for name in _network_layout(width, buckets, 1)}
+    if model.king_buckets == 1:
+        PLAIN_NETWORK.write(path, details | shape, arrays)
+    else:
+        NETWORK.write(path, details | shape | {"king_buckets": model.king_buckets}, arrays)
 
 
 def read_model(path: Path) -> Model:
@@ -78,18 +83,25 @@ def _linear(contents: Contents) -> LinearModel:
 
 def _network(contents: Contents) -> NetworkModel:
     width, buckets = contents.details["width"], contents.details["buckets"]
-    check_shape(width, buckets)
-    layout = _network_layout(width, buckets)
+    king_buckets = contents.details.get("king_buckets", 1)
+    check_shape(width, buckets, king_buckets)
+    layout = _network_layout(width, buckets, king_buckets)
     arrays = [_checked(contents, name, *expected) for name, expected in layout.items()]
     return NetworkModel(
         arrays[0], arrays[1], arrays[2], arrays[3], bool(contents.details["mirrored"])
     )
 
 
-def _network_layout(width: int, buckets: int) -> dict[str, tuple[tuple[int, ...], Any, float]]:
+def _network_layout(
+    width: int, buckets: int, king_buckets: int
+) -> dict[str, tuple[tuple[int, ...], Any, float]]:
     """Each array's shape, item type and largest magnitude."""
     return {
-        "hidden_weights": ((INPUTS, width), np.int16, round(MAX_WEIGHT * HIDDEN_UNIT)),
+        "hidden_weights": (
+            (king_buckets * INPUTS, width),
+            np.int16,
+            round(MAX_WEIGHT * HIDDEN_UNIT),
+        ),
         "hidden_biases": ((width,), np.int16, round(MAX_WEIGHT * HIDDEN_UNIT)),
         "output_weights": ((buckets, 2, width), np.int16, round(MAX_WEIGHT * OUTPUT_UNIT)),
         "output_biases": ((buckets,), np.int32, math.inf),

@@ -17,6 +17,7 @@ from plywise.engine.jit import machine
 from plywise.engine.jit.kernels import Kernel
 from plywise.engine.jit.memory import ctype_of, fields_of, item_of
 from plywise.engine.jit.switches import CHECK_BOUNDS
+from plywise.engine.jit.tuning import home_of
 
 SEAL_SIZE = hashlib.sha256().digest_size
 LOCK_PATIENCE = 300  # seconds, after which a process compiles for itself
@@ -74,7 +75,7 @@ def _fingerprint(entry: Kernel) -> str:
         facts += [kernel.name, kernel.always_inline, code.co_code, code.co_consts, code.co_names]
         facts += [_layout(hint) for hint in (*kernel.parameter_hints, kernel.result_hint)]
         for value in _globals_of(kernel):
-            facts.append(_identity(value))
+            facts.append(_identity(home_of(value) or value))
             if isinstance(value, Kernel) and value not in reached:
                 reached.add(value)
                 pending.append(value)

@@ -25,11 +25,12 @@ from numba.core.registry import cpu_target
 from numba.extending import models, register_model, typeof_impl
 
 from plywise.engine.jit import machine
-from plywise.engine.jit.emitters import Emitter
 from plywise.engine.jit.kernels import Kernel, Operation
 from plywise.engine.jit.operations import T
-from plywise.engine.jit.pointers import ArrayType, type_of_hint
+from plywise.engine.jit.pointers import I64, ArrayType, table_address, type_of_hint
 from plywise.engine.jit.switches import CHECK_BOUNDS
+from plywise.engine.jit.tuning import home_of
+from plywise.engine.jit.vector_emitters import VectorEmitter
 
 # Reordering a sum lets LLVM vectorise it. Infinities and NaN keep their meaning.
 FLOAT_FREEDOMS = FastMathOptions({"reassoc", "contract", "nsz", "arcp"})
@@ -117,13 +118,22 @@ class KernelLowering(lowering.Lower):
         signature = self.fndesc.calltypes[call]
         arguments = self.fold_call_args(kind, signature, call.args, None, ())
         if isinstance(kind.callee, Operation | BuiltIn):
-            emit = getattr(Emitter(self.builder, signature.args), kind.name.rpartition(".")[2])
-            result = emit(*arguments)
+            emitter = VectorEmitter(self.builder, signature.args)
+            result = getattr(emitter, kind.name.rpartition(".")[2])(*arguments)
         else:
             result = self._call_kernel(kind.callee, signature, arguments)
         if signature.return_type == types.none:
             return self.context.get_dummy_value()
         return self.context.cast(self.builder, result, signature.return_type, result_type)
+
+    def lower_expr(self, result_type: Any, expression: Any) -> Any:
+        """A tunable is loaded each time, where any other number of a module is a constant."""
+        if expression.op == "getattr":
+            module = getattr(self.typeof(expression.value.name), "pymod", None)
+            if home := home_of(getattr(module, expression.attr, None)):
+                address = table_address(self.builder, home)
+                return self.builder.load(self.builder.bitcast(address, I64.as_pointer()))
+        return super().lower_expr(result_type, expression)
 
     def lower_binop(self, result_type: Any, expression: Any, operation: Any) -> Any:
         """Dividing by a power of two is one instruction, which LLVM misses in Numba's version."""

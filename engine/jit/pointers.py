@@ -200,10 +200,14 @@ def _type_of_table(table: Any, _: Any) -> Any:
 
 @lower_constant(ArrayType)
 def _table(context: Any, builder: Any, kind: ArrayType, table: Any) -> Any:
+    return make_array(builder, table_address(builder, table), I64(len(table)))
+
+
+def table_address(builder: Any, table: Any) -> Any:
     """A table is an external symbol, resolved when the code is linked."""
     symbol = builder.module.globals.get(table.symbol)
     if symbol is None:
         contents = ir.ArrayType(ir.IntType(8), ctypes.sizeof(table))
         symbol = ir.GlobalVariable(builder.module, contents, table.symbol)
         symbol.global_constant = True
-    return make_array(builder, builder.bitcast(symbol, POINTER), I64(len(table)))
+    return builder.bitcast(symbol, POINTER)

@@ -22,17 +22,32 @@ class Adam:
         self.parameters, self.weight_decay, self.limit = parameters, weight_decay, limit
         self.means, self.squares = np.zeros_like(parameters), np.zeros_like(parameters)
 
-    def step(self, gradient: NDArray[Any], number: int, rate: float) -> None:
-        """Take step `number`, counted from 1, and clear the gradient."""
+    def step(self, part: slice, gradients: list[NDArray[Any]], number: int, rate: float) -> None:
+        """Take step `number`, counted from 1, for a part of the parameters.
+
+        That part of the gradients is added up, and cleared.
+        """
         unbiased = rate * math.sqrt(1 - SQUARE_DECAY**number) / (1 - MEAN_DECAY**number)
-        arrays = wrap(self.parameters), wrap(gradient), wrap(self.means), wrap(self.squares)
-        _step(*arrays, unbiased, self.weight_decay, self.limit)
+        total, *others = (wrap(gradient[part]) for gradient in gradients)
+        for other in others:
+            _move_into(total, other)
+        values, means, squares = (
+            wrap(a[part]) for a in (self.parameters, self.means, self.squares)
+        )
+        _step(total, values, means, squares, unbiased, self.weight_decay, self.limit)
+
+
+@entry
+def _move_into(total: Floats, gradient: Floats) -> None:
+    for index in range(len(total)):
+        total[index] += gradient[index]
+        gradient[index] = 0
 
 
 @entry
 def _step(
-    parameters: Floats,
     gradient: Floats,
+    parameters: Floats,
     means: Floats,
     squares: Floats,
     rate: F32,

@@ -7,7 +7,7 @@ import numpy as np
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.evaluation.scale import CENTIPAWNS_PER_LOGIT, SCORE_PER_LOGIT, Calibration
-from plywise.engine.learning.samples import LOSS, MAX_LABEL
+from plywise.engine.learning.samples import DRAW, LOSS, MAX_LABEL
 from plywise.engine.learning.shards import read_shard
 
 OUTCOMES = 3
@@ -28,6 +28,9 @@ def calibrate(shards: Iterable[Path]) -> Calibration:
             (samples["score"].clip(-MAX_LABEL, MAX_LABEL) + MAX_LABEL) / SCORES_PER_BIN
         )
         np.add.at(counts, (samples["result"] - LOSS, places.astype(int)), 1)
+    wins_or_losses = counts.sum() - counts[DRAW - LOSS].sum()
+    if not wins_or_losses:
+        raise PlywiseError("calibration needs self-play games that were won, and there are none")
     met = counts.any(axis=0)
     centipawns = (np.arange(bins) * SCORES_PER_BIN - MAX_LABEL)[met]
     scores, counts = centipawns * SCORE_PER_LOGIT / CENTIPAWNS_PER_LOGIT, counts[:, met]

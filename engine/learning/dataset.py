@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.errors import PlywiseError
+from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.learning.samples import SAMPLE
 from plywise.engine.learning.shards import read_shard
 
@@ -18,6 +18,9 @@ GAMES_PER_HELD_OUT = 100
 MAX_HELD_OUT = 300_000
 # The pool being read, the one being replaced, and the order to shuffle it into.
 SAMPLES_PER_MEGABYTE = 2**20 // (2 * SAMPLE.itemsize + 8)
+
+# Like `map`, perhaps in several threads.
+Mapper = Callable[..., Iterable[Any]]
 
 
 class Dataset:
@@ -28,16 +31,22 @@ class Dataset:
         shards: Sequence[Path],
         megabytes: int = 512,
         report: Callable[[int], None] = lambda _: None,
+        mapper: Mapper = map,
     ) -> None:
         self.shards, self.labellers = list(shards), set[str]()
         self.sizes: list[int] = []
-        held_out = []
-        for path in shards:
+
+        def survey(path: Path) -> tuple[str, int, NDArray[Any]]:
             origin, samples = read_shard(path)
             is_held_out = _is_held_out(samples)
-            self.labellers.add(str(origin.get("teacher", "self-play")))
-            self.sizes.append(int((~is_held_out).sum()))
-            held_out.append(samples[is_held_out][: math.ceil(MAX_HELD_OUT / len(shards))])
+            kept = samples[is_held_out][: math.ceil(MAX_HELD_OUT / len(shards))].copy()
+            return str(origin.get("teacher", "self-play")), int((~is_held_out).sum()), kept
+
+        held_out = []
+        for labeller, size, kept in mapper(survey, shards):
+            self.labellers.add(labeller)
+            self.sizes.append(size)
+            held_out.append(kept)
             report(len(self.sizes))
         self.validation: NDArray[Any] = np.concatenate(held_out)
         self.size = sum(self.sizes)
@@ -48,7 +57,9 @@ class Dataset:
     def steps_per_epoch(self, batch_size: int) -> int:
         return math.ceil(self.size / batch_size)
 
-    def batches(self, batch_size: int, seed: int, first_step: int) -> Iterator[NDArray[Any]]:
+    def batches(
+        self, batch_size: int, seed: int, first_step: int, mapper: Mapper = map
+    ) -> Iterator[NDArray[Any]]:
         """Endless batches. Starting at a later step gives the same ones as running up to it."""
         to_skip = first_step
         for epoch in itertools.count():
@@ -56,19 +67,26 @@ class Dataset:
             for number, members in enumerate(np.array_split(order, self._pools)):
                 starts = range(0, sum(self.sizes[member] for member in members), batch_size)
                 if to_skip < len(starts):
-                    pool = self._shuffled(members, np.random.default_rng([seed, epoch, number + 1]))
+                    chance = np.random.default_rng([seed, epoch, number + 1])
+                    pool = self._shuffled(members, chance, mapper)
                     yield from (pool[start : start + batch_size] for start in starts[to_skip:])
                 to_skip = max(to_skip - len(starts), 0)
 
-    def _shuffled(self, members: NDArray[Any], chance: np.random.Generator) -> NDArray[Any]:
-        places = chance.permutation(sum(self.sizes[member] for member in members))
+    def _shuffled(
+        self, members: NDArray[Any], chance: np.random.Generator, mapper: Mapper
+    ) -> NDArray[Any]:
+        ends = np.cumsum([self.sizes[member] for member in members])
         # As opaque records, which NumPy copies whole instead of field by field.
-        pool, filled = np.empty(len(places), f"V{SAMPLE.itemsize}"), 0
-        for member in members:
+        pool = np.empty(ends[-1], f"V{SAMPLE.itemsize}")
+
+        def scatter(member: int, places: NDArray[Any]) -> None:
             samples = read_shard(self.shards[member])[1]
             kept = samples.view(pool.dtype)[~_is_held_out(samples)]
-            pool[places[filled : filled + len(kept)]] = kept
-            filled += len(kept)
+            if len(kept) != len(places):
+                raise FileError(f"{self.shards[member]} has changed during the fit")
+            pool[places] = kept
+
+        list(mapper(scatter, members, np.split(chance.permutation(len(pool)), ends[:-1])))
         return pool.view(SAMPLE)
 
 

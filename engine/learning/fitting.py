@@ -3,7 +3,6 @@
 import dataclasses
 import hashlib
 import math
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,11 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.errors import PlywiseError
+from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import Model, write_model
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.container import Format
+from plywise.engine.files.saving import saving_regularly
 from plywise.engine.jit import aligned_copy, new, view
 from plywise.engine.learning.adam import Adam
 from plywise.engine.learning.dataset import Dataset
@@ -26,10 +26,10 @@ from plywise.engine.learning.network_learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
 
 CHECKPOINT = Format("training checkpoint", 1)
-CHECKPOINT_SECONDS = 30
 CURVE_POINTS = 20
 WARM_UP_SHARE = 0.01
 MOST_USEFUL_THREADS = 8  # beyond this, adding up their gradients costs more than they save
+FIRST_SETTINGS = ("epochs", "batch_size", "learning_rate", "result_weight", "seed", "weight_decay")
 
 Learner = LinearLearner | NetworkLearner
 
@@ -54,10 +54,10 @@ class CurvePoint:
         return f"loss {self.training_loss:.5f}, on held-out games {self.validation_loss:.5f}"
 
 
-def learner_for(start: Model) -> Learner:
+def learner_for(start: Model, king_buckets: int | None = None) -> Learner:
     if isinstance(start, LinearModel):
         return LinearLearner(start)
-    return NetworkLearner.starting_from(start)
+    return NetworkLearner.starting_from(start, king_buckets)
 
 
 class Fit:
@@ -70,6 +70,7 @@ class Fit:
         self.steps = plan.epochs * data.steps_per_epoch(plan.batch_size)
         self.step = 0
         self.curve: list[CurvePoint] = []
+        self._loss, self._seen = 0.0, 0  # since the curve's last point
         decay = learner.weight_decay if plan.weight_decay is None else plan.weight_decay
         self._adam = Adam(learner.parameters, decay, learner.largest_parameter)
         self._provenance = {
@@ -78,19 +79,32 @@ class Fit:
             "positions": data.size,
             "labelled_by": sorted(data.labellers),
         }
-        inputs = repr([self._provenance, [path.name for path in data.shards], data.sizes])
-        self._identity = hashlib.sha256(inputs.encode() + learner.parameters.tobytes()).hexdigest()
+        # Only release 1.0's settings are always named, so a new one changes no earlier identity.
+        identifying = {
+            name: value
+            for name, value in self._provenance.items()
+            if name in FIRST_SETTINGS or value != getattr(Plan, name, None)
+        }
+        inputs = repr([identifying, [path.name for path in data.shards], data.sizes])
+        self._order = learner.stored_order()
+        start = learner.parameters[self._order].tobytes()
+        self._identity = hashlib.sha256(inputs.encode() + start).hexdigest()
         if self.checkpoint.exists():
             self._resume()
 
     def run(self, threads: int, report: Callable[["Fit"], None] = lambda _: None) -> Model:
         """Write and return the fitted model. `report` is called after every step."""
-        self._save()  # finds an unwritable folder before the work, not after
-        try:
-            self._take_steps(threads, report)
-        except KeyboardInterrupt:
-            self._save()
-            raise
+        gradients = [view(aligned_copy(np.zeros_like(self._adam.means))) for _ in range(threads)]
+        with (
+            saving_regularly(self._save) as save_if_due,
+            ThreadPoolExecutor(threads) as pool,
+            ThreadPoolExecutor(1) as conductor,  # out of signals' reach, so no step is half taken
+        ):
+            batches = self.data.batches(self.plan.batch_size, self.plan.seed, self.step, pool.map)
+            while self.step < self.steps:
+                conductor.submit(self._take_step, pool, next(batches), gradients).result()
+                save_if_due()
+                report(self)
         provenance = self._provenance | {"validation_loss": self.curve[-1].validation_loss}
         model = dataclasses.replace(self.learner.model(), provenance=provenance)
         write_model(self.output, model)
@@ -98,26 +112,17 @@ class Fit:
         self.checkpoint.unlink()
         return model
 
-    def _take_steps(self, threads: int, report: Callable[["Fit"], None]) -> None:
-        gradients = [view(aligned_copy(np.zeros_like(self._adam.means))) for _ in range(threads)]
-        batches = self.data.batches(self.plan.batch_size, self.plan.seed, self.step)
-        loss, seen, last_saved = 0.0, 0, time.monotonic()
-        with ThreadPoolExecutor(threads) as pool:
-            while self.step < self.steps:
-                batch = next(batches)
-                loss += self._study(pool, batch, gradients, wants_gradient=True)
-                seen += len(batch)
-                self._descend(gradients)
-                if self.step * CURVE_POINTS // self.steps > len(self.curve):
-                    held_out = self.data.validation
-                    unseen = self._study(pool, held_out, gradients, wants_gradient=False)
-                    samples = self.step * self.plan.batch_size
-                    self.curve.append(CurvePoint(samples, loss / seen, unseen / len(held_out)))
-                    loss, seen = 0.0, 0
-                if time.monotonic() - last_saved > CHECKPOINT_SECONDS:
-                    self._save()
-                    last_saved = time.monotonic()
-                report(self)
+    def _take_step(
+        self, pool: ThreadPoolExecutor, batch: NDArray[Any], gradients: list[NDArray[Any]]
+    ) -> None:
+        self._loss += self._study(pool, batch, gradients, wants_gradient=True)
+        self._seen += len(batch)
+        self._descend(pool, gradients)
+        if self.step * CURVE_POINTS // self.steps > len(self.curve):
+            held_out, samples = self.data.validation, self.step * self.plan.batch_size
+            unseen = self._study(pool, held_out, gradients, wants_gradient=False)
+            self.curve.append(CurvePoint(samples, self._loss / self._seen, unseen / len(held_out)))
+            self._loss, self._seen = 0.0, 0
 
     def _study(
         self,
@@ -138,20 +143,17 @@ class Fit:
             self.learner.study(share, objective, gradient)
             return objective.loss
 
-        if len(gradients) == 1:
-            return study(samples, gradients[0])
         return sum(pool.map(study, np.array_split(samples, len(gradients)), gradients))
 
-    def _descend(self, gradients: list[NDArray[Any]]) -> None:
-        total, *others = gradients
-        for other in others:
-            total += other
-            other[:] = 0
+    def _descend(self, pool: ThreadPoolExecutor, gradients: list[NDArray[Any]]) -> None:
         self.step += 1
         done = self.step / (self.steps + 1)
         rate = self.plan.learning_rate or self.learner.learning_rate
         rate *= min(done / WARM_UP_SHARE, 1) * (1 + math.cos(math.pi * done)) / 2
-        self._adam.step(total, self.step, rate)
+        shares, size = len(gradients), len(self.learner.parameters)
+        parts = [slice(size * n // shares, size * (n + 1) // shares) for n in range(shares)]
+        list(pool.map(lambda part: self._adam.step(part, gradients, self.step, rate), parts))
+        list(pool.map(lambda share: self.learner.settle(share, shares), range(shares)))
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         adam = self._adam
@@ -160,20 +162,29 @@ class Fit:
     def _save(self) -> None:
         curve = [dataclasses.astuple(point) for point in self.curve]
         details = {"identity": self._identity, "step": self.step, "curve": curve}
-        CHECKPOINT.write(self.checkpoint, details, self._arrays())
+        arrays = {name: values[self._order] for name, values in self._arrays().items()}
+        CHECKPOINT.write(self.checkpoint, details, arrays)
         self._write_curve()
 
     def _resume(self) -> None:
         saved = CHECKPOINT.read(self.checkpoint)
-        if saved.details["identity"] != self._identity:
+        if saved.details.get("identity") != self._identity:
             raise PlywiseError(
                 f"{self.checkpoint} is from a fit with other data or settings: "
                 "repeat them to resume, or delete it to start again"
             )
-        self.step = saved.details["step"]
-        self.curve = [CurvePoint(*point) for point in saved.details["curve"]]
-        for name, values in self._arrays().items():
-            values[:] = saved.arrays[name]
+        try:
+            self.step = range(self.steps + 1).index(saved.details["step"])
+            self.curve = [
+                CurvePoint(int(n), float(a), float(b)) for n, a, b in saved.details["curve"]
+            ]
+            for name, values in self._arrays().items():
+                values[self._order] = np.asarray_chkfinite(saved.arrays[name]).reshape(values.shape)
+            if self.step == self.steps and not self.curve:
+                raise ValueError("it has no losses")
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
+            raise FileError(f"{self.checkpoint} is damaged: delete it to start again") from error
+        self.learner.settle()
 
     def _write_curve(self) -> None:
         rows = [f"{p.samples},{p.training_loss:.6f},{p.validation_loss:.6f}\n" for p in self.curve]

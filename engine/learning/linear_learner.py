@@ -25,6 +25,12 @@ class LinearLearner:
         self.description: dict[str, Any] = {"model": "linear"}
         self.parameters = (start.weights / SCORE_PER_LOGIT).astype(np.float32).ravel()
 
+    def settle(self, share: int = 0, shares: int = 1) -> None:
+        """Nothing is derived from these parameters."""
+
+    def stored_order(self) -> NDArray[Any]:
+        return np.arange(len(self.parameters))
+
     def study(self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]) -> None:
         arrays = wrap(samples, Sample), wrap(self.parameters), wrap(gradient)
         _study(objective, *arrays, new(Position), new(Features))

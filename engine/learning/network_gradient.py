@@ -1,15 +1,26 @@
-"""The network's loss and gradient, in floating point.
+"""The network's loss and gradient.
 
 A sample touches only the rows of its own pieces, so this needs no matrix library. What limits it
-is memory: it takes a chunk of samples through one strip of neurons at a time, as a strip's
-weights fit in the processor's cache.
+is memory. So it runs on the 16-bit weights that play uses, and takes a chunk of samples through
+one strip of neurons at a time, as a strip's weights fit in the processor's cache. The gradient
+passes straight through the rounding of the weights.
 """
 
-from plywise.engine.board.pieces import COLORS, KING, color_of, type_of
-from plywise.engine.evaluation.network import INPUTS, MAX_WIDTH, bucket_of, input_of, viewpoint
+from plywise.engine.board.pieces import COLORS, KING, Color, color_of, type_of
+from plywise.engine.board.squares import SQUARES, Square
+from plywise.engine.evaluation.king_buckets import LAYOUTS
+from plywise.engine.evaluation.network import (
+    HIDDEN_UNIT,
+    INPUTS,
+    OUTPUT_UNIT,
+    bucket_of,
+    input_of,
+    viewpoint,
+)
 from plywise.engine.jit import (
-    F32,
+    I16,
     I32,
+    U8,
     Array,
     array,
     entry,
@@ -17,144 +28,236 @@ from plywise.engine.jit import (
     kernel,
     lowest_bit,
     popcount,
-    single,
+    prefetch,
+    reference,
     skip,
     struct,
     without_lowest_bit,
 )
-from plywise.engine.jit.vectors import LANES, add_rows, sum_rows
+from plywise.engine.jit.vectors import (
+    FRACTION_BITS,
+    LANES,
+    RUN,
+    Row,
+    add_scaled_rows,
+    change_rows,
+    squared_clipped_dot,
+    squared_clipped_slopes,
+)
 from plywise.engine.learning.objective import Floats, Objective, judge
 from plywise.engine.learning.samples import MAX_PIECES, Sample, nth_piece
 
-BIAS_ROW = INPUTS  # the biases are one more row, which every sample has
-HIDDEN_ROWS = INPUTS + 1
-STRIP = LANES  # neurons
-CHUNK = 64  # samples
-SIDES = CHUNK * COLORS  # each sample's mover, then its other side
-ZERO, ONE = single(0), single(1)
+STRIP = 4 * LANES  # neurons
+CHUNK = 2048  # samples
+SIDES = CHUNK * COLORS
+MOST_ROWS = max(LAYOUTS) * INPUTS
+GROUPS_PER_KING_BUCKET = MAX_PIECES + 1
+GROUPS = max(LAYOUTS) * GROUPS_PER_KING_BUCKET
+WHOLE = 2**FRACTION_BITS
+STEEPEST = WHOLE // RUN - 1  # a chunk's largest slope as a whole number
+FLOATS_PER_LINE = 16
+LOGIT_UNIT = HIDDEN_UNIT * HIDDEN_UNIT * OUTPUT_UNIT
+
+
+@struct
+class Weights:
+    """The parameters are rows of `width`, and then the output biases.
+
+    The rows are the inputs of each king bucket, the hidden biases, two for each output bucket and,
+    if there are several king buckets, the factoriser's inputs, which are added to those of each.
+    """
+
+    width: int
+    buckets: int
+    is_mirrored: bool
+    king_buckets: Array[U8] = array(SQUARES)
+    bias_row: int
+    factor_row: int
+    parameters: Floats
+    rounded: Array[I16]  # all rows before the factoriser's, by strip, then row
+
+
+@struct
+class Side:
+    """One side's view of one sample."""
+
+    sample: I32
+    output_row: I32
+    row_count: I32
+    rows: Array[I32] = array(MAX_PIECES)  # where in a strip each begins
 
 
 @struct
 class Pass:
-    """A chunk's way through the network.
+    """A chunk's way through the network."""
 
-    The parameters are the strips, each with its hidden rows and then its output rows, and last
-    the output biases.
-    """
-
-    sums: Array[Floats] = array(MAX_WIDTH // STRIP, SIDES * STRIP)
-    logits: Floats = array(CHUNK)
-    slopes: Floats = array(CHUNK)
-    buckets: Array[int] = array(CHUNK)
-    row_counts: Array[int] = array(SIDES)
-    rows: Array[Array[I32]] = array(SIDES, MAX_PIECES + 1)  # where in a strip each side's begin
-    # The reverse: for one row after another, where the sums that it went into begin.
-    uses: Array[I32] = array(SIDES * (MAX_PIECES + 1))
-    first_uses: Array[int] = array(HIDDEN_ROWS + 1)
-    views: Array[int] = array(COLORS)
+    weights: Weights = reference()
+    sums: Array[I16]  # by strip, then side; on the way back, their slopes
     count: int
-    width: int
-    bucket_count: int
-    is_mirrored: bool
+    # Sides of one king bucket and piece count come together, to share rows and loop lengths.
+    sides: Array[Side] = array(SIDES)
+    first_of_group: Array[I32] = array(GROUPS + 1)
+    buckets: Array[int] = array(CHUNK)
+    outputs: Array[int] = array(CHUNK)
+    slopes: Array[float] = array(CHUNK)
+    # For one row after another, where the sums that it went into begin.
+    uses: Array[I32] = array(SIDES * MAX_PIECES)
+    first_uses: Array[I32] = array(MOST_ROWS + 1)
+    kings: Array[Array[U8]] = array(CHUNK, COLORS)
 
 
 @entry
-def study(
-    objective: Objective, samples: Array[Sample], parameters: Floats, gradient: Floats, state: Pass
-) -> None:
-    """Add to the objective's loss, and to `gradient` if it wants one."""
-    strips, strip_size = state.width // STRIP, _output_start(state.bucket_count)
-    output_biases = strips * strip_size
+def study(objective: Objective, samples: Array[Sample], gradient: Floats, state: Pass) -> None:
+    """Add to the objective's loss, and to `gradient` if it wants one.
+
+    The slopes of the hidden biases and of the factoriser are left out: they are sums of the others.
+    """
+    weights = state.weights
+    output_biases = len(weights.parameters) - weights.buckets
     for first in range(0, len(samples), CHUNK):
         state.count = min(len(samples) - first, CHUNK)
+        _group_sides(skip(samples, first), state)
+        for column in range(0, weights.width, STRIP):
+            _forward(state, column)
+        steepest = 0.0
         for number in range(state.count):
-            _find_rows(samples[first + number], number, state)
-            state.logits[number] = parameters[output_biases + state.buckets[number]]
-        for strip in range(strips):
-            _forward(skip(parameters, strip * strip_size), state.sums[strip], state)
-        for number in range(state.count):
-            state.slopes[number] = judge(objective, samples[first + number], state.logits[number])
-        if objective.wants_gradient:
+            bias = output_biases + state.buckets[number]
+            logit = state.outputs[number] / LOGIT_UNIT + weights.parameters[bias]
+            state.slopes[number] = judge(objective, samples[first + number], logit)
+            steepest = max(steepest, abs(state.slopes[number]))
+            if objective.wants_gradient:
+                gradient[bias] += state.slopes[number]
+        if objective.wants_gradient and steepest > 0:
             _find_uses(state)
-            for number in range(state.count):
-                gradient[output_biases + state.buckets[number]] += state.slopes[number]
-            for strip in range(strips):
-                start = strip * strip_size
-                _backward(skip(parameters, start), skip(gradient, start), state.sums[strip], state)
+            for column in range(0, weights.width, STRIP):
+                for king_bucket in range(weights.bias_row // INPUTS):
+                    _backward(state, gradient, column, king_bucket, steepest / STEEPEST)
 
 
 @inline
-def _output_start(bucket: int) -> int:
-    return (HIDDEN_ROWS + bucket * COLORS) * STRIP
+def strip_at(weights: Weights, column: int) -> Row:
+    return skip(weights.rounded, column * weights.factor_row)
+
+
+@kernel
+def _group_sides(samples: Array[Sample], state: Pass) -> None:
+    """A counting sort: each group's marker starts at the group's end and walks back."""
+    markers = state.first_of_group
+    _clear(markers, GROUPS)
+    for number in range(state.count):
+        sample = samples[number]
+        state.buckets[number] = bucket_of(popcount(sample.occupied), state.weights.buckets)
+        state.outputs[number] = 0
+        _find_kings(sample, state.kings[number])
+        for color in range(COLORS):
+            markers[_group_of(sample, color, state.kings[number][color], state.weights)] += 1
+    _accumulate(markers, GROUPS)
+    for number in range(state.count):
+        sample = samples[number]
+        for color in range(COLORS):
+            king = state.kings[number][color]
+            group = _group_of(sample, color, king, state.weights)
+            markers[group] -= 1
+            side, first_output = state.sides[markers[group]], state.weights.bias_row + 1
+            side.sample = number
+            side.output_row = first_output + state.buckets[number] * COLORS + (color != sample.turn)
+            _find_rows(sample, color, king, state.weights, side)
 
 
 @inline
-def _find_rows(sample: Sample, number: int, state: Pass) -> None:
-    state.buckets[number] = bucket_of(popcount(sample.occupied), state.bucket_count)
-    squares, index = sample.occupied, 0
-    while squares:
+def _find_kings(sample: Sample, kings: Array[U8]) -> None:
+    squares = sample.occupied
+    for index in range(popcount(squares)):
         piece = nth_piece(sample, index)
         if type_of(piece) == KING:
-            color = color_of(piece)
-            state.views[color] = viewpoint(color, lowest_bit(squares), state.is_mirrored)
-        squares, index = without_lowest_bit(squares), index + 1
-    for side in range(COLORS):
-        color, rows = sample.turn ^ side, state.rows[number * COLORS + side]
-        squares, index, corner = sample.occupied, 0, state.views[color]
-        while squares:
-            piece = nth_piece(sample, index)
-            rows[index] = input_of(color, corner, piece, lowest_bit(squares)) * STRIP
-            squares, index = without_lowest_bit(squares), index + 1
-        rows[index] = BIAS_ROW * STRIP
-        state.row_counts[number * COLORS + side] = index + 1
+            kings[color_of(piece)] = lowest_bit(squares)
+        squares = without_lowest_bit(squares)
+
+
+@inline
+def _group_of(sample: Sample, color: Color, king: Square, weights: Weights) -> int:
+    king_bucket = weights.king_buckets[king ^ viewpoint(color, king, weights.is_mirrored)]
+    return king_bucket * GROUPS_PER_KING_BUCKET + popcount(sample.occupied)
+
+
+@inline
+def _find_rows(sample: Sample, color: Color, king: Square, weights: Weights, side: Side) -> None:
+    corner, squares = viewpoint(color, king, weights.is_mirrored), sample.occupied
+    first_row = weights.king_buckets[king ^ corner] * INPUTS
+    side.row_count = popcount(squares)
+    for index in range(popcount(squares)):
+        own_input = input_of(color, corner, nth_piece(sample, index), lowest_bit(squares))
+        side.rows[index] = (first_row + own_input) * STRIP
+        squares = without_lowest_bit(squares)
 
 
 @kernel
 def _find_uses(state: Pass) -> None:
-    """A counting sort: each row's marker starts at the end of its uses and walks back."""
+    """A counting sort again, of the sides by each row that they use."""
     markers = state.first_uses
-    for row in range(HIDDEN_ROWS + 1):
-        markers[row] = 0
-    for side in range(state.count * COLORS):
-        for index in range(state.row_counts[side]):
-            markers[state.rows[side][index] // STRIP] += 1
-    for row in range(HIDDEN_ROWS):
-        markers[row + 1] += markers[row]
-    for side in range(state.count * COLORS):
-        for index in range(state.row_counts[side]):
-            row = state.rows[side][index] // STRIP
-            markers[row] -= 1
-            state.uses[markers[row]] = side * STRIP
-
-
-@kernel
-def _forward(strip: Floats, sums: Floats, state: Pass) -> None:
-    for side in range(state.count * COLORS):
-        sum_rows(skip(sums, side * STRIP), strip, state.rows[side], state.row_counts[side], STRIP)
-    for number in range(state.count):
-        own_sums = skip(sums, number * COLORS * STRIP)
-        weights, total = skip(strip, _output_start(state.buckets[number])), ZERO
-        for neuron in range(COLORS * STRIP):
-            clipped = min(max(own_sums[neuron], ZERO), ONE)
-            total += clipped * clipped * weights[neuron]
-        state.logits[number] += total
-
-
-@kernel
-def _backward(strip: Floats, gradient: Floats, sums: Floats, state: Pass) -> None:
-    for number in range(state.count):
-        start, own_sums = _output_start(state.buckets[number]), skip(sums, number * COLORS * STRIP)
-        _propagate(own_sums, skip(strip, start), skip(gradient, start), state.slopes[number])
-    for row in range(HIDDEN_ROWS):
-        first, end = state.first_uses[row], state.first_uses[row + 1]
-        if first < end:
-            add_rows(skip(gradient, row * STRIP), sums, skip(state.uses, first), end - first, STRIP)
+    _clear(markers, state.weights.bias_row)
+    for place in range(state.count * COLORS):
+        side = state.sides[place]
+        for index in range(side.row_count):
+            markers[side.rows[index] // STRIP] += 1
+    _accumulate(markers, state.weights.bias_row)
+    for place in range(state.count * COLORS):
+        side = state.sides[place]
+        for index in range(side.row_count):
+            row = side.rows[index] // STRIP
+            marker = markers[row] - 1
+            markers[row], state.uses[marker] = marker, place * STRIP
 
 
 @inline
-def _propagate(sums: Floats, weights: Floats, weight_slopes: Floats, slope: F32) -> None:
-    """Add to the output weights' gradient, and replace each sum with its own derivative."""
-    for neuron in range(COLORS * STRIP):
-        clipped, weight = min(max(sums[neuron], ZERO), ONE), weights[neuron]
-        weight_slopes[neuron] += slope * clipped * clipped
-        sums[neuron] = slope * weight * (clipped + clipped if clipped < ONE else ZERO)
+def _clear(markers: Array[I32], last: int) -> None:
+    for index in range(last + 1):
+        markers[index] = 0
+
+
+@inline
+def _accumulate(markers: Array[I32], last: int) -> None:
+    for index in range(last):
+        markers[index + 1] += markers[index]
+
+
+@kernel
+def _forward(state: Pass, column: int) -> None:
+    strip, width = strip_at(state.weights, column), min(state.weights.width - column, STRIP)
+    biases = skip(strip, state.weights.bias_row * STRIP)
+    for place in range(state.count * COLORS):
+        side = state.sides[place]
+        sums = skip(state.sums, column * SIDES + place * STRIP)
+        change_rows(sums, biases, strip, side.rows, side.row_count, side.row_count, width)
+        outputs = skip(strip, side.output_row * STRIP)
+        state.outputs[side.sample] += squared_clipped_dot(sums, outputs, HIDDEN_UNIT, width)
+
+
+@kernel
+def _backward(
+    state: Pass, gradient: Floats, column: int, king_bucket: int, slope_unit: float
+) -> None:
+    """For one strip and king bucket. Slopes travel as whole numbers of `slope_unit`."""
+    weights, sums = state.weights, skip(state.sums, column * SIDES)
+    strip, width = strip_at(weights, column), min(weights.width - column, STRIP)
+    starts = skip(state.first_of_group, king_bucket * GROUPS_PER_KING_BUCKET)
+    for place in range(starts[0], starts[GROUPS_PER_KING_BUCKET]):
+        side = state.sides[place]
+        slope = state.slopes[side.sample]
+        squared_clipped_slopes(
+            skip(sums, place * STRIP),
+            skip(strip, side.output_row * STRIP),
+            skip(gradient, side.output_row * weights.width + column),
+            HIDDEN_UNIT,
+            slope / (HIDDEN_UNIT * HIDDEN_UNIT),
+            int(slope / slope_unit),
+            width,
+        )
+    scale = 2 * slope_unit * WHOLE / (HIDDEN_UNIT * OUTPUT_UNIT)  # a square's slope is twice
+    for row in range(king_bucket * INPUTS, (king_bucket + 1) * INPUTS):
+        first, count = state.first_uses[row], state.first_uses[row + 1] - state.first_uses[row]
+        if count > 0:
+            total = skip(gradient, row * weights.width + column)
+            for ahead in range(0, width, FLOATS_PER_LINE):
+                prefetch(total, weights.width + ahead)
+            add_scaled_rows(total, sums, skip(state.uses, first), count, scale, width)

@@ -1,71 +1,105 @@
 """The network in floating point, as a fit sees it."""
 
+import math
+import threading
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.board.pieces import COLORS, PIECES
+from plywise.engine.board.pieces import COLORS, KING, PIECES
 from plywise.engine.board.squares import SQUARES
+from plywise.engine.evaluation.king_buckets import king_buckets_of
 from plywise.engine.evaluation.network import (
     HIDDEN_UNIT,
+    INPUTS,
     MAX_WEIGHT,
+    MAX_WIDTH,
     OUTPUT_UNIT,
     NetworkModel,
+    ShapeError,
     check_shape,
 )
-from plywise.engine.jit import (
-    aligned_copy,
-    new,
-    view,
-    wrap,
-)
-from plywise.engine.learning.network_gradient import BIAS_ROW, HIDDEN_ROWS, STRIP, Pass, study
-from plywise.engine.learning.objective import Objective
+from plywise.engine.jit import I16, aligned_copy, entry, new, new_array, skip, view, wrap
+from plywise.engine.jit.vectors import LANES, round_sums
+from plywise.engine.learning.network_gradient import SIDES, STRIP, Pass, Weights, strip_at, study
+from plywise.engine.learning.objective import Floats, Objective
 from plywise.engine.learning.samples import Sample
 
 # A piece's rows start nearly alike: what tells its squares apart is then learned, not noise.
 PIECE_SPREAD, SQUARE_SPREAD, OUTPUT_SPREAD, INITIAL_BIAS = 0.03, 0.01, 0.05, 0.2
+UNITS = (HIDDEN_UNIT, HIDDEN_UNIT, OUTPUT_UNIT, HIDDEN_UNIT * OUTPUT_UNIT)
+OWN_KING = slice(KING * COLORS * SQUARES, (KING * COLORS + 1) * SQUARES)
+NO_FACTORS = np.zeros(MAX_WIDTH, np.float32)
 
 
 class NetworkLearner:
+    """`Weights` says how its parameters are laid out."""
+
     learning_rate = 0.003
     weight_decay = 0.05
     largest_parameter = MAX_WEIGHT
 
-    def __init__(self, width: int, buckets: int, is_mirrored: bool, seed: int) -> None:
-        check_shape(width, buckets)
-        self.width, self.buckets, self.is_mirrored = width, buckets, is_mirrored
+    def __init__(
+        self, width: int, buckets: int, is_mirrored: bool, seed: int, king_buckets: int = 1
+    ) -> None:
+        check_shape(width, buckets, king_buckets)
         shape = {"width": width, "buckets": buckets, "mirrored": is_mirrored}
         self.description: dict[str, Any] = {"model": "network", **shape}
-        size = (HIDDEN_ROWS + buckets * COLORS) * width + buckets
-        self.parameters = view(aligned_copy(np.zeros(size, np.float32)))
-        hidden, biases, outputs, output_biases = self.parts()
+        self._king_buckets, self._weights = king_buckets, new(Weights)
+        weights = self._weights
+        weights.width, weights.buckets, weights.is_mirrored = width, buckets, is_mirrored
+        view(weights.king_buckets)[:] = king_buckets_of(king_buckets)
+        weights.bias_row = king_buckets * INPUTS
+        rows = weights.factor_row = weights.bias_row + 1 + buckets * COLORS
+        if king_buckets > 1:
+            self.description["king_buckets"] = king_buckets
+            rows += INPUTS
+        self._padded_width = math.ceil(width / STRIP) * STRIP
+        weights.rounded = new_array(I16, weights.factor_row * self._padded_width)
+        weights.parameters = aligned_copy(np.zeros(rows * width + buckets, np.float32))
+        self.parameters = view(weights.parameters)
+        self._own = threading.local()
+
         normal = np.random.default_rng(seed).normal
         by_piece = normal(0, PIECE_SPREAD, (PIECES, width)).repeat(SQUARES, axis=0)
-        hidden[:], biases[:] = by_piece + normal(0, SQUARE_SPREAD, hidden.shape), INITIAL_BIAS
-        outputs[:] = normal(0, OUTPUT_SPREAD, (COLORS, width))  # every bucket starts the same
-        self.set_parts(hidden, biases, outputs, output_biases)
+        hidden = np.tile(by_piece + normal(0, SQUARE_SPREAD, by_piece.shape), (king_buckets, 1))
+        outputs = np.tile(normal(0, OUTPUT_SPREAD, (COLORS, width)), (buckets, 1, 1))
+        self.set_parts(hidden, np.full(width, INITIAL_BIAS), outputs, np.zeros(buckets))
 
     @classmethod
-    def starting_from(cls, model: NetworkModel) -> "NetworkLearner":
+    def starting_from(cls, model: NetworkModel, king_buckets: int | None) -> "NetworkLearner":
+        """In the model's shape, but for the king buckets, which may be split further."""
         buckets, _, width = model.output_weights.shape
-        learner = cls(width, buckets, model.is_mirrored, seed=0)
-        stored = (
-            model.hidden_weights,
-            model.hidden_biases,
-            model.output_weights,
-            model.output_biases,
-        )
+        king_buckets = king_buckets or model.king_buckets
+        learner = cls(width, buckets, model.is_mirrored, 0, king_buckets)
+        if king_buckets < model.king_buckets:
+            raise ShapeError(f"{model.king_buckets} king buckets cannot become {king_buckets}")
+        parents = np.zeros(king_buckets, int)
+        parents[king_buckets_of(king_buckets)] = king_buckets_of(model.king_buckets)
+        hidden = model.hidden_weights.reshape(-1, INPUTS, width)[parents]
+        stored = hidden, model.hidden_biases, model.output_weights, model.output_biases
         pairs = zip(stored, UNITS, strict=True)
-        learner.set_parts(*(np.asarray(values) / unit for values, unit in pairs))
+        learner.set_parts(*(np.asarray(part) / unit for part, unit in pairs))
         return learner
 
+    def settle(self, share: int = 0, shares: int = 1) -> None:
+        """Call after the parameters change, once for each share of the work."""
+        rows = self._weights.factor_row
+        first, end = rows * share // shares, rows * (share + 1) // shares
+        _round_rows(self._weights, wrap(NO_FACTORS), first, end)
+
     def study(self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]) -> None:
-        state = new(Pass)
-        state.width, state.bucket_count = self.width, self.buckets
-        state.is_mirrored = self.is_mirrored
-        study(objective, wrap(samples, Sample), wrap(self.parameters), wrap(gradient), state)
+        if not hasattr(self._own, "state"):
+            self._own.state = new(Pass)
+            self._own.state.weights = self._weights
+            self._own.state.sums = new_array(I16, SIDES * self._padded_width)
+        study(objective, wrap(samples, Sample), wrap(gradient), self._own.state)
+        if objective.wants_gradient:
+            hidden, biases, _, factors = self._split(gradient)
+            hidden[:, OWN_KING].sum(axis=(0, 1), out=biases)  # every side has its king somewhere
+            if self._king_buckets > 1:
+                hidden.sum(axis=0, out=factors)
 
     def model(self) -> NetworkModel:
         hidden, biases, outputs, output_biases = (
@@ -76,23 +110,52 @@ class NetworkLearner:
             biases.astype(np.int16),
             outputs.astype(np.int16),
             output_biases.astype(np.int32),
-            self.is_mirrored,
+            self._weights.is_mirrored,
         )
 
     def parts(self) -> tuple[NDArray[Any], ...]:
         """Copies of the hidden weights and biases, and the output weights and biases."""
-        rows = self._rows().copy().reshape(-1, self.width)
-        outputs = rows[HIDDEN_ROWS:].reshape(self.buckets, COLORS, self.width)
-        return rows[:BIAS_ROW], rows[BIAS_ROW], outputs, self.parameters[-self.buckets :].copy()
+        hidden, biases, outputs, factors = self._split(self.parameters.copy())
+        if self._king_buckets > 1:
+            hidden = (hidden + factors).clip(-MAX_WEIGHT, MAX_WEIGHT)
+        output_biases = self.parameters[-self._weights.buckets :].copy()
+        return hidden.reshape(-1, self._weights.width), biases, outputs, output_biases
 
     def set_parts(self, *parts: NDArray[Any]) -> None:
-        *weights, self.parameters[-self.buckets :] = parts
-        self._rows().flat[:] = np.concatenate([part.ravel() for part in weights])
+        hidden, biases, outputs, factors = self._split(self.parameters)
+        given, biases[:], outputs[:], self.parameters[-self._weights.buckets :] = parts
+        hidden[:] = given.reshape(hidden.shape)
+        if self._king_buckets > 1:
+            factors[:] = hidden.mean(axis=0)
+            hidden -= factors
+        self.settle()
 
-    def _rows(self) -> NDArray[Any]:
-        """A view of the parameters by row, then strip."""
-        strips = self.parameters[: -self.buckets].reshape(self.width // STRIP, -1, STRIP)
-        return strips.swapaxes(0, 1)
+    def stored_order(self) -> NDArray[Any]:
+        """The parameters' indices as a checkpoint has them: by strip of 32 neurons, then row."""
+        indices, buckets = np.arange(len(self.parameters)), self._weights.buckets
+        by_row = indices[:-buckets].reshape(-1, self._weights.width // LANES, LANES)
+        return np.append(by_row.swapaxes(0, 1), indices[-buckets:])
+
+    def _split(self, values: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+        """Views of the king buckets' rows, the hidden biases, the outputs and the factoriser."""
+        weights = self._weights
+        rows = values[: -weights.buckets].reshape(-1, weights.width)
+        return (
+            rows[: weights.bias_row].reshape(-1, INPUTS, weights.width),
+            rows[weights.bias_row],
+            rows[weights.bias_row + 1 : weights.factor_row].reshape(-1, COLORS, weights.width),
+            rows[weights.factor_row :],
+        )
 
 
-UNITS = (HIDDEN_UNIT, HIDDEN_UNIT, OUTPUT_UNIT, HIDDEN_UNIT * OUTPUT_UNIT)
+@entry
+def _round_rows(weights: Weights, no_factors: Floats, first: int, end: int) -> None:
+    width = weights.width
+    for row in range(first, end):
+        own, factors = skip(weights.parameters, row * width), no_factors
+        if row < weights.bias_row and weights.bias_row > INPUTS:
+            factors = skip(weights.parameters, (weights.factor_row + row % INPUTS) * width)
+        unit = HIDDEN_UNIT if row <= weights.bias_row else OUTPUT_UNIT
+        for column in range(0, width, STRIP):
+            out, count = skip(strip_at(weights, column), row * STRIP), min(width - column, STRIP)
+            round_sums(out, skip(own, column), skip(factors, column), MAX_WEIGHT, unit, count)

@@ -4,7 +4,7 @@ from plywise.engine.board.moves import NO_MOVE, Move, append_move
 from plywise.engine.board.position import is_quiet
 from plywise.engine.evaluation.scale import CENTIPAWNS_PER_LOGIT, SCORE_PER_LOGIT
 from plywise.engine.evaluation.weights_file import Model
-from plywise.engine.jit import copy_struct, entry, kernel
+from plywise.engine.jit import copy_struct, entry, inline, kernel
 from plywise.engine.jit.random import happens
 from plywise.engine.learning.recording import (
     Recorder,
@@ -61,13 +61,18 @@ def play_game(recorder: Recorder, worker: Worker, depth: int, nodes: int) -> Non
             play(recorder, move)
 
 
+@inline
+def set_root(worker: Worker, recorder: Recorder) -> None:
+    copy_struct(position_at(worker, 0), recorder.position)
+    worker.root.earlier_keys = min(recorder.ply, GAME_KEYS)
+    for back in range(1, worker.root.earlier_keys + 1):
+        worker.keys[GAME_KEYS - back] = recorder.keys[recorder.ply - back]
+
+
 @kernel
 def _best_move(recorder: Recorder, worker: Worker, depth: int, nodes: int, excluded: Move) -> Move:
     root = worker.root
-    copy_struct(position_at(worker, 0), recorder.position)
-    root.earlier_keys = min(recorder.ply, GAME_KEYS)
-    for back in range(1, root.earlier_keys + 1):
-        worker.keys[GAME_KEYS - back] = recorder.keys[recorder.ply - back]
+    set_root(worker, recorder)
     root.allowed.count = 0
     for index in range(recorder.legal.count):
         if recorder.legal.moves[index] != excluded:

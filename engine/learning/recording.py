@@ -58,6 +58,8 @@ class Recorder:
     is_playing: bool
     ply: int
     keys: Array[int] = array(MAX_GAME_PLIES + 1)
+    moves: Array[Move] = array(MAX_GAME_PLIES)
+    result_for_white: int
     decisive_score: int
     decisive_streak: int
     level_streak: int
@@ -68,16 +70,19 @@ class Recorder:
     samples: Array[Sample]
 
 
-def new_recorder(
-    seed: str, size: int, random_plies: int, exploration: float
-) -> tuple[Recorder, NDArray[Any]]:
-    """A recorder, and the samples that it will fill."""
-    recorder, samples = new(Recorder), np.zeros(size, SAMPLE)
+def new_recorder(seed: str, random_plies: int, exploration: float) -> Recorder:
+    recorder = new(Recorder)
     load_board(recorder.start, chess.Board())
     recorder.random.seed = signed(int.from_bytes(hashlib.sha256(seed.encode()).digest()))
     recorder.random_plies, recorder.exploration = random_plies, exploration
+    return recorder
+
+
+def make_room(recorder: Recorder, size: int) -> NDArray[Any]:
+    """The samples that the recorder will fill."""
+    samples = np.zeros(size, SAMPLE)
     recorder.samples = wrap(samples, Sample)
-    return recorder, samples
+    return samples
 
 
 @inline
@@ -135,6 +140,7 @@ def play(recorder: Recorder, move: Move) -> None:
     position = recorder.position
     copy_struct(recorder.scratch, position)
     make_move(recorder.scratch, move, position)
+    recorder.moves[recorder.ply] = move
     recorder.ply += 1
     recorder.keys[recorder.ply] = position.key
     generate_legal_moves(position, recorder.legal)
@@ -163,6 +169,6 @@ def _end_game(recorder: Recorder, result_for_mover: int) -> None:
     for index in range(recorder.first_of_game, recorder.count):
         sample = recorder.samples[index]
         sample.result = for_white if sample.turn == WHITE else -for_white
-    recorder.first_of_game = recorder.count
+    recorder.result_for_white, recorder.first_of_game = for_white, recorder.count
     recorder.games += 1
     recorder.is_playing = False

@@ -13,7 +13,8 @@ from plywise.engine.evaluation.weights_file import Model, read_model, write_mode
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.learning.dataset import Dataset
 from plywise.engine.learning.fitting import Fit, Plan, learner_for
-from plywise.engine.learning.generation import Recipe, SelfPlay, generate
+from plywise.engine.learning.generation import generate
+from plywise.engine.learning.labellers import Recipe, SelfPlay
 from plywise.engine.learning.shards import find_shards
 
 FORMAT_VERSION = 1

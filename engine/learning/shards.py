@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from plywise.engine.board.pieces import COLORS, KING, PIECES, piece_of
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import Format
+from plywise.engine.files.container import Format, read_any
 from plywise.engine.jit import Array, entry, popcount, wrap
-from plywise.engine.learning.samples import MAX_PIECES, SAMPLE, Sample, nth_piece
+from plywise.engine.learning.samples import LOSS, MAX_PIECES, SAMPLE, WIN, Sample, nth_piece
+from plywise.engine.learning.walks import STEP, samples_along
 
 SHARD = Format("training data", 1)
+WALK = Format("training walk", 1)
 SUFFIX = ".shard"
 
 
@@ -34,17 +36,33 @@ def find_shards(places: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def write_shard(path: Path, origin: Mapping[str, Any], samples: NDArray[Any]) -> None:
-    SHARD.write(path, origin, {"samples": samples.view(np.uint8)})
+def write_shard(path: Path, origin: Mapping[str, Any], contents: NDArray[Any]) -> None:
+    """`contents` is samples, or the steps of a walk."""
+    if contents.dtype == STEP:
+        WALK.write(path, origin, {"steps": contents.view(np.uint8)})
+    else:
+        SHARD.write(path, origin, {"samples": contents.view(np.uint8)})
+
+
+def origin_of(path: Path) -> dict[str, Any]:
+    """How a shard was made."""
+    return read_any(path, SHARD, WALK).details
 
 
 def read_shard(path: Path) -> tuple[dict[str, Any], NDArray[Any]]:
     """How a shard was made, and its samples."""
-    contents = SHARD.read(path)
-    raw = contents.arrays.get("samples")
-    if raw is None or raw.nbytes % SAMPLE.itemsize or not _are_sound(wrap(raw, Sample)):
+    contents = read_any(path, SHARD, WALK)
+    name, record = ("steps", STEP) if contents.kind == WALK.kind else ("samples", SAMPLE)
+    raw, samples = contents.arrays.get(name), None
+    if raw is not None and raw.nbytes % record.itemsize == 0:
+        records = np.frombuffer(raw, record)
+        if record == STEP:
+            samples = samples_along(records)
+        elif _are_sound(wrap(records, Sample)):
+            samples = records
+    if samples is None:
         raise FileError(f"{path} is damaged: it holds impossible positions")
-    return contents.details, raw.view(SAMPLE)
+    return contents.details, samples
 
 
 @entry
@@ -53,6 +71,8 @@ def _are_sound(samples: Array[Sample]) -> bool:
     for number in range(len(samples)):
         sample = samples[number]
         if popcount(sample.occupied) > MAX_PIECES or sample.turn >= COLORS:
+            return False
+        if not LOSS <= sample.result <= WIN:
             return False
         kinds = 0
         for index in range(popcount(sample.occupied)):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from plywise.engine.limits import Limits
 from plywise.engine.search import tunables
 
+PERCENT = 100
+
 
 @dataclass(frozen=True)
 class TimeBudget:
@@ -20,15 +22,17 @@ def budget_for(limits: Limits, overhead: float) -> TimeBudget:
     soft = hard = math.inf
     if clock := limits.clock:
         available = max(clock.remaining - overhead, 0)
-        available -= min(tunables.RESERVE_SECONDS, tunables.MOST_IN_RESERVE * available)
+        available -= min(tunables.RESERVE_SECONDS, tunables.MOST_IN_RESERVE / PERCENT * available)
         moves_left = tunables.EXPECTED_MOVES_LEFT
         if clock.moves_to_go and clock.moves_to_go > 0:
             moves_left = min(clock.moves_to_go, moves_left)
-        income = tunables.INCREMENT_SHARE * max(clock.increment - overhead, 0)
+        income = tunables.INCREMENT_SHARE / PERCENT * max(clock.increment - overhead, 0)
         share = available / moves_left + income
         # The increment arrives only after the move, so it is never spent in advance.
-        hard = min(tunables.HARD_MULTIPLE * share, tunables.MOST_OF_CLOCK * available)
-        soft = min(tunables.SOFT_SHARE * share, hard)
+        hard = min(
+            tunables.HARD_MULTIPLE / PERCENT * share, tunables.MOST_OF_CLOCK / PERCENT * available
+        )
+        soft = min(tunables.SOFT_SHARE / PERCENT * share, hard)
     if limits.seconds is not None:
         hard = min(hard, max(limits.seconds - overhead, limits.seconds / 2))
     return TimeBudget(soft, hard)
@@ -38,6 +42,6 @@ def urgency(stable_depths: int, best_move_node_share: float, score_drop: int) ->
     """The factor on the soft limit: more when the choice wavers, has rivals, or is going badly."""
     stability = tunables.STABILITY_FACTORS[min(stable_depths, len(tunables.STABILITY_FACTORS) - 1)]
     rivalry = tunables.NODE_SHARE_BASE - tunables.NODE_SHARE_SLOPE * best_move_node_share
-    least, most = tunables.SCORE_FACTOR_RANGE
-    worry = min(max(1 + score_drop / tunables.SCORE_DROP_TO_DOUBLE, least), most)
-    return stability * rivalry * worry
+    worry = PERCENT * (1 + score_drop / tunables.SCORE_DROP_TO_DOUBLE)
+    worry = min(max(worry, tunables.LEAST_SCORE_FACTOR), tunables.MOST_SCORE_FACTOR)
+    return stability / PERCENT * rivalry / PERCENT * worry / PERCENT

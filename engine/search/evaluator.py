@@ -10,7 +10,15 @@ from plywise.engine.board.position import Position
 from plywise.engine.evaluation.bare_king import faces_bare_king, mating_progress
 from plywise.engine.evaluation.features import Features
 from plywise.engine.evaluation.linear import LinearWeights, evaluate_linear
-from plywise.engine.evaluation.network import Network, output, refresh, update, viewpoint_in
+from plywise.engine.evaluation.network import (
+    Network,
+    RefreshCache,
+    empty_cache,
+    output,
+    refresh,
+    update,
+    zone_of,
+)
 from plywise.engine.jit import (
     I16,
     Array,
@@ -43,6 +51,7 @@ class Evaluator:
     network: Network = reference()
     linear: LinearWeights = reference()
     accumulators: Array[I16]
+    cache: RefreshCache
     features: Features
     steps: Array[Step] = array(MAX_PLY + 1)
 
@@ -52,6 +61,7 @@ def install(evaluator: Evaluator, weights: Network | LinearWeights) -> None:
     if isinstance(weights, Network):
         evaluator.network = weights
         evaluator.accumulators = new_array(I16, (MAX_PLY + 1) * COLORS * weights.width)
+        empty_cache(evaluator.cache, weights)
     else:
         evaluator.linear = weights
 
@@ -111,9 +121,9 @@ def _accumulator(evaluator: Evaluator, ply: int, side: Color) -> Row:
     if step.accumulator_starts[side] == STALE:
         start = (ply * COLORS + side) * network.width
         out, before = skip(evaluator.accumulators, start), evaluator.steps[max(ply - 1, 0)]
-        view = viewpoint_in(network, step.position, side)
-        if ply == 0 or view != viewpoint_in(network, before.position, side):
-            refresh(network, step.position, side, out)
+        zone = zone_of(network, step.position, side)
+        if ply == 0 or zone != zone_of(network, before.position, side):
+            refresh(network, evaluator.cache, step.position, side, out)
         else:
             old = _accumulator(evaluator, ply - 1, side)
             if step.move == NO_MOVE:

@@ -19,10 +19,10 @@ from plywise.engine.board.position import (
     occupancy,
     straight_sliders,
 )
-from plywise.engine.jit import bit, inline, kernel, lowest_bit, table
+from plywise.engine.jit import bit, inline, kernel, lowest_bit
 from plywise.engine.search import tunables
 
-VALUE = table(tunables.EXCHANGE_VALUES)
+VALUE = tunables.EXCHANGE_VALUES
 
 
 @inline

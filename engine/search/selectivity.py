@@ -10,7 +10,7 @@ from plywise.engine.board.position import (
     is_quiet,
 )
 from plywise.engine.board.squares import contains
-from plywise.engine.jit import I16, grid, inline, popcount
+from plywise.engine.jit import I32, grid, inline, popcount
 from plywise.engine.search import tunables
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, NO_BOUND
@@ -20,16 +20,8 @@ from plywise.engine.search.threats import gives_direct_check
 
 TABULATED = 64  # depths and move counts
 LOGS = [math.log(max(number, 1)) for number in range(TABULATED)]
-BASE_REDUCTION = grid(
-    (
-        [
-            round(tunables.REDUCTION_BASE + tunables.REDUCTION_PER_LOG_PRODUCT * depth * count)
-            for count in LOGS
-        ]
-        for depth in LOGS
-    ),
-    I16,
-)
+LOG_UNIT = 2**26
+LOG_PRODUCTS = grid(([round(LOG_UNIT * depth * count) for count in LOGS] for depth in LOGS), I32)
 
 
 @inline
@@ -118,7 +110,9 @@ def may_be_singular(worker: Worker, ply: int, depth: int) -> bool:
 
 @inline
 def base_reduction(depth: int, moves_seen: int) -> int:
-    return BASE_REDUCTION[min(depth, TABULATED - 1)][min(moves_seen, TABULATED - 1)]
+    product = LOG_PRODUCTS[min(depth, TABULATED - 1)][min(moves_seen, TABULATED - 1)]
+    growth = (tunables.REDUCTION_PER_LOG_PRODUCT * product + LOG_UNIT // 2) // LOG_UNIT
+    return tunables.REDUCTION_BASE + growth
 
 
 @inline

@@ -19,11 +19,9 @@ from plywise.engine.board.pieces import (
 )
 from plywise.engine.board.position import Position, king_square, occupancy, pieces
 from plywise.engine.board.squares import Bitboard, contains
-from plywise.engine.jit import inline, kernel, lowest_bit, table, without_lowest_bit
+from plywise.engine.jit import inline, kernel, lowest_bit, without_lowest_bit
 from plywise.engine.search import tunables
 from plywise.engine.search.state import Threats
-
-ESCAPE_MERIT = table(tunables.ESCAPE_MERITS)
 
 
 @kernel
@@ -70,7 +68,8 @@ def tactical_merit(position: Position, threats: Threats, move: Move) -> int:
     origin, target = origin_of(move), target_of(move)
     mover = type_of(position.piece_on[origin])
     unsafe = threats.by_cheaper[mover]
-    merit = ESCAPE_MERIT[mover] * (int(contains(unsafe, origin)) - int(contains(unsafe, target)))
+    escapes = int(contains(unsafe, origin)) - int(contains(unsafe, target))
+    merit = tunables.ESCAPE_MERITS[mover] * escapes
     return merit + tunables.SAFE_CHECK_MERIT * contains(
         threats.checking[mover] & ~threats.attacked, target
     )

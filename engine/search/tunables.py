@@ -1,121 +1,152 @@
-"""Every number that shapes the search. Margins are scores, depths are plies."""
+"""Every number that shapes the search. Margins are scores, depths are plies.
+
+A `tunable` is its value, and the least and most that tuning may try. Plain numbers are units and
+safeguards, which games cannot judge.
+"""
+
+from plywise.engine.jit.tuning import Tunable, tunable, tunable_table
 
 # Aspiration windows
-ASPIRATION_DEPTH = 4
-ASPIRATION_WINDOW = 20
-ASPIRATION_SCORE_DIVISOR = 32
-ASPIRATION_GROWTH_PERCENT = 145
-MAX_FAIL_HIGH_SHORTCUT = 3
+ASPIRATION_DEPTH = tunable(4, 2, 8)
+ASPIRATION_WINDOW = tunable(20, 6, 60)
+ASPIRATION_SCORE_DIVISOR = tunable(32, 12, 96)
+ASPIRATION_GROWTH_PERCENT = tunable(145, 120, 220)
+MAX_FAIL_HIGH_SHORTCUT = tunable(3, 0, 5)
 
 # Pruning a whole node
-REVERSE_FUTILITY_DEPTH = 9
-REVERSE_FUTILITY_MARGIN = 75
-LEAST_REVERSE_FUTILITY_MARGIN = 20
-CORRECTION_PER_MARGIN = 2  # a much corrected evaluation is trusted less
-RAZORING_DEPTH = 4
-RAZORING_MARGIN = 330
-NULL_MOVE_DEPTH = 3
-NULL_MOVE_LEAD = 150
-NULL_MOVE_LEAD_PER_PLY = 22
-NULL_MOVE_REDUCTION = 4
-NULL_MOVE_DEPTH_DIVISOR = 3
-NULL_MOVE_SURPLUS_PER_PLY = 200
-NULL_MOVE_MAX_SURPLUS_PLIES = 3
-NULL_MOVE_VERIFICATION_DEPTH = 14
-ZUGZWANG_PIECES = 1  # with this few besides king and pawns, every null move is verified
-PROBCUT_DEPTH = 5
-PROBCUT_MARGIN = 220
-PROBCUT_REDUCTION = 4
-INTERNAL_REDUCTION_DEPTH = 4
+REVERSE_FUTILITY_DEPTH = tunable(9, 5, 14)
+REVERSE_FUTILITY_MARGIN = tunable(75, 35, 150)
+LEAST_REVERSE_FUTILITY_MARGIN = tunable(20, 0, 70)
+CORRECTION_PER_MARGIN = tunable(2, 1, 6)  # a much corrected evaluation is trusted less
+RAZORING_DEPTH = tunable(4, 1, 8)
+RAZORING_MARGIN = tunable(330, 150, 600)
+NULL_MOVE_DEPTH = tunable(3, 2, 5)
+NULL_MOVE_LEAD = tunable(150, 0, 350)
+NULL_MOVE_LEAD_PER_PLY = tunable(22, 5, 50)
+NULL_MOVE_REDUCTION = tunable(4, 2, 6)
+NULL_MOVE_DEPTH_DIVISOR = tunable(3, 2, 6)
+NULL_MOVE_SURPLUS_PER_PLY = tunable(200, 80, 400)
+NULL_MOVE_MAX_SURPLUS_PLIES = tunable(3, 1, 6)
+NULL_MOVE_VERIFICATION_DEPTH = tunable(14, 8, 20)
+ZUGZWANG_PIECES = tunable(
+    1, 0, 3
+)  # with this few besides king and pawns, every null move is verified
+PROBCUT_DEPTH = tunable(5, 4, 8)
+PROBCUT_MARGIN = tunable(220, 100, 400)
+PROBCUT_REDUCTION = tunable(4, 3, 5)
+INTERNAL_REDUCTION_DEPTH = tunable(4, 2, 8)
 
 # Pruning one move
-LATE_MOVE_BASE = 3
-FUTILITY_DEPTH = 8
-FUTILITY_BASE = 140
-FUTILITY_MARGIN = 110
-HISTORY_PRUNING_DEPTH = 4
-HISTORY_PRUNING_MARGIN = 3500
-QUIET_EXCHANGE_MARGIN = 22  # times depth squared
-NOISY_EXCHANGE_MARGIN = 95  # times depth
+LATE_MOVE_BASE = tunable(3, 1, 8)
+FUTILITY_DEPTH = tunable(8, 4, 14)
+FUTILITY_BASE = tunable(140, 40, 300)
+FUTILITY_MARGIN = tunable(110, 50, 220)
+HISTORY_PRUNING_DEPTH = tunable(4, 1, 8)
+HISTORY_PRUNING_MARGIN = tunable(3500, 1000, 8000)
+QUIET_EXCHANGE_MARGIN = tunable(22, 8, 50)  # times depth squared
+NOISY_EXCHANGE_MARGIN = tunable(95, 40, 200)  # times depth
 MATE_HUNT_PLIES = 13  # once a mate this short is known, pruning all but stops
 MATE_HUNT_PRUNING_DEPTH = 2  # but this near the horizon, only checks are tried
 
 # Extensions
-SINGULAR_DEPTH = 6
-SINGULAR_HASH_DEPTH_SLACK = 3
-SINGULAR_MARGIN = 1  # per ply of depth
-DOUBLE_EXTENSION_MARGIN = 18
-MAX_DOUBLE_EXTENSIONS = 7
+SINGULAR_DEPTH = tunable(6, 4, 10)
+SINGULAR_HASH_DEPTH_SLACK = tunable(3, 1, 5)
+SINGULAR_MARGIN = tunable(1, 1, 4)  # per ply of depth
+DOUBLE_EXTENSION_MARGIN = tunable(18, 4, 60)
+MAX_DOUBLE_EXTENSIONS = tunable(7, 3, 12)
 
 # Late move reductions, in 1024ths of a ply
 REDUCTION_UNIT = 1024
-REDUCTION_BASE = 850
-REDUCTION_PER_LOG_PRODUCT = 430
-NOISY_REDUCTION_RELIEF = 1000
-PRINCIPAL_REDUCTION_RELIEF = 1024
-CHECK_REDUCTION_RELIEF = 900
-KILLER_REDUCTION_RELIEF = 700
-CUT_NODE_REDUCTION = 1500
-NOT_IMPROVING_REDUCTION = 700
-NOISY_HASH_MOVE_REDUCTION = 800
-EASY_CUTOFFS_REDUCTION = 800
-EASY_CUTOFFS = 3
-HISTORY_PER_REDUCTION_UNIT = 10
-REDUCTION_RELIEF_PER_CORRECTION = 7
-DEEPER_SEARCH_MARGIN = 55
-HINDSIGHT_EXTENSION_REDUCTION = 3  # in whole plies
-HINDSIGHT_REDUCTION_GAIN = 150
+REDUCTION_BASE = tunable(850, 300, 1500)
+REDUCTION_PER_LOG_PRODUCT = tunable(430, 280, 620)
+NOISY_REDUCTION_RELIEF = tunable(1000, 0, 2000)
+PRINCIPAL_REDUCTION_RELIEF = tunable(1024, 0, 2000)
+CHECK_REDUCTION_RELIEF = tunable(900, 0, 2000)
+KILLER_REDUCTION_RELIEF = tunable(700, 0, 1600)
+CUT_NODE_REDUCTION = tunable(1500, 500, 2800)
+NOT_IMPROVING_REDUCTION = tunable(700, 0, 1600)
+NOISY_HASH_MOVE_REDUCTION = tunable(800, 0, 1800)
+EASY_CUTOFFS_REDUCTION = tunable(800, 0, 1800)
+EASY_CUTOFFS = tunable(3, 1, 6)
+HISTORY_PER_REDUCTION_UNIT = tunable(10, 5, 20)
+REDUCTION_RELIEF_PER_CORRECTION = tunable(7, 0, 16)
+DEEPER_SEARCH_MARGIN = tunable(55, 15, 140)
+HINDSIGHT_EXTENSION_REDUCTION = tunable(3, 2, 5)  # in whole plies
+HINDSIGHT_REDUCTION_GAIN = tunable(150, 40, 320)
 
 # Quiescence
-QUIESCENCE_FUTILITY_MARGIN = 180
-QUIESCENCE_EXCHANGE_FLOOR = -30
-QUIESCENCE_MOVES = 3  # beyond these, only recaptures
+QUIESCENCE_FUTILITY_MARGIN = tunable(180, 60, 380)
+QUIESCENCE_EXCHANGE_FLOOR = tunable(-30, -140, 0)
+QUIESCENCE_MOVES = tunable(3, 1, 6)  # beyond these, only recaptures
 
-# Move ordering. Exchange values are by piece type, then none.
-EXCHANGE_VALUES = (100, 330, 330, 520, 1000, 0, 0)
-VICTIM_WEIGHT = 16
-CAPTURE_HISTORY_PER_EXCHANGE_POINT = 64
-ESCAPE_MERITS = (0, 8000, 8000, 12000, 16000, 0)
-SAFE_CHECK_MERIT = 8000
+# Move ordering. The tables are by piece type, then none.
+PAWN_VALUE = tunable(100, 60, 160)
+MINOR_VALUE = tunable(330, 250, 480)
+ROOK_VALUE = tunable(520, 480, 750)
+QUEEN_VALUE = tunable(1000, 800, 1400)
+EXCHANGE_VALUES = tunable_table(PAWN_VALUE, MINOR_VALUE, MINOR_VALUE, ROOK_VALUE, QUEEN_VALUE, 0, 0)
+VICTIM_WEIGHT = tunable(16, 6, 32)
+CAPTURE_HISTORY_PER_EXCHANGE_POINT = tunable(64, 24, 128)
+MINOR_ESCAPE = tunable(8000, 2000, 16000)
+ROOK_ESCAPE = tunable(12000, 4000, 22000)
+QUEEN_ESCAPE = tunable(16000, 6000, 30000)
+ESCAPE_MERITS = tunable_table(0, MINOR_ESCAPE, MINOR_ESCAPE, ROOK_ESCAPE, QUEEN_ESCAPE, 0)
+SAFE_CHECK_MERIT = tunable(8000, 0, 18000)
 MAX_HISTORY = 16384
-HISTORY_BONUS_PER_PLY = 220
-HISTORY_BONUS_OFFSET = 110
-MAX_HISTORY_BONUS = 2000
-BONUS_PER_GAIN = 6  # in the evaluation
-TEMPO_BONUS = 300
-MAX_GAIN_BONUS = 900
-SURPRISE_MARGIN = 70  # a cutoff by more than this counts as a ply deeper
+HISTORY_BONUS_PER_PLY = tunable(220, 120, 400)
+HISTORY_BONUS_OFFSET = tunable(110, 0, 120)
+MAX_HISTORY_BONUS = tunable(2000, 1000, 4000)
+BONUS_PER_GAIN = tunable(6, 0, 14)  # in the evaluation
+TEMPO_BONUS = tunable(300, 0, 800)
+MAX_GAIN_BONUS = tunable(900, 300, 2000)
+SURPRISE_MARGIN = tunable(70, 20, 180)  # a cutoff by more than this counts as a ply deeper
 
 # Correcting the static evaluation
 MAX_CORRECTION = 1024
-CORRECTION_DEPTH_DIVISOR = 8
-MAX_CORRECTION_STEP = 256
-PAWN_CORRECTION_WEIGHT = 40  # these four in 512ths
-NON_PAWN_CORRECTION_WEIGHT = 32
-MOVE_CORRECTION_WEIGHT = 24
-REPLY_CORRECTION_WEIGHT = 40
+CORRECTION_DEPTH_DIVISOR = tunable(8, 3, 16)
+MAX_CORRECTION_STEP = tunable(256, 100, 500)
+PAWN_CORRECTION_WEIGHT = tunable(40, 10, 100)  # these four in 512ths
+NON_PAWN_CORRECTION_WEIGHT = tunable(32, 10, 80)
+MOVE_CORRECTION_WEIGHT = tunable(24, 0, 70)
+REPLY_CORRECTION_WEIGHT = tunable(40, 10, 100)
 CORRECTION_UNIT = 512
-FADING_PLIES = 220  # the evaluation would reach zero at this fifty-move count
+FADING_PLIES = tunable(220, 140, 360)  # the evaluation would reach zero at this fifty-move count
 MOST_THAT_FADES = 1200  # fading all of a crushing score would drown the signs of progress
 
 # Hash table
-AGE_PENALTY = 4  # plies of depth that an entry loses with each search since it was stored
-REPLACEMENT_SLACK = 4
+AGE_PENALTY = tunable(
+    4, 1, 8
+)  # plies of depth that an entry loses with each search since it was stored
+REPLACEMENT_SLACK = tunable(4, 1, 8)
 LAST_TRUSTED_HALFMOVE = 90  # past this, a stored score may overlook the fifty-move rule
 MATE_REACH = 24  # how far beyond the iteration's depth a stored mate is believed
 
-# Time
+# Time. Shares and factors are in hundredths.
 RESERVE_SECONDS = 0.12  # against the operating system's hiccups
-MOST_IN_RESERVE = 0.8
-EXPECTED_MOVES_LEFT = 24
-INCREMENT_SHARE = 0.75
-SOFT_SHARE = 0.75
-HARD_MULTIPLE = 4.0
-MOST_OF_CLOCK = 0.7
-STABILITY_FACTORS = (1.9, 1.3, 1.05, 0.92, 0.82)  # by iterations with the same best move
-NODE_SHARE_BASE = 2.1
-NODE_SHARE_SLOPE = 1.45
-SCORE_DROP_TO_DOUBLE = 160
-SCORE_FACTOR_RANGE = (0.88, 1.45)
-TIME_SCALING_DEPTH = 6
+MOST_IN_RESERVE = 80
+EXPECTED_MOVES_LEFT = tunable(24, 14, 40)
+INCREMENT_SHARE = tunable(75, 40, 100)
+SOFT_SHARE = tunable(75, 45, 120)
+HARD_MULTIPLE = tunable(400, 200, 700)
+MOST_OF_CLOCK = tunable(70, 40, 85)
+# By the iterations that have had the same best move.
+STABILITY_0 = tunable(190, 120, 280)
+STABILITY_1 = tunable(130, 90, 190)
+STABILITY_2 = tunable(105, 75, 150)
+STABILITY_3 = tunable(92, 65, 125)
+STABILITY_4 = tunable(82, 55, 110)
+STABILITY_FACTORS = tunable_table(STABILITY_0, STABILITY_1, STABILITY_2, STABILITY_3, STABILITY_4)
+NODE_SHARE_BASE = tunable(210, 180, 270)
+NODE_SHARE_SLOPE = tunable(145, 90, 175)
+SCORE_DROP_TO_DOUBLE = tunable(160, 60, 400)
+LEAST_SCORE_FACTOR = tunable(88, 65, 100)
+MOST_SCORE_FACTOR = tunable(145, 100, 200)
+TIME_SCALING_DEPTH = tunable(6, 4, 9)
 MATE_CONFIRMATION_DEPTH = 8  # beyond a mate's own length, after which the clock is spared
+
+TUNABLES = {name: value for name, value in globals().items() if isinstance(value, Tunable)}
+
+
+def set_tunable(name: str, value: int) -> None:
+    """For every search in this process. Kernels follow only under `PLYWISE_TUNE=1`."""
+    globals()[name] = TUNABLES[name].turned_to(value)

@@ -16,6 +16,7 @@ from plywise.protocols.serving.options import (
     Option,
     Preferences,
     Protocol,
+    TuningOption,
     Value,
     find_option,
 )
@@ -106,6 +107,11 @@ class Driver:
     def _set(self, option: Option, value: Value) -> None:
         if option.field is None:  # Clear Hash is the only button
             self.new_game()
+            return
+        if isinstance(option, TuningOption):
+            from plywise.engine.search.tunables import set_tunable
+
+            self.submit(lambda: set_tunable(option.name, int(value)))
             return
         change: dict[str, Any] = {option.field: value}
         if not option.is_preference:

@@ -5,6 +5,7 @@ docs/options.md. The field's default decides the option's kind; a number's range
 """
 
 import dataclasses
+import os
 from dataclasses import dataclass
 from typing import Literal
 
@@ -89,6 +90,33 @@ class Option:
         raise PlywiseError(f"{self.name} must be {expected}, not {text!r}")
 
 
+@dataclass(frozen=True)
+class TuningOption(Option):
+    """One of the search's numbers. Its `field` is its name in `tunables`."""
+
+    low: int = 0
+    high: int = 0
+
+    @property
+    def kind(self) -> str:
+        return "spin"
+
+    @property
+    def range(self) -> tuple[int, int]:
+        return self.low, self.high
+
+
+def _tuning_options() -> list[Option]:
+    if os.environ.get("PLYWISE_TUNE") != "1":  # the kernels' own switch is too slow to import
+        return []
+    from plywise.engine.search.tunables import TUNABLES
+
+    return [
+        TuningOption(name, name, each.low, each.high, uci_only=True, defaults={"uci": each.default})
+        for name, each in TUNABLES.items()
+    ]
+
+
 OPTIONS = (
     Option("Hash", "hash_mb", uci_only=True),
     Option("Clear Hash", None),
@@ -116,6 +144,7 @@ OPTIONS = (
     Option("EndgamePath", "endgame_path", names_a="path"),
     Option("SyzygyPath", "syzygy_path", names_a="path", uci_only=True),
     Option("SyzygyProbeLimit", "syzygy_probe_limit"),
+    *_tuning_options(),
 )
 
 

@@ -8,14 +8,16 @@ import pytest
 
 from plywise.engine import Engine, FileError, Limits, jit
 from plywise.engine.board.conversion import encode_move, load_board
+from plywise.engine.evaluation.king_buckets import king_buckets_of
 from plywise.engine.evaluation.linear import LinearModel
+from plywise.engine.evaluation.network import empty_cache
 from plywise.engine.evaluation.weights_file import NETWORK, read_model, shipped_model, write_model
 from plywise.engine.files.container import Format
 from plywise.engine.search import evaluator as kernels
 from plywise.engine.search.evaluator import MAX_EVALUATION, Evaluator, evaluate, install
 
 from support.boards import random_boards, random_game
-from support.models import random_learner
+from support.models import by_the_book, random_learner
 
 
 @jit.entry
@@ -38,49 +40,47 @@ def from_scratch(evaluator, board):
     return evaluate(evaluator, 0)
 
 
-def by_the_book(hidden, biases, outputs, output_biases, mirrored, board):
-    """The network as docs/evaluation.md defines it, in floating point."""
-    activations = []
-    for side in (board.turn, not board.turn):
-        flip = (0 if side else 56) ^ (7 if mirrored and board.king(side) % 8 >= 4 else 0)
-        rows = [
-            (2 * (piece.piece_type - 1) + (piece.color != side)) * 64 + (square ^ flip)
-            for square, piece in board.piece_map().items()
-        ]
-        activations.append((biases + hidden[rows].sum(axis=0)).clip(0, 1) ** 2)
-    bucket = min((len(board.piece_map()) - 2) * len(outputs) // 32, len(outputs) - 1)
-    return 400 * ((outputs[bucket] * activations).sum() + output_biases[bucket])
-
-
 def with_both_armies(boards):
     return [board for board in boards if min(map(int.bit_count, board.occupied_co)) > 1]
 
 
-@pytest.mark.parametrize("mirrored", [True, False])
-def test_incremental_equals_from_scratch(mirrored):
-    model = random_learner(mirrored=mirrored).model()
+@pytest.mark.parametrize(("mirrored", "king_buckets"), [(True, 1), (False, 4), (True, 16)])
+def test_incremental_equals_from_scratch(mirrored, king_buckets):
+    model = random_learner(mirrored=mirrored, king_buckets=king_buckets).model()
     along, fresh, met = evaluator_for(model), evaluator_for(model), set()
+    bucket_of, bucket_changes = king_buckets_of(king_buckets), 0
+
+    def afresh(board):
+        empty_cache(fresh.cache, fresh.network)
+        return from_scratch(fresh, board)
+
     for seed in range(60):
         *_, game = random_game(seed, 50)
         board, ply = game.root(), 0
         from_scratch(along, board)
         for move in game.move_stack:
             met |= {(board.is_castling(move), board.is_en_passant(move), bool(move.promotion))}
+            if move.from_square == board.king(chess.WHITE):
+                bucket_changes += bucket_of[move.from_square] != bucket_of[move.to_square]
             step(along, ply, encode_move(board, move))
             board.push(move)
             ply += 1
             if seed % 3 == 0 or ply % 4 == 0:  # the others are updated late, several at once
-                assert evaluate(along, ply) == from_scratch(fresh, board), board.fen()
+                assert evaluate(along, ply) == afresh(board), board.fen()
         if not board.is_check():
             step(along, ply, 0)
             board.push(chess.Move.null())
-            assert evaluate(along, ply + 1) == from_scratch(fresh, board)
+            assert evaluate(along, ply + 1) == afresh(board)
     assert len(met) == 4
+    assert bucket_changes > 20 or king_buckets == 1
 
 
-@pytest.mark.parametrize(("width", "buckets", "mirrored"), [(32, 1, False), (96, 8, True)])
-def test_quantised_tracks_floating_point(width, buckets, mirrored):
-    learner = random_learner(width, buckets, mirrored)
+@pytest.mark.parametrize(
+    ("width", "buckets", "mirrored", "king_buckets"),
+    [(32, 1, False, 1), (96, 8, True, 1), (160, 8, True, 8)],
+)
+def test_quantised_tracks_floating_point(width, buckets, mirrored, king_buckets):
+    learner = random_learner(width, buckets, mirrored, king_buckets=king_buckets)
     evaluator, boards = evaluator_for(learner.model()), with_both_armies(random_boards(60))
     exact = np.array([by_the_book(*learner.parts(), mirrored, board) for board in boards])
     errors = exact - [from_scratch(evaluator, board) for board in boards]
@@ -118,7 +118,11 @@ def test_the_linear_terms_add_up_to_its_score():
 
 
 def test_weights_files_round_trip(tmp_path):
-    for model in (random_learner().model(), shipped_model("linear")):
+    for model in (
+        random_learner().model(),
+        random_learner(king_buckets=4).model(),
+        shipped_model("linear"),
+    ):
         write_model(tmp_path / "w", model)
         for name, value in vars(read_model(tmp_path / "w")).items():
             assert np.array_equal(value, getattr(model, name)), name
@@ -133,8 +137,8 @@ def spoiled(path, how):
     if how in ("truncated", "checksum", "not a Plywise"):
         damaged = {"truncated": whole[:-9], "checksum": whole[:-1] + b"?"}
         path.write_bytes(damaged.get(how, b"\x20\x2f\xf3\x7a another engine's network"))
-    elif how == "format 2":
-        Format("network", 2).write(path, contents.details, contents.arrays)
+    elif how == "format 3":
+        Format("network", 3).write(path, contents.details, contents.arrays)
     elif how == "its kind":
         Format("training data", 1).write(path, {}, {})
     elif how == "hidden_weights is":
@@ -150,7 +154,7 @@ def spoiled(path, how):
         "truncated",
         "checksum",
         "not a Plywise",
-        "format 2",
+        "format 3",
         "its kind",
         "hidden_weights is",
         "overflow",

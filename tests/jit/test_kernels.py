@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plywise.engine import jit
-from plywise.engine.jit import F32, I16, I32, U8, Array, Atomic, array, entry, kernel, vectors
+from plywise.engine.jit import F32, I8, I16, I32, U8, Array, Atomic, array, entry, kernel, vectors
 
 WORDS = st.integers(-(2**63), 2**63 - 1)
 PRIMES = jit.grid([[2, 3], [5, 7]], U8)
@@ -73,9 +73,22 @@ def integer_rows(out: Array[I16], rows: Array[I16], width: int) -> int:
 
 
 @entry
-def float_rows(out: Array[F32], matrix: Array[F32], starts: Array[I32], width: int) -> None:
-    vectors.sum_rows(out, matrix, starts, len(starts), width)
-    vectors.add_rows(out, matrix, starts, 1, width)
+def learning_rows(
+    out: Array[I16],
+    floats: Array[F32],
+    rows: Array[I16],
+    signs: Array[I8],
+    starts: Array[I32],
+    width: int,
+) -> int:
+    second, third = jit.skip(out, width), jit.skip(out, 2 * width)
+    vectors.change_rows(out, rows, rows, starts, 3, 5, width)
+    vectors.clipped_products(second, out, rows, width)
+    vectors.round_sums(third, floats, jit.skip(floats, width), 1.5, 64.0, width)
+    vectors.squared_clipped_slopes(out, rows, floats, 255, 0.25, -5000, width)
+    vectors.add_scaled_rows(jit.skip(floats, width), rows, starts, len(starts), 0.5, width)
+    vectors.copy_row(jit.skip(out, 3 * width), second, width)
+    return vectors.byte_dot(second, signs, width)
 
 
 @given(WORDS, st.integers(0, 63))
@@ -103,12 +116,19 @@ def test_integer_rows_match_numpy(run):
     assert dot == (out.clip(0, 255).astype(int) ** 2) @ rows[0]
 
 
-@pytest.mark.parametrize("run", [float_rows, float_rows.function])
-def test_float_rows_match_numpy(run):
-    matrix = np.random.default_rng(2).random((4, 64), np.float32)
-    out = np.ones(64, np.float32)
-    run(jit.wrap(out), jit.wrap(matrix), jit.wrap(np.array([64, 192], np.int32)), 64)
-    assert np.allclose(out, 2 * matrix[1] + matrix[3])
+@pytest.mark.parametrize("width", [32, 288])
+def test_the_learning_operations_match_their_numpy_twins(width):
+    def results(run):
+        chance = np.random.default_rng(2)
+        rows, signs = (chance.integers(-127, 128, 4 * width, kind) for kind in (np.int16, np.int8))
+        out, floats = np.zeros(4 * width, np.int16), chance.normal(size=2 * width).astype("f4")
+        starts = chance.integers(0, 3 * width, 37, np.int32)
+        return run(*map(jit.wrap, (out, floats, rows, signs, starts)), width), out, floats
+
+    compiled, twins = results(learning_rows), results(learning_rows.function)
+    assert compiled[0] == twins[0] != 0
+    assert (compiled[1] == twins[1]).all() and compiled[1].reshape(4, -1).any(axis=1).all()
+    assert compiled[2] == pytest.approx(twins[2], rel=1e-5)
 
 
 def test_an_array_of_the_wrong_item_is_refused():

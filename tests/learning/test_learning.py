@@ -1,5 +1,6 @@
 """Generating, fitting and the self-play loop."""
 
+import dataclasses
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,8 @@ from plywise.engine.learning import fitting
 from plywise.engine.learning.calibration import calibrate
 from plywise.engine.learning.dataset import Dataset
 from plywise.engine.learning.fitting import Fit, Plan
-from plywise.engine.learning.generation import Recipe, SelfPlay, Taught, generate, make_shard
+from plywise.engine.learning.generation import generate, make_shard
+from plywise.engine.learning.labellers import Recipe, SelfPlay, Taught
 from plywise.engine.learning.linear_learner import LinearLearner
 from plywise.engine.learning.network_learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
@@ -24,7 +26,7 @@ from plywise.engine.learning.reinforcement import Regimen, Reinforcement
 from plywise.engine.learning.shards import find_shards, read_shard, write_shard
 
 from support import installed_program, run_plywise
-from support.models import random_learner
+from support.models import board_of, by_the_book, random_learner
 
 RECIPE = Recipe(seed=1, shard_size=1500, nodes=100)
 MATERIAL_TEACHER = (sys.executable, str(Path(__file__).with_name("material_teacher.py")))
@@ -39,15 +41,6 @@ def fill(folder, recipe=RECIPE, shards=4):
 @pytest.fixture(scope="module")
 def shards(tmp_path_factory):
     return fill(tmp_path_factory.mktemp("games"))
-
-
-def board_of(sample):
-    board = chess.Board(None)
-    board.turn = bool(sample["turn"] == 0)
-    for index, square in enumerate(chess.SquareSet(int(sample["occupied"]))):
-        kind, is_black = divmod(int(sample["pieces"][index // 2]) >> index % 2 * 4 & 15, 2)
-        board.set_piece_at(square, chess.Piece(kind + 1, not is_black))
-    return board
 
 
 def material(board):
@@ -132,27 +125,78 @@ def test_impossible_samples_never_reach_a_trainer(shards, tmp_path):
         read_shard(tmp_path / "bad.shard")
 
 
-@pytest.mark.parametrize("model", ["linear", "network"])
-def test_gradients_match_finite_differences(shards, model):
-    learner = random_learner(64) if model == "network" else LinearLearner(shipped_model("linear"))
-    samples = read_shard(shards[0])[1][::20].copy()
+def loss_and_gradient(learner, samples):
+    objective, gradient = jit.new(Objective), np.zeros_like(learner.parameters)
+    objective.result_weight, objective.wants_gradient = 0.3, True
+    learner.study(samples, objective, gradient)
+    return objective.loss, gradient
 
-    def loss_and_gradient():
-        objective, gradient = jit.new(Objective), np.zeros_like(learner.parameters)
-        objective.result_weight, objective.wants_gradient = 0.3, True
-        learner.study(samples, objective, gradient)
-        return objective.loss, gradient
 
-    gradient, step = loss_and_gradient()[1], 0.002
+def check_slopes(learner, gradient, loss, indices, step):
+    for index in indices:
+        losses, original = [], learner.parameters[index]
+        for change in (step, -step):
+            learner.parameters[index] = original + change
+            losses.append(loss())
+        learner.parameters[index] = original
+        slope = (losses[0] - losses[1]) / (2 * step)
+        assert slope == pytest.approx(gradient[index], rel=0.05, abs=0.002), index
+
+
+def test_the_linear_gradient_matches_finite_differences(shards):
+    learner, samples = LinearLearner(shipped_model("linear")), read_shard(shards[0])[1][::20].copy()
+    gradient = loss_and_gradient(learner, samples)[1]
     matter = np.flatnonzero(abs(gradient) > 0.003)
     checked = [*np.random.default_rng(0).choice(matter, 60), *matter[-40:]]
-    for index in checked:
-        losses = []
-        for change in (step, -2 * step, step):
-            learner.parameters[index] += change
-            losses.append(loss_and_gradient()[0])
-        slope = (losses[0] - losses[1]) / (2 * step)
-        assert slope == pytest.approx(gradient[index], rel=0.05, abs=0.002)
+    check_slopes(learner, gradient, lambda: loss_and_gradient(learner, samples)[0], checked, 0.002)
+
+
+@pytest.mark.parametrize(("width", "king_buckets"), [(64, 1), (160, 4)])
+def test_the_networks_gradient_matches_finite_differences(shards, width, king_buckets):
+    """The trainer rounds its weights, so the differences are those of a plain NumPy network."""
+    rounded = random_learner(width, king_buckets=king_buckets).model()
+    learner, samples = NetworkLearner.starting_from(rounded, None), read_shard(shards[0])[1][::75]
+    boards, samples = [board_of(sample) for sample in samples], samples.copy()
+    wanted = 0.7 / (1 + np.exp(-samples["score"] / 160)) + 0.3 * (samples["result"] + 1) / 2
+
+    def exact_loss():
+        parts = learner.parts()
+        logits = np.array([by_the_book(*parts, True, board) / 400 for board in boards])
+        return ((1 / (1 + np.exp(-logits)) - wanted) ** 2).sum()
+
+    loss, gradient = loss_and_gradient(learner, samples)
+    assert loss == pytest.approx(exact_loss(), rel=1e-4)
+    # Some of each: king buckets, hidden biases, outputs, the factoriser, and output biases.
+    edges = np.cumsum([768 * king_buckets, 1, 8, 768 * (king_buckets > 1)]) * width
+    chance, checked = np.random.default_rng(0), []
+    for group in np.split(np.arange(len(gradient)), edges):
+        checked += list(chance.permutation(group[abs(gradient[group]) > 0.005])[:12])
+    assert len(checked) > (50 if king_buckets > 1 else 38)
+    # A sum right on its ceiling has two slopes, and counts as clipped.
+    learner.parameters[edges[0] : edges[1]] += 0.0002
+    check_slopes(learner, gradient, exact_loss, checked, 0.0001)
+
+
+def test_many_chunks_add_up_to_their_parts(shards):
+    learner = random_learner(160, king_buckets=8)
+    samples = np.concatenate([read_shard(path)[1] for path in shards])
+    loss, gradient = loss_and_gradient(learner, samples)
+    parts = [loss_and_gradient(learner, part) for part in np.array_split(samples, 7)]
+    assert loss == pytest.approx(sum(part[0] for part in parts))
+    error = np.linalg.norm(gradient - sum(part[1] for part in parts))
+    assert error < 0.01 * np.linalg.norm(gradient)
+
+
+def test_splitting_the_king_buckets_of_a_start_changes_no_score():
+    start, board = random_learner(king_buckets=4), chess.Board("8/2k2p2/8/3n4/8/8/3P2R1/6K1 w")
+    start = NetworkLearner.starting_from(start.model(), None)
+    split = NetworkLearner.starting_from(start.model(), 16)
+    assert split.model().king_buckets == 16
+    assert by_the_book(*split.parts(), True, board) == pytest.approx(
+        by_the_book(*start.parts(), True, board), abs=0.01
+    )
+    with pytest.raises(PlywiseError, match="4 king buckets cannot become 2"):
+        NetworkLearner.starting_from(start.model(), 2)
 
 
 def test_an_epoch_in_small_pools_is_every_sample_of_the_games_not_held_out(shards):
@@ -172,7 +216,7 @@ def test_an_epoch_in_small_pools_is_every_sample_of_the_games_not_held_out(shard
 
 def test_an_interrupted_fit_resumes_to_the_same_weights(shards, tmp_path):
     def fit(name, epochs=3):
-        learner = NetworkLearner(32, 2, True, seed=1)
+        learner = NetworkLearner(32, 2, True, seed=1, king_buckets=2)
         return Fit(learner, Dataset(shards), Plan(epochs, batch_size=128), tmp_path / name)
 
     def interrupt(job):
@@ -192,6 +236,51 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(shards, tmp_path):
     assert (tmp_path / "parts").read_bytes() == (tmp_path / "whole").read_bytes()
     assert len((tmp_path / "parts.loss.csv").read_text().splitlines()) == 1 + fitting.CURVE_POINTS
     assert not list(tmp_path.glob("*.checkpoint"))
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda details, arrays: details.update(step=-1),
+        lambda details, arrays: details.update(step="soon"),
+        lambda details, arrays: details.update(curve=[[1]]),
+        lambda details, arrays: details.pop("curve"),
+        lambda details, arrays: arrays.pop("means"),
+        lambda details, arrays: arrays.update(squares=arrays["squares"][:1]),
+        lambda details, arrays: arrays.update(parameters=arrays["parameters"] * np.nan),
+    ],
+)
+def test_a_checkpoint_with_wrong_contents_is_named(shards, tmp_path, spoil):
+    def fit():
+        return Fit(
+            LinearLearner(LinearModel.material_only()), Dataset(shards), Plan(), tmp_path / "w"
+        )
+
+    with pytest.raises(SystemExit):
+        fit().run(1, lambda job: sys.exit())
+    saved = fitting.CHECKPOINT.read(tmp_path / "w.checkpoint")
+    spoil(saved.details, saved.arrays)
+    fitting.CHECKPOINT.write(tmp_path / "w.checkpoint", saved.details, saved.arrays)
+    with pytest.raises(FileError, match=r"w\.checkpoint is damaged"):
+        fit()
+
+
+def test_a_new_setting_with_a_default_orphans_no_shard(shards, tmp_path):
+    @dataclasses.dataclass(frozen=True)
+    class LaterRecipe(Recipe):
+        novelty: int = 3
+
+    (tmp_path / shards[0].name).write_bytes(shards[0].read_bytes())
+    (kept,) = fill(tmp_path, LaterRecipe(**vars(RECIPE)), shards=1)
+    assert kept.read_bytes() == shards[0].read_bytes()
+    with pytest.raises(PlywiseError, match=r"other settings \(novelty\)"):
+        fill(tmp_path, LaterRecipe(**vars(RECIPE), novelty=4), shards=1)
+
+
+def test_calibration_refuses_games_that_nobody_won(shards, tmp_path):
+    write_shard(tmp_path / "empty.shard", {}, read_shard(shards[0])[1][:0])
+    with pytest.raises(PlywiseError, match="games that were won"):
+        calibrate([tmp_path / "empty.shard"])
 
 
 def test_calibration_recovers_the_odds_that_made_the_results(shards, tmp_path):
@@ -228,6 +317,8 @@ def test_the_commands_work_end_to_end(tmp_path):
     assert "wins half" in run_plywise("train", "calibrate", network, tmp_path).stdout
     refused = run_plywise("train", "fit", tmp_path, "-o", network, "--width", 100)
     assert "multiple of 32" in refused.stderr
+    shard = find_shards([tmp_path])[0]
+    assert "without --force" in run_plywise("train", "fit", tmp_path, "-o", shard).stderr
 
 
 def test_a_cluster_makes_the_same_shards(shards, tmp_path):

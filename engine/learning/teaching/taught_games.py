@@ -41,7 +41,7 @@ from plywise.engine.learning.recording import (
     record,
 )
 from plywise.engine.learning.samples import MAX_LABEL
-from plywise.engine.learning.teacher import Teacher
+from plywise.engine.learning.teaching.pipe import Teacher
 
 MAX_LINES = 32
 MAX_LINE_PLIES = 12

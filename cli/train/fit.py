@@ -1,0 +1,96 @@
+"""`plywise train fit`."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+from plywise.cli.support.file_options import FILE, force_option
+from plywise.cli.support.printing import say
+from plywise.cli.train.options import (
+    data_argument,
+    default_folder,
+    named_weights,
+    seed_option,
+)
+from plywise.engine.settings import EVALUATIONS
+
+
+@click.command()
+@data_argument
+@click.option("-o", "--output", type=FILE, required=True, help="The weights file to write.")
+@click.option("--model", type=click.Choice(EVALUATIONS), default="network")
+@click.option("--width", type=int, default=128, help="Neurons for each side: a multiple of 32.")
+@click.option("--buckets", type=int, default=4, help="Sets of output weights, by piece count.")
+@click.option("--king-buckets", type=int, help="Sets of hidden weights: 1, 2, 4, 8 or 16.")
+@click.option("--mirror/--no-mirror", default=True, help="Mirror the board by the king's side.")
+@click.option(
+    "--start", help="Go on from these weights, in their shape: network, linear or a file."
+)
+@click.option("--epochs", type=click.IntRange(1, 10**6), default=10)
+@click.option("--batch-size", type=click.IntRange(1, 10**7), default=4096)
+@click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="At its peak.")
+@click.option(
+    "--result-weight",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="The game result's share of a label.",
+)
+@click.option("--weight-decay", type=click.FloatRange(0, 10), help="Raise it for scarce data.")
+@click.option("--memory", type=click.IntRange(1), default=512, help="Megabytes for shuffling.")
+@click.option("--threads", type=click.IntRange(1, 256), help="[default: one per core, up to 8]")
+@seed_option
+@force_option
+def fit(
+    data: tuple[Path, ...],
+    output: Path,
+    model: str,
+    width: int,
+    buckets: int,
+    king_buckets: int | None,
+    mirror: bool,
+    start: str | None,
+    epochs: int,
+    batch_size: int,
+    learning_rate: float | None,
+    result_weight: float,
+    weight_decay: float | None,
+    memory: int,
+    threads: int | None,
+    seed: int,
+    force: bool,
+) -> None:
+    """Fit a model to the shards and folders in DATA, by default those in your data folder."""
+    from plywise.cli.support.progress import showing_progress
+    from plywise.engine.evaluation.weights_file import LINEAR, NETWORK
+    from plywise.engine.files.outputs import claiming
+    from plywise.engine.learning.dataset import Dataset
+    from plywise.engine.learning.fitting import MOST_USEFUL_THREADS, Fit, Learner, Plan, learner_for
+    from plywise.engine.learning.network_learner import NetworkLearner
+    from plywise.engine.learning.shards import find_shards
+
+    learner: Learner
+    if start or model == "linear":
+        learner = learner_for(named_weights(start or "material"), king_buckets)
+    else:
+        learner = NetworkLearner(width, buckets, mirror, seed, king_buckets or 1)
+    shards = find_shards(data or [default_folder()])
+    threads = threads or min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
+    plan = Plan(epochs, batch_size, learning_rate, result_weight, seed, weight_decay)
+    kind = NETWORK.kind if isinstance(learner, NetworkLearner) else LINEAR.kind
+    inputs = [*shards, None if start in EVALUATIONS else start]
+    with claiming(output, kind, inputs, force=force):
+        with (
+            ThreadPoolExecutor(threads) as pool,
+            showing_progress("Checking", len(shards), "shards") as progress,
+        ):
+            dataset = Dataset(shards, memory, progress.update, pool.map)
+        job = Fit(learner, dataset, plan, output)
+        with showing_progress("Fitting", job.steps, "steps", job.step) as progress:
+            job.run(
+                threads,
+                lambda job: progress.update(job.step, str(job.curve[-1]) if job.curve else None),
+            )
+    say(f"Fitted to {dataset.size:,} positions: {job.curve[-1]}")
+    say(f"Wrote {output} and {job.curve_path}")

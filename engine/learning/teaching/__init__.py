@@ -1,0 +1,1 @@
+"""Labels from another engine: asked over a pipe, or computed here from its network."""

@@ -51,7 +51,7 @@ def running_analyst(command: str | None, **settings: Any) -> Iterator[tuple["Ana
             "with --engine, only --threads and --hash apply, and there is one line. "
             "Set that engine's options as --engine 'COMMAND option.NAME=VALUE'."
         )
-    spec.refuse("tc", "ponder", "restart", place="in analysis")
+    spec.refuse("tc", "ponder", place="in analysis")
     options = {names[name]: str(value) for name, value in settings.items()}
     analyst = Program(dataclasses.replace(spec, options={**options, **spec.options}))
     with contextlib.closing(analyst):

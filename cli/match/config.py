@@ -15,10 +15,10 @@ ENGINES = "plywise.match.engines"  # a key of the context's `meta`
 PATHS = ("openings", "pgn", "log", "syzygy")
 
 
-def load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
+def load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
     """Make the file's values the options' defaults, so that the command line still wins."""
     if path is None:
-        return
+        return None
     from plywise.engine.files.text import read_lines
     from plywise.protocols.players.engine_spec import EngineSpec
 
@@ -37,6 +37,7 @@ def load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
     ctx.meta[ENGINES] = [
         dataclasses.replace(engine, folder=_beside(path, engine.folder or "")) for engine in engines
     ]
+    return path
 
 
 def _advice(text: str, complaint: str) -> str:

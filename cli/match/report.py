@@ -1,16 +1,19 @@
 """How `plywise match` shows a running game, its progress and its results."""
 
 import dataclasses
-import sys
+import re
 from typing import Any
 
 import chess
-from rich.console import Console, Group
-from rich.table import Table
+from rich.console import Group
 from rich.text import Text
 
+from plywise.cli.ratings.report import crosstable_lines, rating_cell, scale_lines
+from plywise.cli.support.columns import in_columns
 from plywise.cli.support.progress import Progress
-from plywise.protocols.arena.game import ArenaGame, GameResult, comment_on
+from plywise.protocols.arena.comments import comment_on
+from plywise.protocols.arena.game import ArenaGame, GameResult
+from plywise.protocols.arena.ratings import rate
 from plywise.protocols.arena.standings import Record, Standings
 from plywise.protocols.players.faults import Fault
 from plywise.protocols.terminal.board import BoardPicture
@@ -72,37 +75,60 @@ def running_score(standings: Standings) -> str:
     return f"{standings.names[0]}: {results}  Elo {record.estimate.elo_text}{llr}"
 
 
-def print_table(standings: Standings) -> None:
-    table = Table("Engine", box=None, pad_edge=False, padding=(0, 1))
-    for title in ("Games", "Wins", "Draws", "Losses", "Score", "Elo", "LOS", "Pairs 0-2"):
-        table.add_column(title, justify="right")
-    rows = list(zip(standings.names, standings.engines, strict=True))
-    if len(rows) > 2 and not standings.match.gauntlet:
-        rows.sort(key=lambda row: -(row[1].score or 0))
-    for name, record in rows:
-        table.add_row(
-            Text(name),
-            *map(str, (record.games, record.wins, record.draws, record.losses)),
-            "-" if record.score is None else f"{record.score:.1%}",
-            record.estimate.elo_text,
-            record.estimate.los_text,
-            " ".join(map(str, record.pentanomial)),
-        )
-    # Wide enough that no figure is ever cut short.
-    console = Console(width=1000, markup=False, highlight=False, emoji=False)
-    with console.capture() as capture:
-        console.print(table, *_notes(standings), sep="\n")
-    encoding = sys.stdout.encoding or "utf-8"
-    print(capture.get().encode(encoding, "replace").decode(encoding), end="")
+def summary(standings: Standings) -> list[str]:
+    """With over two engines, each one's opponents differ, so ratings are fitted to compare them."""
+    match, names = standings.match, standings.names
+    order, more = list(range(len(names))), []
+    columns: dict[str, list[object]] = {"Engine": [*names]}
+    if match.swiss:
+        columns["Points"] = [f"{standings.points(engine):.10g}" for engine in order]
+    if len(names) > 2:
+        fitted = rate(meetings := standings.meetings)
+        players = {player.name: player for player in fitted.players}
+        columns["Rating"] = [rating_cell(players[n]) if n in players else "-" for n in names]
+        if not match.gauntlet:
+            ranks = {name: rank for rank, name in enumerate(players)}
+            order.sort(key=lambda engine: ranks.get(names[engine], len(names)))
+            if match.swiss or any(player.note for player in fitted.players):
+                order.sort(key=lambda engine: -standings.points(engine))
+        more = [
+            "",
+            *crosstable_lines([names[n] for n in order], meetings),
+            "",
+            *scale_lines(fitted),
+        ]
+    titles = [*columns, "Games", "Wins", "Draws", "Losses", "Score", "Elo", "LOS", "Pairs 0-2"]
+    rows = [
+        [*(cells[n] for cells in columns.values()), *_cells(standings.engines[n])] for n in order
+    ]
+    notes = [*_namesakes(standings), *fault_lines(standings), *_notes(standings)]
+    return [*in_columns([titles, *rows]), *(more[:-1] if more[-1:] == [""] else more), "", *notes]
 
 
-def _notes(standings: Standings) -> list[str]:
-    notes = []
+def _cells(record: Record) -> list[object]:
+    estimate, score = record.estimate, "-" if record.score is None else f"{record.score:.1%}"
+    counts, pairs = (record.games, record.wins, record.draws, record.losses), record.pentanomial
+    return [*counts, score, estimate.elo_text, estimate.los_text, " ".join(map(str, pairs))]
+
+
+def _namesakes(standings: Standings) -> list[str]:
+    """Which is which, of the engines whose names differ only by a number."""
+    bare = [re.sub(r" \(\d+\)$", "", name) for name in standings.names]
+    engines = zip(bare, standings.match.engines, strict=True)
+    return [f"{spec.label} is {spec}" for name, spec in engines if bare.count(name) > 1]
+
+
+def fault_lines(standings: Standings) -> list[str]:
+    lines = []
     for name, record in zip(standings.names, standings.engines, strict=True):
         counts = [f"{n} {kind if n == 1 else PLURALS[kind]}" for kind, n in record.faults.items()]
         if counts:
-            notes.append(f"{name}: {', '.join(counts)}")
-    notes = notes or ["No crashes, hangs, illegal moves or time losses."]
+            lines.append(f"{name}: {', '.join(counts)}")
+    return lines or ["No crashes, hangs, illegal moves or time losses."]
+
+
+def _notes(standings: Standings) -> list[str]:
+    notes = [f"{standings.names[engine]} had a bye." for engine in standings.byes]
     if standings.match.strict:
         notes += [
             f"Warnings for {name}: {', '.join(f'{kind} ({n})' for kind, n in found.items())}"
@@ -119,11 +145,13 @@ def _notes(standings: Standings) -> list[str]:
             f"SPRT ({sprt.elo0:g}, {sprt.elo1:g}) in {sprt.model} Elo: LLR {standings.llr:z.2f} "
             f"({sprt.bounds[0]:.2f}, {sprt.bounds[1]:.2f}), {VERDICTS[standings.verdict]}"
         )
-    return ["", *notes]
+    return notes
 
 
 def as_json(standings: Standings) -> dict[str, Any]:
     names, sprt = standings.names, standings.match.sprt
+    fitted = rate(standings.meetings)
+    rated = {player.name: player for player in fitted.players if player.group == 1}
     return {
         "version": JSON_VERSION,
         "complete": standings.is_complete,
@@ -131,9 +159,17 @@ def as_json(standings: Standings) -> dict[str, Any]:
         "duplicates": standings.duplicates,
         "seed": standings.match.seed,
         "engines": [
-            {"name": name, **_figures(record)}
-            for name, record in zip(names, standings.engines, strict=True)
+            {
+                "name": name,
+                "specification": str(standings.match.engines[engine]),
+                **_figures(standings.engines[engine]),
+                "points": standings.points(engine),
+                "rating": rated[name].rating if name in rated else None,
+                "rating_error": rated[name].error if name in rated else None,
+            }
+            for engine, name in enumerate(names)
         ],
+        "white_advantage": fitted.advantage,
         "pairings": [
             {"name": names[first], "opponent": names[second], **_figures(record)}
             for (first, second), record in standings.pairings.items()

@@ -5,22 +5,56 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from typing import Any, TypeVar
 
 from plywise.cli.support.cluster import connected_cluster
+from plywise.cli.support.cluster.calls import own_version
 from plywise.engine.errors import PlywiseError
+
+MOST_IN_A_POOL = 61  # processes, on Windows
+
+T = TypeVar("T")
+
+
+class Processes(Executor):
+    """As many pools as it takes. A call goes to the one with the most room."""
+
+    def __init__(self, count: int) -> None:
+        context = multiprocessing.get_context("spawn")
+        sizes = [min(count - taken, MOST_IN_A_POOL) for taken in range(0, count, MOST_IN_A_POOL)]
+        self._sizes = {ProcessPoolExecutor(n, context, _follow_parent): n for n in sizes}
+        self._calls: dict[Executor, list[Future[Any]]] = {pool: [] for pool in self._sizes}
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        for calls in self._calls.values():
+            calls[:] = [call for call in calls if not call.done()]
+        pool = max(self._sizes, key=lambda pool: self._sizes[pool] - len(self._calls[pool]))
+        self._calls[pool].append(future := pool.submit(fn, *args, **kwargs))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        for pool in self._sizes:
+            pool.shutdown(wait, cancel_futures=cancel_futures)
 
 
 @contextlib.contextmanager
-def workers(count: int | None, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
-    """An executor, and how many calls it runs at once. Leaving the block abandons its work."""
+def workers(
+    count: int | None, scheduler: str | None, check: Callable[[], object] = own_version
+) -> Iterator[tuple[Executor, int]]:
+    """An executor, and how many calls it runs at once. Leaving the block abandons its work.
+
+    A cluster uses only workers on which `check` answers as it does here, and has the present
+    number of calls in its `slots`.
+    """
     if scheduler is not None:
-        with connected_cluster(scheduler) as cluster:
-            yield cluster, count or cluster.slots
+        with connected_cluster(scheduler, count) as cluster:
+            cluster.require(check, expected=check())
+            yield cluster, cluster.slots
         return
     count = count or os.cpu_count() or 1
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = Processes(count)
     try:
         yield pool, count
     except BrokenExecutor as error:

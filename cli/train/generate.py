@@ -109,7 +109,7 @@ def generate(
     recipe = Recipe(seed, shard_size, random_plies, exploration, depth, nodes)
     with (
         locked(folder / f"seed {seed}"),  # other seeds may add to the folder meanwhile
-        workers(count, scheduler) as (executor, slots),
+        workers(count, scheduler, labeller.describe) as (executor, slots),
         showing_progress("Generating", shards * shard_size, "positions") as progress,
     ):
         generation.generate(folder, recipe, labeller, shards, executor, slots, progress.update)

@@ -44,11 +44,12 @@ def generate(
     running: dict[Future[NDArray[Any]], Path] = {}
     while True:
         report(done * recipe.shard_size)
-        for index in itertools.islice(waiting, slots - len(running)):
+        slots = getattr(executor, "slots", slots)  # a cluster's change as workers come and go
+        for index in itertools.islice(waiting, max(slots - len(running), 0)):
             running[executor.submit(make_shard, recipe, labeller, index)] = paths[index]
         if not running:
             return
-        for finished in wait(running, return_when=FIRST_COMPLETED).done:
+        for finished in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
             write_shard(running.pop(finished), origin, finished.result())
             done += 1
 

@@ -8,17 +8,16 @@ from dataclasses import dataclass
 import chess
 import chess.pgn
 
-from plywise.engine.analysis.analyst import plies_to_mate
 from plywise.engine.endgame.syzygy import Syzygy
 from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
 from plywise.engine.results import Result
 from plywise.engine.rules import DRAW, Ending, ending_by_rules, forfeit, resignation
+from plywise.protocols.arena.comments import comment_on
 from plywise.protocols.arena.settings import Fixture, Match
 from plywise.protocols.players.clock import ChessClock, MoveLimits
 from plywise.protocols.players.faults import Fault, ForfeitError
 from plywise.protocols.players.player import Player, Turn
-from plywise.protocols.players.reports import UNSCORED
 
 # Engines aim to use all of a fixed time per move, so they are always a little late.
 MOVE_TIME_MARGIN = 0.5
@@ -42,6 +41,11 @@ class GameResult:
     pgn: str
     warnings: Sequence[tuple[int, str]] = ()  # what a strict match objects to, and in whom
 
+    @property
+    def key(self) -> tuple[int, int, int]:
+        """As its fixture's."""
+        return self.round, self.white, self.black
+
     def half_points(self, engine: int) -> int:
         return 1 if self.result == DRAW else 2 * ((self.result == "1-0") == (engine == self.white))
 
@@ -58,7 +62,8 @@ class ArenaGame:
             chess.BLACK: match.engine(fixture.black),
         }
         self.clocks: dict[chess.Color, ChessClock] = {}
-        self._opening_plies = plies = len(self.board.move_stack)
+        plies = len(self.board.move_stack)
+        self._comments = ["book"] * plies
         for color, engine in self.engines.items():
             if control := engine.limits.time_control:
                 moves_made = (plies + (color != self.board.turn)) // 2
@@ -73,6 +78,8 @@ class ArenaGame:
         board, mover = self.board, chess.WHITE
         try:
             for mover in players:
+                if options := self.fixture.options.get(self.places[mover]):
+                    players[mover].set_options(options)
                 players[mover].new_game()
             while not (ending := self._ending(tables)):
                 on_move(self)
@@ -83,8 +90,10 @@ class ArenaGame:
                 reply = players[mover].play(self._turn(mover))
                 if reply.move is None:
                     return resignation(mover)
-                if mover in self.clocks:
-                    self.clocks[mover].charge(reply.seconds)
+                if clock := self.clocks.get(mover):
+                    clock.charge(reply.seconds)
+                time_left = clock.remaining if clock else None
+                self._comments.append(comment_on(reply, self.match.comments, time_left))
                 board.push(reply.move)
                 self.replies.append(reply)
         except ForfeitError as error:
@@ -105,7 +114,7 @@ class ArenaGame:
             fault=FAULTS.get(ending.cause),
             culprit=None if ending.culprit is None else self.places[ending.culprit],
             digest=hashlib.blake2b(course.encode(), digest_size=8).hexdigest(),
-            pgn=pgn_text(self._record(ending, identity)),
+            pgn=pgn_text(self._record(ending, identity)) if self.match.keeps_moves else "",
             warnings=tuple(self.warnings),
         )
 
@@ -145,33 +154,18 @@ class ArenaGame:
             Result=ending.result,
             Termination=ending.termination,
             PlyCount=str(len(self.board.move_stack)),
-            GameId=game_id(identity, self.fixture.number),
+            GameId=f"{identity}-{self.fixture.number}",
         )
         white, black = (_time_tag(self.engines[color].limits) for color in (True, False))
         if white == black:
             game.headers["TimeControl"] = white
         else:
             game.headers.update(WhiteTimeControl=white, BlackTimeControl=black)
-        comments = ["book"] * self._opening_plies + [comment_on(each) for each in self.replies]
         node: chess.pgn.GameNode = game
-        for move, comment in zip(self.board.move_stack, comments, strict=True):
+        for move, comment in zip(self.board.move_stack, self._comments, strict=True):
             node = node.add_variation(move, comment=comment)
         node.comments = [", ".join([*node.comments, ending.reason])]
         return game
-
-
-def game_id(identity: str, number: int) -> str:
-    return f"{identity}-{number}"
-
-
-def comment_on(reply: Result) -> str:
-    """Score, depth and time as Cute Chess writes them, which other tools know how to read."""
-    score, seconds = reply.score, f"{reply.seconds:.3f}s"
-    if reply.source == UNSCORED:
-        return seconds
-    if score.mate is None:
-        return f"{score}/{reply.depth} {seconds}"
-    return f"{'+' if score.mate > 0 else '-'}M{plies_to_mate(score.mate)}/{reply.depth} {seconds}"
 
 
 def _time_tag(limits: MoveLimits) -> str:

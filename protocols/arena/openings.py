@@ -1,5 +1,6 @@
 """Where games start: an endless, seeded series of openings, from a file or of our own."""
 
+import functools
 import itertools
 import random
 from collections.abc import Callable, Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 import chess
 
 from plywise.books.opening_lines import LINES
-from plywise.books.polyglot import Book
+from plywise.books.polyglot import Book, BookMove
 from plywise.engine.errors import FileError
 from plywise.engine.files.epd import EpdPosition, read_positions
 from plywise.engine.files.kinds import PGN, pgn_or_epd
@@ -21,6 +22,9 @@ from plywise.engine.rules import ending_by_rules
 BOOK_PLIES = 16
 BOOK_TRIES = 20  # for a line that no earlier game had
 CHESS960_POSITIONS = 960
+NO_RISK = (False, 0, False)
+
+Moves = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,23 +100,31 @@ def _unplayable(board: chess.Board, chess960: bool) -> str | None:
 def _book_lines(book: Book, plies: int, chance: random.Random) -> Iterator[Opening]:
     if not book.moves(chess.Board()):
         raise FileError(f"{book.path} is not a Polyglot book with a move for the start position")
-    used: set[Opening] = set()
+    used: set[Moves] = set()
+
+    @functools.cache  # a small book is walked many times over
+    def choices(line: Moves) -> list[BookMove] | None:
+        """None if the game is over."""
+        board = _after(chess.Board(), line)
+        return None if ending_by_rules(board) else book.moves(board)
+
     while True:
         for _ in range(BOOK_TRIES):
-            if (opening := _book_line(book, plies, chance)) not in used:
+            line: Moves = ()
+            while len(line) < plies and (moves := choices(line)):
+                line += (chance.choices(moves, [each.weight for each in moves])[0].move.uci(),)
+            if choices(line) is None:
+                line = line[:-1]
+            if line not in used:
                 break
-        used.add(opening)
-        yield opening
+        used.add(line)
+        yield Opening(moves=" ".join(line))
 
 
-def _book_line(book: Book, plies: int, chance: random.Random) -> Opening:
-    board = chess.Board()
-    while board.ply() < plies and (moves := book.moves(board)):
-        board.push(chance.choices(moves, [each.weight for each in moves])[0].move)
-        if ending_by_rules(board):
-            board.pop()
-            break
-    return Opening.leading_to(board)
+def _after(board: chess.Board, line: Moves) -> chess.Board:
+    for move in line:
+        board.push(chess.Move.from_uci(move))
+    return board
 
 
 def _own_openings(chance: random.Random, chess960: bool) -> Iterator[Opening]:
@@ -120,14 +132,15 @@ def _own_openings(chance: random.Random, chess960: bool) -> Iterator[Opening]:
     start: Callable[[int], chess.Board] = chess.Board.from_chess960_pos if chess960 else _main_line
     order = list(range(CHESS960_POSITIONS if chess960 else len(LINES)))
     chance.shuffle(order)
-    used: set[str] = set()
+    used: set[object] = set()
+    junctions: dict[int, Junction] = {}
     for index in itertools.cycle(order):
-        board = start(index)
-        while board.epd() in used:
+        junction = junctions[index] = junctions.get(index) or Junction(start(index))
+        while junction.position in used:
             for _ in chess.COLORS:
-                board.push(_quiet_move(board, chance))
-        used.add(board.epd())
-        yield Opening.leading_to(board)
+                junction = junction.after_quiet_move(chance)
+        used.add(junction.position)
+        yield junction.opening
 
 
 def _main_line(index: int) -> chess.Board:
@@ -137,11 +150,45 @@ def _main_line(index: int) -> chess.Board:
     return board
 
 
-def _quiet_move(board: chess.Board, chance: random.Random) -> chess.Move:
-    """A random one of the moves that leave the least to be taken, so the game stays a contest."""
-    moves = sorted(board.legal_moves, key=chess.Move.uci)
-    chance.shuffle(moves)
-    return min(moves, key=lambda move: _risk(board, move))
+class Junction:
+    """A position that remembers what is found out about it, since many openings pass through."""
+
+    def __init__(self, board: chess.Board, opening: Opening | None = None) -> None:
+        self.opening = opening or Opening.leading_to(board)
+        self._board = board.copy(stack=False)
+        self._risks: dict[int, tuple[bool, int, bool]] = {}
+        self._next: dict[int, Junction] = {}
+
+    @functools.cached_property
+    def position(self) -> tuple[object, ...]:
+        """All that EPD would say, and much sooner."""
+        board = self._board
+        men = (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
+        rights = board.clean_castling_rights(), board.has_legal_en_passant() and board.ep_square
+        return (*men, board.occupied_co[chess.WHITE], board.turn, *rights)
+
+    @functools.cached_property
+    def _moves(self) -> list[chess.Move]:
+        return sorted(self._board.legal_moves, key=chess.Move.uci)
+
+    def after_quiet_move(self, chance: random.Random) -> "Junction":
+        """A random one of the moves that leave the least to be taken, so it stays a contest."""
+        order = list(range(len(self._moves)))
+        chance.shuffle(order)
+        is_safe = (index for index in order if self._risk_of(index) == NO_RISK)
+        if (index := next(is_safe, None)) is None:
+            index = min(order, key=self._risk_of)
+        if index not in self._next:
+            board, move = self._board.copy(), self._moves[index]
+            board.push(move)
+            opening = Opening(self.opening.fen, f"{self.opening.moves} {move}".lstrip())
+            self._next[index] = Junction(board, opening)
+        return self._next[index]
+
+    def _risk_of(self, index: int) -> tuple[bool, int, bool]:
+        if index not in self._risks:
+            self._risks[index] = _risk(self._board, self._moves[index])
+        return self._risks[index]
 
 
 def _risk(board: chess.Board, move: chess.Move) -> tuple[bool, int, bool]:
@@ -149,12 +196,14 @@ def _risk(board: chess.Board, move: chess.Move) -> tuple[bool, int, bool]:
     walks_king = move.from_square == board.king(mover) and not board.is_castling(move)
     board.push(move)
     exposed = 0
-    for square in chess.SquareSet(board.occupied_co[mover]):
-        if attackers := board.attackers(not mover, square):
-            cheapest = min(board.piece_type_at(each) or 0 for each in attackers)
-            victim = board.piece_type_at(square) or 0
-            if cheapest < victim or len(attackers) > len(board.attackers(mover, square)):
-                exposed += victim
+    attacked = 0
+    for square in chess.scan_forward(board.occupied_co[not mover]):
+        attacked |= board.attacks_mask(square)
+    for square in chess.scan_forward(board.occupied_co[mover] & attacked):
+        attackers, victim = board.attackers(not mover, square), board.piece_type_at(square) or 0
+        cheapest = min(board.piece_type_at(each) or 0 for each in attackers)
+        if cheapest < victim or len(attackers) > len(board.attackers(mover, square)):
+            exposed += victim
     checks = board.is_check()
     board.pop()
     return checks, exposed, walks_king

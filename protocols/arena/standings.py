@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from plywise.protocols.arena.game import GameResult
+from plywise.protocols.arena.ratings import Meetings
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.statistics import Estimate, estimate
 from plywise.protocols.players.faults import Fault
@@ -53,33 +54,49 @@ class Standings:
         self.match = match
         self.names = [engine.label for engine in match.engines]
         self.engines = [Record() for _ in match.engines]
-        self.pairings = {
-            pairing: Record() for pairing in match.pairings
-        }  # for the first of the two
+        # For the first of the two. Those of a Swiss tournament appear as they are played.
+        self.pairings = {pairing: Record() for pairing in match.pairings if not match.swiss}
         self.played: set[int] = set()  # the games' numbers
+        self.results: dict[tuple[int, int, int], int] = {}  # White's half points, by a game's key
+        self.pairs: list[tuple[int, int]] = []  # as they ended: the round, the first's half points
+        self.byes = collections.Counter[int]()
         self._digests: set[str] = set()
-        self._unpaired: dict[tuple[int, int, int], GameResult] = {}
 
     def add(self, game: GameResult) -> None:
         self.played.add(game.number)
         self._digests.add(game.digest)
+        self.results[game.key] = game.half_points(game.white)
         first, second = sorted((game.white, game.black))
-        twin = self._unpaired.pop((game.round, first, second), None)
-        if not twin:
-            self._unpaired[game.round, first, second] = game
+        in_pair = {}
+        if (in_twin := self.results.get((game.round, game.black, game.white))) is not None:
+            for_black = game.half_points(game.black) + in_twin
+            in_pair = {game.black: for_black, game.white: 4 - for_black}
+            self.pairs.append((game.round, in_pair[first]))
         for engine, record in (
             (first, self.engines[first]),
             (second, self.engines[second]),
-            (first, self.pairings[first, second]),
+            (first, self.pairings.setdefault((first, second), Record())),
         ):
             record.outcomes[game.half_points(engine)] += 1
-            if twin:
-                record.pentanomial[game.half_points(engine) + twin.half_points(engine)] += 1
+            if in_pair:
+                record.pentanomial[in_pair[engine]] += 1
             if game.fault and game.culprit == engine:
                 record.faults[Fault(game.fault)] += 1
             record.warnings.update(
                 text.partition(":")[0] for who, text in game.warnings if who == engine
             )
+
+    def points(self, engine: int) -> float:
+        """A bye in a Swiss round counts as winning all of its games."""
+        record = self.engines[engine]
+        return record.wins + record.draws / 2 + self.byes[engine] * self.match.games
+
+    @property
+    def meetings(self) -> Meetings:
+        meetings: dict[tuple[str, str], list[int]] = collections.defaultdict(lambda: [0] * 3)
+        for (_, white, black), half_points in self.results.items():
+            meetings[self.names[white], self.names[black]][half_points] += 1
+        return meetings
 
     @property
     def duplicates(self) -> int:

@@ -5,6 +5,7 @@ Results are given as `counts`: how often each score occurred, from the worst to 
 score 0, ½, 1, 1½ or 2. The formulas are Michel Van den Bergh's, as used by Fishtest.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -95,17 +96,20 @@ class Sprt:
 
     def llr(self, counts: Sequence[int]) -> float:
         """The logarithm of the likelihood ratio."""
-        if not any(counts):
-            return 0.0
-        seen = [count or UNSEEN for count in counts]
-        fit = _normalized_fit if self.model == "normalized" else _logistic_fit
-        chances = zip(seen, fit(seen, self.elo0), fit(seen, self.elo1), strict=True)
-        return sum(count * math.log(p1 / p0) for count, p0, p1 in chances)
+        return _llr(self, tuple(counts)) if any(counts) else 0.0
 
     def verdict(self, counts: Sequence[int]) -> Literal["H0", "H1"] | None:
         """The hypothesis to accept, or None to play on."""
         llr, (lower, upper) = self.llr(counts), self.bounds
         return "H0" if llr <= lower else "H1" if llr >= upper else None
+
+
+@functools.lru_cache(maxsize=1)  # a match asks several times between two results
+def _llr(test: Sprt, counts: tuple[int, ...]) -> float:
+    seen = [count or UNSEEN for count in counts]
+    fit = _normalized_fit if test.model == "normalized" else _logistic_fit
+    chances = zip(seen, fit(seen, test.elo0), fit(seen, test.elo1), strict=True)
+    return sum(count * math.log(p1 / p0) for count, p0, p1 in chances)
 
 
 def _games_per_count(counts: Sequence[float]) -> int:

@@ -48,6 +48,17 @@ class EngineSpec:
         """What messages call this engine."""
         return one_line(self.name or " ".join(self.command), 100)
 
+    def __str__(self) -> str:
+        """Without its name and protocol: what can tell it from another of the same name."""
+        settings = {"dir": self.folder, "ponder": self.ponder, "restart": self.restart or None}
+        words = [*self.command, *str(self.limits).split()]
+        words += [
+            f"{name}={_as_text(value)}" for name, value in settings.items() if value is not None
+        ]
+        for table, values in zip(TABLES, (self.options, self.environment), strict=True):
+            words += [f"{table}.{name}={value}" for name, value in values.items()]
+        return one_line(shlex.join(words))
+
     def given(self, *settings: str) -> list[str]:
         """Those of `settings` that this specification has, as they are written.
 
@@ -59,7 +70,6 @@ class EngineSpec:
             "st": self.limits.move_time,
             "ponder": self.ponder,
             "restart": self.restart,
-            "env": self.environment,
             "proto=xboard": self.protocol == "xboard",
         }
         return [name if "=" in name else f"{name}=" for name in settings if has[name]]

@@ -47,6 +47,9 @@ class DeclaredOptions:
     def add(self, option: DeclaredOption) -> None:
         self._options[loose(option.name)] = option
 
+    def __iter__(self) -> Iterator[DeclaredOption]:
+        return iter(self._options.values())
+
     def __contains__(self, name: str) -> bool:
         return loose(name) in self._options
 

@@ -24,6 +24,7 @@ DEFAULT_TIMEOUT = 30.0  # seconds for an engine to start, or to answer anything 
 UNTIMED_MOVE_TIMEOUTS = 10  # a move with no time limit may take this many time-outs
 SECONDS_TO_STOP = 3  # an overdue engine that moves within this is late, not hung
 LONGEST_NAME = 60
+LONGEST_LABEL = 90  # leaves room for a number that tells two of them apart
 SECONDS_TO_COMPILE = 900
 # In no book and no table, so that only a search can answer it.
 WARM_UP_FEN = "1k1r3r/pp1q1pp1/2n1bn1p/3p4/P2P3P/1QN1BN2/1P3PP1/R3R1K1 w - - 0 19"
@@ -60,13 +61,14 @@ class Player(abc.ABC):
         self.signature = ""
         """Tells one build of Plywise from another, which its name and its launcher do not."""
         self._shake_hands()
-        self.name = spec.name or self.own_name or spec.label
+        self.name = one_line(spec.name or self.own_name or spec.label, LONGEST_LABEL)
         # Until it has compiled, Plywise answers on the clock with a guess.
-        if is_plywise := self.own_name.startswith("Plywise"):
+        self.is_plywise = self.own_name.startswith("Plywise")
+        if self.is_plywise:
             warm_up = self._warm_up()
             self.signature = f"{warm_up.nodes} {warm_up.score}"
         self._configure()
-        if is_plywise and spec.options:  # which may call for more code
+        if self.is_plywise and spec.options:  # which may call for more code
             self._warm_up()
 
     @abc.abstractmethod

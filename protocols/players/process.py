@@ -21,7 +21,9 @@ MOST_UNREAD = 2**22  # bytes; an engine that writes more while nobody listens is
 # Before it answers, an engine may write this much, and a tenth as much again every second.
 MOST_BYTES, MOST_LINES = 2**25, 100_000
 PAUSE_SECONDS = 0.02
+LONGEST_WAIT = 0.5  # seconds; Windows delivers Ctrl-C only between waits
 SECONDS_TO_QUIT = 2
+SECONDS_TO_DIE = 10  # from the end of its output, on a busy machine
 
 LOG = logging.getLogger("plywise.arena")
 
@@ -125,10 +127,10 @@ class EngineProcess:
 
     def crash(self) -> ForfeitError:
         """How the process ended."""
-        status = self.wait(SECONDS_TO_QUIT)
+        status = self.wait(SECONDS_TO_DIE)
         deed = "closes its output"
         if status is not None:
-            self._error_reader.join(SECONDS_TO_QUIT)
+            self._error_reader.join(SECONDS_TO_DIE)
             deed = f"dies of signal {-status}" if status < 0 else f"exits with status {status}"
         last_words = self._errors.decode(errors="replace").strip().rpartition("\n")[2]
         words = f": {last_words}" if last_words else ""
@@ -136,12 +138,13 @@ class EngineProcess:
 
     def _await_chunk(self, deadline: float) -> bool:
         if not self._output_ended:
-            try:
-                data, self._arrival = self._chunks.get(
-                    timeout=max(deadline - time.perf_counter(), 0)
-                )
-            except queue.Empty:
-                return False
+            while True:  # on Windows a wait can end a whole tick of its coarse clock too soon
+                with contextlib.suppress(queue.Empty):
+                    seconds = min(max(deadline - time.perf_counter(), 0), LONGEST_WAIT)
+                    data, self._arrival = self._chunks.get(timeout=seconds)
+                    break
+                if time.perf_counter() >= deadline:
+                    return False
             self._consumed += len(data)
             self._output_ended = not data
             text = self._unfinished[:LONGEST_LINE] + (data or b"\n")

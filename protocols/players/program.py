@@ -28,7 +28,11 @@ class Program:
         return self._player.name
 
     def new_game(self) -> None:
-        self._player.new_game()
+        if self._has_searched and not self._player.is_reusable:
+            self._player.close()
+            self._start(self._player.chess960)
+        else:
+            self._player.new_game()
 
     def play(self, turn: Turn) -> Result:
         """Limits of the program's own replace the turn's, except for a clock."""
@@ -67,6 +71,7 @@ class Program:
         if not self._player.process.is_running or turn.board.chess960 != self._player.chess960:
             self._player.close()
             self._start(turn.board.chess960)
+        self._has_searched = True
         try:
             return self._player.play(turn)
         except EngineError:
@@ -75,4 +80,5 @@ class Program:
 
     def _start(self, chess960: bool) -> None:
         self._player = launch(self._spec, chess960=chess960)
+        self._has_searched = False
         self._player.new_game()

@@ -260,7 +260,8 @@ def _setting(option: DeclaredOption, value: str) -> str:
 def _report(thinking: re.Match[str] | None) -> Report:
     if not thinking:
         return Report()
-    value, text = int(thinking[2]), thinking[4].rpartition("\t")[2]  # more figures may come first
+    value, (more, _, text) = int(thinking[2]), thinking[4].rpartition("\t")
+    figures = [whole_number(word) or 0 for word in more.split()]  # selective depth, speed, hits
     mate = int(math.copysign(abs(value) - MATE_SCORE, value))
     # The line is free text: its moves may be numbered, and remarks may follow them.
     words = (word.rstrip("!?") for word in _MOVE_NUMBER.sub(" ", text).split())
@@ -269,5 +270,7 @@ def _report(thinking: re.Match[str] | None) -> Report:
         words=list(itertools.takewhile(_MOVE_LIKE.match, words)),
         is_exact=not text.endswith(("!", "?")),
         depth=int(thinking[1]),
+        selective_depth=figures[0] if len(figures) > 1 else 0,
         nodes=int(thinking[3]),
+        table_hits=figures[-1] if figures else 0,
     )

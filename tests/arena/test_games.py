@@ -1,10 +1,13 @@
 import io
+import re
+import time
 
 import chess
 import chess.pgn
 import pytest
 
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
+from plywise.protocols.arena.comments import FACTS
 from plywise.protocols.arena.match import play_match
 from plywise.protocols.arena.openings import Openings
 from plywise.protocols.arena.settings import Match
@@ -22,7 +25,7 @@ from support.arena import FOOLS_MATE, is_running, logged, mock, openings_file
 def play(tmp_path):
     def play(*engines, fen=chess.STARTING_FEN, concurrency=1, **settings):
         openings = Openings(fen and openings_file(tmp_path, fen))
-        settings = {"games": 2, "openings": openings, "seed": 1, **settings}
+        settings = {"games": 2, "openings": openings, "seed": 1, "margin": 60, **settings}
         match, games = Match([EngineSpec.parse(each) for each in engines], **settings), []
         standings = play_match(
             match, concurrency=concurrency, on_game=lambda game, _: games.append(game)
@@ -59,6 +62,8 @@ def test_uci_meets_xboard_and_both_stay_up_between_games(play, tmp_path):
         (["fail:null", "xboard:1"], "illegal move", "makes an illegal move: 0000"),
         (["says:1/2-1/2 {bored}", "xboard:1"], "illegal move", "makes a false claim"),
         (["says:resign", "xboard:1"], None, "resigns"),
+        (["says:SIDE resigns", "xboard:1"], None, "resigns"),
+        (["fail:flood"], "hang", "floods its output"),
     ],
 )
 def test_a_failing_engine_loses_and_plays_again(play, words, fault, reason):
@@ -70,25 +75,93 @@ def test_a_failing_engine_loses_and_plays_again(play, words, fault, reason):
     assert games[1].reason.startswith(f"White {reason}")
 
 
-@pytest.mark.parametrize(("failure", "fault"), [("flood", "hang"), ("late", "time loss")])
-def test_a_late_engine_is_told_from_a_hung_one(play, tmp_path, failure, fault):
+@pytest.mark.parametrize("claim", ["Illegal move: f3g1", "illegal move (no such move): Ng1"])
+def test_refusing_a_legal_move_forfeits_but_refusing_a_command_does_not(play, claim):
+    _, (game,) = play(mock(), mock("xboard:1", f"says:{claim}"), games=1)
+    assert game.reason == f"Black refuses a legal move: {claim}"
+    _, (game,) = play(mock(), mock("xboard:1", "says:Illegal move: post\nresign"), games=1)
+    assert game.reason == "Black resigns"
+
+
+@pytest.mark.parametrize(
+    ("failure", "patience", "fault"), [("hang", 0.1, "hang"), ("late", 60, "time loss")]
+)
+def test_a_late_engine_is_told_from_a_hung_one(
+    play, tmp_path, monkeypatch, failure, patience, fault
+):
+    monkeypatch.setattr("plywise.protocols.players.player.SECONDS_TO_STOP", patience)
     log = tmp_path / "log"
-    standings, _ = play(mock(f"fail:{failure}", f"log:{log}", "tc=2"), mock(), games=1)
+    engine = mock(f"fail:{failure}", "from:0", f"log:{log}", "tc=0.1")
+    standings, _ = play(engine, mock(), games=1, margin=0)
     assert standings.engines[0].faults == {fault: 1}
     assert standings.engines[0].losses == 1
     assert not any(map(is_running, logged(log)[1]))
 
 
-def test_time_loss_against_a_bare_king_is_a_draw(play):
-    late = mock("delay:0.3", "st=0.01")
+def test_time_loss_against_a_bare_king_is_a_draw(play, monkeypatch):
+    monkeypatch.setattr("plywise.protocols.players.player.SECONDS_TO_STOP", 60)
+    late = mock("fail:late", "from:0", "st=0.01")
     _, (game,) = play(late, mock(), fen="k7/8/8/8/8/8/8/K5NN w - -", games=1, margin=0)
     assert (game.result, game.fault) == ("1/2-1/2", "time loss")
 
 
-def test_only_the_search_is_charged_to_the_clock(tmp_path):
-    with launch(EngineSpec.parse(mock("lag:1", "proto=uci"))) as player:
-        reply = player.play(Turn(chess.Board(), MoveLimits(depth=1), allowance=0.9))
-    assert reply.move.uci() == "g1f3"
+def test_only_the_search_is_charged_to_the_clock():
+    with launch(EngineSpec.parse(mock("lag:0.3", "proto=uci"))) as player:
+        began = time.perf_counter()
+        reply = player.play(Turn(chess.Board(), MoveLimits(depth=1), allowance=60))
+        assert reply.seconds <= time.perf_counter() - began - 0.3
+
+
+def test_a_player_answers_with_as_much_of_its_line_as_is_legal():
+    info = "info depth 9 seldepth 12 score mate -3 nodes 50 pv g1f3 e7e5 f3f4 tbhits 4"
+    with launch(EngineSpec.parse(mock(f"info:{info}", "proto=uci"))) as player:
+        result = player.play(Turn(chess.Board(), MoveLimits(depth=1)))
+    assert [move.uci() for move in result.lines[0].moves] == ["g1f3", "e7e5"]
+    assert (result.score.mate, result.depth, result.nodes, result.table_hits) == (-3, 9, 50, 4)
+
+
+@pytest.mark.parametrize(
+    ("words", "starts"),
+    [(["xboard:1"], 1), (["xboard:1", "reuse:0"], 4), (["restart=on"], 4)],
+)
+def test_an_engine_is_started_anew_for_each_game_if_need_be(play, tmp_path, words, starts):
+    log, protocol = tmp_path / "log", "xboard" if "xboard:1" in words else "uci"
+    play(mock(*words, f"log:{log}", f"proto={protocol}"), mock(), games=3)
+    assert len(logged(log)[1]) == starts  # once more to be checked
+
+
+SHUFFLE = "g1f3 g8f6 f3g1 f6g8 " * 2
+
+
+@pytest.mark.parametrize(
+    ("info", "warning"),
+    [
+        (f"score cp 0 pv {SHUFFLE}", None),
+        (f"score cp 0 pv {SHUFFLE} e2e4", "line goes on after a draw"),
+        ("score cp 0 pv g1f3 g1f3", "illegal line"),
+        ("score cp 0 pv e2e4", "best move not first in its line"),
+        ("score cp 0 lowerbound pv e2e4", None),
+        ("score mate 2 pv g1f3", "incomplete mate"),
+        ("score mate 2 lowerbound pv g1f3", None),
+        ("score mate 1 pv g1f3", "false mate"),
+        ("score mate -4 pv g1f3 e7e5 f3g1 a7a6 f2f3 a6a5 g2g4 d8h4", None),
+        ("nodes 5", "no score"),
+    ],
+)
+def test_a_strict_match_counts_each_engines_faults(play, info, warning):
+    engines = (
+        mock(f"info:info depth 1 {info}", "proto=uci"),
+        mock("xboard:1", "fail:illegal", "from:0", "proto=xboard"),
+    )
+    standings, _ = play(*engines, games=1, strict=True)
+    assert [each.warnings for each in standings.engines] == [{warning: 1} if warning else {}, {}]
+
+
+def test_comments_can_say_more(play):
+    info = "info:info depth 3 seldepth 5 score cp 1 nodes 70 tbhits 2"
+    _, (game,) = play(mock(info), mock(), games=1, comments=tuple(FACTS))
+    first = chess.pgn.read_game(io.StringIO(game.pgn)).next().comments[0]
+    assert re.fullmatch(r"\+0.01/3 \S+s, tl=[.\d]+s, n=70, sd=5, nps=\d+, tbhits=2", first)
 
 
 def test_xboard_engines_get_clocks_options_and_positions_without_setboard(play, tmp_path):
@@ -118,6 +191,7 @@ def test_pondering(play, tmp_path, reply, answer):
         ((-500, 500), {"resign": ResignRule(2, 500)}, "Black wins by the resign rule", 4),
         ((500, 500), {"resign": ResignRule(2, 500)}, "Draw by threefold repetition", 8),
         ((5, -5), {"draw": DrawRule(3, 2, 5)}, "Draw by the draw rule", 6),
+        ((5, -5), {"draw": DrawRule(2, 1, 5)}, "Draw by the draw rule", 4),
         ((5, -6), {"draw": DrawRule(0, 2, 5)}, "Draw by threefold repetition", 8),
         ((0, 0), {"max_moves": 3}, "Draw by the move limit", 6),
     ],
@@ -146,6 +220,22 @@ def test_tournaments(play, gauntlet, games):
     standings, _ = play(mock(), mock(), mock(), games=3, gauntlet=gauntlet, concurrency=2)
     assert standings.names == ["Mock", "Mock (2)", "Mock (3)"]
     assert [tally.games for tally in standings.engines] == games
+
+
+def test_swiss_rounds_pair_equals_and_repeat_no_pairing(play):
+    # The later an engine stands, the sooner it gives up.
+    engines = [
+        mock("tires:1", f"option.SkillLevel={skill}", "proto=uci") for skill in (12, 8, 4, 0)
+    ]
+    standings, games = play(*engines, mock("proto=uci"), swiss=3, concurrency=2)
+    rounds = [{frozenset(g.key[1:]) for g in games if g.round == number} for number in (1, 2, 3)]
+    assert rounds[:2] == [
+        {frozenset(pair) for pair in each} for each in ([(0, 1), (2, 3)], [(0, 2), (4, 1)])
+    ]
+    assert len(set.union(*rounds)) == 6
+    assert list(standings.byes.values()) == [1, 1, 1]
+    assert sum(map(standings.points, range(5))) == 12 + 6
+    assert standings.is_complete
 
 
 def test_sprt_stops_the_match(play):

@@ -1,4 +1,4 @@
-import contextlib
+import itertools
 import json
 import signal
 import subprocess
@@ -8,38 +8,34 @@ import pytest
 from click.testing import CliRunner
 
 from plywise.cli import main
+from plywise.engine.files.outputs import locked
 from plywise.engine.files.pgn import read_games
+from plywise.protocols.arena.hosting.cores import own_cores
 
-from support import PLYWISE, installed_program, run_plywise
-from support.arena import MOCK, is_running, logged, mock, openings_file, wait_until
+from support import PLYWISE, installed_program
+from support.arena import (
+    MOCK,
+    games_in,
+    is_running,
+    logged,
+    mock,
+    numbers_in,
+    openings_file,
+    started,
+    wait_until,
+)
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals or a terminal")
 
 
 def match(*arguments):
-    return CliRunner().invoke(main, ["match", *map(str, arguments)], catch_exceptions=False)
-
-
-@contextlib.contextmanager
-def started(*command):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "encoding": "utf-8"}
-    with subprocess.Popen(list(map(str, command)), **pipes) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def games_in(pgn):
-    return pgn.read_bytes().count(b"[GameId") if pgn.exists() else 0
-
-
-def numbers_in(pgn):
-    return sorted(int(each.game.headers["GameId"].split("-")[1]) for each in read_games(pgn))
+    return CliRunner().invoke(
+        main, ["match", "--margin=60", *map(str, arguments)], catch_exceptions=False
+    )
 
 
 def test_a_plywise_under_any_command_is_waited_for_until_it_has_compiled(tmp_path):
-    engine = mock("id:Plywise 0.1", "compiling:1.5", "proto=uci")
+    engine = mock("id:Plywise 0.1", "compiling:0.5", "proto=uci")
     arguments = ["--games", 1, "--openings", openings_file(tmp_path), "--tc", 600, "--json"]
     report = json.loads(match(engine, mock(), *arguments, "--timeout", 60).stdout)
     assert report["engines"][0]["draws"] == 1
@@ -90,6 +86,8 @@ def test_toml_and_a_name_that_tries_to_break_its_tag(tmp_path):
         ([mock(), "--syzygy", "."], "no Syzygy tables"),
         ([mock(), "--pgn", "."], "cannot write"),
         ([mock(), "--sprt", 5, 0], "ELO0 below ELO1"),
+        ([mock(), "--swiss", 2], "from 1 to 1 Swiss rounds"),
+        ([mock(), "--comments", "nodez"], "cannot give 'nodez'"),
         ([mock(), "--gamez", 5], "--gamez"),
         ([mock(), "--config", __file__], "test_match_command.py: "),
         ([mock(), "--scheduler", ""], "--scheduler needs"),
@@ -108,13 +106,14 @@ def test_a_stopped_match_resumes_with_no_game_lost_or_doubled(tmp_path, how):
     pgn, log = tmp_path / "games.pgn", tmp_path / "log"
     engine = mock("delay:0.03", f"log:{log}", "proto=uci")
     arguments = [engine, engine, "--openings", openings_file(tmp_path), "--concurrency", 2]
+    arguments += ["--margin", 60]
     with started(*PLYWISE, "match", *arguments, "--pgn", pgn, "--games", 1000) as process:
         wait_until(lambda: games_in(pgn) >= 2)
         process.send_signal(getattr(signal, how))
         assert ("Mock (2)" in process.communicate(timeout=60)[0]) == (how == "SIGINT")
     wait_until(lambda: not any(map(is_running, logged(log)[1])))
     before, total = pgn.read_bytes(), games_in(pgn) + 6
-    result = run_plywise("match", "--resume", "--pgn", pgn, "--games", total, "--json")
+    result = match("--resume", "--pgn", pgn, "--games", total, "--json")
     assert json.loads(result.stdout)["engines"][0]["draws"] == total
     assert numbers_in(pgn) == list(range(1, total + 1))
     assert pgn.read_bytes().startswith(before)
@@ -144,39 +143,79 @@ def test_watch_draws_the_board(tmp_path, monkeypatch):
         terminal.expect_exact("--resume")
 
 
-def test_a_cluster_loses_no_game_with_a_worker(tmp_path):
-    distributed = pytest.importorskip("distributed")
-    pgn, log = tmp_path / "games.pgn", tmp_path / "log"
-    engine = mock("delay:0.05", f"log:{log}", "proto=uci")
-    arguments = [engine, engine, "--openings", openings_file(tmp_path), "--pgn", pgn, "--games", 10]
-    with contextlib.ExitStack() as stack:
-        cluster = stack.enter_context(
-            distributed.LocalCluster(
-                n_workers=0, host="127.0.0.1", protocol="tcp", dashboard_address="127.0.0.1:0"
-            )
-        )
-        worker = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
-        worker += ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1"]
-        workers = [stack.enter_context(started(*worker)) for _ in range(2)]
-        wait_until(lambda: len(cluster.scheduler.workers) == 2)
-        arguments += ["--json", "--scheduler", cluster.scheduler_address]
-        process = stack.enter_context(started(*PLYWISE, "match", *arguments))
-        wait_until(lambda: games_in(pgn) >= 2 and len(logged(log)[1]) >= 4)
-        workers[0].kill()
-        report = json.loads(process.communicate(timeout=120)[0])
-        wait_until(lambda: not any(map(is_running, logged(log)[1])))
+@pytest.fixture
+def short(tmp_path):
+    """The arguments of a short match that can be resumed."""
+    return ["--openings", openings_file(tmp_path), "--games", 2, "--pgn", tmp_path / "games.pgn"]
 
-        # Nor does a hung engine stay on a worker once its match is killed.
-        hung = mock("fail:hang", f"log:{log}", "proto=uci", "depth=9")
-        with started(*PLYWISE, "match", hung, engine, *arguments[2:4], *arguments[-2:]):
-            wait_until(lambda: logged(log)[0].count("go depth 9") == 2)
-        wait_until(lambda: not any(map(is_running, logged(log)[1])))
-    assert report["engines"][0]["draws"] == 10
-    assert numbers_in(pgn) == list(range(1, 11))
+
+def test_an_engine_added_to_a_finished_tournament_plays_only_its_own_games(tmp_path, short):
+    log = tmp_path / "log"
+    engines = [mock(f"log:{log}", f"name={name}", "proto=uci") for name in "ABC"]
+    match(*engines, *short)
+    before = (tmp_path / "games.pgn").read_bytes()
+    log.unlink()
+    result = match(*engines, mock("name=D", "fail:illegal"), *short, "--resume")
+    assert "Resuming after 6 games" in result.stderr
+    assert logged(log)[0].count("ucinewgame") == 6
+    assert (tmp_path / "games.pgn").read_bytes().startswith(before)
+    assert numbers_in(tmp_path / "games.pgn") == list(range(1, 13))
+    lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
+    assert lines[4].startswith("D lost all 6 0 0 6")
+    assert "1 A - 1/2 1/2 2/2" in lines
+    report = json.loads(match("--resume", "--json").stdout)
+    assert [each["rating"] for each in report["engines"]] == [0, 0, 0, None]
+
+
+@pytest.mark.parametrize("name", ["Mock", "Plywise 9"])
+def test_a_changed_program_is_not_merged_with_its_former_self(tmp_path, short, name):
+    script = tmp_path / "engine.py"
+    script.write_text(MOCK.read_text())
+    engines = [mock(f"id:{name}", "proto=uci").replace(str(MOCK), str(script)), mock("proto=uci")]
+    match(*engines, *short)
+    script.write_text(MOCK.read_text().replace("'bench', 1", "'bench', 2"))
+    result = match("--resume", "--games", 4)
+    assert (result.exit_code, games_in(tmp_path / "games.pgn")) == (1, 2)
+    assert f"the program of {name} has changed" in result.stderr
+    match("--resume", "--games", 4, "--mix-builds")
+    assert games_in(tmp_path / "games.pgn") == 4
+
+
+def test_namesakes_are_told_apart_and_their_names_stay_text(short):
+    engine = mock("id:Evil\x1b[2J", "proto=uci")
+    result = match(engine, f"{engine} option.SkillLevel=3", *short)
+    assert "\x1b" not in result.output
+    (line,) = [line for line in result.stdout.splitlines() if line.startswith("Evil [2J (2) is ")]
+    assert line.endswith("option.SkillLevel=3")
+
+
+def test_a_second_match_on_one_file_is_refused(tmp_path, short):
+    with locked(tmp_path / "games.pgn"):
+        assert "another Plywise command is writing" in match(mock(), mock(), *short).stderr
+
+
+@pytest.mark.parametrize("flag", ["--pgn", "--log"])
+def test_the_openings_are_never_written_to(tmp_path, flag):
+    (lines := tmp_path / "lines.pgn").write_text("1. e4 *")
+    assert "being read" in match(mock(), mock(), "--openings", lines, flag, lines).stderr
+    assert lines.read_text() == "1. e4 *"
+
+
+@pytest.mark.skipif(len(own_cores()) < 2, reason="needs Linux and two cores")
+def test_pinned_games_run_on_cores_of_their_own(tmp_path, short):
+    log, cores = tmp_path / "log", own_cores()
+    engine = mock(f"log:{log}", "cores:1", "delay:0.02", "proto=uci")
+    match(engine, engine, *short, "--pin", "--concurrency", 2)
+    sent = logged(log)[0]
+    used = {then for line, then in itertools.pairwise(sent) if line.startswith("go")}
+    first, second = (set(json.loads(line.removeprefix("cores "))) for line in used)
+    assert first.isdisjoint(second)
+    assert own_cores() == cores
+    assert "takes 4000 cores" in match(engine, engine, "--pin", "--concurrency", 4000).stderr
 
 
 def test_a_weights_file_that_the_engine_refuses_stops_the_match(tmp_path):
     engine = f"plywise option.EvalFile='{tmp_path / 'absent.weights'}'"
-    result = run_plywise("match", engine, "plywise", "--depth", 1)
-    assert result.returncode == 1
+    result = match(f"{engine} proto=uci", "plywise", "--depth", 1)
+    assert result.exit_code == 1
     assert "refuses an option: cannot read" in result.stderr

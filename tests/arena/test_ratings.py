@@ -1,12 +1,19 @@
 import collections
+import json
 import math
+import operator
 import random
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plywise.cli import main
+from plywise.engine.files.pgn import read_games
+from plywise.engine.files.pgn.skimming import read_tags
+from plywise.engine.files.text import TextFile
 from plywise.protocols.arena.ratings import fit, rate
 
 TRUTH = {"a": 2600, "b": 2450, "c": 2400, "d": 2150, "e": 2000}
@@ -95,3 +102,48 @@ def test_the_errors_of_a_crowd_are_close_to_the_exact_ones(monkeypatch):
     monkeypatch.setattr(fit, "MOST_FOR_EXACT_ERRORS", 10)
     for player in rate(meetings).players:
         assert player.error == pytest.approx(exact[player.name].error, rel=0.05)
+
+
+def ratings(*arguments):
+    return CliRunner().invoke(main, ["ratings", *map(str, arguments)], catch_exceptions=False)
+
+
+def game(white, black, result, moves="1. e4 {[%clk 0:01:00]} e5"):
+    return f'[White "{white}"]\n[Black "{black}"]\n[Result "{result}"]\n\n{moves} {result}\n\n'
+
+
+def test_the_command_lists_ratings_and_says_what_it_left_out(tmp_path):
+    text = (
+        game("Ann", "Bob", "1-0") * 3 + game("Ann", "Bob ", "0-1") + game("Cy\x1b[2J", "Ann", "1-0")
+    )
+    text += game("Ann", "?", "1-0") + game("Ann", "Bob", "*")
+    (path := tmp_path / "a.pgn").write_text(text)
+    result = ratings(path, "--anchor", "Bob=2000")
+    lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
+    assert lines[1].startswith("1 Ann 2190.8 ± ")
+    assert {"3 Cy [2J won all 1 1 0 0 100.0%", "1 Ann - 3/4 0/1"} <= set(lines)
+    assert result.stderr == "Games left out: 1 with an unnamed player, 1 with no result.\n"
+    players = json.loads(ratings(path, "--anchor", "Bob=2000", "--json").stdout)["players"]
+    assert [each["rating"] for each in players] == [pytest.approx(2190.85, abs=0.01), 2000, None]
+    assert "played none of the games" in ratings(path, "--anchor", "Di=1").stderr
+
+
+@pytest.mark.parametrize("block", [64, 2**18])
+def test_tags_are_skimmed_as_the_whole_reader_reads_them(tmp_path, monkeypatch, block):
+    monkeypatch.setattr("plywise.engine.files.text.BLOCK", block)
+    kinds = [
+        game("a", "b", "1-0"),
+        game('say \\"hi\\"', "b", "0-1").replace("\n\n", "\n"),
+        game("a", "c", "½-½"),
+        game("c", "b", "1-0", moves='1. e4 { see\n\n[White "x"] } e5 (1... c5 0-1)'),
+        game("d", "b", "0-1").replace('[Result "0-1"]\n', "").replace("[White", "[white"),
+        game("e", "b", "1-0").replace("e5 1-0", "e5 ; so far"),
+        game("f", "b", "1/2-1/2", moves=""),
+    ]
+    (path := tmp_path / "a.pgn").write_text(
+        "".join(random.Random(1).choices(kinds, k=300)), "utf-8"
+    )
+    wanted = operator.itemgetter("White", "Black", "Result")
+    expected = [wanted(each.game.headers) for each in read_games(path)]
+    assert len(expected) == 300
+    assert list(map(wanted, read_tags(TextFile(path)))) == expected

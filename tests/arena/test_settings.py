@@ -57,7 +57,7 @@ def test_bad_engines(text, reason):
         EngineSpec.parse(text)
 
 
-def test_each_opening_is_played_with_both_colours_and_numbers_outlast_an_extension():
+def test_each_opening_is_played_with_both_colours_and_a_longer_match_extends_a_shorter():
     def schedule(games):
         match = Match([EngineSpec(("x",))] * 3, games=games)
         return list(match.schedule(match.openings.series(1, False)))
@@ -65,7 +65,7 @@ def test_each_opening_is_played_with_both_colours_and_numbers_outlast_an_extensi
     games = schedule(4)
     for one, other in zip(games[::2], games[1::2], strict=True):
         assert (one.opening, one.white, one.black) == (other.opening, other.black, other.white)
-    assert set(schedule(3)) < set(games)
+    assert len(schedule(3)) == 9 and all(game in games for game in schedule(3))
 
 
 def test_built_in_openings_are_seeded_and_never_repeat():

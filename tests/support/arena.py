@@ -1,11 +1,15 @@
 """Scripted engines for the arena's tests."""
 
+import contextlib
+import subprocess
 import sys
 import time
 from pathlib import Path
 
 import chess
 import psutil
+
+from plywise.engine.files.pgn import read_games
 
 MOCK = Path(__file__).parents[1] / "arena" / "mock_engine.py"
 FOOLS_MATE = "line:f2f3,e7e5,g2g4,d8h4"
@@ -19,6 +23,24 @@ def mock(*words):
 def openings_file(folder, fen=chess.STARTING_FEN):
     (folder / "openings.epd").write_text(fen)
     return folder / "openings.epd"
+
+
+@contextlib.contextmanager
+def started(*command, **settings):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "encoding": "utf-8"}
+    with subprocess.Popen(list(map(str, command)), **pipes | settings) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def games_in(pgn):
+    return pgn.read_bytes().count(b"[GameId") if pgn.exists() else 0
+
+
+def numbers_in(pgn):
+    return sorted(int(each.game.headers["GameId"].split("-")[1]) for each in read_games(pgn))
 
 
 def logged(path):

@@ -88,7 +88,7 @@ class Evidence:
         size = len(self.is_free)
         total = np.bincount(self.first, by_row, size) - np.bincount(self.second, by_row, size)
         total[-1] = by_row.sum()
-        return total.astype(float, copy=False)
+        return np.asarray(total, float)
 
     def _expected(self, strengths: Vector) -> Vector:
         return (1 + np.tanh(self._leads(strengths) / 2)) / 2

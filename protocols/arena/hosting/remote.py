@@ -1,14 +1,17 @@
-"""What a cluster's worker runs. Its engines stay up between games, and quit when none follows."""
+"""A match on a cluster. A worker's engines stay up between games, and quit when none follows."""
 
 import contextlib
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 
+from plywise.engine.errors import PlywiseError
+from plywise.engine.files.text import one_line
 from plywise.protocols.arena.game import GameResult
-from plywise.protocols.arena.host import Host, prompt_threads
+from plywise.protocols.arena.hosting.cancelling import cancellation
+from plywise.protocols.arena.hosting.host import Entrant, Host, prompt_threads
 from plywise.protocols.arena.settings import Fixture, Match
 
 LINGER_SECONDS = 3
@@ -33,7 +36,27 @@ _tenancies: dict[str, _Tenancy] = {}
 _interpreter = contextlib.ExitStack()
 
 
-def check(identity: str, match: Match) -> Match:
+def checked(executor: Executor, identity: str, match: Match, mix_builds: bool) -> list[Entrant]:
+    """Start the engines on a worker, or on each if the executor can `require` that of them."""
+    with naming_failures():
+        if require := getattr(executor, "require", None):
+            entrants: list[Entrant] = require(check, identity, match, compare=not mix_builds)
+            return entrants
+        return executor.submit(check, identity, match).result()
+
+
+@contextlib.contextmanager
+def naming_failures() -> Iterator[None]:
+    try:
+        yield
+    except PlywiseError:
+        raise
+    except Exception as error:
+        cause = one_line(f"{type(error).__name__} {error}", 300)
+        raise PlywiseError(f"the cluster failed: {cause}") from error
+
+
+def check(identity: str, match: Match) -> list[Entrant]:
     with _host_for(identity) as host:
         return host.check(match)
 
@@ -41,16 +64,6 @@ def check(identity: str, match: Match) -> Match:
 def play(identity: str, match: Match, fixture: Fixture) -> GameResult:
     with _host_for(identity) as host:
         return host.play(match, fixture)
-
-
-def _cancellation() -> Callable[[], bool]:
-    """Dask cannot interrupt a call; it only marks one that its client no longer waits for."""
-    try:
-        worker = sys.modules["distributed"].get_worker()
-        task = worker.state.tasks[worker.get_current_task()]
-    except (KeyError, ValueError, AttributeError):  # some other kind of executor
-        return lambda: False
-    return lambda: bool(task.state == "cancelled")
 
 
 @contextlib.contextmanager
@@ -61,7 +74,7 @@ def _host_for(identity: str) -> Iterator[Host]:
         if identity not in _tenancies:
             _tenancies[identity] = _Tenancy(Host(identity))
             threading.Thread(target=_leave_when_done, args=[identity], daemon=True).start()
-        tenancy, call = _tenancies[identity], _cancellation()
+        tenancy, call = _tenancies[identity], cancellation()
         tenancy.calls.append(call)
     try:
         yield tenancy.host

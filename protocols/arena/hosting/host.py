@@ -1,26 +1,28 @@
 """Plays one match's games on this machine, keeping its engines running between them."""
 
-import collections
 import contextlib
-import dataclasses
 import gc
+import itertools
 import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import chess
 
 from plywise.engine.endgame.syzygy import Syzygy
 from plywise.protocols.arena.adjudication import open_syzygy
 from plywise.protocols.arena.game import ArenaGame, GameResult
+from plywise.protocols.arena.hosting.cores import Cores, own_cores
 from plywise.protocols.arena.settings import Fixture, Match
+from plywise.protocols.players.builds import build_of
 from plywise.protocols.players.faults import ForfeitError
 from plywise.protocols.players.launch import launch
 from plywise.protocols.players.player import Player
 from plywise.protocols.players.process import EngineProcess
 
-MOST_IDLE_ENGINES = 16
+MOST_IDLE_ENGINES = 16  # on one share of the cores
 SWITCH_SECONDS = 0.0002
 
 
@@ -28,42 +30,49 @@ class AbandonedError(Exception):
     """The match was stopped during this game, which therefore has no result."""
 
 
+class Entrant(NamedTuple):
+    """An engine as it was found on starting it."""
+
+    name: str  # its own in the match
+    protocol: str
+    build: str
+
+    def __repr__(self) -> str:
+        return self.build or self.name
+
+
 class Host:
     """`play` may be called from several threads at once, and `close` from yet another."""
 
     def __init__(self, identity: str) -> None:
         self._identity = identity
-        self._idle: list[tuple[int, Player]] = []
+        self._idle: dict[Cores, list[tuple[int, Player]]] = {}
         self._processes: weakref.WeakSet[EngineProcess] = weakref.WeakSet()
         self._tables: Syzygy | None = None
         self._ready = self._closed = False
         self._lock, self._getting_ready = threading.Lock(), threading.Lock()
 
-    def check(self, match: Match) -> Match:
-        """Start every engine. Return the match with each one's protocol and a distinct name."""
+    def check(self, match: Match) -> list[Entrant]:
+        """Start every engine, or raise `EngineError`."""
         self._get_ready(match)
-        engines, uses = [], collections.Counter[str]()
-        for index, spec in enumerate(match.engines):
+        entrants: dict[str, Entrant] = {}
+        for index in range(len(match.engines)):
             player = self._take(match, index)
-            name = player.name
-            while uses[name]:
-                uses[player.name] += 1
-                name = f"{player.name} ({uses[player.name]})"
-            uses[name] += 1
+            numbered = (f"{player.name} ({number})" for number in itertools.count(2))
+            name = next(n for n in itertools.chain([player.name], numbered) if n not in entrants)
             player.process.label = name
-            engines.append(dataclasses.replace(spec, name=name, protocol=player.protocol))
+            entrants[name] = Entrant(name, player.protocol, build_of(player))
             self._put_back(index, player)
-        return dataclasses.replace(match, engines=tuple(engines))
+        return list(entrants.values())
 
     def play(
         self, match: Match, fixture: Fixture, on_move: Callable[[ArenaGame], object] | None = None
     ) -> GameResult:
         self._get_ready(match)
         game = ArenaGame(match, fixture)
-        places = {chess.WHITE: fixture.white, chess.BLACK: fixture.black}
         players: dict[chess.Color, Player] = {}
         try:
-            for color, index in places.items():
+            for color, index in game.places.items():
                 players[color] = self._take(match, index)
             ending = game.play(players, self._tables, on_move or (lambda _: None))
             if self._closed and ending.culprit is not None:
@@ -72,21 +81,25 @@ class Host:
                 if color != ending.culprit:
                     with contextlib.suppress(ForfeitError):
                         players[color].end_game(ending.result)
-                        self._put_back(places[color], players.pop(color))
+                        self._put_back(game.places[color], players.pop(color))
         finally:
             for player in players.values():
                 player.process.kill()
         return game.result(ending, self._identity)
 
+    def dismiss_idle(self) -> None:
+        with self._lock:
+            idle, self._idle = self._idle, {}
+        for _, player in itertools.chain(*idle.values()):
+            player.close()
+
     def close(self) -> None:
         """End every engine. Games under way raise `AbandonedError`."""
         with self._lock:
             self._closed = True
-            idle, self._idle = self._idle, []
             processes = list(self._processes)
         try:
-            for _, player in idle:
-                player.close()
+            self.dismiss_idle()
         finally:
             for process in processes:
                 process.kill()
@@ -107,9 +120,10 @@ class Host:
 
     def _take(self, match: Match, index: int) -> Player:
         with self._lock:
-            waiting = next((each for each in self._idle if each[0] == index), None)
+            idle = self._idle.get(own_cores(), [])
+            waiting = next((each for each in idle if each[0] == index), None)
             if waiting:
-                self._idle.remove(waiting)
+                idle.remove(waiting)
         if waiting:
             if waiting[1].process.is_running:
                 return waiting[1]
@@ -122,12 +136,15 @@ class Host:
         )
 
     def _put_back(self, index: int, player: Player) -> None:
-        if not player.is_reusable:
-            return player.close()
-        with self._lock:
-            self._idle.append((index, player))
-            surplus = self._idle.pop(0) if len(self._idle) > MOST_IDLE_ENGINES else None
-        return surplus[1].close() if surplus else None
+        surplus = [] if player.is_reusable else [player]
+        if not surplus:
+            with self._lock:
+                idle = self._idle.setdefault(own_cores(), [])
+                idle.append((index, player))
+                if len(idle) > MOST_IDLE_ENGINES:
+                    surplus.append(idle.pop(0)[1])
+        for each in surplus:
+            each.close()
 
 
 @contextlib.contextmanager

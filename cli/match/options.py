@@ -1,0 +1,106 @@
+"""The options that `match` and `tune` share, and what they share of reading a command line."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from plywise.cli.support.cluster import scheduler_option
+from plywise.engine.errors import PlywiseError
+
+ARGUMENTS = "plywise.match.arguments"  # a key of the context's `meta`
+FILE = click.Path(path_type=Path, readable=False)
+COUNT = click.IntRange(1)
+SECONDS = click.FloatRange(0, 86_400)
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+class ResumableCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[ARGUMENTS] = list(args)  # kept in the journal, for a bare --resume
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            error.ctx = None  # one line, without the usage
+            raise
+
+
+def resume_latest(
+    ctx: click.Context, shelf: str, has_engines: Callable[[click.Context], object]
+) -> None:
+    """Run the latest such command again, in its own folder, with what was typed now added."""
+    from plywise.protocols.arena.journal import Journal
+
+    kind, pgn = ctx.command.name, ctx.params["pgn"]
+    if not (journal := next(Journal.begun(shelf, pgn), None)):
+        raise PlywiseError(
+            f"no {kind} to resume wrote {pgn}" if pgn else f"there is no {kind} to resume"
+        )
+    header = journal.header
+    arguments = [*header.arguments, *ctx.meta[ARGUMENTS]]
+    for name in ("pgn", "log"):
+        if ctx.params[name]:
+            arguments += [f"--{name}", str(ctx.params[name].resolve())]
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(contextlib.chdir(header.folder))
+        except (OSError, ValueError) as error:
+            raise PlywiseError(f"the {kind}'s folder, {header.folder}, is gone") from error
+        again = ctx.command.make_context(kind, arguments, ctx.parent)
+        if not has_engines(again):
+            raise PlywiseError(f"the {kind} to resume no longer names its engines")
+        ctx.command.invoke(again)
+
+
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda f, option: option(f), reversed(options), command)
+
+
+# fmt: off
+game_options = _together(
+    click.option("--tc", metavar="[MOVES/]SECONDS[+INC]",
+                 help="Time control.  [default with no other limit: 10+0.1]"),
+    click.option("--st", type=float, metavar="SECONDS", help="Time per move."),
+    click.option("--nodes", type=int, metavar="N", help="Nodes per move."),
+    click.option("--depth", type=int, metavar="N", help="Depth per move."),
+    click.option("--margin", type=SECONDS, metavar="SECONDS",
+                 help="How late a move may be.  [default: 0; with --st, 0.5]"),
+    click.option("--option", multiple=True, metavar="NAME=VALUE",
+                 help="Set every engine's option."),
+    click.option("--ponder", is_flag=True, help="Engines think on each other's time."),
+    click.option("--chess960", is_flag=True, help="Play Chess960."),
+    click.option("--openings", type=FILE, help="EPD, PGN or Polyglot (.bin).  [default: built in]"),
+    click.option("--plies", type=COUNT, metavar="N",
+                 help="The most plies of an opening.  [default: PGN all, Polyglot 16]"),
+    click.option("--order", type=click.Choice(["random", "sequential"]), default="random",
+                 show_default=True, help="Of a file's openings."),
+    click.option("--seed", type=int, help="Decides the openings.  [default: random]"),
+    click.option("--resign", type=(COUNT, COUNT), metavar="MOVES CP",
+                 help="A win when both engines see a lead of CP for MOVES moves."),
+    click.option("--draw", type=(click.IntRange(0), COUNT, click.IntRange(0)),
+                 metavar="FROM MOVES CP",
+                 help="After move FROM, a draw when both stay within CP of 0 for MOVES moves."),
+    click.option("--max-moves", type=COUNT, metavar="N", help="A draw after N moves each."),
+    click.option("--syzygy", metavar="PATH",
+                 help="Adjudicate by the Syzygy tables in these folders."),
+)
+running_options = _together(
+    click.option("--concurrency", type=click.IntRange(1, 4096), metavar="N",
+                 help="Games at once.  [default: 1; on a cluster, its threads]"),
+    click.option("--pin", is_flag=True, help="Give each running game cores of its own (Linux)."),
+    scheduler_option,
+    click.option("--pgn", type=FILE, help="Add each game to this file as it ends."),
+    click.option("--resume", is_flag=True,
+                 help="Complete this one; with no engine given, the latest one."),
+    click.option("--mix-builds", is_flag=True,
+                 help="Go on though a program has changed, or differs between workers."),
+    click.option("--json", is_flag=True, help="Print the results as JSON."),
+    click.option("--timeout", type=SECONDS, default=30, metavar="SECONDS",
+                 help="How long an engine may take to start or answer.  [default: 30]"),
+    click.option("--log", type=FILE, help="Add every line to and from the engines to this file."),
+)
+# fmt: on

@@ -1,0 +1,112 @@
+"""From the options that `match` and `tune` share to an arena that is ready to play."""
+
+import contextlib
+import dataclasses
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from plywise.cli.support.cluster import connected_cluster
+from plywise.cli.support.printing import warn
+from plywise.cli.support.progress import BYTES, showing_progress
+from plywise.engine.errors import PlywiseError
+from plywise.engine.files import kinds
+from plywise.engine.files.atomic import writing
+from plywise.engine.files.outputs import check_output
+from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
+from plywise.protocols.arena.hosting.cores import CAN_PIN
+from plywise.protocols.arena.journal import Journal
+from plywise.protocols.arena.match import Arena
+from plywise.protocols.arena.openings import Openings
+from plywise.protocols.arena.settings import Match
+from plywise.protocols.players.clock import MoveLimits, TimeControl
+from plywise.protocols.players.engine_spec import EngineSpec
+from plywise.protocols.players.process import LOG
+
+if TYPE_CHECKING:
+    from plywise.cli.support.cluster.executor import Cluster
+
+
+def with_shared_options(engine: EngineSpec, given: SimpleNamespace) -> EngineSpec:
+    if any("=" not in option for option in given.option):
+        raise PlywiseError("write an option as --option NAME=VALUE")
+    shared = dict(option.split("=", 1) for option in given.option)
+    return dataclasses.replace(engine, options={**shared, **engine.options})
+
+
+def shared_settings(given: SimpleNamespace) -> dict[str, Any]:
+    """Fields of a `Match`."""
+    time_control = None if given.tc is None else TimeControl.parse(given.tc)
+    return {
+        "limits": MoveLimits(time_control, given.st, given.nodes, given.depth),
+        "margin": given.margin,
+        "ponder": given.ponder,
+        "chess960": given.chess960,
+        "openings": Openings(given.openings, given.plies, shuffled=given.order == "random"),
+        "adjudication": Adjudication(
+            given.resign and ResignRule(*given.resign),
+            given.draw and DrawRule(*given.draw),
+            given.max_moves,
+            given.syzygy,
+        ),
+        "timeout": given.timeout,
+        **({} if given.seed is None else {"seed": given.seed}),
+    }
+
+
+def cluster_of(given: SimpleNamespace) -> contextlib.AbstractContextManager["Cluster | None"]:
+    if given.scheduler is None:
+        if given.pin and not CAN_PIN:
+            warn("This system does not pin programs to cores, so --pin has no effect.")
+            given.pin = False
+        return contextlib.nullcontext()
+    for name in ("watch", "log", "pin"):
+        if vars(given).get(name):
+            raise PlywiseError(f"--{name} works only on this machine, not with --scheduler")
+    return connected_cluster(given.scheduler)
+
+
+def journal_of(match: Match, given: SimpleNamespace, arguments: Sequence[str]) -> Journal:
+    if given.resume:
+        if journal := Journal.latest(match, given.pgn, given.seed):
+            journal.extend(match, arguments)
+            return journal
+        if given.pgn and given.pgn.is_file() and given.pgn.stat().st_size:
+            raise PlywiseError(
+                f"nothing to resume wrote {given.pgn}: leave out --resume to add new games to it"
+            )
+        warn("Nothing was begun with these engines and settings, so it starts now.")
+    return Journal.new(match, given.pgn, arguments)
+
+
+@contextlib.contextmanager
+def ready_arena(
+    match: Match, journal: Journal, cluster: "Cluster | None", given: SimpleNamespace
+) -> Iterator[Arena]:
+    match, path = dataclasses.replace(match, seed=journal.header.seed), match.openings.path
+    with journal, contextlib.ExitStack() as stack:
+        size = path.stat().st_size if path else None
+        with showing_progress("Reading the openings", size, BYTES) as progress:
+            openings = match.openings.series(match.seed, match.chess960, progress.update)
+        if given.log:
+            _log_to(given.log, given.pgn, [path, vars(given).get("config")])
+        arena = Arena(
+            match, executor=cluster, journal=journal, openings=openings, mix_builds=given.mix_builds
+        )
+        with showing_progress("Starting the engines", len(match.engines), "engines"):
+            stack.enter_context(arena)
+        yield arena
+
+
+def _log_to(path: Path, pgn: Path | None, inputs: list[Path | None]) -> None:
+    if pgn and pgn.resolve() == path.resolve():
+        raise PlywiseError("--log and --pgn name the same file")
+    check_output(path, kinds.OTHER, inputs, append=True)
+    with writing(path):
+        handler = logging.FileHandler(path, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    logging.raiseExceptions = False  # a full disk costs the log, not a traceback for each line
+    LOG.addHandler(handler)
+    LOG.setLevel(logging.DEBUG)

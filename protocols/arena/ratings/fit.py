@@ -91,7 +91,7 @@ class Evidence:
         return np.asarray(total, float)
 
     def _expected(self, strengths: Vector) -> Vector:
-        return (1 + np.tanh(self._leads(strengths) / 2)) / 2
+        return np.asarray((1 + np.tanh(self._leads(strengths) / 2)) / 2)
 
     def _weights(self, strengths: Vector) -> Vector:
         expected = self._expected(strengths)

@@ -1,0 +1,78 @@
+"""Wires the options of `plywise tune` to the arena."""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from types import SimpleNamespace
+
+from rich.text import Text
+
+from plywise.cli.match import setup
+from plywise.cli.match.report import fault_lines, game_line
+from plywise.cli.support.printing import say, warn
+from plywise.cli.support.progress import showing_progress
+from plywise.cli.tune import report
+from plywise.engine.errors import PlywiseError
+from plywise.protocols.arena.match import Arena
+from plywise.protocols.arena.tuning import Tune, Tuner
+from plywise.protocols.arena.tuning.parameters import resolve
+from plywise.protocols.players.engine_spec import EngineSpec
+
+LINES_IN_A_TUNE = 20  # that stay on the screen, with the values so far
+ROWS_BESIDE_THE_TABLE = 6
+
+
+def run(engine: EngineSpec, given: SimpleNamespace, arguments: Sequence[str]) -> None:
+    if not given.param and not given.all_own:
+        raise PlywiseError("say what to tune: --param NAME=START,LOW,HIGH, or --all for Plywise")
+    settings, tuner = setup.shared_settings(given), None
+    request = (setup.with_shared_options(engine, given), given.param, given.all_own, given.timeout)
+    try:
+        with setup.cluster_of(given) as cluster:
+            with showing_progress("Asking the engine for its options"):
+                engine, parameters = (
+                    cluster.require(resolve, *request, compare=False)
+                    if cluster
+                    else resolve(*request)
+                )
+            settings |= {"event": "Plywise tune", "parameters": parameters, "rate": given.rate}
+            tune = Tune([engine] * 2, given.games + given.games % 2, **settings)
+            journal = setup.journal_of(tune, given, arguments)
+            tune = dataclasses.replace(tune, keeps_moves=bool(journal.header.pgn))
+            with setup.ready_arena(tune, journal, cluster, given) as arena:
+                assert isinstance(arena.match, Tune)
+                tuner = Tuner(arena.match, journal.header.first_games, arena.standings)
+                _play(arena, tuner, given)
+    finally:
+        if tuner:
+            _report(arena, tuner, given.json)
+
+
+def _play(arena: Arena, tuner: Tuner, given: SimpleNamespace) -> None:
+    match, standings = arena.match, arena.standings
+    with showing_progress("Tuning", match.games, "games", len(standings.played)) as progress:
+        engine = match.engine(0)
+        progress.say(f"{engine.label} ({engine.limits}); seed {match.seed}")
+        if standings.played:
+            progress.say(f"Resuming after {len(standings.played)} games.")
+        for game in arena.games(given.concurrency, schedule=tuner.schedule, pin=given.pin):
+            if game.fault:
+                progress.say(game_line(game, standings))
+            if (played := len(standings.played)) % max(match.games // LINES_IN_A_TUNE, 2) == 0:
+                progress.say(f"After {played:,} games: {report.movers(tuner.spsa)}")
+            if progress.console.is_interactive:
+                rows = progress.console.height - ROWS_BESIDE_THE_TABLE
+                progress.picture = Text(
+                    "\n".join(report.path_table(tuner.spsa, rows)), no_wrap=True
+                )
+            progress.advance()
+
+
+def _report(arena: Arena, tuner: Tuner, as_json: bool) -> None:
+    standings = arena.standings
+    if as_json:
+        say(json.dumps(report.as_json(tuner.spsa, standings), allow_nan=False))
+    else:
+        say(*report.path_table(tuner.spsa), "", *fault_lines(standings))
+    if not standings.is_complete:
+        warn("The finished games are saved. Add --resume to play the rest.")

@@ -50,6 +50,11 @@ SHARD_SIZE, WALK_SHARD_SIZE = 50_000, 1_000_000
     help="Plies for Plywise to play between a teacher's answers.",
 )
 @click.option(
+    "--side-plies",
+    type=click.IntRange(1, 16),
+    help="The length of side lines, with a teacher's network.  [default: 3]",
+)
+@click.option(
     "--random-plies", type=click.IntRange(0, 40), default=10, help="At most, per opening."
 )
 @click.option(
@@ -74,6 +79,7 @@ def generate(
     lines: int,
     stride: int,
     own_plies: int,
+    side_plies: int | None,
     random_plies: int,
     exploration: float,
     shard_size: int | None,
@@ -88,6 +94,8 @@ def generate(
     from plywise.engine.learning import generation
     from plywise.engine.learning.labellers import NetworkTaught, Recipe, SelfPlay
 
+    if side_plies and not teacher_network:
+        raise click.UsageError("--side-plies needs --teacher-network")
     labeller: Labeller
     if teacher is not None:
         if weights or teacher_network:
@@ -99,7 +107,8 @@ def generate(
     elif teacher_network:
         if depth or nodes:
             raise click.UsageError("a teacher's network does not search: drop --depth and --nodes")
-        labeller = NetworkTaught.by(teacher_network, named_weights(weights or Settings.evaluation))
+        player = named_weights(weights or Settings.evaluation)
+        labeller = NetworkTaught.by(teacher_network, player, side_plies)
     else:
         nodes = nodes or (None if depth else SELF_PLAY_NODES)
         labeller = SelfPlay(named_weights(weights or Settings.evaluation))

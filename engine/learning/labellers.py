@@ -82,19 +82,24 @@ class NetworkTaught:
     path: Path
     digest: str
     model: Model
+    side_plies: int = 3
 
     @classmethod
-    def by(cls, path: Path, model: Model) -> "NetworkTaught":
-        return cls(path.resolve(), digest_of(path), model)
+    def by(cls, path: Path, model: Model, side_plies: int | None = None) -> "NetworkTaught":
+        return cls(path.resolve(), digest_of(path), model, side_plies or cls.side_plies)
 
     def describe(self) -> dict[str, Any]:
         read_nnue(self.path, self.digest)  # a bad file is refused before any work
         name = f"Stockfish 17.1 network nn-{self.digest[:DIGITS_IN_A_NAME]}"
-        return {"teacher": name, "weights": _digest_of_model(self.model)}
+        return {
+            "teacher": name,
+            "weights": _digest_of_model(self.model),
+            "side_plies": self.side_plies,
+        }
 
     def label(self, recorder: Recorder, recipe: Recipe) -> NDArray[Any]:
         teacher = read_nnue(self.path, self.digest)
-        return labelled_walk(recorder, self.model, teacher, recipe.shard_size)
+        return labelled_walk(recorder, self.model, teacher, recipe.shard_size, self.side_plies)
 
 
 Labeller = Taught | SelfPlay | NetworkTaught

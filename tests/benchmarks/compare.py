@@ -10,18 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import psutil
 
 from plywise.engine.analysis.benchmark import benchmark_boards
-from plywise.engine.evaluation.weights_file import shipped_model
-from plywise.engine.learning.dataset import Dataset
-from plywise.engine.learning.fitting import Fit, Plan
-from plywise.engine.learning.generation import Recipe, SelfPlay, make_shard
-from plywise.engine.learning.network_learner import NetworkLearner
-from plywise.engine.learning.shards import write_shard
 
 PLYWISE = [sys.executable, "-m", "plywise.cli"]
 STOCKFISH = shutil.which("stockfish", path=f"{os.environ.get('PATH', '')}{os.pathsep}/usr/games")
@@ -124,21 +117,8 @@ def measure_memory():
     engine.close()
 
 
-def measure_training():
-    samples = make_shard(Recipe(1, 20_000, nodes=50), SelfPlay(shipped_model("network")), 0)
-    with tempfile.TemporaryDirectory() as folder:
-        write_shard(Path(folder, "games.shard"), {}, np.tile(samples, 25))
-        data = Dataset([Path(folder, "games.shard")])
-        for epochs in (1, 4):  # the first fit compiles
-            fit = Fit(NetworkLearner(128, 8, True, 1), data, Plan(epochs), Path(folder, "weights"))
-            start = time.process_time()
-            fit.run(threads=1)
-        rate = epochs * data.size / (time.process_time() - start)
-    print(f"training at width 128: {rate:,.0f} samples a second")
-
-
 if __name__ == "__main__":
     if not STOCKFISH:
         print("Stockfish is not installed, so there is nothing to compare with.")
-    for measure in (measure_start, measure_speed, measure_memory, measure_training):
+    for measure in (measure_start, measure_speed, measure_memory):
         measure()

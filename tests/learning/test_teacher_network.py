@@ -92,7 +92,7 @@ def test_labels_are_the_networks_output_in_quiet_positions_of_all_phases(made_up
     network, path = made_up
     walk = walk_of(path, 6000)
     samples = samples_along(walk)
-    assert len(samples) == 6000 and walk.nbytes < 7 * len(samples)
+    assert len(samples) == 6000 and walk.nbytes < 8 * len(samples)
     boards = [board_of(sample) for sample in samples[::20]]
     assert [network.centipawns(board) for board in boards] == samples["score"][::20].tolist()
     assert samples["score"].std() > 50

@@ -42,8 +42,6 @@ from plywise.engine.search.state import Worker, position_at
 from plywise.engine.search.threats import find_threats, tactical_merit
 from plywise.engine.search.tree import descend
 
-SIDE_LINE_PLIES = 6
-LONGEST_GAME = (MAX_GAME_PLIES + 1) * (SIDE_LINE_PLIES + 1)  # in steps
 # How many quiet moves are tried for each move of the game, and when exploring.
 CAREFUL_GLANCES, CARELESS_GLANCES = 8, 2
 DRAWS = 3  # a quiet move is the likeliest of this many random ones
@@ -62,17 +60,20 @@ class Roamer:
     candidates: MoveList
     score: int  # of the game's latest move
     winning_capture: Move  # in the position last tested, if there is one
+    side_plies: int
     labels_wanted: int
     length: int
     steps: Array[Step]
 
 
-def labelled_walk(recorder: Recorder, player: Model, teacher: Nnue, labels: int) -> NDArray[Any]:
+def labelled_walk(
+    recorder: Recorder, player: Model, teacher: Nnue, labels: int, side_plies: int
+) -> NDArray[Any]:
     """A walk with exactly this many labels."""
-    roamer, game = new(Roamer), np.zeros(LONGEST_GAME, STEP)
+    roamer, game = new(Roamer), np.zeros((MAX_GAME_PLIES + 1) * (side_plies + 1), STEP)
     roamer.recorder, roamer.worker = recorder, new_player(player)
     roamer.steps, roamer.labels_wanted = wrap(game, Step), labels
-    roamer.worker.node_limit = UNLIMITED
+    roamer.side_plies, roamer.worker.node_limit = side_plies, UNLIMITED
     games = []
     while roamer.labels_wanted:
         _roam(roamer)
@@ -149,13 +150,13 @@ def _best_glanced_at(roamer: Roamer, glances: int) -> Move:
 def _add_side_line(roamer: Roamer, main_move: Move) -> None:
     """Leave the game here, by moves that look safe but are not searched."""
     move = _plausible_move(roamer, 0, main_move)
-    for ply in range(1, SIDE_LINE_PLIES + 1):
+    for ply in range(1, roamer.side_plies + 1):
         if move == NO_MOVE:
             return
         descend(roamer.worker, ply - 1, move)
         is_settled = _is_settled(roamer, position_at(roamer.worker, ply))
         _add_step(roamer, move + ASIDE, is_settled)
-        if ply < SIDE_LINE_PLIES:
+        if ply < roamer.side_plies:
             move = roamer.winning_capture or _plausible_move(roamer, ply, NO_MOVE)
 
 

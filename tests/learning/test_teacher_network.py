@@ -1,10 +1,8 @@
 """Labels from a Stockfish network file, against plain NumPy and against Stockfish itself."""
 
-import os
 import re
 import struct
 import subprocess
-from pathlib import Path
 
 import chess
 import numpy as np
@@ -17,7 +15,7 @@ from plywise.engine.learning.labellers import NetworkTaught, Recipe
 from plywise.engine.learning.shards import find_shards, read_shard, write_shard
 from plywise.engine.learning.walks import NEW_GAME, samples_along
 
-from support import run_plywise
+from support import installed_program, run_plywise
 from support.models import board_of
 
 WIDTH, FEATURES = 128, 22_528
@@ -100,9 +98,12 @@ def test_labels_are_the_networks_output_in_quiet_positions_of_all_phases(made_up
     assert len({(len(board.piece_map()) - 1) // 4 for board in boards}) >= 7
 
 
-def test_labels_agree_with_stockfishs_eval():
-    program = os.environ.get("PLYWISE_TEST_STOCKFISH") or pytest.skip("needs Stockfish 17.1")
-    samples = samples_along(walk_of(Path(program).with_name("nn-1c0000000000.nnue"), 8000))[::20]
+def test_labels_agree_with_stockfishs_eval(tmp_path):
+    program = installed_program("stockfish")
+    if b"Stockfish 17.1" not in subprocess.check_output(program, input=b"quit\n"):
+        pytest.skip("the installed Stockfish is not 17.1")
+    subprocess.check_output(program, input=b"export_net large.nnue small.nnue\n", cwd=tmp_path)
+    samples = samples_along(walk_of(tmp_path / "large.nnue", 8000))[::20]
     questions = "".join(f"position fen {board_of(each).fen()}\neval\n" for each in samples)
     answers = subprocess.check_output(program, input=questions, encoding="utf-8")
     pawns = re.findall(r"NNUE evaluation +([-+0-9.]+)", answers)

@@ -1,4 +1,7 @@
-"""Reading a Stockfish 17.1 network file. docs/formats.md describes it."""
+"""Reading a Stockfish 17.1 network file.
+
+It holds a version, a description, the first layer in three compressed blocks, and then the heads.
+"""
 
 import functools
 import hashlib

@@ -29,6 +29,7 @@ class UciPlayer(Player):
     protocol = "uci"
     _expected: chess.Move | None = None  # the reply that the engine would ponder on
     _pondered: str | None = None  # the `position` command of the pondering under way
+    _spelt: tuple[list[chess.Move], str] = ([], "")
 
     def _shake_hands(self) -> None:
         self.process.send("uci")
@@ -141,8 +142,13 @@ class UciPlayer(Player):
             start = "startpos"
         else:
             start = f"fen {root.fen(shredder=self.chess960)}"
-        moves = " ".join(map(chess.Move.uci, board.move_stack))
-        return f"position {start} moves {moves}" if moves else f"position {start}"
+        # A game's moves are spelt once, not again for every position that follows from them.
+        known, text = self._spelt
+        if board.move_stack[: len(known)] != known:
+            known, text = [], ""
+        text += "".join(f" {move.uci()}" for move in board.move_stack[len(known) :])
+        self._spelt = board.move_stack.copy(), text
+        return f"position {start} moves{text}" if text else f"position {start}"
 
     def _expect(self, turn: Turn, words: list[str]) -> None:
         """Note the ponder move among the `words` of an answer."""

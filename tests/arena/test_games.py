@@ -5,7 +5,9 @@ import time
 import chess
 import chess.pgn
 import pytest
+from click.testing import CliRunner
 
+from plywise.cli import main
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
 from plywise.protocols.arena.comments import FACTS
 from plywise.protocols.arena.match import play_match
@@ -261,3 +263,16 @@ def test_chess960_with_a_real_engine(play):
     _, (game,) = play(engine, engine, fen=fen, games=1, chess960=True, limits=MoveLimits(depth=4))
     assert '[Variant "Chess960"]' in game.pgn
     assert "1. O-O-O#" in game.pgn
+
+
+def test_a_teacher_is_specified_as_any_engine_is(tmp_path):
+    def generate(*words):
+        arguments = ["--teacher", mock("proto=uci", *words), "--positions", 10, "--workers", 1]
+        return CliRunner().invoke(main, ["train", "generate", *map(str, [tmp_path, *arguments])])
+
+    assert "tc= and ponder= cannot be used for a teacher" in generate("tc=1", "ponder=on").stderr
+    assert "from 0 to 20, not '21'" in generate("option.SkillLevel=21").stderr
+    generate("log:sent", f"dir={tmp_path}", "depth=3", "nodes=9", "option.skilllevel=2")
+    assert {"setoption name Skill Level value 2", "go depth 3 nodes 9"} <= set(
+        logged(tmp_path / "sent")[0]
+    )

@@ -265,7 +265,10 @@ def test_chess960_with_a_real_engine(play):
     assert "1. O-O-O#" in game.pgn
 
 
-def test_a_teacher_is_specified_as_any_engine_is(tmp_path):
+def test_a_teacher_is_specified_as_any_engine_is(tmp_path, monkeypatch):
+    runs = []
+    monkeypatch.setattr("plywise.engine.learning.generation.generate", lambda *a: runs.append(a))
+
     def generate(*words):
         arguments = ["--teacher", mock("proto=uci", *words), "--positions", 10, "--workers", 1]
         return CliRunner().invoke(main, ["train", "generate", *map(str, [tmp_path, *arguments])])
@@ -273,6 +276,8 @@ def test_a_teacher_is_specified_as_any_engine_is(tmp_path):
     assert "tc= and ponder= cannot be used for a teacher" in generate("tc=1", "ponder=on").stderr
     assert "from 0 to 20, not '21'" in generate("option.SkillLevel=21").stderr
     generate("log:sent", f"dir={tmp_path}", "depth=3", "nodes=9", "option.skilllevel=2")
-    assert {"setoption name Skill Level value 2", "go depth 3 nodes 9"} <= set(
-        logged(tmp_path / "sent")[0]
-    )
+    ((_, recipe, teacher, *_),) = runs
+    (tmp_path / "sent").unlink()
+    teacher.describe()
+    assert (recipe.depth, recipe.nodes) == (3, 9)
+    assert "setoption name Skill Level value 2" in logged(tmp_path / "sent")[0]

@@ -6,10 +6,12 @@ Usage: python tests/benchmarks/arena.py [PLYWISE]     (another installation, to 
 import json
 import os
 import random
+import re
 import resource
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 PLYWISE = sys.argv[1:] or [sys.executable, "-m", "plywise.cli"]
@@ -32,10 +34,10 @@ def hosting():
     from plywise.protocols.arena.settings import Match
 
     match = Match([EngineSpec.parse(ENGINE)] * 2, HOSTED_GAMES, MoveLimits(nodes=200), seed=1)
-    games, before = [], os.times()
-    play_match(match, on_game=lambda game, _: games.append(game))
-    seconds = sum(os.times()[:2]) - sum(before[:2])
-    moves = sum(game.pgn.count("s }") + 1 for game in games)
+    ends = []  # counting from the first game's, which leaves out starting the engines
+    play_match(match, on_game=lambda game, _: ends.append((game.pgn, time.process_time())))
+    seconds = ends[-1][1] - ends[0][1]
+    moves = sum(len(re.findall(r"\ds\b", pgn)) for pgn, _ in ends[1:])
     print(f"The host's work for each of {moves:,} moves: {1000 * seconds / moves:.2f} ms")
 
 

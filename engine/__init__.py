@@ -10,11 +10,12 @@ if TYPE_CHECKING:
     from plywise.engine.engine import Engine
     from plywise.engine.errors import FileError, PlywiseError, PositionError
     from plywise.engine.limits import Clock, Limits, SearchControl
-    from plywise.engine.results import Evaluation, Line, Result, Score
+    from plywise.engine.results import CurrentMove, Evaluation, Line, Result, Score
     from plywise.engine.settings import Settings
 
 __all__ = [
     "Clock",
+    "CurrentMove",
     "Engine",
     "Evaluation",
     "FileError",

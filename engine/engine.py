@@ -11,7 +11,7 @@ from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.limits import Limits, SearchControl
 from plywise.engine.playing.levels import handicap_of, play_with
 from plywise.engine.playing.opening import OpeningBook, from_book
-from plywise.engine.playing.request import OnProgress, Request, checked_request
+from plywise.engine.playing.request import OnNews, OnProgress, Request, checked_request
 from plywise.engine.playing.thinker import Thinker
 from plywise.engine.results import Evaluation, Result
 from plywise.engine.rules import check_playable
@@ -56,6 +56,11 @@ class Engine:
         """What the scores of the weights in use mean."""
         return self._thinker.calibration
 
+    @property
+    def syzygy_summary(self) -> str:
+        """How many tables `syzygy_path` holds, in words. Empty if it holds none."""
+        return self._thinker.syzygy_summary
+
     def configure(self, **changes: Any) -> None:
         """Change fields of `settings`. If that raises `PlywiseError`, nothing has changed."""
         with self._busy:
@@ -81,14 +86,17 @@ class Engine:
         limits: "Limits | Limit",
         *,
         on_progress: OnProgress | None = None,
+        on_news: OnNews | None = None,
         control: SearchControl | None = None,
     ) -> Result:
         """Choose a move for a game. `board` brings the game's history, and is not changed.
 
         `on_progress` is called in this thread after each depth, and last with the final lines.
+        A long search also tells `on_news` of each move that it tries, and of bounds on the score.
         """
         with self._busy:
-            request = self._request(board, limits, control, on_progress)
+            request = self._request(board, limits, control, on_progress, on_news)
+            request.contempt = self.settings.contempt
             return request.answered(self._choose(request))
 
     def analyse(
@@ -97,11 +105,12 @@ class Engine:
         limits: "Limits | Limit",
         *,
         on_progress: OnProgress | None = None,
+        on_news: OnNews | None = None,
         control: SearchControl | None = None,
     ) -> Result:
-        """As `play`, but always at full strength and never from a book."""
+        """As `play`, but always at full strength, with no contempt and no book."""
         with self._busy:
-            request = self._request(board, limits, control, on_progress)
+            request = self._request(board, limits, control, on_progress, on_news)
             return request.answered(self._thinker.think(request))
 
     def stop(self) -> None:
@@ -121,11 +130,12 @@ class Engine:
         limits: "Limits | Limit",
         control: SearchControl | None,
         on_progress: OnProgress | None,
+        on_news: OnNews | None,
     ) -> Request:
         self._control = control or SearchControl()
         if not isinstance(limits, Limits):
             limits = Limits.from_python_chess(limits, board.turn)
-        return checked_request(board, limits, self.settings, self._control, on_progress)
+        return checked_request(board, limits, self.settings, self._control, on_progress, on_news)
 
     def _choose(self, request: Request) -> Result:
         if request.limits.mate:

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import chess
 
@@ -61,6 +61,8 @@ class Line:
     score: Score
     depth: int = 0
     selective_depth: int = 0
+    bound: Literal["lower", "upper"] | None = None
+    """Only in news of an unfinished depth: the true score is at least, or at most, this."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +78,8 @@ class Result:
     hash_full: int = 0
     """In thousandths."""
     table_hits: int = 0
+    likely_reply: chess.Move | None = None
+    """Stands in for the best line's second move, if it has none."""
 
     @property
     def move(self) -> chess.Move | None:
@@ -84,7 +88,7 @@ class Result:
     @property
     def ponder(self) -> chess.Move | None:
         """The expected reply."""
-        return next(iter(self.lines[0].moves[1:]), None)
+        return next(iter(self.lines[0].moves[1:]), self.likely_reply)
 
     @property
     def score(self) -> Score:
@@ -97,6 +101,15 @@ class Result:
     @property
     def nodes_per_second(self) -> int:
         return round(self.nodes / self.seconds) if self.seconds else 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurrentMove:
+    """News that a long search has come to the `number`th move of the position, counting from 1."""
+
+    move: chess.Move
+    number: int
+    depth: int
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -158,6 +158,18 @@ def draw_to_claim(board: chess.Board) -> Ending | None:
     return None
 
 
+def until_drawn(root: chess.Board, moves: tuple[chess.Move, ...]) -> tuple[chess.Move, ...]:
+    """`moves`, up to the one after which a host would call a draw by repetition or fifty moves."""
+    if root.halfmove_clock + len(moves) <= PLIES_TO_THREEFOLD:
+        return moves
+    board = root.copy()
+    for count, move in enumerate(moves[:-1], 1):
+        board.push(move)
+        if draw_to_claim(board):
+            return moves[:count]
+    return moves
+
+
 def forfeit(board: chess.Board, culprit: chess.Color, cause: Cause, deed: str) -> Ending:
     """`culprit` loses by `deed`, as in "ran out of time", but not on time to one who can't mate."""
     reason = f"{side_name(culprit)} {deed}"

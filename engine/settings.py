@@ -19,6 +19,8 @@ RANGES = {
     "book_variety": (0, 100),
     "book_seed": (0, 2**31 - 1),
     "syzygy_probe_limit": (0, 7),
+    "syzygy_probe_depth": (1, 100),
+    "contempt": (-200, 200),
 }
 
 
@@ -30,6 +32,8 @@ class Settings:
     """How many best lines to find."""
     move_overhead_ms: int = 10
     """The time that each move loses on its way to the clock."""
+    contempt: int = 0
+    """By how many centipawns `Engine.play` holds a draw to be worse than a level game."""
     search: str = "alphabeta"
     """Or "mcts": Monte Carlo tree search, which is far weaker and uses one thread."""
     evaluation: str = "network"
@@ -62,6 +66,10 @@ class Settings:
     syzygy_path: str = ""
     syzygy_probe_limit: int = 7
     """The most men for which Syzygy tables are probed."""
+    syzygy_probe_depth: int = 1
+    """The least depth at which the search probes the largest tables."""
+    syzygy_fifty_move_rule: bool = True
+    """Off, a win counts even if the fifty-move rule would draw it."""
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():

@@ -15,6 +15,7 @@ from plywise.engine.endgame.syzygy import Syzygy
 from plywise.engine.endgame.values import DRAW, UNKNOWN, plies_to_mate
 from plywise.engine.errors import FileError
 from plywise.engine.files.folders import folders_in
+from plywise.engine.settings import Settings
 
 # From more men than this, a search so seldom gets down to four that only the small tables are used.
 NEAR_THE_END = 12
@@ -22,16 +23,26 @@ SMALL_ENDINGS = [ending for ending in ENDINGS if ending.men <= SHIPPED_MEN]
 
 
 class Advisor:
-    """`own_path` and `syzygy_path` list folders. Each problem with a table is told once."""
+    """Each problem with a table is told once."""
 
-    def __init__(
-        self, *, use_own: bool, own_path: str, syzygy_path: str, syzygy_men: int, warn: Warn
-    ) -> None:
-        self._warn, self._told = warn, set[str]()
-        self._use_own, self._own_path, self._syzygy_men = use_own, own_path, syzygy_men
-        self.library = Library(folders_in(own_path, self._tell) if use_own else [], self._tell)
-        self._syzygy = Syzygy(folders_in(syzygy_path, self._tell), self._tell)
-        self._continuations: dict[str, list[chess.Move]] = {}
+    def __init__(self, settings: Settings, warn: Warn) -> None:
+        self._warn, self._told, self.settings = warn, set[str](), settings
+        self._use_own, self._own_path = settings.endgame_tables, settings.endgame_path
+        own_folders = folders_in(self._own_path, self._tell) if self._use_own else []
+        self.library = Library(own_folders, self._tell)
+        self.syzygy = Syzygy(folders_in(settings.syzygy_path, self._tell), self._tell)
+        self.is_syzygy_compiled = False
+
+    @property
+    def syzygy_men(self) -> int:
+        """The most for which Syzygy can be probed now."""
+        most = min(self.syzygy.most_men, self.settings.syzygy_probe_limit)
+        return most if self.is_syzygy_compiled else 0
+
+    def tell_of_damage(self) -> None:
+        """That a search has met."""
+        for problem in self.syzygy.new_problems():
+            self._tell(problem)
 
     def men_to_probe(self, board: chess.Board) -> int:
         """Up to how many men a search from `board` should look positions up."""
@@ -43,7 +54,7 @@ class Advisor:
         self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
     ) -> Advice | None:
         """Open the tables that a search will need, and rate `moves` if tables cover the root."""
-        self._continuations.clear()
+        self.syzygy.close_if_crowded()
         if self.men_to_probe(board) == MOST_MEN:
             self.library.open_for(board, is_late)
         elif self._use_own:
@@ -70,9 +81,7 @@ class Advisor:
         value = self.library.value_of(end)
         if value in (DRAW, UNKNOWN) or len(line) + plies_to_mate(value) != plies:
             return []
-        if (key := end.epd()) not in self._continuations:
-            self._continuations[key] = self.library.best_line(end, is_late)
-        return self._continuations[key]
+        return self.library.best_line(end, is_late)
 
     def _by_own_tables(
         self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
@@ -87,12 +96,13 @@ class Advisor:
     def _by_syzygy(
         self, board: chess.Board, moves: list[chess.Move], is_late: Callable[[], bool]
     ) -> Advice | None:
-        if board.piece_count() > min(self._syzygy_men, self._syzygy.most_men):
+        if board.piece_count() > self.syzygy_men:
             return None
-        if missing := self._syzygy.missing_files(board):
+        if missing := self.syzygy.missing_files(board):
             self._tell(f"the Syzygy folders have no usable {' or '.join(missing)}")
         try:
-            return advise_by_zeroing(self._syzygy, recent_part(board), moves, is_late)
+            has_rule = self.settings.syzygy_fifty_move_rule
+            return advise_by_zeroing(self.syzygy, recent_part(board), moves, is_late, has_rule)
         except FileError as error:
             self._tell(str(error))
             return None

@@ -25,7 +25,11 @@ Ratings = dict[chess.Move, Rating]
 
 
 def advise_by_zeroing(
-    tables: Syzygy, board: chess.Board, moves: list[chess.Move], is_late: Callable[[], bool]
+    tables: Syzygy,
+    board: chess.Board,
+    moves: list[chess.Move],
+    is_late: Callable[[], bool],
+    has_fifty_move_rule: bool = True,
 ) -> Advice | None:
     """Raises `FileError` if a table is damaged. Out of time, it makes do with what it has."""
     outcomes = _outcomes(tables, board, moves, is_late)
@@ -36,16 +40,20 @@ def advise_by_zeroing(
         if is_repeating and wdl and is_drawn_by_repetition(board, move, wins=wdl > 0):
             outcomes[move] = syzygy.DRAW
     best = max(outcomes.values())
-    ratings = {move: Rating(Outcome(wdl), UNMEASURED) for move, wdl in outcomes.items()}
-    if best == syzygy.DRAW:
-        return Advice(ratings)
     contenders = [move for move, wdl in outcomes.items() if wdl == best]
-    distances = _distances(tables, board, contenders, best, is_late)
-    if not distances:
-        return Advice(ratings | _without_distances(board, contenders, best))
+    ratings = {move: Rating(Outcome(wdl), UNMEASURED) for move, wdl in outcomes.items()}
+    distances = _distances(tables, board, contenders, best, is_late) if best != syzygy.DRAW else {}
     for move, distance in distances.items():
         ratings[move] = _rating(board, move, best, distance, is_repeating)
-    return Advice(ratings, knows_the_clock=True)
+    if best != syzygy.DRAW and not distances:
+        ratings |= _without_distances(board, contenders, best)
+    if not has_fifty_move_rule:
+        ratings = {move: _made_sure(rating) for move, rating in ratings.items()}
+        return Advice(ratings, knows_the_clock=bool(distances))
+    # Where one ply of rounding would decide the game, the search must.
+    favourite = max(ratings, key=ratings.__getitem__)
+    is_known = favourite in distances and not _hangs_on_rounding(board, distances[favourite])
+    return Advice(ratings, knows_the_clock=is_known)
 
 
 def _outcomes(
@@ -68,7 +76,7 @@ def _outcomes(
     is_complete = len(outcomes) == board.legal_moves.count()
     # One ply more can turn a win into a cursed win, but no further.
     if _sign(best) > _sign(expected) or (is_complete and _sign(best) != _sign(expected)):
-        raise tables.damage(board, ".rtbw")
+        raise tables.contradiction(board)
     return outcomes if len(outcomes) == len(moves) or best >= expected else {}
 
 
@@ -106,13 +114,23 @@ def _rating(
     board: chess.Board, move: chess.Move, wdl: Wdl, distance: int, is_repeating: bool
 ) -> Rating:
     clock = board.halfmove_clock + distance
-    is_sure = abs(wdl) == syzygy.WIN and (clock <= FIFTY_MOVES or board.is_zeroing(move))
+    is_in_time = clock <= FIFTY_MOVES and not _hangs_on_rounding(board, distance)
+    is_sure = abs(wdl) == syzygy.WIN and (is_in_time or board.is_zeroing(move))
     if wdl < syzygy.DRAW:
         # While the draw is out of reach, the search finds the stiffer defence.
         merit = max(clock, PATIENCE)
         return Rating(Outcome.LOSS if is_sure else Outcome.UNSURE_LOSS, merit)
     merit = -clock if is_repeating else min(-clock, IN_GOOD_TIME)
     return Rating(Outcome.WIN if is_sure else Outcome.UNSURE_WIN, merit)
+
+
+def _hangs_on_rounding(board: chess.Board, distance: int) -> bool:
+    """A distance that came from a file may be one ply short."""
+    return distance > 1 and board.halfmove_clock + distance == FIFTY_MOVES
+
+
+def _made_sure(rating: Rating) -> Rating:
+    return Rating(Outcome(_sign(rating.result) * syzygy.WIN), rating.merit)
 
 
 def _without_distances(board: chess.Board, moves: list[chess.Move], wdl: Wdl) -> Ratings:

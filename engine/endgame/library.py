@@ -1,7 +1,7 @@
 """The tables that a user has, opened as positions come to need them."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 
 import chess
@@ -26,6 +26,7 @@ from plywise.engine.files.container import release_pages
 Warn = Callable[[str], object]
 
 SECONDS_BETWEEN_TRIMS = 0.5
+REMEMBERED_MOVES = 10_000  # so that a line found for one move or depth is free for the next
 
 
 def never() -> bool:
@@ -50,6 +51,7 @@ class Library:
         self._sought: set[Ending] = set()
         self._folder_changes: list[int | None] = []
         self._open_values: list[NDArray[np.int8]] = []
+        self._best_moves: dict[Hashable, chess.Move] = {}
         self._last_trimmed = time.monotonic()
 
     def has(self, ending: Ending) -> bool:
@@ -120,11 +122,23 @@ class Library:
         self, board: chess.Board, is_late: Callable[[], bool] = never
     ) -> list[chess.Move]:
         """Best play up to mate, as far as there are tables and time."""
-        board = board.copy(stack=False)
-        while (value := self.value_of(board)) not in (DRAW, UNKNOWN) and not is_late():
-            moves = list(board.legal_moves)
-            best = next((move for move in moves if self.value_of_move(board, move) == value), None)
-            if best is None:
-                break
-            board.push(best)
-        return board.move_stack
+        if self.value_of(board) == UNKNOWN:
+            return []
+        board, line = board.copy(stack=False), []
+        if len(self._best_moves) > REMEMBERED_MOVES:
+            self._best_moves.clear()
+        while move := self._best_move(board, is_late):
+            board.push(move)
+            line.append(move)
+        return line
+
+    def _best_move(self, board: chess.Board, is_late: Callable[[], bool]) -> chess.Move | None:
+        men = (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
+        key = (men, board.occupied_co[chess.WHITE], board.turn, board.ep_square)
+        if key in self._best_moves or is_late():
+            return self._best_moves.get(key)
+        if (value := self.value_of(board)) not in (DRAW, UNKNOWN):
+            for move in list(board.legal_moves):
+                if self.value_of_move(board, move) == value:
+                    return self._best_moves.setdefault(key, move)
+        return None

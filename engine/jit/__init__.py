@@ -31,10 +31,12 @@ exported here. Calls are positional. A kernel never allocates and never raises.
 Python calls only entries. An entry is compiled on first use and cached on disk, and runs without
 the GIL. `>>` keeps the sign, so bitboards and hashes use `shr`, `shl` and `mul`. Indices are
 never negative, and are checked only under `NUMBA_BOUNDSCHECK=1`. `NUMBA_DISABLE_JIT=1` runs the
-same source in the interpreter.
+same source in the interpreter. Through a `Hook`, a kernel can call Python, or an entry that is
+compiled apart from it.
 """
 
 from plywise.engine.jit.entries import entry, is_loaded, load
+from plywise.engine.jit.hooks import Hook, call_hook, hook_to_entry, hook_to_python
 from plywise.engine.jit.kernels import inline, kernel
 from plywise.engine.jit.memory import (
     F32,
@@ -82,12 +84,16 @@ __all__ = [
     "U32",
     "Array",
     "Atomic",
+    "Hook",
     "aligned_copy",
     "array",
     "bit",
+    "call_hook",
     "copy_struct",
     "entry",
     "grid",
+    "hook_to_entry",
+    "hook_to_python",
     "inline",
     "is_loaded",
     "kernel",

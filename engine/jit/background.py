@@ -19,7 +19,7 @@ def compile_in_child(entries: Sequence[Kernel]) -> list[bytes | None]:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         replies = [bytes.fromhex(line.decode()) for line in child.communicate()[0].split()]
     except (OSError, ValueError):

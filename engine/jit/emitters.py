@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from plywise.engine.jit.pointers import I32, I64, check_below, item_address, make_array
+from plywise.engine.jit.pointers import I32, I64, POINTER, check_below, item_address, make_array
 
 TRUE = ir.IntType(1)(1)
 
@@ -56,6 +56,17 @@ class Emitter:
 
     def copy_struct(self, target: Any, source: Any) -> None:
         cgutils.raw_memcpy(self.builder, target, source, I64(ctypes.sizeof(self.kinds[0].ctype)), 1)
+
+    def call_hook(self, argument: Any, hook: Any) -> Any:
+        builder, complaint = self.builder, self.builder.function.args[1]
+        fields = builder.bitcast(hook, POINTER.as_pointer())
+        address, context = (builder.load(builder.gep(fields, [I64(each)])) for each in range(2))
+        result = cgutils.alloca_once_value(builder, I64(0))
+        kind = ir.FunctionType(I32, [result.type, complaint.type, POINTER, POINTER])
+        function = builder.bitcast(address, kind.as_pointer())
+        status = builder.call(function, [result, complaint, context, argument])
+        check_below(builder, builder.zext(status, I64), I64(1))
+        return builder.load(result)
 
     # Numba would compile these built-ins as separate functions, which takes far longer.
 

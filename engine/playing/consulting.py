@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from plywise.engine.endgame.advice import Outcome
 from plywise.engine.endgame.advisor import Advisor
+from plywise.engine.endgame.syzygy import CURSED_WIN, WIN
 from plywise.engine.endgame.values import DRAW, Value
-from plywise.engine.evaluation.scale import PER_MILLE, Calibration
-from plywise.engine.playing.reporting import MAX_CENTIPAWNS, public_score
+from plywise.engine.evaluation.scale import Calibration
+from plywise.engine.playing.lines import plies_of_mate, without_unshown_mate
+from plywise.engine.playing.reporting import WON, public_score
 from plywise.engine.playing.request import Request
 from plywise.engine.results import Line, Result, Score
 from plywise.engine.search.endgames import score_of_value
-from plywise.engine.search.scores import MATE
-from plywise.engine.search.searcher import FIRST_DEPTH_SECONDS
+from plywise.engine.search.searcher import FIRST_DEPTH_SECONDS, Searcher
 
 SHARE_OF_TIME = 0.6  # of a move's hard limit; one slow probe must fit into the rest
-WON = Score(centipawns=MAX_CENTIPAWNS, wdl=(PER_MILLE, 0, 0))  # with no known distance to mate
 DRAWN = Score(centipawns=0)
 SCORES = {Outcome.WIN: WON, Outcome.DRAW: DRAWN, Outcome.LOSS: -WON}
 
@@ -34,15 +34,23 @@ class Consultation:
         """The moves that are left to search."""
         self.hits = len(self._advice.ratings) if self._advice else 0
 
-    @property
-    def men_to_probe(self) -> int:
+    def equip(self, searcher: Searcher) -> None:
+        """Tell a search which tables to probe."""
+        shared, advisor, advice = searcher.shared, self._advisor, self._advice
         # In a drawn ending, tables would make every move look alike, even one that drops a rook.
-        is_drawn = self._advice and self._advice.result == Outcome.DRAW
-        return 0 if is_drawn else self._advisor.men_to_probe(self._board)
-
-    @property
-    def is_winning(self) -> bool:
-        return self._advice is not None and self._advice.result > Outcome.DRAW
+        is_drawn = advice is not None and advice.result == Outcome.DRAW
+        shared.shuns_repetition = advice is not None and advice.result > Outcome.DRAW
+        shared.endgames = advisor.library.tables
+        shared.men_to_probe = 0 if is_drawn else advisor.men_to_probe(self._board)
+        # Where DTZ leads the way, Syzygy would only make every capture look like the best move.
+        is_led = advice is not None and advice.knows_the_clock
+        shared.syzygy_men = 0 if is_drawn or is_led else advisor.syzygy_men
+        shared.syzygy_depth = advisor.settings.syzygy_probe_depth
+        shared.least_syzygy_win = WIN if advisor.settings.syzygy_fifty_move_rule else CURSED_WIN
+        if shared.syzygy_men:
+            hooks = advisor.syzygy.hooks(len(searcher.workers))
+            for worker, hook in zip(searcher.workers, hooks, strict=True):
+                worker.syzygy = hook
 
     def answer(self, calibration: Calibration) -> Result | None:
         """The result, if the tables leave nothing to search."""
@@ -58,6 +66,7 @@ class Consultation:
             )
             for solution in self._advice.solutions
         )
+        lines = tuple(without_unshown_mate(self._board, line) for line in lines)
         seconds = self._request.control.elapsed()
         return Result(
             lines=lines, source="tables", nodes=self.hits, seconds=seconds, table_hits=self.hits
@@ -65,14 +74,14 @@ class Consultation:
 
     def amended(self, lines: Sequence[Line]) -> tuple[Line, ...]:
         """A search's lines, with the scores, the order and the mating moves that tables add."""
-        lines = [self._amended(line) for line in lines]
+        lines = [without_unshown_mate(self._board, self._amended(line)) for line in lines]
         if advice := self._advice:
             lines.sort(key=lambda line: advice.ratings[line.moves[0]], reverse=True)
         return tuple(lines)
 
     def _amended(self, line: Line) -> Line:
         if line.score.mate is not None:
-            plies = MATE - abs(line.score.centipawns)
+            plies = plies_of_mate(line)
             if len(line.moves) >= plies:
                 return line
             rest = self._advisor.rest_of_mate(self._board, line.moves, plies, self._is_late)

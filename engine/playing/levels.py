@@ -71,7 +71,7 @@ def play_with(handicap: Handicap, request: Request, seed: int, thinker: Thinker)
     chance = random.Random(f"{seed} {board.fen()}" if seed else None)
     nodes = round(min(handicap.nodes, math.inf if limits.nodes is None else limits.nodes))
     limits = replace(limits, nodes=nodes)
-    request = replace(request, limits=limits, threads=1, on_progress=None)
+    request = replace(request, limits=limits, threads=1, on_progress=None, on_news=None)
     result = thinker.think(replace(request, lines=round(handicap.candidates)))
     chosen = best = result.lines[0]
     if len(result.lines) > 1 and (best.score.mate or 0) <= 0:

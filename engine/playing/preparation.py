@@ -6,22 +6,24 @@ from concurrent.futures import Future
 
 from plywise.engine import jit
 from plywise.engine.board.conversion import set_up
+from plywise.engine.endgame.syzygy.probing import probe
 from plywise.engine.search.aspiration import search_to_depth
 from plywise.engine.search.hash_table import per_mille_full
 
 PLAYING_KERNELS = (set_up, per_mille_full, search_to_depth)
+SYZYGY = "syzygy"
 
 _starting = threading.Lock()
 _loaded: dict[str, Future[None]] = {}
 
 
-def begin_preparing(search: str = "alphabeta") -> Future[None]:
-    """Load a search's kernels, once for the whole process, compiling any that the cache lacks."""
+def begin_preparing(purpose: str = "alphabeta") -> Future[None]:
+    """Load the kernels of a search or of SYZYGY, once, compiling any that the cache lacks."""
     with _starting:
-        if search not in _loaded:
-            _loaded[search] = Future()
-            threading.Thread(target=_load, args=(search,), name="prepare", daemon=True).start()
-    return _loaded[search]
+        if purpose not in _loaded:
+            _loaded[purpose] = Future()
+            threading.Thread(target=_load, args=(purpose,), name="prepare", daemon=True).start()
+    return _loaded[purpose]
 
 
 def _forget_unfinished() -> None:
@@ -34,15 +36,17 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget_unfinished)
 
 
-def _load(search: str) -> None:
+def _load(purpose: str) -> None:
     try:
-        if search == "mcts":
+        if purpose == "mcts":
             from plywise.engine.search.monte_carlo import look_ahead
 
             jit.load(set_up, per_mille_full, look_ahead)
+        elif purpose == SYZYGY:
+            jit.load(set_up, probe)
         else:
             jit.load(*PLAYING_KERNELS)
     except Exception as error:
-        _loaded[search].set_exception(error)
+        _loaded[purpose].set_exception(error)
     else:
-        _loaded[search].set_result(None)
+        _loaded[purpose].set_result(None)

@@ -1,20 +1,30 @@
 """Turning the kernels' scores and lines into the public ones."""
 
+from dataclasses import replace
+from typing import Literal
+
 import chess
 
 from plywise.engine.board.conversion import decode_move
 from plywise.engine.evaluation.scale import PER_MILLE, Calibration
 from plywise.engine.results import Line, Score
-from plywise.engine.search.deepening import Finding
-from plywise.engine.search.scores import is_mate, moves_to_mate
+from plywise.engine.search.hash_table import LOWER, UPPER
+from plywise.engine.search.scores import TABLE_WIN, is_decisive, is_mate, moves_to_mate
+from plywise.engine.search.task import Finding
 
-MAX_CENTIPAWNS = 20_000
+# With no known distance to mate. A search takes off the plies that it needs to reach the table.
+WON = Score(centipawns=20_000, wdl=(PER_MILLE, 0, 0))
+MAX_CENTIPAWNS = 19_000
+BOUNDS: dict[int, Literal["lower", "upper"]] = {LOWER: "lower", UPPER: "upper"}
 
 
 def public_score(score: int, calibration: Calibration) -> Score:
     if is_mate(score):
         wdl = (PER_MILLE, 0, 0) if score > 0 else (0, 0, PER_MILLE)
         return Score(centipawns=score, mate=moves_to_mate(score), wdl=wdl)
+    if is_decisive(score):
+        won = replace(WON, centipawns=WON.centipawns - max(TABLE_WIN - abs(score), 0))
+        return won if score > 0 else -won
     centipawns = min(max(calibration.centipawns(score), -MAX_CENTIPAWNS), MAX_CENTIPAWNS)
     return Score(centipawns=centipawns, wdl=calibration.win_draw_loss(score))
 
@@ -25,4 +35,5 @@ def public_line(finding: Finding, board: chess.Board, calibration: Calibration) 
         score=public_score(finding.score, calibration),
         depth=finding.depth,
         selective_depth=max(finding.selective_depth, finding.depth),
+        bound=BOUNDS.get(finding.bound),
     )

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 import chess
 
 from plywise.engine.limits import Limits, SearchControl
-from plywise.engine.results import Line, Result
+from plywise.engine.playing.lines import with_reply
+from plywise.engine.results import CurrentMove, Line, Result
 from plywise.engine.rules import check_playable
 from plywise.engine.search.clock import TimeBudget, budget_for
 from plywise.engine.settings import Settings
 
 OnProgress = Callable[[Result], None]
+OnNews = Callable[[Result | CurrentMove], None]
 
 
 @dataclass(kw_only=True)
@@ -24,7 +26,9 @@ class Request:
     control: SearchControl
     lines: int
     threads: int
+    contempt: int = 0
     on_progress: OnProgress | None = None
+    on_news: OnNews | None = None
     _reported: tuple[Line, ...] = field(default=(), init=False)
 
     def report(self, result: Result) -> None:
@@ -34,6 +38,7 @@ class Request:
 
     def answered(self, result: Result) -> Result:
         """The final result, which is reported too unless its lines just were."""
+        result = with_reply(self.board, result)
         if result.lines != self._reported:
             self.report(result)
         return result
@@ -45,6 +50,7 @@ def checked_request(
     settings: Settings,
     control: SearchControl,
     on_progress: OnProgress | None,
+    on_news: OnNews | None,
 ) -> Request:
     """Raises `PositionError` unless the engine can play from `board`."""
     check_playable(board)
@@ -57,4 +63,5 @@ def checked_request(
         lines=settings.lines,
         threads=settings.threads,
         on_progress=on_progress,
+        on_news=on_news,
     )

@@ -7,28 +7,38 @@ from pathlib import Path
 
 import chess
 
-from plywise.engine.board.conversion import encode_move
+from plywise.engine.board.conversion import decode_move, encode_move
 from plywise.engine.endgame.advisor import Advisor
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
+from plywise.engine.limits import SearchControl
 from plywise.engine.playing.consulting import Consultation
 from plywise.engine.playing.guess import guess_line
-from plywise.engine.playing.preparation import begin_preparing
+from plywise.engine.playing.preparation import SYZYGY, begin_preparing
 from plywise.engine.playing.reporting import public_line, public_score
 from plywise.engine.playing.request import Request
-from plywise.engine.results import Line, Result, Score
-from plywise.engine.search.deepening import Finding, Task
+from plywise.engine.results import CurrentMove, Line, Result, Score
 from plywise.engine.search.evaluator import begin_line, evaluate
-from plywise.engine.search.hash_table import per_mille_full
+from plywise.engine.search.hash_table import EXACT
 from plywise.engine.search.scores import DRAW, mated_in
 from plywise.engine.search.searcher import Searcher, new_hash_table
 from plywise.engine.search.state import position_at
+from plywise.engine.search.task import Attempt, Progress, Task
 from plywise.engine.settings import Settings
 
 # Loading kernels from the cache is worth waiting for, however soon a search is stopped.
 LOADING_SECONDS = 0.25
-TABLE_SETTINGS = ("endgame_tables", "endgame_path", "syzygy_path", "syzygy_probe_limit")
+TABLE_SETTINGS = (
+    "endgame_tables",
+    "endgame_path",
+    "syzygy_path",
+    "syzygy_probe_limit",
+    "syzygy_probe_depth",
+    "syzygy_fifty_move_rule",
+)
+SHARE_FOR_SYZYGY_TO_LOAD = 0.1  # of a move's hard limit
+SYZYGY_STILL_COMPILING = "Syzygy's prober is still compiling, so this move is found without it."
 STILL_COMPILING = (
     "Plywise is still compiling, as it does once after installation, so this move looks only "
     "one ply ahead. `plywise prepare` compiles it ahead of time."
@@ -44,7 +54,8 @@ class Thinker:
         self._model: Model = shipped_model(self.settings.evaluation)
         table = new_hash_table(self.settings.hash_mb)
         self._searcher = Searcher(table, self.settings.threads, self._model.for_kernels())
-        self._advisor = self._advisor_for(self.settings)
+        self._advisor = Advisor(self.settings, warn)
+        self._contempt_for_white: int | None = None  # in the hash table; None while that is empty
 
     @property
     def calibration(self) -> Calibration:
@@ -67,29 +78,38 @@ class Thinker:
         if table is not self._searcher.shared.table or new.threads != old.threads:
             self._searcher = Searcher(table, new.threads, model.for_kernels())
         if any(getattr(new, name) != getattr(old, name) for name in TABLE_SETTINGS):
-            self._advisor = self._advisor_for(new)
-        if old.endgame_tables and not new.endgame_tables:
-            self.forget()  # the hash table holds what they said
+            self._advisor = Advisor(new, self._warn)
+            if self._contempt_for_white is not None:
+                self.forget()  # the hash table holds what the old ones said
+            if self._advisor.syzygy.most_men:
+                begin_preparing(SYZYGY)
         self.settings, self._file_model, self._model = new, file_model, model
 
+    @property
+    def syzygy_summary(self) -> str:
+        return self._advisor.syzygy.summary if self._advisor.syzygy.most_men else ""
+
     def prepare(self, timeout: float | None) -> bool:
-        loading = begin_preparing(self.settings.search)
-        if wait([loading], timeout).done:
-            loading.result()
-        return loading.done()
+        purposes = [self.settings.search, *([SYZYGY] if self._advisor.syzygy.most_men else [])]
+        wait([begin_preparing(purpose) for purpose in purposes], timeout)
+        return all(self._loads(purpose, 0) for purpose in purposes)
 
     def forget(self) -> None:
         self._searcher.forget()
+        self._contempt_for_white = None
 
     def think(self, request: Request) -> Result:
         if not request.moves:
             score = mated_in(0) if request.board.is_check() else DRAW
             ending = Line(moves=(), score=public_score(score, self._model.calibration))
             return Result(lines=(ending,))
+        begin_preparing(self.settings.search)
+        if self._advisor.syzygy.most_men:
+            self._await_syzygy(request)
         tables = Consultation(self._advisor, request)
         if answer := tables.answer(self._model.calibration):
             return answer
-        if not self._is_ready_in_time(request):
+        if not self._loads_within(self.settings.search, request.budget.hard, request.control):
             self._warn(STILL_COMPILING)
         elif found := self._search(request, tables):
             return found
@@ -110,49 +130,66 @@ class Thinker:
         terms = linear.terms(position_at(self._searcher.workers[0], 0))
         return {name: linear.calibration.centipawns(term) for name, term in terms.items()}
 
-    def _advisor_for(self, settings: Settings) -> Advisor:
-        return Advisor(
-            use_own=settings.endgame_tables,
-            own_path=settings.endgame_path,
-            syzygy_path=settings.syzygy_path,
-            syzygy_men=settings.syzygy_probe_limit,
-            warn=self._warn,
-        )
+    def _loads(self, purpose: str, timeout: float | None) -> bool:
+        loading = begin_preparing(purpose)
+        if wait([loading], timeout).done:
+            loading.result()
+        return loading.done()
 
-    def _is_ready_in_time(self, request: Request) -> bool:
-        """Wait for the kernels as long as this move may take."""
-        control, allowed = request.control, request.budget.hard
-        while not self.prepare(min(max(control.time_left(allowed), 0), LOADING_SECONDS)):
+    def _loads_within(self, purpose: str, allowed: float, control: SearchControl) -> bool:
+        """Wait for kernels while the mover's clock is within `allowed` seconds."""
+        while not self._loads(purpose, min(max(control.time_left(allowed), 0), LOADING_SECONDS)):
             if control.stopped or control.time_left(allowed) <= 0:
                 return False
         return True
 
+    def _await_syzygy(self, request: Request) -> None:
+        allowed = request.budget.hard * SHARE_FOR_SYZYGY_TO_LOAD
+        self._advisor.is_syzygy_compiled = self._loads_within(SYZYGY, allowed, request.control)
+        if not self._advisor.is_syzygy_compiled:
+            self._warn(SYZYGY_STILL_COMPILING)
+
+    def _set_contempt(self, request: Request) -> None:
+        contempt = round(request.contempt * self._model.calibration.even_odds / 100)
+        for_white = contempt if request.board.turn == chess.WHITE else -contempt
+        if self._contempt_for_white not in (None, for_white):
+            self.forget()  # the hash table's draws have another value
+        self._searcher.shared.contempt, self._contempt_for_white = contempt, for_white
+
     def _search(self, request: Request, tables: Consultation) -> Result | None:
         searcher, board = self._searcher, request.board
 
-        def result_of(findings: list[Finding]) -> Result:
-            lines = [public_line(each, board, self._model.calibration) for each in findings]
+        def result_of(progress: Progress) -> Result:
+            calibration = self._model.calibration
             return Result(
-                lines=tables.amended(lines),
-                nodes=searcher.nodes,
+                lines=tables.amended(
+                    [public_line(f, board, calibration) for f in progress.findings]
+                ),
+                nodes=progress.effort.nodes,
                 seconds=request.control.elapsed(),
-                hash_full=per_mille_full(searcher.shared.table),
-                table_hits=searcher.table_hits + tables.hits,
+                hash_full=progress.effort.hash_full,
+                table_hits=progress.effort.table_hits + tables.hits,
             )
 
-        def report(findings: list[Finding]) -> None:
-            if request.on_progress:
-                request.report(result_of(findings))
+        def report(news: Progress | Attempt) -> None:
+            if isinstance(news, Progress) and news.findings[0].bound == EXACT:
+                if request.on_progress:
+                    request.report(result_of(news))
+            elif request.on_news and isinstance(news, Attempt):
+                move = decode_move(news.move, chess960=board.chess960)
+                request.on_news(CurrentMove(move=move, number=news.number, depth=news.depth))
+            elif request.on_news and isinstance(news, Progress):
+                request.on_news(result_of(news))
 
+        self._set_contempt(request)
         searcher.set_root(board)
-        searcher.shared.endgames = self._advisor.library.tables
-        searcher.shared.men_to_probe = tables.men_to_probe
-        searcher.shared.shuns_repetition = tables.is_winning
+        tables.equip(searcher)
         encoded = [encode_move(board, move) for move in tables.moves]
         task = Task(
             encoded, request.lines, request.limits, request.budget, request.control, request.threads
         )
-        task.housekeeping = self._advisor.library.trim
+        task.wants_news, task.housekeeping = bool(request.on_news), self._advisor.library.trim
         run = searcher.run_monte_carlo if self.settings.search == "mcts" else searcher.run
         findings = run(task, report)
-        return result_of(findings) if findings else None
+        self._advisor.tell_of_damage()
+        return result_of(Progress(findings, searcher.effort())) if findings else None

@@ -5,10 +5,10 @@ from plywise.engine.board.position import is_quiet
 from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
 from plywise.engine.search.appraisal import appraise, is_improving, learn_correction
-from plywise.engine.search.endgames import table_score
+from plywise.engine.search.endgames import syzygy_score, table_score
 from plywise.engine.search.evaluator import MAX_PLY, evaluate
 from plywise.engine.search.exchange import gains_at_least
-from plywise.engine.search.hash_table import EXACT, LOWER, UPPER, proves_cutoff
+from plywise.engine.search.hash_table import EXACT, LOWER, NO_BOUND, UPPER, proves_cutoff
 from plywise.engine.search.history import (
     noisy_history,
     note_tried,
@@ -23,11 +23,12 @@ from plywise.engine.search.ordering import (
     next_noisy_move,
 )
 from plywise.engine.search.quiescence import quiesce
-from plywise.engine.search.root import is_allowed_at_root, note_root_move
+from plywise.engine.search.root import announce, is_allowed_at_root, note_root_move
 from plywise.engine.search.scores import (
     DRAW,
     INFINITE,
     NO_SCORE,
+    is_decisive,
     is_loss,
     is_mate,
     is_win,
@@ -47,7 +48,7 @@ from plywise.engine.search.selectivity import (
     might_be_zugzwang,
     null_move_reduction,
 )
-from plywise.engine.search.state import MAX_DEPTH, Worker, is_stopped, position_at
+from plywise.engine.search.state import MAX_DEPTH, Worker, draw_score, is_stopped, position_at
 from plywise.engine.search.threats import find_threats
 from plywise.engine.search.tree import (
     can_repeat,
@@ -62,9 +63,12 @@ from plywise.engine.search.tree import (
 
 @kernel
 def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_node: bool) -> int:
-    """The score of the position at `ply`, or a bound on it outside the window.
+    """The score of the position at `ply`: exact if strictly between `alpha` and `beta`, an upper
+    bound if at most `alpha`, and a lower bound if at least `beta`.
 
-    A cut node is one where a cutoff is expected. Once the search is stopped, results mean nothing.
+    The node's variation is the line that the score came from, if the window is wide or that is
+    a mate. A cut node is one where a cutoff is expected. Once the search is stopped, results mean
+    nothing.
     """
     node, position = worker.stack[ply], position_at(worker, ply)
     is_principal, is_selective = beta - alpha > 1, worker.shared.is_selective
@@ -72,7 +76,7 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
         return quiesce(worker, ply, alpha, beta)
     if ply > 0:
         if ply >= MAX_PLY or is_draw(worker, ply):
-            return DRAW
+            return draw_score(worker, ply)
         score = table_score(worker, ply)
         if score != NO_SCORE:
             return score
@@ -83,8 +87,8 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
             return mated_in(ply)
         if mate_in(ply + 1) <= alpha:
             return mate_in(ply + 1)
-        if beta <= DRAW and is_selective and can_repeat(worker, ply):
-            return DRAW
+        if beta <= draw_score(worker, ply) and is_selective and can_repeat(worker, ply):
+            return draw_score(worker, ply)
     depth = min(max(depth, 1), MAX_DEPTH)  # a check at the horizon is extended
 
     if node.excluded == NO_MOVE:
@@ -92,6 +96,9 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
         if not is_principal and _hash_settles(worker, ply, depth, beta):
             return node.known.score
         node.known.was_principal |= is_principal
+        score = syzygy_score(worker, ply, depth)
+        if score != NO_SCORE:
+            return _search_beyond_verdict(worker, ply, depth, alpha, beta, score)
         appraise(worker, ply)
         find_threats(position, node.threats)
         node.is_improving = is_improving(worker, ply)
@@ -104,13 +111,13 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
 
     extension = 0
     if is_selective and node.excluded == NO_MOVE:
-        if not is_principal and not position.checkers and not is_mate(beta):
+        if not is_principal and not position.checkers and not is_decisive(beta):
             score = _cut_without_all_moves(worker, ply, depth, beta, is_cut_node)
             if score != NO_SCORE:
                 return score
         # With no hash move to lead, a shallower search is the cheaper way to find one.
         if depth >= tunables.INTERNAL_REDUCTION_DEPTH and node.known.move == NO_MOVE:
-            depth -= is_principal or is_cut_node
+            depth -= 1 if is_principal or is_cut_node else 0
         if may_be_singular(worker, ply, depth):
             bar = node.known.score - depth * tunables.SINGULAR_MARGIN
             others = _best_of_other_moves(worker, ply, depth, bar, is_cut_node)
@@ -129,6 +136,26 @@ def _hash_settles(worker: Worker, ply: int, depth: int, beta: int) -> bool:
 
 
 @inline
+def _search_beyond_verdict(
+    worker: Worker, ply: int, depth: int, alpha: int, beta: int, verdict: int
+) -> int:
+    """As `search`, given Syzygy's score. Only a mate can improve on its wins and losses."""
+    node = worker.stack[ply]
+    bound = LOWER if is_win(verdict) else UPPER if is_loss(verdict) else EXACT
+    alpha = max(alpha, verdict) if bound & LOWER else alpha
+    beta = min(beta, verdict) if bound & UPPER else beta
+    if alpha < beta:
+        node.is_probed = True
+        score = search(worker, ply, depth, alpha, beta, False)
+        node.is_probed = False
+        if score > verdict if bound == LOWER else score < verdict:
+            return score
+    node.variation.length, node.raw_evaluation = 0, node.known.evaluation
+    store(worker, ply, depth + tunables.SYZYGY_DEPTH_CREDIT, verdict, bound, NO_MOVE)
+    return verdict
+
+
+@inline
 def _cut_without_all_moves(
     worker: Worker, ply: int, depth: int, beta: int, is_cut_node: bool
 ) -> int:
@@ -138,7 +165,7 @@ def _cut_without_all_moves(
         return tempered(node.estimate, beta, 1)
     if is_far_behind(node, depth, beta):
         score = quiesce(worker, ply, beta - 1, beta)
-        if score < beta and not is_mate(score):
+        if score < beta and not is_decisive(score):
             return score
     if may_pass(worker, ply, depth, beta):
         score = _search_null_move(worker, ply, depth, beta, is_cut_node)
@@ -152,7 +179,7 @@ def _cut_without_all_moves(
 
 @inline
 def _search_null_move(worker: Worker, ply: int, depth: int, beta: int, is_cut_node: bool) -> int:
-    """If passing is good enough, some move almost surely is."""
+    """The score after a pass. If that reaches `beta`, some move almost surely does."""
     reduced = depth - null_move_reduction(worker.stack[ply], depth, beta)
     descend_by_passing(worker, ply)
     score = -search(worker, ply + 1, reduced, -beta, 1 - beta, not is_cut_node)
@@ -166,7 +193,7 @@ def _search_null_move(worker: Worker, ply: int, depth: int, beta: int, is_cut_no
 
 @inline
 def _probcut(worker: Worker, ply: int, depth: int, raised_beta: int, is_cut_node: bool) -> int:
-    """A capture that beats beta by far at low depth will almost surely beat it at full depth."""
+    """A lower bound, or NO_SCORE: a capture far above beta at low depth will hold at full."""
     node, position = worker.stack[ply], position_at(worker, ply)
     begin_picking(node.picker, node.known.move, True)
     while True:
@@ -186,11 +213,12 @@ def _probcut(worker: Worker, ply: int, depth: int, raised_beta: int, is_cut_node
             return DRAW
         if score >= raised_beta:
             store(worker, ply, reduced + 1, score, LOWER, move)
-            return score if is_mate(score) else score - tunables.PROBCUT_MARGIN
+            return score if is_decisive(score) else score - tunables.PROBCUT_MARGIN
 
 
 @inline
 def _best_of_other_moves(worker: Worker, ply: int, depth: int, bar: int, is_cut_node: bool) -> int:
+    """Below `bar` if no move but the hash move reaches it, at half the depth."""
     node = worker.stack[ply]
     node.excluded = node.known.move
     score = search(worker, ply, (depth - 1) // 2, bar - 1, bar, is_cut_node)
@@ -213,7 +241,7 @@ def _hash_move_extension(
 def _search_moves(
     worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_node: bool, extension: int
 ) -> int:
-    """Search each move in turn. `extension` is for the hash move."""
+    """As `search`, by trying each move in turn. `extension` is for the hash move."""
     node, position = worker.stack[ply], position_at(worker, ply)
     is_principal, may_prune = beta - alpha > 1, ply > 0 and worker.shared.is_selective
     best_score, best_move = -INFINITE, NO_MOVE
@@ -240,6 +268,8 @@ def _search_moves(
                 best_score = max(best_score, alpha)  # it may be good, though it is no faster mate
             continue
 
+        if ply == 0:
+            announce(worker, NO_BOUND, move, NO_SCORE)
         nodes_before = worker.nodes
         descend(worker, ply, move)
         if node.moves_seen == 1:
@@ -252,13 +282,14 @@ def _search_moves(
         if is_stopped(worker):
             return DRAW
         if ply == 0:
-            note_root_move(worker, move, score, score > alpha, worker.nodes - nodes_before)
+            note_root_move(worker, move, score, alpha, beta, worker.nodes - nodes_before)
 
-        best_score = max(best_score, score)
+        if score > best_score:
+            best_score = score
+            if is_principal or is_mate(score):
+                join_variation(node.variation, move, worker.stack[ply + 1].variation)
         if score > alpha:
             alpha, best_move = score, move
-            if is_principal:
-                join_variation(node.variation, move, worker.stack[ply + 1].variation)
         if score < beta:
             note_tried(node, move)
 
@@ -269,7 +300,7 @@ def _search_moves(
         return best_score
     if node.excluded != NO_MOVE:
         return alpha
-    return mated_in(ply) if position.checkers else DRAW
+    return mated_in(ply) if position.checkers else draw_score(worker, ply)
 
 
 @inline
@@ -283,7 +314,7 @@ def _search_later_move(
     beta: int,
     is_cut_node: bool,
 ) -> int:
-    """Search a move, already made, with more care each time that it beats alpha."""
+    """The score of a move, already made, searched with more care each time it beats alpha."""
     full, is_principal = depth - 1, beta - alpha > 1
     if depth >= 2 and worker.shared.is_selective and worker.stack[ply].moves_seen > 1 + (ply == 0):
         reduction = late_move_reduction(worker, ply, move, history, depth, is_cut_node)

@@ -7,7 +7,7 @@ from plywise.engine.search import tunables
 from plywise.engine.search.evaluator import evaluate
 from plywise.engine.search.hash_table import proves_cutoff
 from plywise.engine.search.history import nudge
-from plywise.engine.search.scores import NO_SCORE, is_mate
+from plywise.engine.search.scores import NO_SCORE, is_decisive
 from plywise.engine.search.state import CORRECTION_SLOTS, Worker, context_before, position_at
 
 
@@ -26,7 +26,7 @@ def appraise(worker: Worker, ply: int) -> None:
     faded = raw - fading * min(position.halfmove_clock, FIFTY_MOVES) // tunables.FADING_PLIES
     node.raw_evaluation, node.correction = raw, _correction(worker, ply)
     node.evaluation = node.estimate = faded + node.correction
-    if proves_cutoff(node.known, node.evaluation) and not is_mate(node.known.score):
+    if proves_cutoff(node.known, node.evaluation) and not is_decisive(node.known.score):
         node.estimate = node.known.score
 
 

@@ -1,10 +1,12 @@
 """One iteration: a search to one depth, in a window around the last score."""
 
+from plywise.engine.board.moves import NO_MOVE
 from plywise.engine.jit import entry, inline
 from plywise.engine.search import tunables
 from plywise.engine.search.alpha_beta import search
-from plywise.engine.search.root import enter_root
-from plywise.engine.search.scores import INFINITE, is_mate, mate_in
+from plywise.engine.search.hash_table import LOWER, UPPER
+from plywise.engine.search.root import announce, enter_root
+from plywise.engine.search.scores import INFINITE, is_decisive, mate_in
 from plywise.engine.search.state import Worker, is_stopped
 
 
@@ -23,12 +25,14 @@ def search_to_depth(worker: Worker, depth: int) -> bool:
         if is_stopped(worker):
             return False
         if score <= alpha:
+            announce(worker, UPPER, NO_MOVE, score)
             beta = (alpha + beta) // 2 + 1
             alpha, shortcut = max(score - window, -INFINITE), 0
         elif score >= beta:
+            announce(worker, LOWER, NO_MOVE, score)
             beta = min(score + window, INFINITE)
             # A move that is better than hoped can be confirmed at less depth.
-            if worker.shared.is_selective and not is_mate(score):
+            if worker.shared.is_selective and not is_decisive(score):
                 shortcut = min(shortcut + 1, tunables.MAX_FAIL_HIGH_SHORTCUT)
         else:
             _look_for_wanted_mate(worker, depth // 2)

@@ -1,53 +1,25 @@
 """Iterative deepening: one thread's work for one move."""
 
-import math
-from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from plywise.engine.board.moves import NO_MOVE, Move, route_of
-from plywise.engine.jit import view
-from plywise.engine.limits import Limits, SearchControl
+from plywise.engine.jit import hook_to_python, view
 from plywise.engine.search import tunables
 from plywise.engine.search.aspiration import search_to_depth
-from plywise.engine.search.clock import TimeBudget, urgency
+from plywise.engine.search.clock import urgency
+from plywise.engine.search.hash_table import NO_BOUND
 from plywise.engine.search.scores import DRAW, MATE, is_loss, is_mate, is_win, moves_to_mate
 from plywise.engine.search.state import MAX_DEPTH, Worker
+from plywise.engine.search.task import Attempt, Finding, Progress, Task
 
 UNLIMITED = 2**62
 # However low the node limit, each line of the first depth gets this many. Few need a third of it.
 FIRST_DEPTH_NODES = 1000
 
 
-@dataclass(frozen=True)
-class Finding:
-    """A line and its score, as the kernels have them."""
-
-    moves: tuple[Move, ...]
-    score: int
-    depth: int
-    selective_depth: int
-
-
-@dataclass
-class Task:
-    """What all threads are asked, and what the main one has found so far."""
-
-    moves: Sequence[Move]
-    lines: int
-    limits: Limits
-    budget: TimeBudget
-    control: SearchControl
-    threads: int | None = None  # all of them
-    housekeeping: Callable[[], None] = lambda: None  # called often while the threads search
-    node_limit: int = UNLIMITED  # for each thread
-    soft_limit: float = math.inf
-    reports: deque[list[Finding]] = field(default_factory=deque)
-
-
 def deepen_as_helper(worker: Worker, task: Task) -> None:
     """Search alongside the main thread, which gains from what this leaves in the hash table."""
-    worker.node_limit = task.node_limit
+    worker.node_limit = _given(task.node_limit, UNLIMITED)
     _aim(worker, task.moves, None)
     for depth in range(1, MAX_DEPTH + 1):
         if not search_to_depth(worker, depth):
@@ -58,19 +30,21 @@ def deepen(worker: Worker, task: Task) -> None:
     """Report the best lines after each depth, until a limit is reached or the search is stopped."""
     view(worker.root.nodes_by_route)[:] = 0
     first_depth_nodes = FIRST_DEPTH_NODES * min(task.lines, len(task.moves))
-    worker.node_limit = max(task.node_limit, first_depth_nodes)
+    worker.node_limit = max(_given(task.node_limit, UNLIMITED), first_depth_nodes)
     findings: list[Finding] = []
+    if task.wants_news:
+        worker.root.news.listener = hook_to_python(lambda: _tell_news(worker, task, findings))
+    worker.root.news.is_wanted = task.wants_news
     scores: list[int] = []
     stable_depths = 0
     for depth in range(1, max(min(_given(task.limits.depth, MAX_DEPTH), MAX_DEPTH), 1) + 1):
         earlier = findings
         findings, is_complete = _search_lines(worker, task, depth, earlier)
         if findings and (is_complete or findings != earlier):
-            task.reports.append(findings)
-            task.control.wake()
+            task.tell(Progress(findings, task.effort()))
         if not is_complete:
             return
-        worker.node_limit = task.node_limit
+        worker.node_limit = _given(task.node_limit, UNLIMITED)
         best = findings[0]
         scores.append(best.score)
         stable_depths = stable_depths + 1 if earlier and earlier[0].moves[0] == best.moves[0] else 0
@@ -87,7 +61,7 @@ def _given(limit: int | None, default: int) -> int:
 
 
 def _is_enough(task: Task, best: Finding, depth: int) -> bool:
-    if task.limits.mate and is_win(best.score) and moves_to_mate(best.score) <= task.limits.mate:
+    if is_mate(best.score) and 0 < moves_to_mate(best.score) <= (task.limits.mate or 0):
         return True
     if task.limits.clock is None or task.control.pondering:
         return False
@@ -105,17 +79,40 @@ def _search_lines(
     found: list[Finding] = []
     remaining, is_complete = list(task.moves), True
     while is_complete and remaining and len(found) < task.lines:
-        _aim(worker, remaining, next((old for old in earlier if old.moves[0] in remaining), None))
+        expected = next((old for old in earlier if old.moves[0] in remaining), None)
+        _aim(worker, remaining, expected)
         is_complete = search_to_depth(worker, depth)
         finding = latest_finding(worker)
-        if finding and earlier and not is_complete and is_loss(finding.score):
-            break  # a move that was not reached may yet escape the mate
+        if finding and earlier and not is_complete and _is_premature(worker, finding, expected):
+            break
         if finding:
             found.append(finding)
             remaining.remove(finding.moves[0])
     found.sort(key=lambda finding: -finding.score)
     not_reached = [old for old in earlier if old.moves[0] in remaining]
     return (found + not_reached)[: task.lines], is_complete
+
+
+def _is_premature(worker: Worker, finding: Finding, expected: Finding | None) -> bool:
+    """Whether the last depth's line is a better answer than that of a depth that was cut short."""
+    if is_loss(finding.score):
+        return True  # a move that was not reached may yet escape
+    if not expected or not worker.root.is_lower_bound or finding.moves[0] != expected.moves[0]:
+        return False
+    return is_win(finding.score) == is_win(expected.score)
+
+
+def _tell_news(worker: Worker, task: Task, findings: list[Finding]) -> None:
+    """The kernels call this, and wait for it. `findings` are those of the last depth."""
+    root, news = worker.root, worker.root.news
+    if news.bound == NO_BOUND:
+        earlier_lines = len(task.moves) - root.allowed.count
+        task.tell(Attempt(root.iteration, news.move, earlier_lines + worker.stack[0].moves_seen))
+    elif task.lines == 1 and (best := latest_finding(worker) or next(iter(findings), None)):
+        finding = Finding(
+            best.moves, news.score, root.iteration, worker.selective_depth, news.bound
+        )
+        task.tell(Progress([finding], task.effort()))
 
 
 def _aim(worker: Worker, moves: Sequence[Move], expected: Finding | None) -> None:

@@ -1,12 +1,13 @@
-"""Looking positions up in our endgame tables during the search."""
+"""Looking positions up in our own endgame tables and Syzygy's during the search."""
 
 from plywise.engine.board.position import occupancy
 from plywise.engine.endgame.probing import beats_the_clock, probe
+from plywise.engine.endgame.syzygy import NO_ANSWER
 from plywise.engine.endgame.values import DRAW as TABLE_DRAW
 from plywise.engine.endgame.values import UNKNOWN, Value, plies_to_mate
-from plywise.engine.jit import inline, kernel, popcount
-from plywise.engine.search.scores import DRAW, NO_SCORE, mate_in, mated_in
-from plywise.engine.search.state import Worker, position_at
+from plywise.engine.jit import call_hook, inline, kernel, popcount
+from plywise.engine.search.scores import DRAW, NO_SCORE, TABLE_WIN, mate_in, mated_in
+from plywise.engine.search.state import Worker, draw_score, position_at
 
 
 @inline
@@ -24,7 +25,7 @@ def _probed_score(worker: Worker, ply: int) -> int:
     if value == UNKNOWN or not beats_the_clock(value, position.halfmove_clock):
         return NO_SCORE
     worker.table_hits += 1
-    return score_of_value(value, ply)
+    return draw_score(worker, ply) if value == TABLE_DRAW else score_of_value(value, ply)
 
 
 @inline
@@ -33,3 +34,28 @@ def score_of_value(value: Value, ply: int) -> int:
         return DRAW
     plies = ply + plies_to_mate(value)
     return mate_in(plies) if value > TABLE_DRAW else mated_in(plies)
+
+
+@inline
+def syzygy_score(worker: Worker, ply: int, depth: int) -> int:
+    """A draw, the least that a win is worth, the most that a loss is, or NO_SCORE."""
+    position = position_at(worker, ply)
+    # The tables' results hold only while the fifty-move count is fresh.
+    if popcount(occupancy(position)) > worker.shared.syzygy_men or position.halfmove_clock:
+        return NO_SCORE
+    return _probed_syzygy_score(worker, ply, depth)
+
+
+@kernel
+def _probed_syzygy_score(worker: Worker, ply: int, depth: int) -> int:
+    position, shared = position_at(worker, ply), worker.shared
+    is_too_dear = popcount(occupancy(position)) == shared.syzygy_men and depth < shared.syzygy_depth
+    if ply == 0 or is_too_dear or position.castling_rooks or worker.stack[ply].is_probed:
+        return NO_SCORE
+    result = call_hook(position, worker.syzygy)
+    if result == NO_ANSWER:
+        return NO_SCORE
+    worker.table_hits += 1
+    if abs(result) < shared.least_syzygy_win:
+        return draw_score(worker, ply)
+    return TABLE_WIN - ply if result > 0 else ply - TABLE_WIN

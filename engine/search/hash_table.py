@@ -99,7 +99,7 @@ def recall(table: HashTable, key: int, ply: int, found: Recollection) -> None:
         if slot.check == key & CHECK_MASK:
             score = slot.score
             found.move, found.evaluation, found.depth = slot.move, slot.evaluation, slot.depth
-            found.score = _with_mate_moved(score, -ply)
+            found.score = _with_win_moved(score, -ply)
             found.bound = NO_BOUND if score == NO_SCORE else slot.flags & EXACT
             found.was_principal = slot.flags & WAS_PRINCIPAL != 0
             return
@@ -125,7 +125,7 @@ def remember(table: HashTable, key: int, ply: int, result: Recollection) -> None
     if is_same and is_much_deeper and result.bound != EXACT and _searches_since(table, slot) == 0:
         return
     slot.check = key & CHECK_MASK
-    slot.score = _with_mate_moved(result.score, ply)
+    slot.score = _with_win_moved(result.score, ply)
     slot.evaluation, slot.depth = result.evaluation, result.depth
     slot.flags = result.bound + WAS_PRINCIPAL * result.was_principal + AGE_STEP * table.age
 
@@ -151,8 +151,8 @@ def _searches_since(table: HashTable, slot: Entry) -> int:
 
 
 @inline
-def _with_mate_moved(score: int, plies: int) -> int:
-    """Mates are stored as distances from their own position, not from the root."""
+def _with_win_moved(score: int, plies: int) -> int:
+    """Wins and losses are stored as distances from their own position, not from the root."""
     if is_win(score) and score != NO_SCORE:
         return score + plies
     return score - plies if is_loss(score) else score

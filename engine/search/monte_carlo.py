@@ -13,13 +13,13 @@ from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.moves import MAX_MOVES, Move, MoveList
 from plywise.engine.jit import Array, array, entry, new, struct, view
 from plywise.engine.search import scores
-from plywise.engine.search.deepening import Finding, Task
 from plywise.engine.search.evaluator import MAX_EVALUATION, evaluate
 from plywise.engine.search.hash_table import begin_generation
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import enter_root
 from plywise.engine.search.scores import INFINITE, mate_in, mated_in
 from plywise.engine.search.state import MAX_DEPTH, Worker, is_stopped, position_at
+from plywise.engine.search.task import Finding, Task
 from plywise.engine.search.tree import descend, is_draw
 from plywise.engine.strategies.game import LOSS, WIN, Game, Utilities, from_lead
 from plywise.engine.strategies.mcts import TreeSearch

@@ -10,18 +10,20 @@ from plywise.engine.search.evaluator import MAX_PLY
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, UPPER, proves_cutoff
 from plywise.engine.search.ordering import begin_picking, next_move, next_noisy_move
-from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, mated_in, tempered
-from plywise.engine.search.state import Worker, is_stopped, move_before, position_at
+from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, is_mate, mated_in, tempered
+from plywise.engine.search.state import Worker, draw_score, is_stopped, move_before, position_at
 from plywise.engine.search.threats import find_threats
 from plywise.engine.search.tree import descend, is_draw, join_variation, look_up, store
 
 
 @kernel
 def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
+    """As `search`, where the mover may only capture, promote, escape from check or stand still."""
     node, position = worker.stack[ply], position_at(worker, ply)
     is_principal, in_check = beta - alpha > 1, position.checkers != 0
+    node.variation.length = 0
     if ply >= MAX_PLY or is_draw(worker, ply):
-        return DRAW
+        return draw_score(worker, ply)
     score = table_score(worker, ply)
     if score != NO_SCORE:
         return score
@@ -55,11 +57,11 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
         score = -quiesce(worker, ply + 1, -beta, -alpha)
         if is_stopped(worker):
             return DRAW
+        if (score > alpha and is_principal) or (score > best_score and is_mate(score)):
+            join_variation(node.variation, move, worker.stack[ply + 1].variation)
         best_score = max(best_score, score)
         if score > alpha:
             alpha, best_move = score, move
-            if is_principal:
-                join_variation(node.variation, move, worker.stack[ply + 1].variation)
             if score >= beta:
                 break
 

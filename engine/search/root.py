@@ -1,7 +1,7 @@
 """Bookkeeping at the root of the tree."""
 
 from plywise.engine.board.moves import Move, route_of
-from plywise.engine.jit import inline, kernel
+from plywise.engine.jit import call_hook, inline, kernel
 from plywise.engine.search.evaluator import begin_line
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
@@ -12,6 +12,9 @@ from plywise.engine.search.state import (
     position_at,
 )
 from plywise.engine.search.tree import join_variation
+
+NODES_BEFORE_BOUNDS = 100_000
+NODES_BEFORE_MOVES = 1_000_000
 
 
 @inline
@@ -34,9 +37,20 @@ def is_allowed_at_root(root: Root, move: Move) -> bool:
 
 
 @kernel
-def note_root_move(worker: Worker, move: Move, score: int, is_best: bool, nodes: int) -> None:
+def note_root_move(
+    worker: Worker, move: Move, score: int, alpha: int, beta: int, nodes: int
+) -> None:
     root = worker.root
     root.nodes_by_route[route_of(move)] += nodes
-    if is_best:
-        root.score, root.depth = score, root.iteration
+    if score > alpha:
+        root.score, root.is_lower_bound, root.depth = score, score >= beta, root.iteration
         join_variation(root.best, move, worker.stack[1].variation)
+
+
+@kernel
+def announce(worker: Worker, bound: int, move: Move, score: int) -> None:
+    """Tell any listener, once the search is long: by nodes, so that what it hears repeats."""
+    news, quiet_nodes = worker.root.news, NODES_BEFORE_BOUNDS if bound else NODES_BEFORE_MOVES
+    if news.is_wanted and worker.nodes >= quiet_nodes:
+        news.bound, news.move, news.score = bound, move, score
+        call_hook(news, news.listener)

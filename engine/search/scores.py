@@ -6,6 +6,8 @@ DRAW = 0
 MATE = 32000  # less the plies from the root to the mate
 # Room for the search's own depth and, beyond it, the longest distance in an endgame table.
 LONGEST_MATE = 1000
+TABLE_WIN = 30000  # with no known distance to mate; less the plies from the root to the table
+LEAST_WIN = TABLE_WIN - LONGEST_MATE
 INFINITE = MATE + 1
 NO_SCORE = MATE + 2
 
@@ -22,12 +24,18 @@ def mate_in(plies: int) -> int:
 
 @inline
 def is_win(score: int) -> bool:
-    return score >= MATE - LONGEST_MATE
+    """By mate, or by a Syzygy table."""
+    return score >= LEAST_WIN
 
 
 @inline
 def is_loss(score: int) -> bool:
-    return score <= LONGEST_MATE - MATE
+    return score <= -LEAST_WIN
+
+
+@inline
+def is_decisive(score: int) -> bool:
+    return abs(score) >= LEAST_WIN
 
 
 @inline
@@ -38,7 +46,9 @@ def is_mate(score: int) -> bool:
 @inline
 def tempered(score: int, beta: int, trust: int) -> int:
     """A cutoff's score drawn towards beta, as the first impression of a move flatters it."""
-    return score if is_mate(score) or is_mate(beta) else (score * trust + beta) // (trust + 1)
+    if is_decisive(score) or is_decisive(beta):
+        return score
+    return (score * trust + beta) // (trust + 1)
 
 
 def moves_to_mate(score: int) -> int:

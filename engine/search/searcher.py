@@ -13,10 +13,20 @@ from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.evaluation.linear import LinearWeights
 from plywise.engine.evaluation.network import Network
 from plywise.engine.jit import copy_struct, new, new_array, view
-from plywise.engine.search.deepening import Finding, Task, deepen, deepen_as_helper, latest_finding
+from plywise.engine.search.deepening import UNLIMITED, deepen, deepen_as_helper, latest_finding
 from plywise.engine.search.evaluator import install
-from plywise.engine.search.hash_table import BUCKET_BYTES, Bucket, HashTable, begin_generation
+from plywise.engine.search.hash_table import (
+    BUCKET_BYTES,
+    EXACT,
+    Bucket,
+    HashTable,
+    begin_generation,
+    per_mille_full,
+)
 from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Shared, Worker, position_at
+from plywise.engine.search.task import Attempt, Effort, Finding, Progress, Task
+
+Report = Callable[[Progress | Attempt], None]
 
 MEGABYTE = 2**20
 # However soon it is stopped, the search gets this long to finish its first depth.
@@ -59,13 +69,12 @@ class Searcher:
             worker.shared = self.shared
             install(worker.evaluator, weights)
 
-    @property
-    def nodes(self) -> int:
-        return sum(worker.nodes for worker in self.workers)
-
-    @property
-    def table_hits(self) -> int:
-        return sum(worker.table_hits for worker in self.workers)
+    def effort(self) -> Effort:
+        return Effort(
+            nodes=sum(worker.nodes for worker in self.workers),
+            table_hits=sum(worker.table_hits for worker in self.workers),
+            hash_full=per_mille_full(self.shared.table),
+        )
 
     def forget(self) -> None:
         """Return to the state of a new searcher."""
@@ -83,14 +92,14 @@ class Searcher:
             view(worker.keys)[GAME_KEYS - len(keys) : GAME_KEYS] = keys
             worker.root.earlier_keys, worker.nodes, worker.table_hits = len(keys), 0, 0
 
-    def run(self, task: Task, report: Callable[[list[Finding]], None]) -> list[Finding]:
+    def run(self, task: Task, report: Report) -> list[Finding]:
         """Search the root. The calling thread only watches the clock and calls `report`."""
         workers = self.workers[: task.threads][: _usable_cores()]
         if task.limits.nodes is not None:
-            task.node_limit = min(task.limits.nodes // len(workers), task.node_limit)
+            task.node_limit = min(task.limits.nodes // len(workers), UNLIMITED)
         for worker in workers:
             worker.root.wanted_mate = min(task.limits.mate or 0, MAX_DEPTH)
-        self.shared.stop = False
+        task.effort, self.shared.stop = self.effort, False
         begin_generation(self.shared.table)
         main, *helpers = workers
         # No thread outlives a search, so an engine still works in a forked process.
@@ -108,18 +117,17 @@ class Searcher:
             for rival in filter(None, map(latest_finding, helpers)):
                 if rival.depth >= findings[0].depth and rival.score > findings[0].score:
                     findings = [rival]
-                    report(findings)
+                    report(Progress(findings, self.effort()))
         return findings
 
-    def run_monte_carlo(self, task: Task, report: Callable[[list[Finding]], None]) -> list[Finding]:
+    def run_monte_carlo(self, task: Task, report: Report) -> list[Finding]:
         """As `run`, by Monte Carlo tree search in the calling thread alone."""
         from plywise.engine.search.monte_carlo import MonteCarloSearch  # not on the usual start
 
-        return MonteCarloSearch(self.workers[0], task).run(report)
+        search = MonteCarloSearch(self.workers[0], task)
+        return search.run(lambda findings: report(Progress(findings, self.effort())))
 
-    def _supervise(
-        self, task: Task, is_done: Callable[[], bool], report: Callable[[list[Finding]], None]
-    ) -> list[Finding]:
+    def _supervise(self, task: Task, is_done: Callable[[], bool], report: Report) -> list[Finding]:
         control = task.control
         findings: list[Finding] = []
         patience = control.elapsed() + FIRST_DEPTH_SECONDS
@@ -137,8 +145,9 @@ class Searcher:
             if time_left <= 0:
                 self.shared.stop, time_left = True, FIRST_DEPTH_SECONDS
             if task.reports:
-                findings = task.reports.popleft()
-                report(findings)
+                report(latest := task.reports.popleft())
+                if isinstance(latest, Progress) and latest.findings[0].bound == EXACT:
+                    findings = latest.findings
             elif finished:
                 return findings
             else:

@@ -14,7 +14,7 @@ from plywise.engine.jit import I32, grid, inline, popcount
 from plywise.engine.search import tunables
 from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, NO_BOUND
-from plywise.engine.search.scores import is_mate, mate_in
+from plywise.engine.search.scores import is_decisive, mate_in
 from plywise.engine.search.state import Node, Worker, gain_since_last_move, move_before, position_at
 from plywise.engine.search.threats import gives_direct_check
 
@@ -104,7 +104,7 @@ def may_be_singular(worker: Worker, ply: int, depth: int) -> bool:
         and known.move != NO_MOVE
         and known.bound & LOWER != 0
         and known.depth >= depth - tunables.SINGULAR_HASH_DEPTH_SLACK
-        and not is_mate(known.score)
+        and not is_decisive(known.score)
     )
 
 

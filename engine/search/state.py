@@ -5,7 +5,7 @@ from plywise.engine.board.pieces import COLORS, PIECE_TYPES, PIECES
 from plywise.engine.board.position import FIFTY_MOVES, Position
 from plywise.engine.board.squares import SQUARES, Bitboard
 from plywise.engine.endgame.probing import Tables
-from plywise.engine.jit import I16, U16, Array, Atomic, array, inline, reference, struct
+from plywise.engine.jit import I16, U16, Array, Atomic, Hook, array, inline, reference, struct
 from plywise.engine.search.evaluator import MAX_PLY, Evaluator
 from plywise.engine.search.hash_table import HashTable, Recollection
 
@@ -30,6 +30,10 @@ class Shared:
     endgames: Tables = reference()
     shuns_repetition: bool  # on, any position of the game counts as a draw when it comes again
     men_to_probe: int  # 0 while there are no endgame tables
+    syzygy_men: int  # likewise
+    syzygy_depth: int  # the least at which a position with all those men is probed
+    least_syzygy_win: int  # a cursed win, if the fifty-move rule is ignored
+    contempt: int  # how much worse than level a draw is for the root's mover
 
 
 @struct
@@ -70,6 +74,7 @@ class Node:
     reduction: int  # the plies that were taken off this node's depth, as a late move
     reversible_plies: int
     excluded: Move
+    is_probed: bool  # while the search looks for a mate beyond Syzygy's verdict
     killer: Move
     cutoffs: int
     double_extensions: int
@@ -94,15 +99,28 @@ class History:
 
 
 @struct
+class News:
+    """What is happening at the root: a move's search begins, or a score leaves the window."""
+
+    is_wanted: bool
+    listener: Hook = reference()
+    bound: int  # NO_BOUND for a move
+    move: Move
+    score: int
+
+
+@struct
 class Root:
     allowed: MoveList
     # The best so far. It survives a search that is stopped part of the way through a depth.
     best: Variation
     score: int
+    is_lower_bound: bool
     depth: int
     iteration: int
     wanted_mate: int  # in moves; 0 if none was asked for
     earlier_keys: int  # how many of the game's keys are filled in
+    news: News
     nodes_by_route: Array[int] = array(ROUTES)
 
 
@@ -114,6 +132,7 @@ class Worker:
     nodes: int
     node_limit: int
     table_hits: int
+    syzygy: Hook = reference()
     selective_depth: int
     null_moves_from_ply: int
     result: Recollection
@@ -146,6 +165,11 @@ def context_before(worker: Worker, ply: int) -> int:
 def gain_since_last_move(worker: Worker, ply: int) -> int:
     """How much the opponent's move changed the evaluation. Neither position may be a check."""
     return worker.stack[ply].evaluation + worker.stack[ply - 1].evaluation
+
+
+@inline
+def draw_score(worker: Worker, ply: int) -> int:
+    return -worker.shared.contempt if ply % COLORS == 0 else worker.shared.contempt
 
 
 @inline

@@ -119,6 +119,7 @@ AGE_PENALTY = tunable(
 )  # plies of depth that an entry loses with each search since it was stored
 REPLACEMENT_SLACK = tunable(4, 1, 8)
 LAST_TRUSTED_HALFMOVE = 90  # past this, a stored score may overlook the fifty-move rule
+SYZYGY_DEPTH_CREDIT = 6  # a verdict is stored as if searched this much deeper
 MATE_REACH = 24  # how far beyond the iteration's depth a stored mate is believed
 
 # Time. Shares and factors are in hundredths.

@@ -115,12 +115,17 @@ class Driver:
             return
         change: dict[str, Any] = {option.field: value}
         if not option.is_preference:
-            self.submit(lambda: self.engine.configure(**change))
+            self.submit(lambda: self._configure(change))
             return
         preferences = dataclasses.replace(self.preferences, **change)
         if preferences.log_file != self.preferences.log_file:
             self._channel.log_to(preferences.log_file)
         self.preferences = preferences
+
+    def _configure(self, change: dict[str, Any]) -> None:
+        self.engine.configure(**change)
+        if "syzygy_path" in change and (summary := self.engine.syzygy_summary):
+            self._inform(summary)
 
     def _run(self, search: Search) -> None:
         self._attempt(lambda: search.think(self.engine))

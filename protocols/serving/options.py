@@ -124,6 +124,7 @@ OPTIONS = (
     Option("MultiPV", "lines"),
     Option("Ponder", "ponder", uci_only=True),
     Option("Move Overhead", "move_overhead_ms"),
+    Option("Contempt", "contempt"),
     Option("UCI_Chess960", "chess960", uci_only=True),
     Option("UCI_ShowWDL", "show_wdl", uci_only=True),
     Option("UCI_AnalyseMode", "analyse_mode", uci_only=True),
@@ -144,6 +145,8 @@ OPTIONS = (
     Option("EndgamePath", "endgame_path", names_a="path"),
     Option("SyzygyPath", "syzygy_path", names_a="path", uci_only=True),
     Option("SyzygyProbeLimit", "syzygy_probe_limit"),
+    Option("SyzygyProbeDepth", "syzygy_probe_depth"),
+    Option("Syzygy50MoveRule", "syzygy_fifty_move_rule"),
     *_tuning_options(),
 )
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import chess
 
 from plywise.engine.limits import Limits, SearchControl
-from plywise.engine.results import Result
-from plywise.engine.rules import PLIES_TO_THREEFOLD, draw_to_claim
+from plywise.engine.results import CurrentMove, Result
+from plywise.engine.rules import until_drawn
 
 if TYPE_CHECKING:
     from plywise.engine.engine import Engine
@@ -32,6 +32,7 @@ class Search:
         asked: float,
         on_progress: Callable[["Search", Result], None],
         on_answer: Callable[["Search"], None],
+        on_news: Callable[[Result | CurrentMove], None] | None = None,
         analysing: bool = False,
         infinite: bool = False,
         pondering: bool = False,
@@ -43,6 +44,8 @@ class Search:
         self.result: Result | None = None
         """The latest that was reported."""
         self._on_progress, self._on_answer = on_progress, on_answer
+        self._on_news = on_news
+        self._is_last_word = False  # whether no news has followed `result`
         self._analysing, self._infinite = analysing or infinite, infinite
         self._released = threading.Event()
         if not infinite and not pondering:
@@ -64,7 +67,13 @@ class Search:
     def think(self, engine: "Engine") -> None:
         if self.board:
             decide = engine.analyse if self._analysing else engine.play
-            result = decide(self.board, self.limits, on_progress=self._hear, control=self.control)
+            result = decide(
+                self.board,
+                self.limits,
+                on_progress=self._hear,
+                on_news=self._hear_news if self._on_news else None,
+                control=self.control,
+            )
             self._report(result)
 
     def wait_for_release(self) -> None:
@@ -77,24 +86,21 @@ class Search:
         if self.limits.clock is None or result.seconds >= QUIET_SECONDS:
             self._report(result)
 
+    def _hear_news(self, news: Result | CurrentMove) -> None:
+        assert self._on_news
+        self._is_last_word = False
+        self._on_news(self._for_host(news) if isinstance(news, Result) else news)
+
     def _report(self, result: Result) -> None:
+        shown = self.result if self._is_last_word else None
+        self.result, self._is_last_word = self._for_host(result), True
+        if shown is None or (shown.lines, shown.nodes) != (self.result.lines, result.nodes):
+            self._on_progress(self, self.result)
+
+    def _for_host(self, result: Result) -> Result:
         assert self.board
         lines = tuple(
             dataclasses.replace(line, moves=until_drawn(self.board, line.moves))
             for line in result.lines
         )
-        previous, self.result = self.result, dataclasses.replace(result, lines=lines)
-        if previous is None or (previous.lines, previous.nodes) != (lines, result.nodes):
-            self._on_progress(self, self.result)
-
-
-def until_drawn(root: chess.Board, moves: tuple[chess.Move, ...]) -> tuple[chess.Move, ...]:
-    """`moves`, up to the one after which a host would call a draw by repetition or fifty moves."""
-    if root.halfmove_clock + len(moves) <= PLIES_TO_THREEFOLD:
-        return moves
-    board = root.copy()
-    for count, move in enumerate(moves[:-1], 1):
-        board.push(move)
-        if draw_to_claim(board):
-            return moves[:count]
-    return moves
+        return dataclasses.replace(result, lines=lines, likely_reply=result.ponder)

@@ -3,7 +3,7 @@
 import chess
 import chess.polyglot
 
-from plywise.engine.results import Evaluation, Result, Score
+from plywise.engine.results import CurrentMove, Evaluation, Result, Score
 
 
 def info_lines(result: Result, *, show_wdl: bool) -> list[str]:
@@ -16,11 +16,17 @@ def info_lines(result: Result, *, show_wdl: bool) -> list[str]:
     lines = []
     for rank, line in enumerate(result.lines, 1):
         wdl = " wdl {} {} {}".format(*line.score.wdl) if show_wdl else ""
+        bound = f" {line.bound}bound" if line.bound else ""
         lines.append(
             f"info depth {line.depth} seldepth {line.selective_depth} multipv {rank} "
-            f"score {_score(line.score)}{wdl} {effort} pv {' '.join(map(str, line.moves))}"
+            f"score {_score(line.score)}{bound}{wdl} {effort} "
+            f"pv {' '.join(map(str, line.moves))}"
         )
     return lines
+
+
+def current_move_line(news: CurrentMove) -> str:
+    return f"info depth {news.depth} currmove {news.move} currmovenumber {news.number}"
 
 
 def bestmove_line(result: Result | None) -> str:

@@ -8,7 +8,7 @@ import chess
 from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.files.text import one_line
 from plywise.engine.limits import Limits
-from plywise.engine.results import Result
+from plywise.engine.results import CurrentMove, Result
 from plywise.engine.settings import Settings
 from plywise.protocols.serving.channel import LONGEST_COMMAND, LONGEST_MESSAGE, Channel, Command
 from plywise.protocols.serving.driver import Driver
@@ -117,7 +117,8 @@ class UciSession:
             board,
             go.limits(board) if board else Limits(),
             asked=self._command.received,
-            on_progress=self._show_progress,
+            on_progress=lambda _, result: self._show(result),
+            on_news=self._show,
             on_answer=lambda search: self._channel.send(output.bestmove_line(search.result)),
             analysing=self._driver.preferences.analyse_mode or not (go.numbers or go.flags),
             infinite="infinite" in go.flags,
@@ -125,8 +126,11 @@ class UciSession:
         )
         self._driver.start(search)
 
-    def _show_progress(self, _: Search, result: Result) -> None:
-        self._channel.send(*output.info_lines(result, show_wdl=self._driver.preferences.show_wdl))
+    def _show(self, news: Result | CurrentMove) -> None:
+        if isinstance(news, CurrentMove):
+            self._channel.send(output.current_move_line(news))
+        else:
+            self._channel.send(*output.info_lines(news, show_wdl=self._driver.preferences.show_wdl))
 
     def _stop(self, _: list[str]) -> None:
         for search in self._driver.searches:

@@ -116,7 +116,13 @@ class Seat:
     def _start(self, board: chess.Board, limits: Limits, asked: float, **manner: bool) -> None:
         self.has_searched = True
         self._search = Search(
-            board, limits, asked=asked, on_progress=self._progress, on_answer=self._answer, **manner
+            board,
+            limits,
+            asked=asked,
+            on_progress=self._progress,
+            on_answer=self._answer,
+            on_news=None,
+            **manner,
         )
         self._driver.start(self._search)
 

@@ -11,7 +11,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plywise.engine import jit
-from plywise.engine.jit import F32, I8, I16, I32, U8, Array, Atomic, array, entry, kernel, vectors
+from plywise.engine.jit import (
+    F32,
+    I8,
+    I16,
+    I32,
+    U8,
+    Array,
+    Atomic,
+    array,
+    cache,
+    entry,
+    kernel,
+    vectors,
+)
 
 WORDS = st.integers(-(2**63), 2**63 - 1)
 PRIMES = jit.grid([[2, 3], [5, 7]], U8)
@@ -131,6 +144,25 @@ def test_the_learning_operations_match_their_numpy_twins(width):
     assert compiled[2] == pytest.approx(twins[2], rel=1e-5)
 
 
+@entry
+def add_small(outer: Outer, inner: Inner) -> int:
+    return outer.signal + inner.small
+
+
+@entry
+def call_twice(hook: jit.Hook, inner: Inner) -> int:
+    return jit.call_hook(inner, hook) + jit.call_hook(inner, hook)
+
+
+@pytest.mark.parametrize("run", [call_twice, call_twice.function])
+def test_a_hook_calls_an_entry_or_python(run):
+    outer, inner, calls = jit.new(Outer), jit.new(Inner), []
+    outer.signal, inner.small = 20, 1
+    assert run(jit.hook_to_entry(add_small, outer), inner) == 42
+    assert run(jit.hook_to_python(lambda: calls.append("called")), inner) == 0
+    assert calls == ["called", "called"]
+
+
 def test_an_array_of_the_wrong_item_is_refused():
     with pytest.raises(TypeError, match="expected an array of"):
         integer_rows(jit.new_array(I32, 32), jit.new_array(I16, 96), 32)
@@ -167,6 +199,40 @@ def test_the_cache_is_reused_but_never_when_damaged_or_stale(tmp_path):
     stored.write_bytes(stored.read_bytes()[:-1] + b"?")
     assert run_program(tmp_path) == "11 True"
     assert run_program(tmp_path, constant=2) == "12 True"
+
+
+def key_with(constant, expression="CONSTANT[1]"):
+    scope = {"CONSTANT": constant, "__name__": "made_up"}
+    exec(f"def answer() -> int: return {expression}", scope)
+    return cache._fingerprint(entry(scope["answer"]))
+
+
+def test_the_cache_is_keyed_on_constants_of_any_type():
+    constants = [(1, 2), (1, 3), (1, 3.0), (1, (3,)), "13", b"13", np.arange(2000), np.arange(2000)]
+    constants[-1][1000] = 0  # where `repr` has dots
+    assert len({key_with(each) for each in constants}) == len(constants)
+    objects = [object(), object()]
+    assert key_with((1, objects[0])) == key_with((1, objects[1]))  # addresses differ on each start
+    first, second = (type("Named", (), {"size": size}) for size in (1, 2))
+    assert key_with(first, "CONSTANT.size") != key_with(second, "CONSTANT.size")
+
+
+def test_the_cache_is_keyed_on_numbas_version():
+    import numba
+
+    assert any(numba.__version__.encode() in source for source in cache._compiler_sources())
+
+
+def test_code_that_nobody_has_used_for_months_is_pruned(tmp_path):
+    assert run_program(tmp_path) == "11 True"
+    (used,) = tmp_path.glob("*.code")
+    unused, foreign = tmp_path / f"answer-{'0' * 24}.code", tmp_path / "my.code"
+    for path in (used, unused, foreign):
+        path.touch()
+        os.utime(path, (0, 0))
+    assert run_program(tmp_path) == "11 False"
+    assert run_program(tmp_path, constant=2) == "12 True"
+    assert (used.exists(), unused.exists(), foreign.exists()) == (True, False, True)
 
 
 def test_an_unwritable_cache_only_costs_a_compile(tmp_path):

@@ -6,8 +6,8 @@ from pathlib import Path
 import chess
 import pytest
 
+from plywise.engine.rules import until_drawn
 from plywise.protocols.serving.options import OPTIONS, find_option
-from plywise.protocols.serving.searches import until_drawn
 
 KEYWORDS = {"name", "type", "default", "min", "max", "var", "value"}
 

@@ -1,6 +1,7 @@
 """UCI as hosts speak it, line by line, to the real process."""
 
 import random
+import re
 
 import chess
 import pytest
@@ -185,6 +186,21 @@ def test_go_mate_ends_with_the_whole_mating_line(uci):
     lines = search(uci, "fen kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", "mate 2")
     assert " score mate 2 " in lines[-2]
     assert best(lines) == "a1a6" and len(variations(lines)[-1]) == 3
+
+
+def test_news_of_a_long_search_is_never_the_last_word(uci):
+    lines = search(uci, f"fen {MIDDLEGAME}", "nodes 1600000")
+    assert any(
+        re.fullmatch(r"info depth \d+ currmove \w+ currmovenumber 2", each) for each in lines
+    )
+    assert any(re.search(r" score cp -?\d+ (low|upp)erbound nodes ", each) for each in lines)
+    assert " nodes 16000" in lines[-2] and "bound" not in lines[-2]
+    assert_legal(lines, chess.Board(MIDDLEGAME))
+
+
+def test_a_line_that_ends_in_a_draw_still_gets_a_move_to_ponder_on(uci):
+    lines = search(uci, "fen 1n2k3/8/8/8/8/8/8/1N2K3 w - - 99 90", "depth 3")
+    assert len(variations(lines)[-1]) == 1 and " ponder " in lines[-1]
 
 
 def test_searchmoves_restricts_the_choice(uci):

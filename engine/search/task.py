@@ -1,0 +1,65 @@
+"""What a search is asked, and what it tells as it goes."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from plywise.engine.board.moves import Move
+from plywise.engine.limits import Limits, SearchControl
+from plywise.engine.search.clock import TimeBudget
+from plywise.engine.search.hash_table import EXACT
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A line and its score, as the kernels have them."""
+
+    moves: tuple[Move, ...]
+    score: int
+    depth: int
+    selective_depth: int
+    bound: int = EXACT
+
+
+class Effort(NamedTuple):
+    nodes: int = 0
+    table_hits: int = 0
+    hash_full: int = 0
+
+
+class Progress(NamedTuple):
+    findings: list[Finding]
+    effort: Effort
+    """Taken by the searching thread, so that with one thread it is always the same."""
+
+
+class Attempt(NamedTuple):
+    """The search of a root move begins."""
+
+    depth: int
+    move: Move
+    number: int
+
+
+@dataclass
+class Task:
+    """What all threads are asked, and what the main one has found so far."""
+
+    moves: Sequence[Move]
+    lines: int
+    limits: Limits
+    budget: TimeBudget
+    control: SearchControl
+    threads: int | None = None  # all of them
+    wants_news: bool = False  # of attempts, and of scores that are only bounds
+    housekeeping: Callable[[], None] = lambda: None  # called often while the threads search
+    effort: Callable[[], Effort] = Effort
+    node_limit: int | None = None  # for each thread
+    soft_limit: float = math.inf
+    reports: deque[Progress | Attempt] = field(default_factory=deque)
+
+    def tell(self, report: Progress | Attempt) -> None:
+        self.reports.append(report)
+        self.control.wake()

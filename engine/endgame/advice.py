@@ -23,15 +23,15 @@ class Rating:
 
 
 @dataclass(frozen=True)
-class Solution:
+class ForcedLine:
     line: list[chess.Move]
     value: Value
 
 
 @dataclass(frozen=True)
-class Advice:
+class RootAdvice:
     ratings: dict[chess.Move, Rating]
-    solutions: list[Solution] = field(default_factory=list)
+    solutions: list[ForcedLine] = field(default_factory=list)
     """The best moves with their exact values, where that leaves nothing to search."""
     knows_the_clock: bool = False
     """Whether the plies to the next reset are known, so that best play draws an unsure result."""

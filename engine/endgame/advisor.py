@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import chess
 
-from plywise.engine.endgame.advice import Advice, recent_part
+from plywise.engine.endgame.advice import RootAdvice, recent_part
 from plywise.engine.endgame.by_mate import UNSURE, advise_by_mate
 from plywise.engine.endgame.by_zeroing import advise_by_zeroing
-from plywise.engine.endgame.endings import ENDINGS, Ending, men_besides_kings
+from plywise.engine.endgame.endings import ENDINGS, Endgame, men_besides_kings
 from plywise.engine.endgame.library import Library, Warn
 from plywise.engine.endgame.probing import MOST_MEN
 from plywise.engine.endgame.storage import SHIPPED_MEN
@@ -52,7 +52,7 @@ class Advisor:
 
     def advise(
         self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
-    ) -> Advice | None:
+    ) -> RootAdvice | None:
         """Open the tables that a search will need, and rate `moves` if tables cover the root."""
         self.syzygy.close_if_crowded()
         if self.men_to_probe(board) == MOST_MEN:
@@ -85,17 +85,17 @@ class Advisor:
 
     def _by_own_tables(
         self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
-    ) -> Advice | None:
+    ) -> RootAdvice | None:
         if not self._use_own or board.piece_count() > MOST_MEN:
             return None
-        ending = Ending.of(piece for piece, _ in men_besides_kings(board))
+        ending = Endgame.of(piece for piece, _ in men_besides_kings(board))
         if self._own_path and not self.library.has(ending) and not is_late():
             self._tell(f"there is no usable table {ending.name}.dtm in {self._own_path}")
         return advise_by_mate(self.library, recent_part(board), moves, lines, is_late)
 
     def _by_syzygy(
         self, board: chess.Board, moves: list[chess.Move], is_late: Callable[[], bool]
-    ) -> Advice | None:
+    ) -> RootAdvice | None:
         if board.piece_count() > self.syzygy_men:
             return None
         if missing := self.syzygy.missing_files(board):

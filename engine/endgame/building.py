@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.endgame.endings import ENDINGS, Ending
+from plywise.engine.endgame.endings import ENDINGS, Endgame
 from plywise.engine.endgame.probing import Tables, no_tables
 from plywise.engine.endgame.retrograde import solve
 from plywise.engine.endgame.storage import fill_slot, path_of, read_table, write_table
@@ -23,18 +23,18 @@ PATIENCE = 0.2  # seconds; on Windows a longer wait would not hear Ctrl-C
 
 @dataclass(frozen=True)
 class Finished:
-    ending: Ending
+    ending: Endgame
     was_there: bool
     longest_mate: int  # in moves, with the winner to move; 0 if there is none
 
 
-def with_sequels(endings: Iterable[Ending]) -> list[Ending]:
+def with_sequels(endings: Iterable[Endgame]) -> list[Endgame]:
     needed = {each for ending in endings for each in (ending, *ending.sequels)}
     return [ending for ending in ENDINGS if ending in needed]
 
 
 def build(
-    endings: Iterable[Ending], folder: Path, threads: int | None, warn: Callable[[str], object]
+    endings: Iterable[Endgame], folder: Path, threads: int | None, warn: Callable[[str], object]
 ) -> Iterator[Finished]:
     """Make sure that `folder` holds sound tables of the endings and their sequels."""
     order = TopologicalSorter({ending: ending.sequels for ending in with_sequels(endings)})
@@ -56,7 +56,7 @@ def build(
 
 
 def _provide(
-    ending: Ending,
+    ending: Endgame,
     folder: Path,
     tables: Tables,
     stop: threading.Event,

@@ -6,10 +6,10 @@ import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame.advice import (
-    Advice,
+    ForcedLine,
     Outcome,
     Rating,
-    Solution,
+    RootAdvice,
     has_repeated,
     is_drawn_by_repetition,
 )
@@ -28,7 +28,7 @@ def advise_by_mate(
     moves: list[chess.Move],
     lines: int,
     is_late: Callable[[], bool],
-) -> Advice | None:
+) -> RootAdvice | None:
     values = _values_of(library, board, moves)
     if not values:
         return None
@@ -37,13 +37,15 @@ def advise_by_mate(
     if ratings[best[0]].result == Outcome.WIN and values[best[0]] < max(values.values()):
         # A faster mate may yet beat the clock. The search will meet the sure one too.
         wins = Rating(Outcome.WIN)
-        return Advice({m: wins if values[m] > DRAW else rating for m, rating in ratings.items()})
+        return RootAdvice(
+            {m: wins if values[m] > DRAW else rating for m, rating in ratings.items()}
+        )
     # Of several drawing moves, a search picks one that keeps some chances.
     is_open_draw = lines == 1 and values[best[0]] == DRAW
     if is_open_draw or any(ratings[move].result in UNSURE for move in best):
-        return Advice(ratings)
-    solutions = [Solution(_line(library, board, m, values[m], is_late), values[m]) for m in best]
-    return Advice(ratings, solutions)
+        return RootAdvice(ratings)
+    solutions = [ForcedLine(_line(library, board, m, values[m], is_late), values[m]) for m in best]
+    return RootAdvice(ratings, solutions)
 
 
 def _values_of(

@@ -7,9 +7,9 @@ import chess
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame import syzygy
 from plywise.engine.endgame.advice import (
-    Advice,
     Outcome,
     Rating,
+    RootAdvice,
     has_repeated,
     is_drawn_by_repetition,
 )
@@ -30,7 +30,7 @@ def advise_by_zeroing(
     moves: list[chess.Move],
     is_late: Callable[[], bool],
     has_fifty_move_rule: bool = True,
-) -> Advice | None:
+) -> RootAdvice | None:
     """Raises `FileError` if a table is damaged. Out of time, it makes do with what it has."""
     outcomes = _outcomes(tables, board, moves, is_late)
     if not outcomes:
@@ -49,11 +49,11 @@ def advise_by_zeroing(
         ratings |= _without_distances(board, contenders, best)
     if not has_fifty_move_rule:
         ratings = {move: _made_sure(rating) for move, rating in ratings.items()}
-        return Advice(ratings, knows_the_clock=bool(distances))
+        return RootAdvice(ratings, knows_the_clock=bool(distances))
     # Where one ply of rounding would decide the game, the search must.
     favourite = max(ratings, key=ratings.__getitem__)
     is_known = favourite in distances and not _hangs_on_rounding(board, distances[favourite])
-    return Advice(ratings, knows_the_clock=is_known)
+    return RootAdvice(ratings, knows_the_clock=is_known)
 
 
 def _outcomes(

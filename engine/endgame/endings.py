@@ -31,14 +31,14 @@ KINGS = 2
 
 
 @dataclass(frozen=True)
-class Ending:
+class Endgame:
     """The men besides the kings, coloured so that the anchor is White's."""
 
     anchor_type: PieceType
     partner: Piece = NO_PIECE
 
     @classmethod
-    def of(cls, pieces: Iterable[Piece]) -> "Ending":
+    def of(cls, pieces: Iterable[Piece]) -> "Endgame":
         """The ending with one or two men besides the kings."""
         anchor, *others = sorted(pieces)
         if not others:
@@ -76,14 +76,14 @@ class Ending:
         return len(anchor_squares(self.anchor_type)) * partner_squares(self.partner) * BLOCK
 
     @property
-    def sequels(self) -> list["Ending"]:
+    def sequels(self) -> list["Endgame"]:
         """The other endings that captures and promotions can lead to."""
         return [ending for ending in endings_within(self.pieces) if ending != self]
 
 
-def _endings_from(pieces: list[Piece]) -> set[Ending]:
+def _endings_from(pieces: list[Piece]) -> set[Endgame]:
     counts = range(1, MOST_MEN - KINGS + 1)
-    return {Ending.of(men) for count in counts for men in itertools.combinations(pieces, count)}
+    return {Endgame.of(men) for count in counts for men in itertools.combinations(pieces, count)}
 
 
 ENDINGS = sorted(
@@ -93,7 +93,7 @@ ENDINGS = sorted(
 """Each comes after all its sequels."""
 
 
-def endings_within(pieces: list[Piece]) -> list[Ending]:
+def endings_within(pieces: list[Piece]) -> list[Endgame]:
     """The endings that can arise from these men besides the kings, in the order of `ENDINGS`."""
     survivors = set(itertools.combinations(sorted(pieces), min(len(pieces), MOST_MEN - KINGS)))
     return [ENDINGS[place] for place in sorted(set().union(*map(_places_of_futures, survivors)))]
@@ -119,7 +119,7 @@ def men_besides_kings(board: chess.Board) -> list[tuple[Piece, chess.Square]]:
     ]
 
 
-def ending_named(name: str) -> Ending:
+def ending_named(name: str) -> Endgame:
     """Read a name such as KRvKP, in either case, with the sides and the men in any order."""
     sides = re.fullmatch("K([QRBNP]*)V?K([QRBNP]*)", name.strip().upper())
     if not sides:
@@ -129,4 +129,4 @@ def ending_named(name: str) -> Ending:
         raise PlywiseError(
             f"{name[:20]!r} has {KINGS + len(letters)} men, and tables have three or four"
         )
-    return Ending.of(map(PIECE_LETTERS.index, letters))
+    return Endgame.of(map(PIECE_LETTERS.index, letters))

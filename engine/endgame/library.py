@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.board.pieces import BLACK, NO_PIECE, WHITE
-from plywise.engine.endgame.endings import Ending, endings_within, men_besides_kings
+from plywise.engine.endgame.endings import Endgame, endings_within, men_besides_kings
 from plywise.engine.endgame.probing import MOST_MEN, look_up, no_tables
 from plywise.engine.endgame.storage import (
     SHIPPED_FOLDER,
@@ -48,13 +48,13 @@ class Library:
         self._folders = [*dict.fromkeys([*folders, default_folder()])]
         self._warn = warn
         self._damaged: set[tuple[Path, int | None]] = set()
-        self._sought: set[Ending] = set()
+        self._sought: set[Endgame] = set()
         self._folder_changes: list[int | None] = []
         self._open_values: list[NDArray[np.int8]] = []
         self._best_moves: dict[Hashable, chess.Move] = {}
         self._last_trimmed = time.monotonic()
 
-    def has(self, ending: Ending) -> bool:
+    def has(self, ending: Endgame) -> bool:
         return self.tables.slots[ending.slot].is_filled
 
     def open_for(self, board: chess.Board, is_late: Callable[[], bool] = never) -> None:
@@ -63,7 +63,7 @@ class Library:
         # With the most pawns comes the board's own ending, or those nearest to it.
         self.open(sorted(reachable, key=lambda e: (e.men, -e.pawns)), is_late)
 
-    def open(self, endings: Iterable[Ending], is_late: Callable[[], bool] = never) -> None:
+    def open(self, endings: Iterable[Endgame], is_late: Callable[[], bool] = never) -> None:
         # This runs before every move, so a table is sought again only if a folder has changed.
         changes = [_last_change(folder) for folder in self._folders]
         if changes != self._folder_changes:
@@ -75,7 +75,7 @@ class Library:
                 if not self.has(ending):
                     self._open(ending)
 
-    def _open(self, ending: Ending) -> None:
+    def _open(self, ending: Endgame) -> None:
         shipped = [SHIPPED_FOLDER] if ending.men <= SHIPPED_MEN else []
         for folder in (*self._folders, *shipped):
             changed = _last_change(path_of(ending, folder))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
-from plywise.engine.endgame.endings import Ending, men_besides_kings
+from plywise.engine.endgame.endings import Endgame, men_besides_kings
 from plywise.engine.endgame.library import Library
 from plywise.engine.endgame.probing import MOST_MEN, beats_the_clock
 from plywise.engine.endgame.values import DRAW, MATED, Value, moves_to_mate, plies_to_mate
@@ -13,7 +13,7 @@ from plywise.engine.errors import FileError, PositionError
 
 
 @dataclass(frozen=True)
-class Report:
+class TableReport:
     summary: str
     remarks: list[str]
     line: list[chess.Move]  # best play up to mate; empty for a draw
@@ -30,20 +30,20 @@ def describe(value: Value) -> str:
     return f"{result} ({plies} {'ply' if plies == 1 else 'plies'})"
 
 
-def report_on(board: chess.Board, library: Library) -> Report:
+def report_on(board: chess.Board, library: Library) -> TableReport:
     """Raises `PlywiseError` with the reason if the tables do not cover the position."""
     _require_tables(board, library)
     moves = [(move, library.value_of_move(board, move)) for move in list(board.legal_moves)]
     moves.sort(key=lambda pair: (-pair[1], pair[0].uci()))
     if not moves:
-        return Report(describe(MATED) if board.is_check() else "draw, stalemate", [], [], [])
+        return TableReport(describe(MATED) if board.is_check() else "draw, stalemate", [], [], [])
     value, remarks = moves[0][1], []
     if not beats_the_clock(value, board.halfmove_clock):
         left = max(FIFTY_MOVES - board.halfmove_clock, 0)
         remarks.append(
             f"The fifty-move rule draws in {left} plies, unless a capture or pawn move comes first."
         )
-    return Report(describe(value), remarks, library.best_line(board), moves)
+    return TableReport(describe(value), remarks, library.best_line(board), moves)
 
 
 def _require_tables(board: chess.Board, library: Library) -> None:
@@ -52,7 +52,7 @@ def _require_tables(board: chess.Board, library: Library) -> None:
     if board.castling_rights:
         raise PositionError("the tables hold no position with castling rights")
     if pieces := [piece for piece, _ in men_besides_kings(board)]:
-        ending = Ending.of(pieces)
+        ending = Endgame.of(pieces)
         library.open_for(board)
         for needed in (ending, *ending.sequels):
             if not library.has(needed):

@@ -48,7 +48,7 @@ from plywise.engine.board.squares import (
     rank_of,
     seen_by,
 )
-from plywise.engine.endgame.endings import Ending
+from plywise.engine.endgame.endings import Endgame
 from plywise.engine.endgame.indexing import (
     BLOCK,
     NORMALISING,
@@ -226,7 +226,7 @@ def retreat(solver: Solver, value: Value, start: int, stop: int) -> int:
     return settled
 
 
-def solve(ending: Ending, tables: Tables, stop: threading.Event) -> NDArray[np.int8] | None:
+def solve(ending: Endgame, tables: Tables, stop: threading.Event) -> NDArray[np.int8] | None:
     """Fill an ending's slot, given its sequels'. Returns the values, or None if told to stop."""
     values, unreported = np.full(ending.size, ILLEGAL, np.int8), np.zeros(ending.size, np.uint8)
     solver = new(Solver)
@@ -247,7 +247,7 @@ def solve(ending: Ending, tables: Tables, stop: threading.Event) -> NDArray[np.i
     return values
 
 
-def _stages(ending: Ending) -> Iterator[slice]:
+def _stages(ending: Endgame) -> Iterator[slice]:
     """The runs of positions that have the same pawns, with the most advanced first."""
 
     def advance(start: int) -> int:

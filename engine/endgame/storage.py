@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.endgame.endings import Ending
+from plywise.engine.endgame.endings import Endgame
 from plywise.engine.endgame.probing import Tables
 from plywise.engine.errors import FileError
 from plywise.engine.files.container import Format
@@ -21,15 +21,15 @@ def default_folder() -> Path:
     return data_folder() / "endgames"
 
 
-def path_of(ending: Ending, folder: Path) -> Path:
+def path_of(ending: Endgame, folder: Path) -> Path:
     return folder / f"{ending.name}.dtm"
 
 
-def write_table(ending: Ending, folder: Path, values: NDArray[np.int8]) -> None:
+def write_table(ending: Endgame, folder: Path, values: NDArray[np.int8]) -> None:
     FORMAT.write(path_of(ending, folder), {"ending": ending.name}, {"values": values})
 
 
-def read_table(ending: Ending, folder: Path) -> NDArray[np.int8]:
+def read_table(ending: Endgame, folder: Path) -> NDArray[np.int8]:
     """Check a table and map it into memory, or raise `FileError`."""
     path = path_of(ending, folder)
     contents = FORMAT.read(path, mapped=True)
@@ -40,7 +40,7 @@ def read_table(ending: Ending, folder: Path) -> NDArray[np.int8]:
     return values
 
 
-def fill_slot(tables: Tables, ending: Ending, values: NDArray[np.int8]) -> None:
+def fill_slot(tables: Tables, ending: Endgame, values: NDArray[np.int8]) -> None:
     slot = tables.slots[ending.slot]
     slot.values = wrap(values)
     slot.is_filled = True

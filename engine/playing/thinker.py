@@ -24,7 +24,7 @@ from plywise.engine.search.hash_table import EXACT
 from plywise.engine.search.scores import DRAW, mated_in
 from plywise.engine.search.searcher import Searcher, new_hash_table
 from plywise.engine.search.state import position_at
-from plywise.engine.search.task import Attempt, Progress, Task
+from plywise.engine.search.task import RootMove, Snapshot, Task
 from plywise.engine.settings import Settings
 
 # Loading kernels from the cache is worth waiting for, however soon a search is stopped.
@@ -159,7 +159,7 @@ class Thinker:
     def _search(self, request: Request, tables: Consultation) -> Result | None:
         searcher, board = self._searcher, request.board
 
-        def result_of(progress: Progress) -> Result:
+        def result_of(progress: Snapshot) -> Result:
             calibration = self._model.calibration
             return Result(
                 lines=tables.amended(
@@ -171,14 +171,14 @@ class Thinker:
                 table_hits=progress.effort.table_hits + tables.hits,
             )
 
-        def report(news: Progress | Attempt) -> None:
-            if isinstance(news, Progress) and news.findings[0].bound == EXACT:
+        def report(news: Snapshot | RootMove) -> None:
+            if isinstance(news, Snapshot) and news.findings[0].bound == EXACT:
                 if request.on_progress:
                     request.report(result_of(news))
-            elif request.on_news and isinstance(news, Attempt):
+            elif request.on_news and isinstance(news, RootMove):
                 move = decode_move(news.move, chess960=board.chess960)
                 request.on_news(CurrentMove(move=move, number=news.number, depth=news.depth))
-            elif request.on_news and isinstance(news, Progress):
+            elif request.on_news and isinstance(news, Snapshot):
                 request.on_news(result_of(news))
 
         self._set_contempt(request)
@@ -192,4 +192,4 @@ class Thinker:
         run = searcher.run_monte_carlo if self.settings.search == "mcts" else searcher.run
         findings = run(task, report)
         self._advisor.tell_of_damage()
-        return result_of(Progress(findings, searcher.effort())) if findings else None
+        return result_of(Snapshot(findings, searcher.effort())) if findings else None

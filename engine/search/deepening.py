@@ -10,7 +10,7 @@ from plywise.engine.search.clock import urgency
 from plywise.engine.search.hash_table import NO_BOUND
 from plywise.engine.search.scores import DRAW, MATE, is_loss, is_mate, is_win, moves_to_mate
 from plywise.engine.search.state import MAX_DEPTH, Worker
-from plywise.engine.search.task import Attempt, Finding, Progress, Task
+from plywise.engine.search.task import Finding, RootMove, Snapshot, Task
 
 UNLIMITED = 2**62
 # However low the node limit, each line of the first depth gets this many. Few need a third of it.
@@ -41,7 +41,7 @@ def deepen(worker: Worker, task: Task) -> None:
         earlier = findings
         findings, is_complete = _search_lines(worker, task, depth, earlier)
         if findings and (is_complete or findings != earlier):
-            task.tell(Progress(findings, task.effort()))
+            task.tell(Snapshot(findings, task.effort()))
         if not is_complete:
             return
         worker.node_limit = _given(task.node_limit, UNLIMITED)
@@ -107,12 +107,12 @@ def _tell_news(worker: Worker, task: Task, findings: list[Finding]) -> None:
     root, news = worker.root, worker.root.news
     if news.bound == NO_BOUND:
         earlier_lines = len(task.moves) - root.allowed.count
-        task.tell(Attempt(root.iteration, news.move, earlier_lines + worker.stack[0].moves_seen))
+        task.tell(RootMove(root.iteration, news.move, earlier_lines + worker.stack[0].moves_seen))
     elif task.lines == 1 and (best := latest_finding(worker) or next(iter(findings), None)):
         finding = Finding(
             best.moves, news.score, root.iteration, worker.selective_depth, news.bound
         )
-        task.tell(Progress([finding], task.effort()))
+        task.tell(Snapshot([finding], task.effort()))
 
 
 def _aim(worker: Worker, moves: Sequence[Move], expected: Finding | None) -> None:

@@ -38,7 +38,7 @@ SAMPLED_BUCKETS = 200  # a thousand entries
 
 
 @struct
-class Entry:
+class HashEntry:
     check: U32  # the low half of the key; the high half chooses the bucket
     move: U16
     score: I16
@@ -51,7 +51,7 @@ class Entry:
 class Bucket:
     """One cache line."""
 
-    entries: Array[Entry] = array(BUCKET_ENTRIES)
+    entries: Array[HashEntry] = array(BUCKET_ENTRIES)
     padding: U32
 
 
@@ -131,7 +131,7 @@ def remember(table: HashTable, key: int, ply: int, result: Recollection) -> None
 
 
 @inline
-def _slot_for(table: HashTable, key: int) -> Entry:
+def _slot_for(table: HashTable, key: int) -> HashEntry:
     """The position's own entry, or else the one least worth keeping."""
     entries = table.buckets[_bucket_index(table, key)].entries
     weakest, least_worth = 0, NO_SCORE
@@ -146,7 +146,7 @@ def _slot_for(table: HashTable, key: int) -> Entry:
 
 
 @inline
-def _searches_since(table: HashTable, slot: Entry) -> int:
+def _searches_since(table: HashTable, slot: HashEntry) -> int:
     return (table.age - slot.flags // AGE_STEP) % AGES
 
 

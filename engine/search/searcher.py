@@ -24,9 +24,9 @@ from plywise.engine.search.hash_table import (
     per_mille_full,
 )
 from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Shared, Worker, position_at
-from plywise.engine.search.task import Attempt, Effort, Finding, Progress, Task
+from plywise.engine.search.task import Effort, Finding, RootMove, Snapshot, Task
 
-Report = Callable[[Progress | Attempt], None]
+Report = Callable[[Snapshot | RootMove], None]
 
 MEGABYTE = 2**20
 # However soon it is stopped, the search gets this long to finish its first depth.
@@ -117,7 +117,7 @@ class Searcher:
             for rival in filter(None, map(latest_finding, helpers)):
                 if rival.depth >= findings[0].depth and rival.score > findings[0].score:
                     findings = [rival]
-                    report(Progress(findings, self.effort()))
+                    report(Snapshot(findings, self.effort()))
         return findings
 
     def run_monte_carlo(self, task: Task, report: Report) -> list[Finding]:
@@ -125,7 +125,7 @@ class Searcher:
         from plywise.engine.search.monte_carlo import MonteCarloSearch  # not on the usual start
 
         search = MonteCarloSearch(self.workers[0], task)
-        return search.run(lambda findings: report(Progress(findings, self.effort())))
+        return search.run(lambda findings: report(Snapshot(findings, self.effort())))
 
     def _supervise(self, task: Task, is_done: Callable[[], bool], report: Report) -> list[Finding]:
         control = task.control
@@ -146,7 +146,7 @@ class Searcher:
                 self.shared.stop, time_left = True, FIRST_DEPTH_SECONDS
             if task.reports:
                 report(latest := task.reports.popleft())
-                if isinstance(latest, Progress) and latest.findings[0].bound == EXACT:
+                if isinstance(latest, Snapshot) and latest.findings[0].bound == EXACT:
                     findings = latest.findings
             elif finished:
                 return findings

@@ -29,13 +29,13 @@ class Effort(NamedTuple):
     hash_full: int = 0
 
 
-class Progress(NamedTuple):
+class Snapshot(NamedTuple):
     findings: list[Finding]
     effort: Effort
     """Taken by the searching thread, so that with one thread it is always the same."""
 
 
-class Attempt(NamedTuple):
+class RootMove(NamedTuple):
     """The search of a root move begins."""
 
     depth: int
@@ -53,13 +53,13 @@ class Task:
     budget: TimeBudget
     control: SearchControl
     threads: int | None = None  # all of them
-    wants_news: bool = False  # of attempts, and of scores that are only bounds
+    wants_news: bool = False  # of root moves, and of scores that are only bounds
     housekeeping: Callable[[], None] = lambda: None  # called often while the threads search
     effort: Callable[[], Effort] = Effort
     node_limit: int | None = None  # for each thread
     soft_limit: float = math.inf
-    reports: deque[Progress | Attempt] = field(default_factory=deque)
+    reports: deque[Snapshot | RootMove] = field(default_factory=deque)
 
-    def tell(self, report: Progress | Attempt) -> None:
+    def tell(self, report: Snapshot | RootMove) -> None:
         self.reports.append(report)
         self.control.wake()

@@ -17,7 +17,7 @@ CHUNK = 65_536
 LINE_END = re.compile(rb"[\r\n]")
 
 
-class Command(NamedTuple):
+class HostCommand(NamedTuple):
     text: str
     received: float
     """By `time.perf_counter`. The mover's clock has been running since then."""
@@ -41,13 +41,13 @@ class Channel:
             os.dup2(nothing.fileno(), 0)
         return cls(source, 1)
 
-    def commands(self) -> Iterator[Command]:
+    def commands(self) -> Iterator[HostCommand]:
         """Each line that is not blank, until the input ends."""
         for line, received in self._lines():
             if text := line[:LONGEST_COMMAND].decode("utf-8-sig", "replace").strip():
                 with self._writing:
                     self._record(">>", text)
-                yield Command(text, received, len(line) <= LONGEST_COMMAND)
+                yield HostCommand(text, received, len(line) <= LONGEST_COMMAND)
 
     def send(self, *lines: str) -> None:
         data = "".join(f"{line}\n" for line in lines).encode(errors="replace")

@@ -6,7 +6,7 @@ A handshake is answered before the session is imported, because that import take
 import itertools
 from collections.abc import Iterator
 
-from plywise.protocols.serving.channel import Channel, Command
+from plywise.protocols.serving.channel import Channel, HostCommand
 from plywise.protocols.serving.handshakes import uci_greeting, xboard_features
 
 
@@ -25,7 +25,7 @@ def serve(channel: Channel) -> None:
         return
 
 
-def _serve_uci(channel: Channel, first: Command, rest: Iterator[Command]) -> None:
+def _serve_uci(channel: Channel, first: HostCommand, rest: Iterator[HostCommand]) -> None:
     if is_handshake := first.text == "uci":
         channel.send(*uci_greeting())
     from plywise.protocols.uci.session import UciSession
@@ -33,7 +33,7 @@ def _serve_uci(channel: Channel, first: Command, rest: Iterator[Command]) -> Non
     UciSession(channel).serve(rest if is_handshake else itertools.chain([first], rest))
 
 
-def _serve_xboard(channel: Channel, first: Command, rest: Iterator[Command]) -> None:
+def _serve_xboard(channel: Channel, first: HostCommand, rest: Iterator[HostCommand]) -> None:
     if is_handshake := first.text.startswith("protover"):
         channel.send(*xboard_features())
     from plywise.protocols.xboard.session import XBoardSession

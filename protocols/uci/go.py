@@ -18,7 +18,7 @@ MILLISECOND = 0.001
 
 
 @dataclass
-class Go:
+class GoCommand:
     flags: set[str] = field(default_factory=set)
     numbers: dict[str, int] = field(default_factory=dict)
     moves: list[str] = field(default_factory=list)
@@ -49,9 +49,9 @@ class Go:
         return None
 
 
-def read_go(words: list[str], complain: Callable[[str], None]) -> Go:
+def read_go(words: list[str], complain: Callable[[str], None]) -> GoCommand:
     """Unknown words are skipped. A limit that is no number counts as 1, so the search ends."""
-    go, keyword = Go(), ""
+    go, keyword = GoCommand(), ""
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if word in FLAGS:
             keyword = word

@@ -10,7 +10,7 @@ from plywise.engine.files.text import one_line
 from plywise.engine.limits import Limits
 from plywise.engine.results import CurrentMove, Result
 from plywise.engine.settings import Settings
-from plywise.protocols.serving.channel import LONGEST_COMMAND, LONGEST_MESSAGE, Channel, Command
+from plywise.protocols.serving.channel import LONGEST_COMMAND, LONGEST_MESSAGE, Channel, HostCommand
 from plywise.protocols.serving.driver import Driver
 from plywise.protocols.serving.handshakes import uci_greeting
 from plywise.protocols.serving.searches import Search
@@ -31,7 +31,7 @@ class UciSession:
         self._driver = Driver("uci", channel, inform=self._say, complain=self._say)
         self._reader = PositionReader()
         self._position: list[str] | None = ["startpos"]  # None if it was too long to read
-        self._command = Command("", 0)
+        self._command = HostCommand("", 0)
         self._is_over = False
         self._handlers: dict[str, Callable[[list[str]], object]] = {
             "uci": lambda _: channel.send(*uci_greeting()),
@@ -51,7 +51,7 @@ class UciSession:
             "help": lambda _: self._say(HELP),
         }
 
-    def serve(self, commands: Iterable[Command]) -> None:
+    def serve(self, commands: Iterable[HostCommand]) -> None:
         for self._command in commands:
             try:
                 self._obey(self._command.text.split())

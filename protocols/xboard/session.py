@@ -7,7 +7,7 @@ import chess
 
 from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.files.text import one_line
-from plywise.protocols.serving.channel import LONGEST_MESSAGE, Channel, Command
+from plywise.protocols.serving.channel import LONGEST_MESSAGE, Channel, HostCommand
 from plywise.protocols.serving.driver import Driver
 from plywise.protocols.serving.handshakes import xboard_features
 from plywise.protocols.serving.positions import set_up
@@ -70,7 +70,7 @@ class XBoardSession:
     def end_handshake(self, asked: float) -> None:
         self._driver.when_ready("feature done=1", asked)
 
-    def serve(self, commands: Iterable[Command]) -> None:
+    def serve(self, commands: Iterable[HostCommand]) -> None:
         for command in commands:
             if command.text == "quit":
                 break
@@ -80,7 +80,7 @@ class XBoardSession:
             self._seat.abandon()
         self._driver.close()
 
-    def _obey(self, command: Command) -> None:
+    def _obey(self, command: HostCommand) -> None:
         self._received = command.received
         word, *rest = command.text.split(maxsplit=1)
         try:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import operator
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from plywise.books import sorted_runs
 from plywise.books.main_lines import MainLines, read_main_lines
 from plywise.books.polyglot import ENTRY_FIELDS, HEAVIEST, PACKED_MOVES
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import Format
+from plywise.engine.files.container import WRONG_CONTENTS, Format
 from plywise.engine.files.records import Remark, Unreadable
 from plywise.engine.files.text import TextFile
 from plywise.engine.files.unpacking import TruncatedError
@@ -62,7 +63,7 @@ class MoveCounts:
         # Each step is one item, and both lists change together, so Ctrl-C finds them consistent.
         self._steps = [(np.empty(0, COUNT), Reached())]
         self._runs: list[int] = []
-        with contextlib.suppress(FileError, OSError, KeyError, TypeError):
+        with contextlib.suppress(FileError, OSError, *WRONG_CONTENTS):
             self._resume()
 
     @property
@@ -105,7 +106,8 @@ class MoveCounts:
     def _resume(self) -> None:
         saved = STATE.read(self._state).details
         is_whole = self._counts.stat().st_size >= sum(saved["runs"]) * COUNT.itemsize
-        if saved["of"] == self._identity and is_whole:
+        numbers = [*saved["runs"], *saved["reached"].values()]
+        if saved["of"] == self._identity and is_whole and min(map(operator.index, numbers)) >= 0:
             self._steps = [(np.empty(0, COUNT), Reached(**saved["reached"]))]
             self._runs = saved["runs"]
 

@@ -15,7 +15,7 @@ from plywise.books.growing import effort_at
 from plywise.books.polyglot import Weights, key_of, moves_in, packed
 from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import Format
+from plywise.engine.files.container import WRONG_CONTENTS, Format
 from plywise.engine.files.folders import data_folder
 from plywise.engine.search.limits import Limits
 
@@ -87,9 +87,10 @@ class Checker:
             return
         saved = OPINIONS.read(self._path)
         try:
-            keys, opinions = saved.arrays["keys"].tolist(), saved.arrays["opinions"].tolist()
-            loaded = dict(zip(keys, map(Opinion._make, opinions), strict=True))
-        except (KeyError, TypeError, ValueError) as error:
+            keys, opinions = saved.arrays["keys"].tolist(), saved.arrays["opinions"]
+            rows = opinions.astype(np.int64).reshape(len(keys), len(Opinion._fields)).tolist()
+            loaded = dict(zip(keys, map(Opinion._make, rows), strict=True))
+        except WRONG_CONTENTS as error:
             raise FileError(f"{self._path} is damaged: it holds no opinions") from error
         self._opinions = loaded | self._opinions
 

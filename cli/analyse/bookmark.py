@@ -10,6 +10,7 @@ from plywise.engine.files.folders import data_folder
 from plywise.engine.files.text import TextFile
 
 BOOKMARK = Format("analysis bookmark", 1)
+MOST_ITEMS = 10**12
 
 
 class Bookmark:
@@ -23,7 +24,11 @@ class Bookmark:
 
     def load(self) -> None:
         if self._path.exists():
-            self.place = BOOKMARK.read(self._path).details
+            place = BOOKMARK.read(self._path).details
+            counts = [place.get("done"), place.get("unreadable")]
+            if not all(isinstance(each, int) and 0 <= each < MOST_ITEMS for each in counts):
+                raise FileError(f"{self._path} is damaged: leave out --resume")
+            self.place = place
 
     def save(self) -> None:
         """The results are on the screen, so a data folder that can't be written stops nothing."""

@@ -10,6 +10,7 @@ from rich.live import Live
 from rich.text import Text
 
 from plywise.cli.analyse.files import json_opening, json_score
+from plywise.cli.support.printing import say
 from plywise.engine.analysis.analyst import Analyst, for_white
 from plywise.engine.engine import Engine
 from plywise.engine.limits import Limits
@@ -23,7 +24,7 @@ def analyse_position(
 ) -> None:
     if not as_json:
         side = chess.COLOR_NAMES[board.turn].capitalize()
-        click.echo(f"{board.fen()}\n{side} to move. {name} scores in pawns from White's side.\n")
+        say(board.fen(), f"{side} to move. {name} scores in pawns from White's side.", "")
     result = _searched(board, analyst, limits, Console(quiet=as_json))
     evaluation = None
     if isinstance(analyst, Engine) and result.move:

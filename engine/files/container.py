@@ -3,6 +3,7 @@
 import json
 import math
 import mmap
+import operator
 import re
 import struct
 import sys
@@ -22,6 +23,9 @@ MAGIC = b"PLYWISE\0"
 # Magic, header length, body length, and the CRC-32 of header and body.
 PREFIX = struct.Struct("<8sIQI")
 CHUNK = 2**18  # bytes of a mapped file that are checked at a time
+MOST_INFLATED = 2**28  # bytes; a larger body is stored as it is
+WRONG_CONTENTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+"""What using details or arrays of the wrong form raises."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,11 @@ class Format:
     ) -> None:
         """Write atomically. `details` is anything that JSON can hold."""
         layout = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
-        identity = {"kind": self.kind, "version": self.version, "compressed": self.compressed}
+        compressed = self.compressed and _size_of(layout) <= MOST_INFLATED
+        identity = {"kind": self.kind, "version": self.version, "compressed": compressed}
         header = json.dumps({**identity, "details": dict(details), "arrays": layout}).encode()
         body = b"".join(array.tobytes() for array in arrays.values())
-        if self.compressed:
+        if compressed:
             body = zlib.compress(body)
         checksum = zlib.crc32(body, zlib.crc32(header))
         write_atomically(path, PREFIX.pack(MAGIC, len(header), len(body), checksum) + header + body)
@@ -71,16 +76,23 @@ def read_any(path: Path, *formats: Format, mapped: bool = False) -> Contents:
     try:
         header = json.loads(header_text)
         kind, version = header["kind"], header["version"]
-        newest = {each.kind: each.version for each in formats}
-        if kind not in newest:
-            raise FileError(f"{path} is not a {wanted} file: its kind is {kind!r}")
-        if version > newest[kind]:
+        known = next((each for each in formats if each.kind == kind), None)
+        if not known:
+            raise FileError(f"{path} is not a {wanted} file: its kind is {kind!r:.100}")
+        if version > known.version:
             raise FileError(
-                f"{path} has {kind} format {version}, and this release reads up to {newest[kind]}"
+                f"{path} has {kind} format {version}, and this release reads up to {known.version}"
             )
-        arrays = _unpack(header["arrays"], zlib.decompress(body) if header["compressed"] else body)
+        size = _size_of(header["arrays"])
+        if header["compressed"]:
+            if not known.compressed or size > MOST_INFLATED:
+                raise FileError(f"{path} is damaged: it would inflate as no {kind} file does")
+            body = memoryview(zlib.decompressobj().decompress(body, size + 1))
+        if len(body) != size:
+            raise ValueError
+        arrays = _unpack(header["arrays"], body)
         return Contents(kind, version, dict(header["details"]), arrays)
-    except (KeyError, TypeError, ValueError, zlib.error) as error:
+    except (*WRONG_CONTENTS, zlib.error) as error:
         raise FileError(f"{path} is damaged: its header does not describe it") from error
 
 
@@ -133,7 +145,19 @@ def _rest_of(file: BinaryIO, size: int, checksum: int, mapped: bool) -> tuple[me
     return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[start:], checksum
 
 
-def _unpack(layout: Mapping[str, Any], body: bytes | memoryview) -> dict[str, NDArray[Any]]:
+def _size_of(layout: Mapping[str, Any]) -> int:
+    size = 0
+    for item, shape in layout.values():
+        if (
+            not re.fullmatch(r"[<>|][biufSUV]\d+", item)
+            or min(map(operator.index, [0, *shape])) < 0
+        ):
+            raise ValueError
+        size += np.dtype(item).itemsize * math.prod(shape)
+    return size
+
+
+def _unpack(layout: Mapping[str, Any], body: memoryview) -> dict[str, NDArray[Any]]:
     arrays, offset = {}, 0
     for name, (item, shape) in layout.items():
         arrays[name] = np.frombuffer(body, item, math.prod(shape), offset).reshape(shape)

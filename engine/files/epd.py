@@ -22,7 +22,7 @@ _STARTS_A_POSITION = re.compile(rf"{_LEAD}[1-8pnbrqkPNBRQK]+{_LOOKS_LIKE_A_BOARD
 # A spreadsheet quotes whole cells, and doubles the quotes within them.
 _SAVED_AS_CELLS = re.compile(r'^"(?:[^"]|"")*+"([;,\t]|$)|([;,\t])" *\w+ ""')
 _POSITION = re.compile(
-    rf"""{_LEAD}(?P<board>\S*/\S*)\s+(?P<turn>[wbWB])\b
+    rf"""{_LEAD}(?P<board>[^\s/]*+/\S*+)\s+(?P<turn>[wbWB])\b
     (?:\s+(?P<castling>[-–KQkqA-Ha-h]{{1,4}})(?![^\s;,]))?
     (?:\s+(?P<en_passant>[-–]|[a-h][36])(?![^\s;,]|\s+"))?
     (?:\s+[-–](?![^\s;,]))*

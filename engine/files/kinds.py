@@ -4,7 +4,7 @@ from pathlib import Path
 
 from plywise.engine.errors import FileError
 from plywise.engine.files.epd import begins_a_position
-from plywise.engine.files.pgn.scanner import begins_a_game
+from plywise.engine.files.pgn.scanner import begins_a_game, begins_with_a_tag
 from plywise.engine.files.text import TextFile
 from plywise.engine.files.unpacking import is_packed, reading
 
@@ -40,9 +40,15 @@ def kind_of(path: Path) -> str:
     if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         return PAGE
     try:
-        return pgn_or_epd(path)
+        kind = pgn_or_epd(file := TextFile(path))
     except FileError:
         return OTHER
+    # Notes may quote some moves, but don't begin with them.
+    lines = file.opening().strip().split("\n")
+    is_notes = (
+        kind == PGN and not begins_a_game(lines[0]) and not any(map(begins_with_a_tag, lines))
+    )
+    return OTHER if is_notes else kind
 
 
 def _has_sorted_keys(start: bytes) -> bool:

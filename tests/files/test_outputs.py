@@ -22,7 +22,7 @@ FILES = {
     kinds.BOOK: DEFAULT_BOOK.read_bytes(),
     kinds.PAGE: b"<!DOCTYPE html>\n1. e4 e5",
     kinds.PACKED: gzip.compress(GAME.encode()),
-    kinds.OTHER: b"Dear diary, ...\n",
+    kinds.OTHER: b"Dear diary,\n1. e4 e5 is dull.\n",
 }
 ON_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 

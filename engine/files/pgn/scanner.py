@@ -26,7 +26,7 @@ _TAG = re.compile(
     )""",
     re.ASCII | re.VERBOSE,
 )
-_UNQUOTED_TAG = re.compile(r"\[\s*+([A-Za-z]\w*+)\s++()'?([^\]\"]*?)'?\]", re.ASCII)
+_UNQUOTED_TAG = re.compile(r"\[\s*+([A-Za-z]\w*+)\s++()'?([^\[\]\"]*?)'?\]", re.ASCII)
 _TOKEN = re.compile(
     rf"""\s*+(?:
         (?P<comment>\{{[^}}]*\}}?|;.*)

@@ -1,5 +1,6 @@
 """What the games' boards share: sets of points held in an integer, and drawing a grid."""
 
+import functools
 from collections.abc import Iterable, Sequence
 
 
@@ -19,6 +20,16 @@ def members(points: int) -> list[int]:
         found.append(lowest.bit_length() - 1)
         points ^= lowest
     return found
+
+
+@functools.lru_cache(4096)
+def digits_of(number: int, base: int) -> tuple[int, ...]:
+    """Lowest first."""
+    digits = []
+    while number:
+        number, digit = divmod(number, base)
+        digits.append(digit)
+    return tuple(digits)
 
 
 def grid(rows: Iterable[Iterable[str]], row_names: Iterable[object], columns: Sequence[str]) -> str:

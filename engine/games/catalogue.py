@@ -1,12 +1,10 @@
 """Finds a game by its name, or a user's own as `module:Class`."""
 
-import importlib
-import importlib.util
 import inspect
-import sys
-from pathlib import Path
-from types import ModuleType
+import pkgutil
 
+from plywise.engine.errors import PlywiseError
+from plywise.engine.strategies.authors.loading import described, find_named
 from plywise.engine.strategies.game import AnyGame, Game, GameError, require
 from plywise.engine.strategies.specs import read_settings, split_spec
 
@@ -18,6 +16,9 @@ GAMES = {
     "morris": "morris:Morris",
     "piranhas": "piranhas:Piranhas",
     "einstein": "einstein:Einstein",
+    "patchwork": "patchwork:Patchwork",
+    "stratopolis": "stratopolis:Stratopolis",
+    "phantom": "phantom:Phantom",
     "go": "go:Go",
     "chess": "chess:Chess",
     "tree": "random_tree:RandomTree",
@@ -28,7 +29,13 @@ def load_game(spec: str) -> AnyGame:
     """The game that `NAME[,SETTING=VALUE...]` describes."""
     name, texts = split_spec(spec)
     kind = game_class(name)
-    return kind(**read_settings(name, kind, texts))
+    settings = read_settings(name, kind, texts)
+    try:
+        return kind(**settings)
+    except PlywiseError:
+        raise
+    except Exception as error:  # the user's code may raise anything
+        raise GameError(f"cannot set up {name}: {described(error)}") from error
 
 
 def game_class(name: str) -> type[AnyGame]:
@@ -38,26 +45,9 @@ def game_class(name: str) -> type[AnyGame]:
         bool(module_name),
         f"there is no game {name[:40]!r}; choose {', '.join(GAMES)}, or your own as module:Class",
     )
-    try:
-        module = importlib.import_module(module_name) if name in GAMES else _load(module_name)
-    except Exception as error:  # the user's code may raise anything
-        raise GameError(f"cannot load {module_name}: {type(error).__name__}: {error}") from error
-    kind = getattr(module, class_name, None)
+    kind = pkgutil.resolve_name(reference) if name in GAMES else find_named(reference)
     if not (isinstance(kind, type) and issubclass(kind, Game)):
         raise GameError(f"{module_name} has no subclass of Game called {class_name!r}")
     missing = ", ".join(sorted(kind.__abstractmethods__))
     require(not inspect.isabstract(kind), f"{class_name} still needs these methods: {missing}")
     return kind
-
-
-def _load(name: str) -> ModuleType:
-    """A file, a module in the current folder, or an installed module."""
-    path = Path(name if name.endswith(".py") else f"{name.replace('.', '/')}.py")
-    if not (name.endswith(".py") or path.is_file()):
-        return importlib.import_module(name)
-    # Under a name of its own, so that a file called chess.py or random.py shadows nothing.
-    spec = importlib.util.spec_from_file_location(f"plywise_game_{path.stem}", path)
-    assert spec and spec.loader
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

@@ -1,14 +1,20 @@
 """Connect Four, for two players or three.
 
-Cells are numbered up each column in turn, with a spare one on top of each so that lines cannot
-wrap around. A set of cells is an integer, and shifting it moves every cell one step along a line.
+Cells are numbered up each column in turn, with a spare one on top of each. A set of cells is an
+integer.
 """
 
-from random import Random
-from typing import NamedTuple
+import functools
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any, ClassVar, NamedTuple
 
-from plywise.engine.games.boards import grid, holds, point_set
-from plywise.engine.strategies.game import Game, Utilities, from_lead, require
+from plywise.engine.games.boards import grid, holds
+from plywise.engine.games.rules import connect4
+from plywise.engine.games.rules.connect4 import Rack, shape
+from plywise.engine.jit.specialising import specialised
+from plywise.engine.strategies.compiled import CompiledGame
+from plywise.engine.strategies.game import require
 
 MARKS = "XO#"
 MIN_SIDE, MAX_SIDE = 4, 9
@@ -25,10 +31,12 @@ class ConnectFourPosition(NamedTuple):
         return "Board(discs={}, filled={}, player={}, won={})".format(*self)
 
 
-class ConnectFour(Game[ConnectFourPosition, int]):
+class ConnectFour(CompiledGame[ConnectFourPosition, int]):
     """Connect Four: drop discs into columns to line up four."""
 
     player_names = tuple(MARKS)
+    # The game's own order, by threats made, is better than what killers and history make of it.
+    search_settings: ClassVar[Mapping[str, Any]] = {"killers": False, "history": False}
 
     def __init__(self, *, players: int = 2, columns: int | None = None, rows: int | None = None):
         require(players in (2, 3), "players must be 2 or 3")
@@ -40,71 +48,33 @@ class ConnectFour(Game[ConnectFourPosition, int]):
             f"columns and rows must be from {MIN_SIDE} to {MAX_SIDE}",
         )
         self.height = self.rows + 1
-        self.steps = (1, self.height - 1, self.height, self.height + 1)
-        self.column_cells = [
-            point_set(range(column * self.height, column * self.height + self.rows))
-            for column in range(self.columns)
-        ]
-        self.cells = sum(self.column_cells)
-        self.bottom_row = point_set(column * self.height for column in range(self.columns))
-        self.centre_first = sorted(range(self.columns), key=lambda c: abs(2 * c + 1 - self.columns))
+        self._word = 2 ** (self.rules.WORD_COLUMNS * self.height)
         # Of all ways to stack the columns, about a fifth give each player its share of discs.
         stacks = sum(players**height for height in range(self.height))
         self.state_count = stacks**self.columns / 5
 
+    @property
+    def rules(self) -> ModuleType:  # type: ignore[override]
+        return _rules_for(self.players, self.columns, self.rows)
+
     def initial_state(self) -> ConnectFourPosition:
         return ConnectFourPosition((0,) * self.players)
 
-    def to_move(self, state: ConnectFourPosition) -> int:
-        return state.player
+    def board_of(self, state: ConnectFourPosition) -> Rack:
+        board = Rack()
+        for player, discs in enumerate(state.discs):
+            board.discs[player][1], board.discs[player][0] = divmod(discs, self._word)
+        board.filled[1], board.filled[0] = divmod(state.filled, self._word)
+        board.player, board.is_won = state.player, state.won
+        return board
 
-    def actions(self, state: ConnectFourPosition) -> list[int]:
-        return self._columns_of(self._playable(state))
+    def state_of(self, board: Rack, before: ConnectFourPosition) -> ConnectFourPosition:
+        words = (board.discs[player] for player in range(self.players))
+        discs = tuple([each[0] + each[1] * self._word for each in words])
+        return ConnectFourPosition(discs, sum(discs), board.player, board.is_won)
 
-    def result(self, state: ConnectFourPosition, action: int) -> ConnectFourPosition:
-        discs, filled, player, _ = state
-        cell = self._playable(state) & self.column_cells[action]
-        own = discs[player] | cell
-        discs = (*discs[:player], own, *discs[player + 1 :])
-        return ConnectFourPosition(
-            discs, filled | cell, (player + 1) % self.players, self._has_four(own)
-        )
-
-    def is_terminal(self, state: ConnectFourPosition) -> bool:
-        return state.won or state.filled == self.cells
-
-    def utilities(self, state: ConnectFourPosition) -> Utilities:
-        return self.won_by((state.player - 1) % self.players) if state.won else self.drawn()
-
-    def evaluate(self, state: ConnectFourPosition) -> Utilities:
-        """Empty cells that would complete a four count most, then discs in the middle."""
-        middle = sum(self.column_cells[column] for column in self.centre_first[:3])
-        scores = [
-            self._threats(discs, state.filled).bit_count() / 4 + (discs & middle).bit_count() / 16
-            for discs in state.discs
-        ]
-        mean = sum(scores) / self.players
-        return [from_lead(2 * (score - mean))[0] for score in scores]
-
-    def features(self, state: ConnectFourPosition) -> tuple[int, ...]:
-        threats = [self._threats(discs, state.filled) for discs in state.discs]
-        urgent = [(cells & self._playable(state)).bit_count() for cells in threats]
-        return state.player, *(cells.bit_count() for cells in threats), *urgent
-
-    def promising_actions(self, state: ConnectFourPosition) -> list[int]:
-        """The sensible moves, those that make the most threats first."""
-        # With three players, letting the next one win is no worse than letting the other.
-        cells = self._sensible(state) if self.players == 2 else self._playable(state)
-        columns = [column for column in self.centre_first if cells & self.column_cells[column]]
-
-        def threats_after(column: int) -> int:
-            cell = cells & self.column_cells[column]
-            return self._threats(state.discs[state.player] | cell, state.filled | cell).bit_count()
-
-        return sorted(columns, key=threats_after, reverse=True) if len(columns) > 1 else columns
-
-    def playout_action(self, state: ConnectFourPosition, rng: Random) -> int:
-        return rng.choice(self._columns_of(self._sensible(state)))
+    def action_of(self, move: int) -> int:
+        return move
 
     def action_name(self, state: ConnectFourPosition, action: int) -> str:
         return str(action + 1)
@@ -119,41 +89,14 @@ class ConnectFour(Game[ConnectFourPosition, int]):
         ]
         return grid(rows, [""] * self.rows, [str(column + 1) for column in range(self.columns)])
 
-    def _playable(self, state: ConnectFourPosition) -> int:
-        """The lowest empty cell of each column: adding one to a stack carries to just above it."""
-        return (state.filled + self.bottom_row) & self.cells
-
-    def _columns_of(self, cells: int) -> list[int]:
-        return [column for column, own in enumerate(self.column_cells) if cells & own]
-
-    def _sensible(self, state: ConnectFourPosition) -> int:
-        """Win, or else block the next player, or else do not open a winning cell for it."""
-        playable = self._playable(state)
-        if wins := playable & self._threats(state.discs[state.player], state.filled):
-            return wins
-        dangers = self._threats(state.discs[(state.player + 1) % self.players], state.filled)
-        under_dangers = dangers >> 1
-        return playable & dangers or playable & ~under_dangers or playable
-
-    def _has_four(self, discs: int) -> bool:
-        for step in self.steps:
-            pairs = discs & discs >> step
-            if pairs & pairs >> 2 * step:
-                return True
-        return False
-
-    def _threats(self, discs: int, filled: int) -> int:
-        """The empty cells that would complete a four."""
-        cells = 0
-        for step in self.steps:
-            behind, ahead = discs << step, discs >> step
-            cells |= behind & behind << step & (behind << 2 * step | ahead)
-            cells |= ahead & ahead >> step & (ahead >> 2 * step | behind)
-        return cells & self.cells & ~filled
-
 
 class ConnectFourForThree(ConnectFour):
     """Connect Four for three players, on a larger board."""
 
     def __init__(self, *, columns: int | None = None, rows: int | None = None):
         super().__init__(players=3, columns=columns, rows=rows)
+
+
+@functools.cache
+def _rules_for(players: int, columns: int, rows: int) -> ModuleType:
+    return specialised(connect4, **shape(players, columns, rows))

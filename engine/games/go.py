@@ -1,37 +1,44 @@
-"""Go, with area scoring, komi and positional superko. Suicide is illegal.
-
-Two passes end the game, and the board is then scored as it stands: dead stones must have been
-captured. Points are numbered row by row from the bottom, inside a border one point wide.
-"""
+"""Go. `rules.go` has the rules. Points are numbered row by row from the bottom, in a border."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from plywise.engine.games.boards import grid, holds, members, point_set
-from plywise.engine.games.go_playouts.points import (
-    BLACK,
-    MAX_SIZE,
-    MIN_SIZE,
-    PASS,
-    WHITE,
-    GoPosition,
-    Stones,
-)
-from plywise.engine.games.go_playouts.simulator import Simulator
-from plywise.engine.jit import view
-from plywise.engine.strategies.game import Game, Simulation, Utilities, require
+from plywise.engine.games.go_playouts.board import BORDER, EMPTY, POINTS
+from plywise.engine.games.go_playouts.points import BLACK, MAX_SIZE, MIN_SIZE, PASS, WHITE
+from plywise.engine.games.go_playouts.shapes import OFFSETS
+from plywise.engine.games.go_playouts.simulator import Workspace
+from plywise.engine.games.rules import go
+from plywise.engine.games.rules.go import BATCH, PRIME, Goban
+from plywise.engine.jit import new, view, wrap
+from plywise.engine.strategies.compiled import CompiledGame
+from plywise.engine.strategies.game import Simulation, require
+from plywise.engine.strategies.kernels.tree import LONGEST_PATH
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
-PASS_ESTIMATE = -0.7
 OWNERSHIP_PLAYOUTS = 400
 
+Stones = tuple[int, int]  # Black's points and White's
 
-class Go(Game[GoPosition, int]):
+
+class GoPosition(NamedTuple):
+    stones: Stones = (0, 0)
+    player: int = BLACK
+    passes: int = 0
+    last_move: int = PASS
+    move_before: int = PASS
+    earlier: tuple[Stones, ...] = ()
+
+
+class Go(CompiledGame[GoPosition, int]):
     """Go: surround more of the board than your opponent."""
 
+    rules = go
     player_names = ("Black (X)", "White (O)")
     state_count = math.inf  # under superko a state includes everything that came before it
     tree_settings: ClassVar[Mapping[str, Any]] = {
@@ -47,6 +54,8 @@ class Go(Game[GoPosition, int]):
         self.size, self.komi = size, komi
         self.stride = size + 1  # neighbouring rows share one point of border
         self.board = point_set(self.point(x, y) for x in range(size) for y in range(size))
+        self.space = new(Workspace)
+        self.space.size, self.space.komi = size, komi
 
     def point(self, column: int, row: int) -> int:
         return (row + 1) * self.stride + column + 1
@@ -54,57 +63,58 @@ class Go(Game[GoPosition, int]):
     def initial_state(self) -> GoPosition:
         return GoPosition()
 
-    def to_move(self, state: GoPosition) -> int:
-        return state.player
+    def board_of(self, state: GoPosition) -> Goban:
+        goban, colors = Goban(), np.full(POINTS, BORDER, np.uint8)
+        for color, points in (EMPTY, self.board), *enumerate(state.stones):
+            colors[_flags_of(points)] = color
+        view(goban.board.steps)[:] = [up * self.stride + right for right, up in OFFSETS]
+        taken = []
+        if state.last_move != PASS and state.earlier:
+            taken = members(state.earlier[-1][state.player] & ~state.stones[state.player])
+        lone_capture = taken[0] if len(taken) == 1 else PASS
+        go.set_up(goban, wrap(colors), state.last_move, state.move_before, lone_capture)
+        goban.player, goban.passes = state.player, state.passes
+        goban.signature, goban.moves_played = _signature(state.stones), len(state.earlier)
+        signatures = np.zeros(len(state.earlier) + LONGEST_PATH + 1, np.int64)
+        signatures[: len(state.earlier)] = list(map(_signature, state.earlier))
+        goban.earlier, goban.space = wrap(signatures), self.space
+        return goban
 
-    def actions(self, state: GoPosition) -> list[int]:
-        return [*members(self._legal_points(state)), PASS]
+    def state_of(self, board: Goban, before: GoPosition) -> GoPosition:
+        colors, move = view(board.board.color), board.board.last_move
+        black, white = (
+            int.from_bytes(np.packbits(colors == player, bitorder="little").tobytes(), "little")
+            for player in (BLACK, WHITE)
+        )
+        earlier = before.earlier if move == PASS else (*before.earlier, before.stones)
+        return GoPosition(
+            (black, white), board.player, board.passes, move, before.last_move, earlier
+        )
 
-    def result(self, state: GoPosition, action: int) -> GoPosition:
-        stones, player, passes, last_move, _, earlier = state
-        if action == PASS:
-            return GoPosition(stones, 1 - player, passes + 1, PASS, last_move, earlier)
-        after = self._place(stones, player, 1 << action)
-        return GoPosition(after, 1 - player, 0, action, last_move, (*earlier, stones))
+    def action_of(self, move: int) -> int:
+        return move
 
-    def is_terminal(self, state: GoPosition) -> bool:
-        return state.passes >= 2
-
-    def utilities(self, state: GoPosition) -> Utilities:
-        lead = self.score(state.stones)
-        return self.won_by(BLACK if lead > 0 else WHITE) if lead else self.drawn()
+    def simulate(self, state: GoPosition, rng: Random, heavy: bool) -> Simulation:
+        pad = self.played_out(state, rng, heavy)
+        return Simulation(tuple(pad.utilities[:2]), view(pad.credit)[:, :, :POINTS])
 
     def score(self, stones: Stones) -> float:
-        """Black's lead: stones, and empty points that reach only one color, less komi."""
-        empty = self._empty(stones)
-        black, white = (self._spread(each, each | empty).bit_count() for each in stones)
-        return black - white - self.komi
+        """Black's lead: stones, and empty points that reach only one colour, less komi."""
+        return go.black_lead(self.board_of(GoPosition(stones)))
 
-    def chains(self, stones: int) -> Iterator[int]:
-        while stones:
-            chain = self._spread(stones & -stones, stones)
-            yield chain
-            stones ^= chain
-
-    def promising_actions(self, state: GoPosition) -> list[int]:
-        """All but filling one's own real eye."""
-        own = state.stones[state.player]
-        surrounded = self.board & ~self._beside(self.board & ~own)
-        eyes = point_set(
-            point
-            for point in members(surrounded & ~own)
-            if self._is_one_chain(self._beside(1 << point), own)
-        )
-        return [*members(self._legal_points(state) & ~eyes), PASS]
-
-    def estimate_actions(self, state: GoPosition, actions: Sequence[int]) -> Sequence[float]:
-        passing = self.utilities(state)[state.player] if state.passes else PASS_ESTIMATE
-        return self.simulator.estimate_moves(state, actions, passing)
+    def chains(self, stones: int) -> list[int]:
+        heads = self.board_of(GoPosition((stones, 0))).board.head
+        chains: dict[int, int] = {}
+        for point in members(stones):
+            chains[heads[point]] = chains.get(heads[point], 0) | 1 << point
+        return list(chains.values())
 
     def dead_stones(self, state: GoPosition, rng: Random) -> int:
         """The chains whose points the opponent owns at the end of most playouts."""
-        self.simulator.simulate(state, rng, True, OWNERSHIP_PLAYOUTS)
-        ownership = view(self.simulator.space.ownership)
+        ownership = np.zeros(POINTS)
+        for _ in range(OWNERSHIP_PLAYOUTS // BATCH):
+            self.played_out(state, rng, True)
+            ownership += view(self.space.ownership)
         return point_set(
             point
             for stones, sign in zip(state.stones, (1, -1), strict=True)
@@ -112,14 +122,6 @@ class Go(Game[GoPosition, int]):
             if sign * ownership[chain].mean() < 0
             for point in chain
         )
-
-    def simulate(self, state: GoPosition, rng: Random, heavy: bool) -> Simulation:
-        return self.simulator.simulate(state, rng, heavy)
-
-    @cached_property
-    def simulator(self) -> Simulator:
-        """The compiled playouts, loaded when first needed."""
-        return Simulator(self.size, self.komi)
 
     def action_name(self, state: GoPosition, action: int) -> str:
         row, column = divmod(action, self.stride)
@@ -137,47 +139,11 @@ class Go(Game[GoPosition, int]):
             return board
         return f"{board}\nBlack's area less White's and komi: {self.score(state.stones):+g}"
 
-    def _legal_points(self, state: GoPosition) -> int:
-        stones, player = state.stones, state.player
-        empty = self._empty(stones)
-        # Most points have a liberty of their own. Only the others can be suicide.
-        legal = empty & self._beside(empty)
-        for point in members(empty & ~legal):
-            legal |= self._place(stones, player, 1 << point)[player] & 1 << point
-        # A move repeats a position only if that one had our stones of now and one more.
-        own = stones[player]
-        for past in state.earlier:
-            stone = past[player] ^ own
-            if (
-                stone.bit_count() == 1
-                and stone & legal
-                and self._place(stones, player, stone) == past
-            ):
-                legal ^= stone
-        return legal
 
-    def _place(self, stones: Stones, player: int, stone: int) -> Stones:
-        """Add a stone, then remove the chains without liberties: the opponent's first."""
-        own, other = stones[player] | stone, stones[1 - player]
-        other = self._breathing(other, own)
-        own = self._breathing(own, other)
-        return (own, other) if player == BLACK else (other, own)
+def _signature(stones: Stones) -> int:
+    return (stones[BLACK] | stones[WHITE] << POINTS) % PRIME
 
-    def _breathing(self, stones: int, others: int) -> int:
-        return self._spread(stones & self._beside(self._empty((stones, others))), stones)
 
-    def _is_one_chain(self, points: int, stones: int) -> bool:
-        return points & ~self._spread(points & -points, stones) == 0
-
-    def _empty(self, stones: Stones) -> int:
-        return self.board & ~(stones[BLACK] | stones[WHITE])
-
-    def _beside(self, points: int) -> int:
-        stride = self.stride
-        return (points << 1 | points >> 1 | points << stride | points >> stride) & self.board
-
-    def _spread(self, seeds: int, within: int) -> int:
-        """The points of `within` that are connected to `seeds`."""
-        while (grown := seeds | self._beside(seeds) & within) != seeds:
-            seeds = grown
-        return seeds
+def _flags_of(points: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(points.to_bytes(POINTS // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, count=POINTS, bitorder="little").astype(bool)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from random import Random
 
 from plywise.engine.games.boards import point_set
-from plywise.engine.games.go import Go
-from plywise.engine.games.go_playouts.points import BLACK, PASS, WHITE, GoPosition
+from plywise.engine.games.go import Go, GoPosition
+from plywise.engine.games.go_playouts.points import BLACK, PASS, WHITE
 from plywise.engine.strategies.game import DRAW, GameError, require
 from plywise.engine.strategies.mcts import TreeSearch
 
@@ -64,7 +64,7 @@ class GoSession:
 
     def clear(self) -> None:
         self.states = [GoPosition()]
-        _ = self.game.simulator  # any compiling is done before the clock starts
+        self.game.result(self.state, PASS)  # any compiling is done before the clock starts
 
     def play(self, player: int, move: int) -> None:
         state = self._with_turn(player)

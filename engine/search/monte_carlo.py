@@ -23,7 +23,7 @@ from plywise.engine.search.task import Finding, Task
 from plywise.engine.search.tree import descend, is_draw
 from plywise.engine.strategies.game import LOSS, WIN, Game, Utilities, from_lead
 from plywise.engine.strategies.mcts import TreeSearch
-from plywise.engine.strategies.tree import TreeNode
+from plywise.engine.strategies.tree import Branching
 
 HALF_A_WIN = 600  # the score that is worth a utility of one half
 TREE_SETTINGS: dict[str, Any] = {"exploration": 0.1, "prior": 1.0, "playouts": "none"}
@@ -141,7 +141,7 @@ class MonteCarloSearch:
         self.worker, self.task = worker, task
         self.game = ChessFromRoot(worker, task.moves)
         self.tree = TreeSearch(self.game, Random(0), max_nodes=MAX_NODES, **TREE_SETTINGS)
-        self.root: TreeNode[Path, Move] = self.tree.plant((), task.moves)
+        self.root: Branching[Move] = self.tree.plant((), task.moves)
         self.longest_path = 1
 
     def run(self, report: Callable[[list[Finding]], None]) -> list[Finding]:
@@ -161,11 +161,12 @@ class MonteCarloSearch:
             first = None
             if self.task.lines > 1 and (root.proof or root.visits % 2):
                 # Every other iteration goes to the line on show that has had the fewest.
-                open_lines = [index for index in self._shown() if index not in root.proofs]
+                open_lines = [index for index in self._shown() if not root.proof_of(index)]
                 first = open_lines[-1] if open_lines else None
             if root.proof and first is None:
                 return False
-            self.longest_path = max(self.longest_path, self.tree.iterate(root, first))
+            self.tree.iterate(1, first)
+            self.longest_path = max(self.longest_path, self.tree.tree.depth)
             self.worker.nodes += 1
             self.task.housekeeping()
             if self._must_stop():

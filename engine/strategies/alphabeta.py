@@ -1,34 +1,31 @@
-"""Alpha-beta: minimax's answer, without looking at lines that cannot change it.
+"""Alpha-beta as a strategy: its settings, its memory and its clock.
 
-Values are always those of the player at the root, and everyone else tries to lower them. With
-two players that is simply the truth. With more it is paranoid search: the others are taken for
-one coalition, which keeps the pruning that a search for each player's own best would lose.
+The algorithm itself is in `kernels.alpha_beta`.
 """
 
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from random import Random
-from typing import Generic, NamedTuple
 
-from plywise.engine.strategies.deepening import DeepeningSearch
+from plywise.engine.jit import new_array, signed
+from plywise.engine.strategies.binding import CompiledBinding, bind
+from plywise.engine.strategies.deepening import MAX_DEPTH, DeepeningSearch, OutOfTimeError
 from plywise.engine.strategies.game import LOSS, WIN, Action, Evaluation, Game, State
+from plywise.engine.strategies.kernels import alpha_beta
+from plywise.engine.strategies.kernels.search_state import Frame, Memo, Quest
 
 MAX_EXTENSION = 16  # plies past the horizon spent waiting for a quiet position
-TABLE_ENTRIES = 500_000
-
-
-class Memo(NamedTuple, Generic[Action]):
-    """What a search to `depth` found: the value lies between `lower` and `upper`."""
-
-    depth: int
-    lower: float
-    upper: float
-    proven: bool  # the bounds rest on no guess, so they hold for deeper searches too
-    best: Action
+TABLE_BITS, INTERPRETED_TABLE_BITS = 20, 18  # 32 MB at the most
+SALT_STEP = 1 << 40  # above the table's index, so that a search repeats whatever came before
+REPORT_SECONDS = 0.05
+# A search that is no deeper than this and has no deadline ends at once, and needs no watching.
+BRIEF_DEPTH = 4
 
 
 class AlphaBeta(DeepeningSearch[State, Action]):
-    """With a hash table, move ordering, and a search on to quiet positions. No chance."""
+    """With a hash table, killer moves, history, and a search on to quiet positions. No chance."""
 
     def __init__(
         self,
@@ -39,78 +36,65 @@ class AlphaBeta(DeepeningSearch[State, Action]):
         depth: int | None = None,
         seconds: float | None = None,
         quiescence: bool = True,
+        table: bool = True,
+        killers: bool = True,
+        history: bool = True,
     ) -> None:
         super().__init__(game, rng, evaluation, depth=depth, seconds=seconds)
-        self.last_depth = -MAX_EXTENSION if quiescence else 0
-        self.table: dict[State, Memo[Action]] = {}
-        self.root: State | None = None
-        self.me = 0
+        self.report: Callable[[int], None] = lambda nodes: None
+        self._binding = binding = bind(
+            game, evaluation, rng or Random(0), 2**INTERPRETED_TABLE_BITS
+        )
+        self._search = binding.entry(alpha_beta, "search")
+        self._boards = binding.new_boards(MAX_DEPTH + MAX_EXTENSION + 1)
+        self._root: State | None = None
+        self._aids = table, killers, history
+        self._last_depth = -MAX_EXTENSION if quiescence else 0
+        most_bits = TABLE_BITS if isinstance(binding, CompiledBinding) else INTERPRETED_TABLE_BITS
+        self._table = new_array(Memo, 2 ** min(most_bits, 8 + 2 * self.max_depth))
+        self._frames = binding.new_array(Frame, len(self._boards))
+        self.quest = binding.new(Quest)
+        self.is_proving = False
 
     def search(self, state: State, depth: int) -> tuple[float, Action]:
-        if state != self.root:
-            self.table.clear()
-            self.root, self.me = state, self.game.to_move(state)
-        self.visit()
-        return self._best(state, depth, LOSS, WIN)
+        score, action = self.within(state, depth, LOSS, WIN)
+        return min(max(score, LOSS), WIN), action
 
-    def value(self, state: State, depth: int, alpha: float, beta: float) -> float:
-        """The minimax value if it lies between alpha and beta; otherwise a bound beyond them."""
-        self.visit()
-        game = self.game
-        if game.is_terminal(state):
-            return game.utilities(state)[self.me]
-        if depth <= self.last_depth or (depth <= 0 and game.is_quiet(state)):
-            return self.guess(state)[self.me]
-        known = self._recall(state, depth, alpha, beta)
-        return self._best(state, depth, alpha, beta)[0] if known is None else known
+    def within(self, state: State, depth: int, alpha: float, beta: float) -> tuple[float, Action]:
+        """The score that `alpha_beta.search` gives in this window, and the action behind it."""
+        if state != self._root:
+            self._start_afresh(state)
+        quest = self.quest
+        quest.stop = False
+        call = (quest, self._boards, self._binding.pad, 0, depth, alpha, beta)
+        is_brief = depth <= BRIEF_DEPTH and self.deadline == math.inf
+        score = self._search(*call) if is_brief else self._watched(call)
+        self.nodes, self.guesses = quest.nodes, quest.guesses
+        return score, self._binding.action_of(quest.best_move)
 
-    def ordered_actions(self, state: State, depth: int) -> Sequence[Action]:
-        """The best action of the last search first, then the game's own order."""
-        actions = list(self.game.promising_actions(state))
-        if self.rng and state is self.root:
-            self.rng.shuffle(actions)
-        if entry := self.table.get(state):
-            actions.remove(entry.best)
-            actions.insert(0, entry.best)
-        return actions
+    def forget(self) -> None:
+        self._root = None
 
-    def remember(self, state: State, entry: Memo[Action]) -> None:
-        if len(self.table) >= TABLE_ENTRIES:
-            self.table.clear()
-        self.table[state] = entry
+    def _start_afresh(self, state: State) -> None:
+        self._binding.set_out(state, self._boards)
+        self._root, quest = state, self._binding.new(Quest)
+        quest.me, quest.last_depth = self.game.to_move(state), self._last_depth
+        quest.shuffles_root, quest.is_proving = self.rng is not None, self.is_proving
+        quest.uses_table, quest.uses_killers, quest.uses_history = self._aids
+        quest.table, quest.frames = self._table, self._frames
+        quest.nodes, quest.guesses = self.nodes, self.guesses
+        quest.salt = signed(self.quest.salt + SALT_STEP)
+        self.quest = quest
 
-    def _best(self, state: State, depth: int, alpha: float, beta: float) -> tuple[float, Action]:
-        maximising = self.game.to_move(state) == self.me
-        actions = self.ordered_actions(state, depth)
-        best, best_action = -math.inf if maximising else math.inf, actions[0]
-        low, high, guesses = alpha, beta, self.guesses
-        for action in actions:
-            value = self.value(self.game.result(state, action), depth - 1, low, high)
-            if maximising and value > best:
-                best, best_action, low = value, action, max(low, value)
-            elif not maximising and value < best:
-                best, best_action, high = value, action, min(high, value)
-            if low >= high:
-                break  # the other side has a better choice earlier, and will not come here
-        lower = best if best > alpha else LOSS
-        upper = best if best < beta else WIN
-        proven = self.guesses == guesses or lower == WIN or upper == LOSS
-        self.remember(state, Memo(depth, lower, upper, proven, best_action))
-        return best, best_action
-
-    def _recall(self, state: State, depth: int, alpha: float, beta: float) -> float | None:
-        """What the table says, if that settles the matter.
-
-        Deeper results are not used, so a win is first seen at the depth that it really takes.
-        """
-        entry = self.table.get(state)
-        if entry is None or not (entry.depth == depth or (entry.proven and entry.depth < depth)):
-            return None
-        if entry.lower >= beta or entry.lower == entry.upper:
-            value = entry.lower
-        elif entry.upper <= alpha:
-            value = entry.upper
-        else:
-            return None
-        self.guesses += not entry.proven
-        return value
+    def _watched(self, call: tuple[object, ...]) -> float:
+        """Search in a thread of its own, so that this one can mind the clock and Ctrl-C."""
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                searching = thread.submit(self._search, *call)
+                while (left := self.deadline - time.perf_counter()) > 0:
+                    if wait([searching], min(left, REPORT_SECONDS)).done:
+                        return float(searching.result())
+                    self.report(self.quest.nodes)
+            finally:
+                self.quest.stop = True
+        raise OutOfTimeError

@@ -6,23 +6,30 @@ from random import Random
 from typing import Any, NamedTuple
 
 from plywise.engine.strategies.alphabeta import AlphaBeta
-from plywise.engine.strategies.classes import ClassEvaluation
+from plywise.engine.strategies.authors.agents import Supervised
 from plywise.engine.strategies.expectiminimax import Expectiminimax
 from plywise.engine.strategies.flat_monte_carlo import FlatMonteCarlo
-from plywise.engine.strategies.game import AnyGame, GameError, Strategy, require
+from plywise.engine.strategies.game import AnyGame, Evaluation, GameError, Strategy, require
+from plywise.engine.strategies.ismcts import InformationSetSearch
+from plywise.engine.strategies.learners.classes import ClassEvaluation
+from plywise.engine.strategies.learners.model import LearnedEvaluation
+from plywise.engine.strategies.learners.qlearning import QLearner
+from plywise.engine.strategies.matches import RandomPlayer
 from plywise.engine.strategies.mcts import TreeSearch
 from plywise.engine.strategies.minimax import Minimax
-from plywise.engine.strategies.qlearning import QLearner
 from plywise.engine.strategies.retrograde import PerfectPlayer, is_small
 from plywise.engine.strategies.specs import read_settings, settings_of, split_spec
 
 
-class RandomPlayer:
-    def __init__(self, game: AnyGame, rng: Random) -> None:
-        self.game, self.rng = game, rng
+class Blindfolded:
+    """Shows a strategy an imagined state in place of the real one, so that it cannot peek."""
+
+    def __init__(self, game: AnyGame, rng: Random, strategy: Strategy) -> None:
+        self.game, self.rng, self.strategy = game, rng, strategy
 
     def choose(self, state: Any) -> Any:
-        return self.rng.choice(self.game.actions(state))
+        view = self.game.observe(state, self.game.to_move(state))
+        return self.strategy.choose(self.game.imagine(view, self.rng))
 
 
 class Need(NamedTuple):
@@ -34,9 +41,14 @@ TWO_PLAYERS = Need(lambda game: game.players == 2, "is for two players")
 NO_CHANCE = Need(lambda game: not game.has_chance, "cannot handle chance")
 SMALL = Need(is_small, "needs a game small enough for a table of its states")
 EVALUATION = Need(
-    lambda game: game.provides("evaluate") or game.provides("features") or is_small(game),
+    lambda game: any(map(game.provides, ("evaluate", "features", "inputs"))) or is_small(game),
     "needs an evaluation in a game this large",
 )
+NO_SECRETS = Need(lambda game: not game.has_secrets, "cannot handle hidden information")
+EVALUATIONS: dict[str, Callable[[AnyGame, Path], Evaluation[Any]]] = {
+    "classes": ClassEvaluation.load,
+    "learned": LearnedEvaluation.load,
+}
 
 
 class Kind(NamedTuple):
@@ -46,7 +58,11 @@ class Kind(NamedTuple):
 
     @property
     def settings(self) -> list[str]:
-        return [*settings_of(self.make), *(["classes"] if EVALUATION in self.needs else [])]
+        return [*settings_of(self.make), *(EVALUATIONS if self.evaluates else [])]
+
+    @property
+    def evaluates(self) -> bool:
+        return EVALUATION in self.needs or self.make is TreeSearch
 
 
 STRATEGIES = {
@@ -57,8 +73,9 @@ STRATEGIES = {
     "expectiminimax": Kind(Expectiminimax, "Minimax with chance.", (EVALUATION,)),
     "flat": Kind(FlatMonteCarlo, "Flat Monte Carlo."),
     "mcts": Kind(TreeSearch, "Monte Carlo tree search."),
-    "qlearning": Kind(QLearner.load, "Plays from a learned table.", (SMALL,)),
-    "perfect": Kind(PerfectPlayer, "Solves the game first.", (SMALL,)),
+    "ismcts": Kind(InformationSetSearch, "Tree search over what each player can know."),
+    "qlearning": Kind(QLearner.load, "Plays from a learned table.", (NO_SECRETS, SMALL)),
+    "perfect": Kind(PerfectPlayer, "Solves the game first.", (NO_SECRETS, SMALL)),
 }
 
 
@@ -71,12 +88,16 @@ def depth_search_for(game: AnyGame) -> str:
 
 
 def default_strategy(game: AnyGame) -> str:
-    return depth_search_for(game) if game.provides("evaluate") else "mcts"
+    if game.has_secrets:
+        return game.opponent or "ismcts"
+    return game.opponent or (depth_search_for(game) if game.provides("evaluate") else "mcts")
 
 
 def check_pairing(game: AnyGame, name: str) -> None:
     require(
-        name in STRATEGIES, f"there is no strategy {name[:40]!r}; choose {', '.join(STRATEGIES)}"
+        name in STRATEGIES,
+        f"there is no strategy {name[:40]!r}; choose {', '.join(STRATEGIES)}, "
+        "or your own as file.py:Class",
     )
     for need in STRATEGIES[name].needs:
         if not need.is_met(game):
@@ -85,11 +106,40 @@ def check_pairing(game: AnyGame, name: str) -> None:
 
 
 def make_strategy(game: AnyGame, spec: str, rng: Random) -> Strategy:
-    """The strategy that `NAME[,SETTING=VALUE...]` describes."""
+    """The strategy that `NAME[,SETTING=VALUE...]` describes. A user's is named `file.py:Class`."""
     name, texts = split_spec(spec)
+    strategy = (
+        Supervised(game, rng, name, texts) if ":" in name else _built_in(game, rng, name, texts)
+    )
+    return Blindfolded(game, rng, strategy) if game.has_secrets else strategy
+
+
+def _built_in(game: AnyGame, rng: Random, name: str, texts: dict[str, str]) -> Strategy:
     check_pairing(game, name)
     kind = STRATEGIES[name]
-    defaults = dict(game.tree_settings) if kind.make is TreeSearch else {}
-    if "classes" in kind.settings and "classes" in texts:
-        defaults["evaluation"] = ClassEvaluation.load(game, Path(texts.pop("classes")).expanduser())
-    return kind.make(game, rng, **defaults | read_settings(name, kind.make, texts))
+    defaults = {TreeSearch: game.tree_settings, AlphaBeta: game.search_settings}
+    settings = dict(defaults.get(kind.make, {}))  # type: ignore[call-overload]
+    files = [key for key in EVALUATIONS if kind.evaluates and key in texts]
+    require(len(files) < 2, f"{name} can have only one of {' and '.join(files)}")
+    for key in files:
+        settings["evaluation"] = EVALUATIONS[key](game, Path(texts.pop(key)).expanduser())
+    return kind.make(game, rng, **settings | read_settings(name, kind.make, texts))
+
+
+def unwrapped(strategy: Strategy) -> Any:
+    """The object that does the choosing, whose limits are attributes such as `seconds`."""
+    while isinstance(strategy, Blindfolded | Supervised):
+        strategy = strategy.strategy
+    return strategy
+
+
+def lack_of_evaluation(game: AnyGame, spec: str) -> str | None:
+    """What a user should know, if this strategy would search with nothing to go by."""
+    name, texts = split_spec(spec)
+    needs_one = name in STRATEGIES and EVALUATION in STRATEGIES[name].needs
+    if not needs_one or game.provides("evaluate") or texts.keys() & EVALUATIONS.keys():
+        return None
+    return (
+        f"this game has no evaluate method, so {name} counts every unfinished game as a draw "
+        "and plays blindly until it can see the end; mcts needs no evaluation"
+    )

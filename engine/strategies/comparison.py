@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from plywise.engine.strategies.alphabeta import AlphaBeta, Memo
-from plywise.engine.strategies.game import Action, AnyGame, Game, State, require
+from plywise.engine.strategies.alphabeta import AlphaBeta
+from plywise.engine.strategies.game import Action, AnyGame, Game, State, Utilities, require
 from plywise.engine.strategies.minimax import Minimax
 
 MAX_LEAVES = 1_000_000
@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
 def compare(game: Game[State, Action], state: State, depth: int, rng: Random) -> Comparison:
     """Search one state by minimax, then by bare alpha-beta in each order."""
     require(
-        game.players == 2 and not game.has_chance,
+        game.players == 2 and not (game.has_chance or game.has_secrets),
         "minimax and alpha-beta need two players and no chance; connect4 or tree would work",
     )
     require(not game.is_terminal(state), "the game is over")
@@ -43,10 +43,11 @@ def compare(game: Game[State, Action], state: State, depth: int, rng: Random) ->
     value, _ = minimax.search(state, depth)
     counts = [Count("minimax", value, minimax.nodes, minimax.leaves, "b^m", minimax.leaves)]
     for ordering, (formula, power) in THEORY.items():
-        search = _BareAlphaBeta(game, minimax.values, ordering, rng)
-        value, _ = search.search(state, depth)
+        ordered = _Ordered(game, state, minimax.values, ordering, rng)
+        search = AlphaBeta(ordered, quiescence=False, table=False, killers=False, history=False)
+        value, _ = search.search((state, depth), depth)
         name, predicted = f"alpha-beta, {ordering} order", minimax.leaves**power
-        counts.append(Count(name, value, search.nodes, search.leaves, formula, predicted))
+        counts.append(Count(name, value, search.nodes, search.quest.leaves, formula, predicted))
     reached = depth - min(left for _, left in minimax.values)
     return Comparison(counts, minimax.leaves ** (1 / reached), reached)
 
@@ -75,41 +76,49 @@ class _NotingMinimax(Minimax[State, Action]):
         self.leaves = 0
 
     def value(self, state: State, depth: int, me: int) -> float:
+        """As `Minimax.value`."""
         nodes = self.nodes
         value = self.values[state, depth] = super().value(state, depth, me)
         self.leaves += self.nodes == nodes + 1
         return value
 
 
-class _BareAlphaBeta(AlphaBeta[State, Action]):
-    """No hash table and no extension, and a given order."""
+class _Ordered(Game[tuple[Any, int], Any]):
+    """A game whose actions come in a given order. A state goes with the depth left to search."""
 
     def __init__(
         self,
-        game: Game[State, Action],
-        values: dict[tuple[State, int], float],
+        game: AnyGame,
+        root: object,
+        values: dict[tuple[Any, int], float],
         ordering: str,
         rng: Random,
     ) -> None:
-        super().__init__(game, rng, quiescence=False)
-        self.values, self.ordering = values, ordering
-        self.leaves = 0
+        self.game, self.me = game, game.to_move(root)
+        self.values, self.ordering, self.rng = values, ordering, rng
 
-    def value(self, state: State, depth: int, alpha: float, beta: float) -> float:
-        nodes = self.nodes
-        value = super().value(state, depth, alpha, beta)
-        self.leaves += self.nodes == nodes + 1
-        return value
+    def initial_state(self) -> tuple[Any, int]:
+        return self.game.initial_state(), 0
 
-    def ordered_actions(self, state: State, depth: int) -> Sequence[Action]:
-        actions = self.shuffled_actions(state)
+    def to_move(self, state: tuple[Any, int]) -> int:
+        return self.game.to_move(state[0])
+
+    def actions(self, state: tuple[Any, int]) -> Sequence[Any]:
+        actions = list(self.game.actions(state[0]))
+        self.rng.shuffle(actions)
         if self.ordering != "random":
-            highest_first = (self.game.to_move(state) == self.me) == (self.ordering == "best")
-            actions.sort(
-                key=lambda action: self.values[self.game.result(state, action), depth - 1],
-                reverse=highest_first,
-            )
+            highest_first = (self.to_move(state) == self.me) == (self.ordering == "best")
+            actions.sort(key=lambda a: self.values[self.result(state, a)], reverse=highest_first)
         return actions
 
-    def remember(self, state: State, entry: Memo[Action]) -> None:
-        pass
+    def result(self, state: tuple[Any, int], action: Any) -> tuple[Any, int]:
+        return self.game.result(state[0], action), state[1] - 1
+
+    def is_terminal(self, state: tuple[Any, int]) -> bool:
+        return self.game.is_terminal(state[0])
+
+    def utilities(self, state: tuple[Any, int]) -> Utilities:
+        return self.game.utilities(state[0])
+
+    def evaluate(self, state: tuple[Any, int]) -> Utilities:
+        return self.game.evaluate(state[0])

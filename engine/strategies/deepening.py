@@ -57,9 +57,14 @@ class DeepeningSearch(ABC, Generic[State, Action]):
         self.evaluation = evaluation or game.evaluate
         self.max_depth = depth or MAX_DEPTH
         self.seconds = time_allowed(seconds, depth)
-        self.deadline = math.inf
+        self.started = math.inf  # while it is infinite, no clock runs
         self.nodes = 0
         self.guesses = 0  # how often the evaluation stood in for the truth
+
+    @property
+    def deadline(self) -> float:
+        """Another thread may bring it forward, by lowering `seconds`."""
+        return self.started + self.seconds
 
     @abstractmethod
     def search(self, state: State, depth: int) -> tuple[float, Action]:
@@ -67,16 +72,16 @@ class DeepeningSearch(ABC, Generic[State, Action]):
 
     def deepen(self, state: State) -> Iterator[Opinion[Action]]:
         """The verdict at each depth, until one is proven or a limit is reached."""
-        deadline = time.monotonic() + self.seconds
+        started = time.perf_counter()
         for depth in range(1, self.max_depth + 1):
-            self.deadline = deadline if depth > 1 else math.inf
+            self.started = started if depth > 1 else math.inf
             guesses = self.guesses
             try:
                 value, action = self.search(state, depth)
             except OutOfTimeError:
                 return
             finally:
-                self.deadline = math.inf
+                self.started = math.inf
             proven = self.guesses == guesses or value in (WIN, LOSS)
             yield Opinion(value, action, depth, proven)
             if proven:
@@ -99,7 +104,7 @@ class DeepeningSearch(ABC, Generic[State, Action]):
 
     def visit(self) -> None:
         self.nodes += 1
-        if time.monotonic() > self.deadline:
+        if time.perf_counter() > self.deadline:
             raise OutOfTimeError
 
     def guess(self, state: State) -> Utilities:

@@ -40,7 +40,7 @@ class FlatMonteCarlo(Expectiminimax[State, Action]):
         actions = self.shuffled_actions(state)
         best = actions[0]
         if len(actions) > 1:
-            self.deadline = time.monotonic() + self.seconds
+            self.started = time.perf_counter()
             with contextlib.suppress(OutOfTimeError):
                 for _ in itertools.islice(itertools.count(), self.simulations):
                     _, best = self.search(state, self.max_depth)

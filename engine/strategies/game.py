@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ class Simulation(NamedTuple):
 
 
 class Game(ABC, Generic[State, Action]):
-    """The rules of a game of perfect information.
+    """The rules of a game.
 
     States and actions are hashable and never change. Players are numbered from 0. With two
     players, one's gain is the other's loss. Only the six abstract methods are required.
@@ -45,10 +45,17 @@ class Game(ABC, Generic[State, Action]):
     player_names: Sequence[str] = ()
     # Whether chance acts during play. A random set-up before the first move does not count.
     has_chance: bool = False
+    # Whether players see less than the whole state. Such a game has `observe` and `imagine`.
+    has_secrets: bool = False
+    # Whether `promising_actions` may leave out the best one, so that no search proves anything.
+    is_selective: bool = False
     # Roughly how many states there are, if known: lets hopeless requests be refused at once.
     state_count: float | None = None
     # Defaults for Monte Carlo tree search that suit this game.
     tree_settings: ClassVar[Mapping[str, Any]] = {}
+    # The same for alpha-beta, and the strategy that `games play` offers, if not the usual one.
+    search_settings: ClassVar[Mapping[str, Any]] = {}
+    opponent: str | None = None
 
     @abstractmethod
     def initial_state(self) -> State:
@@ -101,6 +108,28 @@ class Game(ABC, Generic[State, Action]):
         """What states of about the same worth have in common."""
         return ()
 
+    def inputs(self, state: State, player: int) -> Sequence[float]:
+        """The numbers that a learned evaluation weighs, as `player` sees the state.
+
+        By default the features, in a place of their own for each player, after a 1 that marks it.
+        """
+        features: Any = self.features(state)
+        try:
+            numbers = [1.0, *map(float, features if isinstance(features, tuple) else [features])]
+        except (TypeError, ValueError):
+            raise GameError(f"features must be numbers to be weighed, not {features!r}") from None
+        return [each * (seat == player) for seat in range(self.players) for each in numbers]
+
+    # Hidden information.
+
+    def observe(self, state: State, player: int) -> Hashable:
+        """All that a player knows. It is equal for states that the player cannot tell apart."""
+        return state
+
+    def imagine(self, view: Any, rng: Random) -> State:
+        """A random one of the states in which the player to move would observe `view`."""
+        return cast(State, view)
+
     # Built from the methods above. A game overrides these only to do the same job faster.
 
     def estimate_actions(self, state: State, actions: Sequence[Action]) -> Sequence[float]:
@@ -132,6 +161,10 @@ class Game(ABC, Generic[State, Action]):
         """The state as people should see it."""
         return str(state)
 
+    def render_view(self, view: Any) -> str:
+        """What `observe` gave, as people should see it."""
+        return str(view) if self.has_secrets else self.render(view)
+
     def action_name(self, state: State, action: Action) -> str:
         """The action as people type it, in one word."""
         return str(action).replace(" ", "")
@@ -161,6 +194,9 @@ class Game(ABC, Generic[State, Action]):
 
     def drawn(self) -> Utilities:
         return (DRAW,) * self.players
+
+    def prepare(self) -> None:
+        """Do now whatever would make a first call slow."""
 
     def provides(self, method: str) -> bool:
         """Whether this game has its own version of an optional method."""

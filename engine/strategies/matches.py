@@ -1,7 +1,6 @@
 """Games and matches between strategies."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
@@ -14,15 +13,38 @@ class Step(NamedTuple):
     after: Any
 
 
+class RandomPlayer:
+    def __init__(self, game: AnyGame, rng: Random) -> None:
+        self.game, self.rng = game, rng
+
+    def choose(self, state: Any) -> Any:
+        return self.rng.choice(self.game.actions(state))
+
+
 def state_after(game: AnyGame, moves: str) -> Any:
-    """The state that named moves lead to. One-character moves need no spaces between them."""
-    state = game.initial_state()
-    for word in moves.replace(",", " ").split():
+    return reached(game, read_moves(game, moves))
+
+
+def read_moves(game: AnyGame, moves: str, earlier: Sequence[Step] = ()) -> list[Step]:
+    """The earlier steps, then named moves. One-character moves need no spaces between them."""
+    state, steps = reached(game, earlier), list(earlier)
+    words = moves.split()[::-1]
+    while words:
+        word = words.pop()
         names = [] if game.is_terminal(state) else action_names(game, state)
+        if "," in word and word not in names:  # a name such as (1,2) keeps its comma
+            words += filter(None, reversed(word.split(",")))
+            continue
         for text in word if all(len(name) == 1 for name in names) else [word]:
             require(not game.is_terminal(state), f"the game is over before {word[:40]!r}")
-            state = game.result(state, game.parse_action(state, text))
-    return state
+            action = game.parse_action(state, text)
+            steps.append(Step(state, action, game.result(state, action)))
+            state = steps[-1].after
+    return steps
+
+
+def move_names(game: AnyGame, steps: Sequence[Step]) -> list[str]:
+    return [game.action_name(step.before, step.action) for step in steps]
 
 
 def action_names(game: AnyGame, state: Any) -> list[str]:
@@ -58,48 +80,33 @@ def winners(utilities: Utilities) -> list[int]:
     return [player for player, utility in enumerate(utilities) if utility == max(utilities)]
 
 
-@dataclass
-class Haul:
-    losses: int = 0
-    draws: int = 0
-    wins: int = 0
+def opening(game: AnyGame, plies: int, rng: Random) -> list[Step]:
+    """The set-up, so many random moves, and whatever chance does after them."""
+    steps: list[Step] = []
+    for step in play(game, game.initial_state(), [RandomPlayer(game, rng)] * game.players, rng):
+        if game.to_move(step.before) != CHANCE and (plies := plies - 1) < 0:
+            break
+        steps.append(step)
+    return steps
 
 
-@dataclass
-class Contest:
-    """The strategies take turns at each seat. Every round of seatings has one opening."""
+def reached(game: AnyGame, steps: Sequence[Step]) -> Any:
+    return steps[-1].after if steps else game.initial_state()
 
-    game: AnyGame
-    strategies: Sequence[Strategy]
-    seed: int
-    random_plies: int = 0
-    played: int = 0
-    tallies: list[Haul] = field(init=False)
-    distinct: set[int] = field(default_factory=set)
 
-    def __post_init__(self) -> None:
-        self.tallies = [Haul() for _ in self.strategies]
+def share_of(utilities: Utilities, player: int) -> float:
+    """1 for a win, a half for a shared first place, and 0 otherwise."""
+    best = winners(utilities)
+    return 1.0 if best == [player] else 0.5 if player in best else 0.0
 
-    def play_next(self) -> None:
-        round_number, shift = divmod(self.played, self.game.players)
-        entrants = [(seat - shift) % self.game.players for seat in range(self.game.players)]
-        opening = self._opening(Random(f"{self.seed} opening {round_number}"))
-        seats = [self.strategies[entrant] for entrant in entrants]
-        turns = list(play(self.game, opening, seats, Random(f"{self.seed} dice {self.played}")))
-        state = turns[-1].after if turns else opening
-        best = winners(outcome(self.game, state))
-        for seat, entrant in enumerate(entrants):
-            tally = self.tallies[entrant]
-            tally.losses += seat not in best
-            tally.wins += best == [seat]
-            tally.draws += seat in best and len(best) > 1
-        self.distinct.add(hash((shift, opening, *(turn.action for turn in turns))))
-        self.played += 1
 
-    def _opening(self, rng: Random) -> Any:
-        game = self.game
-        state = after_chance(game, game.initial_state(), rng)
-        for _ in range(self.random_plies):
-            if not game.is_terminal(state):
-                state = after_chance(game, game.result(state, rng.choice(game.actions(state))), rng)
-        return state
+def mean_score(game: AnyGame, first: Strategy, others: Strategy, games: int, plies: int) -> float:
+    """Of one strategy that takes each seat in turn, after the same openings on every call."""
+    total = 0.0
+    for number in range(games):
+        cycle, seat = divmod(number, game.players)
+        seats = [first if each == seat else others for each in range(game.players)]
+        steps = opening(game, plies, Random(cycle))
+        steps += play(game, reached(game, steps), seats, Random(f"dice {number}"))
+        total += share_of(outcome(game, reached(game, steps)), seat)
+    return total / games

@@ -1,25 +1,29 @@
-"""Monte Carlo tree search: grow a tree towards the actions whose playouts end best.
+"""Monte Carlo tree search as a strategy: its settings, its clock, and its tree from move to move.
 
-Each iteration selects a path by UCB1, adds a node, simulates a game from there, and records the
-result along the path. Every node keeps score for its own player, so any number can play.
+The algorithm itself is in `kernels.growth`.
 """
 
 import math
 import time
 from collections.abc import Sequence
 from random import Random
-from typing import Generic, cast
+from typing import Any, Generic, cast
 
-import numpy as np
-
+from plywise.engine.jit import new_array
+from plywise.engine.strategies.binding import CompiledBinding, bind
 from plywise.engine.strategies.deepening import time_allowed
-from plywise.engine.strategies.game import CHANCE, LOSS, Action, Game, Simulation, State, require
+from plywise.engine.strategies.game import Action, Evaluation, Game, State, require
+from plywise.engine.strategies.kernels import growth
+from plywise.engine.strategies.kernels.tree import NONE, Edge, Tree, TreeNode
 from plywise.engine.strategies.playouts import Playouts, resolve_playouts
-from plywise.engine.strategies.tree import Numbers, Proof, TreeNode
+from plywise.engine.strategies.tree import Branching, drop_half, find_node, move_root
 
-CHECK_INTERVAL = 32  # iterations between looks at whether the choice is already made
+CHECK_INTERVAL = 32  # the fewest iterations between looks at whether the choice is already made
+CHECK_GROWTH = 1.25
+BATCH_SECONDS = 0.02  # the longest between looks at the clock
 DECIDED_VISITS = 300  # the least evidence on which a game counts as decided
-REUSE_PLIES = 4  # how far below the last root the next one is looked for
+MOST_NODES, MOST_EDGES = 1_000_000, 3_000_000  # 180 MB, taken only as it is used
+REMEMBERED_STATES = 50_000
 
 
 class TreeSearch(Generic[State, Action]):
@@ -38,6 +42,7 @@ class TreeSearch(Generic[State, Action]):
         self,
         game: Game[State, Action],
         rng: Random,
+        evaluation: Evaluation[State] | None = None,
         *,
         iterations: int | None = None,
         seconds: float | None = None,
@@ -46,7 +51,7 @@ class TreeSearch(Generic[State, Action]):
         prior: float = 0.0,
         rave: float = 0.0,
         decided: float = 1.0,
-        max_nodes: int = 100_000,
+        max_nodes: int = MOST_NODES,
     ) -> None:
         require(iterations is None or iterations >= 1, "iterations must be at least 1")
         require(
@@ -54,158 +59,92 @@ class TreeSearch(Generic[State, Action]):
         )
         require(0 < decided <= 1, "decided must be more than 0 and at most 1")
         require(max_nodes >= 2, "max_nodes must be at least 2")
+        can_estimate = game.provides("evaluate") or game.provides("estimate_actions")
         require(
-            not prior or game.provides("evaluate") or game.provides("estimate_actions"),
+            not prior or can_estimate or evaluation is not None,
             "this game has no evaluation to start nodes from; prior=0 would work",
         )
-        require(
-            not rave or game.provides("simulate"),
-            "this game's playouts do not report their actions; rave=0 would work",
-        )
-        self.game, self.rng = game, rng
+        self.game, self.decided = game, decided
         self.iterations = iterations or math.inf
         self.seconds = time_allowed(seconds, iterations)
-        self.exploration, self.prior, self.rave = exploration, prior, rave
-        self.playouts = resolve_playouts(game, playouts)
-        self.decided, self.max_nodes = decided, max_nodes
-        self.root: TreeNode[State, Action] | None = None
-        self.size = 0
+        kind = (playouts or "none") if evaluation else playouts
+        if not (evaluation and kind == "none"):
+            kind = resolve_playouts(game, kind)
+        self._binding = binding = bind(game, evaluation, rng, REMEMBERED_STATES)
+        require(
+            not rave or (game.provides("simulate") and isinstance(binding, CompiledBinding)),
+            "this game's playouts do not report their actions; rave=0 would work",
+        )
+        self._grow = binding.entry(growth, "grow")
+        self._boards = binding.new_boards(growth.SPARE + 1)
+        self.tree = tree = binding.new(Tree)
+        tree.exploration, tree.prior, tree.rave = exploration, prior, rave
+        tree.has_playouts, tree.is_heavy = kind != "none", kind == "heavy"
+        tree.nodes = new_array(TreeNode, min(max_nodes, MOST_NODES))
+        tree.edges = new_array(Edge, MOST_EDGES)
 
     def choose(self, state: State) -> Action:
         root = self.think(state)
         return root.actions[root.ranking()[0]]
 
-    def think(self, state: State) -> TreeNode[State, Action]:
+    def think(self, state: State) -> Branching[Action]:
         """Search within the limits, but no longer than the choice is in doubt."""
+        start, done, batch, next_check = time.perf_counter(), 0, 1.0, CHECK_INTERVAL
         root = self.plant(state)
-        start, done = time.monotonic(), 0
+        planted = time.perf_counter()
         while root.proof is None and len(root.actions) > 1:
-            self.iterate(root)
-            done += 1
-            spent = max(done / self.iterations, (time.monotonic() - start) / self.seconds)
+            done += self.iterate(int(min(batch, next_check - done, self.iterations - done)))
+            now = time.perf_counter()
+            spent = max(done / self.iterations, (now - start) / self.seconds)
             if spent >= 1:
                 break
-            if spent and done % CHECK_INTERVAL == 0 and self.is_settled(root, done / spent - done):
-                break
+            if done >= next_check:
+                if self.is_settled(root, done / spent - done):
+                    break
+                next_check = max(done + CHECK_INTERVAL, int(done * CHECK_GROWTH))
+            pause = min(BATCH_SECONDS, (start + self.seconds - now) / 2)
+            batch = max(min(done * pause / (now - planted), 4 * done), 1)
         return root
 
-    def plant(
-        self, state: State, actions: Sequence[Action] | None = None
-    ) -> TreeNode[State, Action]:
+    def plant(self, state: State, actions: Sequence[Action] | None = None) -> Branching[Action]:
         """Make `state` the root, limited to `actions` or else with what is known of it already."""
-        known = None if actions else self._find(state)
-        self.root = known or self._new_node(state, actions)
-        self.size = sum(1 for _ in self.root.walk())
-        return self.root
+        tree, binding = self.tree, self._binding
+        key = binding.set_out(state, self._boards)
+        if known := None if actions else find_node(tree, key):
+            move_root(tree, known)
+        else:
+            self.forget()
+            tree.given_moves = len(actions or ())
+            if actions:
+                cast(Any, binding.pad.moves)[: len(actions)] = binding.moves_of(state, actions)
+            self._grow(tree, self._boards, binding.pad, 0)
+            require(tree.node_count > 0, f"a state may have at most {MOST_EDGES:,} actions")
+        return Branching(tree, self.game.players, binding.action_of)
 
-    def iterate(self, root: TreeNode[State, Action], first: int | None = None) -> int:
-        """Run one iteration, through the root's action `first` if given. Returns its depth."""
-        if self.size >= self.max_nodes:
-            self._prune(root)
-        node, index = root, self._select(root) if first is None else first
-        path = [(node, index)]
-        while index in node.children and index not in node.proofs:
-            node = node.children[index]
-            index = self._select(node)
-            path.append((node, index))
-        self._back_up(path, self._explore(node, index))
-        return len(path)
+    def forget(self) -> None:
+        tree = self.tree
+        tree.node_count = tree.edge_count = tree.ending_count = 0
+        tree.is_full = False
 
-    def is_settled(self, root: TreeNode[State, Action], iterations_left: float) -> bool:
+    def iterate(self, count: int = 1, first: int | None = None) -> int:
+        """Run up to `count` iterations, through the root's action `first` if given: how many."""
+        tree = self.tree
+        if tree.is_full:
+            drop_half(tree)
+        tree.first_edge = NONE if first is None else first
+        return int(self._grow(tree, self._boards, self._binding.pad, count))
+
+    def is_settled(self, root: Branching[Action], iterations_left: float) -> bool:
         """Whether the best action cannot be overtaken, or the game is as good as over."""
-        best, second = root.ranking()[:2]
-        if root.counts[best] - root.counts[second] > iterations_left:
+        second, most = sorted(root.counts)[-2:]
+        if most - second <= iterations_left and self.decided == 1:
+            return False
+        best = root.ranking()[0]
+        if root.counts[best] - second > iterations_left:
             return True
         is_won = root.visits >= DECIDED_VISITS and root.mean(best) > self.decided
         return is_won or self.is_lost(root)
 
-    def is_lost(self, root: TreeNode[State, Action]) -> bool:
+    def is_lost(self, root: Branching[Action]) -> bool:
         """Where nothing helps, visits spread too thinly for any one action's mean to say so."""
         return root.visits >= DECIDED_VISITS and root.average() < -self.decided
-
-    def _select(self, node: TreeNode[State, Action]) -> int:
-        if node.player == CHANCE:
-            indices = range(len(node.actions))
-            return self.rng.choices(indices, self.game.probabilities(node.state))[0]
-        if not node.prior and node.visits < len(node.actions):
-            return int(node.counts.argmin())  # everything is tried once
-        scores = self._means(node)
-        if self.exploration:
-            scores += self.exploration * np.sqrt(math.log(node.visits + 1) / node.counts)
-        for index, proof in node.proofs.items():
-            if proof.utilities[node.player] == LOSS:
-                scores[index] = -math.inf
-        return int(scores.argmax())
-
-    def _means(self, node: TreeNode[State, Action]) -> Numbers:
-        """With RAVE, an action that did well later on is taken to be good now, until tried."""
-        if node.credit is None:
-            return node.totals / node.counts
-        counts, totals = node.credit[0], node.credit[1]
-        weight = self.rave / (self.rave + counts)
-        means: Numbers = (node.totals + weight * totals) / (node.counts + weight * counts)
-        return means
-
-    def _explore(self, node: TreeNode[State, Action], index: int) -> Simulation:
-        """Value the action that leaves the tree, and give it a node on its second visit."""
-        if index in node.proofs:
-            return Simulation(node.proofs[index].utilities)
-        state = self.game.result(node.state, node.actions[index])
-        if self.game.is_terminal(state):
-            node.prove(index, Proof(self.game.utilities(state), ()))
-            return Simulation(node.proofs[index].utilities)
-        if node.counts[index] > node.prior:
-            node.children[index] = self._new_node(state)
-            self.size += 1
-        if self.playouts == "none":
-            return Simulation(self.game.evaluate(state))
-        return self.game.simulate(state, self.rng, self.playouts == "heavy")
-
-    def _back_up(
-        self, path: list[tuple[TreeNode[State, Action], int]], outcome: Simulation
-    ) -> None:
-        utilities, credit = outcome
-        proof = None
-        for node, index in reversed(path):
-            node.record(index, utilities)
-            if proof is not None:
-                node.prove(index, proof)
-            proof = node.proof
-            if self.rave and credit is not None and node.player != CHANCE:
-                key = cast(int, node.actions[index])
-                credit[:, :, key] = 0
-                credit[node.player, :, key] = 1, utilities[node.player]
-                node.add_credit(credit[node.player])
-
-    def _new_node(
-        self, state: State, actions: Sequence[Action] | None = None
-    ) -> TreeNode[State, Action]:
-        game, player = self.game, self.game.to_move(state)
-        if player == CHANCE:
-            return TreeNode(state, player, game.actions(state))
-        actions = list(actions or game.promising_actions(state))
-        node = TreeNode(state, player, actions)
-        if self.prior:
-            node.start_from(game.estimate_actions(state, actions), self.prior)
-        else:
-            self.rng.shuffle(actions)
-        return node
-
-    def _find(self, state: State) -> TreeNode[State, Action] | None:
-        level = [self.root] if self.root else []
-        for _ in range(REUSE_PLIES):
-            level = [child for node in level for child in node.children.values()]
-            for node in level:
-                if node.state == state:
-                    return node
-        return None
-
-    def _prune(self, root: TreeNode[State, Action]) -> None:
-        visits = sorted((node.visits for node in root.walk()), reverse=True)
-        too_few = visits[self.max_nodes // 2]
-        self.size = 0
-        for node in root.walk():
-            self.size += 1
-            node.children = {
-                i: child for i, child in node.children.items() if child.visits > too_few
-            }

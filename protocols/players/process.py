@@ -70,6 +70,11 @@ class EngineProcess:
     def is_running(self) -> bool:
         return self._child.poll() is None
 
+    @property
+    def errors(self) -> str:
+        """The end of what it has written to stderr."""
+        return self._errors.decode(errors="replace")
+
     def send(self, *lines: str) -> float:
         """Return the time of sending. A dead engine is noticed by the next read, not here."""
         assert self._child.stdin

@@ -34,12 +34,12 @@ class Channel:
         self._log: TextIO | None = None
 
     @classmethod
-    def over_standard_streams(cls) -> "Channel":
+    def over_standard_streams(cls, sink: int = 1) -> "Channel":
         # On Windows, loading NumPy hangs while another thread waits on standard input itself.
         source = os.dup(0)
         with Path(os.devnull).open("rb") as nothing:
             os.dup2(nothing.fileno(), 0)
-        return cls(source, 1)
+        return cls(source, sink)
 
     def commands(self) -> Iterator[HostCommand]:
         """Each line that is not blank, until the input ends."""

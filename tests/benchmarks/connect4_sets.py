@@ -1,31 +1,67 @@
-"""Solves every position in files of Pascal Pons's Connect Four benchmark, and checks the scores."""
+"""Solves positions of Pascal Pons's Connect Four benchmark, checks the scores, and times them.
 
+Usage: connect4_sets.py [--every N] [--seconds LIMIT] FILE...
+If the package bitbully is installed, it solves them too, without its opening book.
+"""
+
+import argparse
+import importlib.util
+import math
+import statistics
 import sys
 import time
 from pathlib import Path
 
 from plywise.engine.games.connect4 import ConnectFour
+from plywise.engine.strategies.game import GameError
 from plywise.engine.strategies.matches import state_after
 from plywise.engine.strategies.solving import solve
 
 
-def main(paths):
-    game, mistakes = ConnectFour(), 0
-    for path in paths:
-        lines = [line.split() for line in path.read_text().splitlines()]
-        start, nodes, right = time.process_time(), 0, 0
+def plywise(moves, seconds):
+    game = ConnectFour()
+    try:
+        answer = solve(game, state_after(game, moves), seconds)
+    except GameError:
+        return None
+    stones = (len(moves) + (answer.plies or 0) + 1) // 2
+    return answer.utilities[len(moves) % 2] * (22 - stones)
+
+
+def bitbully(moves, seconds):
+    import bitbully
+
+    return bitbully.BitBully(opening_book=None).mtdf(bitbully.Board([int(m) - 1 for m in moves]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--every", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=math.inf)
+    options, mistakes = parser.parse_args(), 0
+    solvers = [plywise, *([bitbully] if importlib.util.find_spec("bitbully") else [])]
+    for solver in solvers:
+        solver("4455", math.inf)  # loads its code
+    for path in options.files:
+        lines = [line.split() for line in path.read_text().splitlines()[:: options.every]]
+        runs = {solver: [] for solver in solvers}
         for moves, score in lines:
-            answer = solve(game, state_after(game, moves))
-            stones = (len(moves) + (answer.plies or 0) + 1) // 2
-            right += answer.utilities[len(moves) % 2] * (22 - stones) == int(score)
-            nodes += answer.work
-        mistakes += len(lines) - right
-        print(
-            f"{path.name}: {right} of {len(lines)} exact, {nodes / len(lines):.0f} nodes each,",
-            f"{time.process_time() - start:.1f} s of CPU",
-        )
+            for solver in solvers:
+                start = time.process_time()
+                found = solver(moves, options.seconds)
+                runs[solver].append((time.process_time() - start, found == int(score)))
+                mistakes += found not in (None, int(score))
+        for solver, results in runs.items():
+            times, exact = zip(*results, strict=True)
+            print(
+                f"{path.name} {solver.__name__}: {sum(exact)} of {len(lines)} exact; CPU seconds:",
+                f"median {statistics.median(times):.4f}, mean {statistics.mean(times):.4f},",
+                f"most {max(times):.2f}",
+                flush=True,
+            )
     return mistakes > 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(map(Path, sys.argv[1:])))
+    sys.exit(main())

@@ -1,19 +1,18 @@
 """`plywise games`, as a user runs it."""
 
+import json
 import re
-import shlex
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from plywise.cli import main
 from plywise.engine.games.catalogue import GAMES
 from plywise.engine.strategies.catalogue import STRATEGIES
 
-from support import run_plywise
+from support.games import games, run_games
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "games.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "strategies.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(autouse=True)
@@ -21,21 +20,37 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def games(command, typed="", status=0):
-    result = CliRunner().invoke(
-        main, ["games", *shlex.split(command)], typed, catch_exceptions=False
-    )
-    assert result.exit_code == status, result.output
-    return result.output
+def walk(title, **fewer):
+    """Save the files of one of the manual's walks, and run its commands with less to do."""
+    page = (DOCS / "games.md").read_text(encoding="utf-8")
+    section = page.split(f"\n## {title}\n")[1].split("\n## ")[0]
+    for name, code in re.findall(r"as `(\w+\.py)`:\n\n```python\n(.*?)```", section, re.DOTALL):
+        Path(name).write_text(code)
+    for command in re.findall("^plywise games (.*)", section, re.MULTILINE):
+        for option, value in fewer.items():
+            command = re.sub(rf"--{option} \S+", f"--{option} {value}", command)
+        yield games(command)
 
 
-def test_the_manuals_example_game_runs():
-    Path("nim.py").write_text(re.search("```python\n(.*?)```", MANUAL, re.DOTALL)[1])
-    solved = run_plywise("games", "solve", "nim:Nim").stdout
+def test_the_walk_that_writes_an_agent():
+    played, duel, league = walk("Write an agent", games="2 --concurrency 1", st="0.01 --margin 60")
+    assert "your move" in played
+    assert "LOS" in duel and "Rating" in league and "Forfeits" not in duel + league
+
+
+def test_the_walk_that_adds_a_game():
+    checked, solved, match = walk("Add a game", games=1)
+    assert checked.startswith("No broken contracts")
     assert "Player 1 wins" in solved
     assert "Best: c3\n" in solved  # the one move that leaves 1 xor 3 xor 2, which is 0
-    assert "Player 2 wins" in games("solve nim.py:Nim,heaps=4")
-    assert re.search(r"perfect +\d+ +0 +0", games("match nim:Nim perfect random --games 1"))
+    assert re.search(r"perfect +\d+ +0 +0", match)
+    assert "Player 2 wins" in games("solve nim:Nim,heaps=4")
+
+
+def test_the_walk_that_learns_an_evaluation():
+    curve, match = walk("Learn an evaluation", episodes=20, games="2 --concurrency 1", st=0.002)
+    assert len(re.findall(r"^ +\d+ +\d+%", curve, re.MULTILINE)) == 11
+    assert "learned=connect4.eval" in match and "2 games" in match
 
 
 def test_list_names_everything_that_the_manual_describes():
@@ -59,12 +74,12 @@ def test_people_can_play_each_other_and_mistype():
 
 @pytest.mark.parametrize("typed", ["", "quit\n"])
 def test_a_player_can_leave(typed):
-    assert "Game over" not in games("play einstein", typed)
+    assert "Game over" not in games("play tree", typed)
 
 
 def test_a_seeded_match_repeats_and_takes_the_seats_in_turn():
-    command = "match connect4-3p paranoid,depth=2 --games 3 --seed 5"
-    assert games(command) == games(command)
+    command = "match connect4 mcts,iterations=20 --games 3 --seed 5"
+    assert run_games(command).stdout == run_games(command).stdout
     output = games("match tree,branching=1,depth=1 random random --games 4")
     assert len(re.findall(r"random +2 +0 +2 +50.0%", output)) == 2
     assert "Only 2 games differed" in output
@@ -93,7 +108,10 @@ def test_learning_goes_on_from_its_file():
         ("solve go", "mcts can play it"),
         ("solve go --moves E5", "mcts can play it"),
         ("solve checkers", "--moves"),
-        ("solve checkers --moves 11-15 --seconds 0.001", "not solved"),
+        ("solve connect4 --moves 4 --seconds 0.001", "not solved"),
+        ("match tree nowhere.py:Agent", "cannot load nowhere.py"),
+        ("match tree json:JSONDecoder", "needs a method choose"),
+        ("learn tree file --method td", "no inputs or features"),
         ("learn morris table", "--method classes"),
         ("learn tictactoe table --discount 2", "discount must be"),
         ("compare einstein", "no chance"),
@@ -116,3 +134,20 @@ def test_what_makes_no_sense_is_refused_in_one_line(command, complaint):
     (line,) = games(command, status=1).splitlines()
     assert re.search(complaint, line)
     assert not list(Path().iterdir())
+
+
+def test_undo_hint_and_save():
+    typed = "undo\na1\nb1\na2\nc1\nundo\nsave my game\nquit\n"
+    output = games("play tictactoe human human", typed)
+    assert "no move to take back" in output
+    assert json.loads(Path("my game").read_text())["moves"] == ["a1", "b1"]
+    output = games("play tictactoe human human --load 'my game'", "a2\nb2\nhint\nsave\n")
+    assert "Hint: a3" in output
+    assert "Game over: X wins" in games("play tictactoe perfect --load tictactoe.game")
+
+
+def test_saving_replaces_no_other_file_and_loading_names_a_wrong_one():
+    Path("notes").write_text("mine")
+    assert "not saved: notes is not a saved game" in games("play tree", "save notes\nsave\n")
+    assert Path("notes").read_text() == "mine"
+    assert "is a game of 'RandomTree" in games("play tictactoe --load tree.game", status=1)

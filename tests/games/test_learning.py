@@ -4,17 +4,27 @@ import functools
 from dataclasses import asdict
 from random import Random
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, from_dtype
 
 from plywise.cli.games import learn
 from plywise.engine.errors import FileError
+from plywise.engine.files.outputs import locked
 from plywise.engine.games.catalogue import load_game
-from plywise.engine.strategies import training
+from plywise.engine.strategies.alphabeta import AlphaBeta
 from plywise.engine.strategies.catalogue import make_strategy
-from plywise.engine.strategies.classes import ClassEvaluation
-from plywise.engine.strategies.learned import stable_key
+from plywise.engine.strategies.learners import classes, model, qlearning
+from plywise.engine.strategies.learners.classes import ClassEvaluation
+from plywise.engine.strategies.learners.fitting import Fitter, Recipe, untrained
+from plywise.engine.strategies.learners.learned import stable_key
+from plywise.engine.strategies.learners.qlearning import QLearner, Schedule
+from plywise.engine.strategies.learners.training import Course
 from plywise.engine.strategies.matches import state_after
-from plywise.engine.strategies.qlearning import QLearner, Schedule
+
+from support.games import games, uncompiled
 
 
 def worst_result(game, strategy, me):
@@ -32,11 +42,21 @@ def worst_result(game, strategy, me):
 
 def test_the_q_learner_never_loses_at_tic_tac_toe(tmp_path):
     game, path = load_game("tictactoe"), tmp_path / "table"
-    course = training.q_learning(game, path, Random(1), Schedule())
-    assert worst_result(game, course.learner, 1) == -1
-    course.run(12_000)
+    for method in "actions", "result", "is_terminal", "to_move", "utilities":
+        setattr(game, method, functools.cache(getattr(game, method)))
+    learner = QLearner(game, Random(1))
+    assert worst_result(game, learner, 1) == -1
+    Course(learner, lambda: learner.play_episode(Schedule()), path).run(12_000)
     player = make_strategy(game, f"qlearning,table={path}", Random(2))
     assert [worst_result(game, player, me) for me in (0, 1)] == [0, 0]
+
+
+def test_states_keep_the_text_by_which_stored_tables_know_them():
+    state = state_after(load_game("connect4"), "12")
+    assert repr(state) == "Board(discs=(1, 128), filled=129, player=0, won=False)"
+    checkers, morris = uncompiled("checkers"), uncompiled("morris")
+    assert repr(checkers.features(checkers.initial_state())) == "(0, True, 0, 0)"
+    assert repr(morris.features(morris.initial_state())) == "(0, True, False, 9, 9)"
 
 
 def test_one_episode_follows_the_update_rule():
@@ -53,32 +73,114 @@ def test_exploration_decays():
 
 
 def test_the_commands_defaults_are_the_schedules():
-    defaults = {option.name: option.default for option in learn.params}
+    defaults = {option.name: option.default for option in learn.command.params}
+    defaults["learning_rate"], defaults["exploration"] = learn.METHODS["qlearning"][2:]
     assert all(defaults[name] == value for name, value in asdict(Schedule()).items())
 
 
-def test_an_interrupted_course_is_saved_and_goes_on(tmp_path):
+@pytest.mark.parametrize("ending", [KeyboardInterrupt, SystemExit, BrokenPipeError])
+def test_a_course_is_saved_however_it_ends(tmp_path, ending):
     def interrupt(done):
         if done == 7:
-            raise KeyboardInterrupt
+            raise ending
 
     game, path = load_game("tictactoe"), tmp_path / "table"
-    first = training.q_learning(game, path, Random(1), Schedule())
-    with pytest.raises(KeyboardInterrupt):
-        first.run(100, interrupt)
-    second = training.q_learning(game, path, Random(1), Schedule())
-    assert (second.learner.episodes, second.learner.table.keys()) == (7, first.learner.table.keys())
+    first = QLearner(game, Random(1))
+    with pytest.raises(ending):
+        Course(first, lambda: first.play_episode(Schedule()), path).run(100, interrupt)
+    second = QLearner.load(game, Random(1), table=path)
+    assert (second.episodes, second.table.keys()) == (7, first.table.keys())
 
 
-def test_a_table_for_something_else_is_refused_and_kept(tmp_path):
-    path = tmp_path / "classes"
-    training.class_learning(load_game("connect4"), path, Random(1)).run(2)
+def test_a_file_for_something_else_or_in_use_is_refused_and_kept(tmp_path):
+    path, notes = tmp_path / "classes", tmp_path / "notes"
+    games(f"learn tictactoe {path} --method classes --episodes 2")
     before = path.read_bytes()
-    with pytest.raises(FileError, match="columns=7"):
-        training.class_learning(load_game("connect4,columns=5"), path, Random(1))
-    with pytest.raises(FileError, match="not a Q-table"):
-        training.q_learning(load_game("tictactoe"), path, Random(1), Schedule())
-    assert path.read_bytes() == before
+    notes.write_text("mine")
+    assert "for 'TicTacToe'" in games(f"learn connect4 {path} --method classes", status=1)
+    assert "--force" in games(f"learn tictactoe {path}", status=1)
+    assert "--force" in games(f"learn tictactoe {notes}", status=1)
+    with locked(path):
+        assert "another" in games(f"learn tictactoe {path} --method classes", status=1)
+    assert (path.read_bytes(), notes.read_text()) == (before, "mine")
+    assert "after 3 episodes" in games(f"learn tictactoe {notes} --episodes 3 --force")
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=2),
+    max_leaves=4,
+)
+DTYPES = st.sampled_from(["<f8", "<f4", "<u8", "<u4", "<i8", ">f8", "S2", "?", "<c16"])
+
+
+@st.composite
+def spoiled(draw, array):
+    """One number changed, or another type, shape or length."""
+    kind = draw(st.integers(0, 3))
+    if kind == 0 and array.size:
+        array = array.copy()
+        array.flat[draw(st.integers(0, array.size - 1))] = draw(from_dtype(array.dtype))
+    elif kind == 1:
+        array = np.zeros(array.shape, draw(DTYPES))
+    elif kind == 2:
+        array = np.zeros(draw(array_shapes(min_dims=0, min_side=0, max_side=3)), array.dtype)
+    return array[:-1] if kind == 3 else array
+
+
+@pytest.mark.parametrize(
+    ("method", "module", "strategy"),
+    [
+        ("qlearning", qlearning, "qlearning,table"),
+        ("classes", classes, "alphabeta,depth=1,classes"),
+        ("td --units 2 --depth 1", model, "alphabeta,depth=1,learned"),
+    ],
+)
+def test_wrong_contents_in_a_sound_envelope_are_refused_or_harmless(
+    tmp_path, method, module, strategy
+):
+    game, path, refusals = load_game("tictactoe"), tmp_path / "file", []
+    games(f"learn tictactoe {path} --method {method} --episodes 2")
+    sound = module.FORMAT.read(path)
+
+    @settings(max_examples=60)
+    @given(st.data())
+    def attempt(data):
+        details, arrays = dict(sound.details), dict(sound.arrays)
+        name = data.draw(st.sampled_from([*details, *arrays, *arrays]))
+        if data.draw(st.integers(0, 5)) == 5:
+            (details if name in details else arrays).pop(name)
+        elif name in details:
+            details[name] = data.draw(JSON)
+        else:
+            arrays[name] = data.draw(spoiled(arrays[name]))
+        module.FORMAT.write(path, details, arrays)
+        try:
+            player = make_strategy(game, f"{strategy}={path}", Random(1))
+        except FileError as error:
+            refusals.append(error)
+        else:
+            assert player.choose(game.initial_state()) in range(9)
+            if name in details:
+                games(f"learn tictactoe {path} --method {method} --episodes 1")
+
+    attempt()
+    assert len(refusals) > 10
+
+
+@pytest.mark.parametrize(("trace", "units"), [(0.7, 0), (1, 4)])
+def test_a_fit_improves_and_the_compiled_search_sums_it_as_numpy_does(trace, units):
+    game, rng = load_game("connect4"), Random(1)
+    evaluation = untrained(game, units, rng)
+    fitter = Fitter(evaluation, Recipe(Schedule(0.01, exploration=0.1), trace, depth=1), rng)
+    before = fitter.test(60)
+    for _ in range(150):
+        fitter.play_episode()
+    assert fitter.test(60) > max(before + 0.15, 0.5)
+    assert evaluation.outputs.all()
+    state = state_after(game, "4435")
+    value, action = AlphaBeta(game, None, evaluation, depth=1).search(state, 1)
+    assert value == pytest.approx(evaluation(game.result(state, action))[0], abs=1e-5)
 
 
 def test_states_with_the_same_features_share_their_mean_outcome():

@@ -7,6 +7,7 @@ import pytest
 
 from plywise.engine.games import checkers, einstein
 from plywise.engine.games.catalogue import load_game
+from plywise.engine.games.rules.einstein import HOMES
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -60,7 +61,7 @@ def test_random_games_agree(name):
             if name == "go":  # they allow a longer cycle, and then call the game off
                 for extra in their_turns.keys() - our_turns.keys():
                     move = game.parse_action(ours._replace(earlier=()), extra[0][2:])
-                    assert game.result(ours, move).stones in ours.earlier[:-1]
+                    assert game.result(ours._replace(earlier=()), move).stones in ours.earlier[:-1]
                     del their_turns[extra]
             assert our_turns.keys() == their_turns.keys()
             choice = rng.choice(sorted(our_turns))
@@ -96,7 +97,7 @@ def test_random_dice_games_agree():
         for _ in range(2):
             assert len(theirs.legal_actions()) == len(game.actions(ours))
             theirs.apply_action(rng.choice(theirs.legal_actions()))
-        for stones, home in zip(einstein_board(theirs), einstein.HOMES, strict=True):
+        for stones, home in zip(einstein_board(theirs), HOMES, strict=True):
             ours = game.result(ours, tuple(stones.index(square) + 1 for square in home))
         while not game.is_terminal(ours):
             face = rng.choice(einstein.FACES)
@@ -109,3 +110,16 @@ def test_random_dice_games_agree():
             theirs.apply_action(their_results[ours.stones])
         assert theirs.is_terminal()
         assert list(game.utilities(ours)) == theirs.returns()[::-1]
+
+
+def test_random_phantom_games_agree():
+    game, rng = load_game("phantom"), Random(7)
+    for _ in range(100):
+        ours, theirs = game.initial_state(), pyspiel.load_game("phantom_ttt").new_initial_state()
+        while not game.is_terminal(ours):
+            assert game.to_move(ours) == theirs.current_player()
+            assert game.actions(ours) == theirs.legal_actions()
+            action = rng.choice(game.actions(ours))
+            ours = game.result(ours, action)
+            theirs.apply_action(action)
+        assert (theirs.is_terminal(), theirs.returns()) == (True, list(game.utilities(ours)))

@@ -1,5 +1,6 @@
 """The rules of each game, against published counts and positions worked out by hand."""
 
+import pickle
 from random import Random
 
 import pytest
@@ -7,8 +8,11 @@ import pytest
 from plywise.engine.games import checkers, einstein, morris, piranhas
 from plywise.engine.games.boards import members, point_set
 from plywise.engine.games.catalogue import GAMES, load_game
-from plywise.engine.strategies.game import CHANCE, LOSS, WIN, GameError
+from plywise.engine.strategies.authors.checking import Inspection
+from plywise.engine.strategies.game import LOSS, WIN, GameError
 from plywise.engine.strategies.matches import action_names, state_after
+
+from support.games import uncompiled
 
 PUBLISHED_COUNTS = {
     "tictactoe": [9, 72, 504, 3024, 15120, 54720],
@@ -35,28 +39,44 @@ def test_move_counts_match_the_published_ones(name):
     assert [count_paths(game, game.initial_state(), depth) for depth in depths] == expected
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_every_game_keeps_the_interfaces_promises(name):
-    game, rng = load_game(name), Random(1)
-    state = game.initial_state()
-    while not game.is_terminal(state):
-        actions = game.actions(state)
-        action = rng.choice(actions)
-        assert len(set(actions)) == len(actions)
-        assert game.parse_action(state, game.action_name(state, action)) == action
-        assert game.render(state)
-        if game.to_move(state) == CHANCE:
-            assert sum(game.probabilities(state)) == pytest.approx(1)
-        else:
-            assert set() < set(game.promising_actions(state)) <= set(actions)
-            assert game.playout_action(state, rng) in actions
-            values = game.evaluate(state)
-            assert len(values) == game.players
-            assert all(LOSS < value < WIN for value in values)
-            assert game.players > 2 or sum(values) == pytest.approx(0)
-        state, twin = game.result(state, action), game.result(state, action)
-        assert {state} == {twin}
-    assert len(game.utilities(state)) == game.players
+@pytest.mark.parametrize("name", [*GAMES, "connect4,columns=9,rows=9", "connect4,columns=8,rows=7"])
+def test_every_game_passes_the_check(name):
+    short = {"go": "go,size=5", "chess": "chess,fen=r3k3/8/8/8/8/8/8/R3K3 w - - 90 60"}
+    game = load_game(short[name]) if name in short else uncompiled(name)
+    inspection = Inspection(game, Random(1))
+    assert list(inspection.run(1)) == [1]
+    assert (inspection.breaches, inspection.states > 5) == ([], True)
+
+
+def test_an_illegal_action_never_reaches_a_kernel():
+    game = load_game("connect4")
+    for action in 7, -1, 10**30, "4", [3], None:
+        with pytest.raises(GameError, match="not a legal action"):
+            game.result(game.initial_state(), action)
+
+
+def test_a_game_and_its_states_can_be_sent_to_another_process():
+    game = load_game("connect4")
+    state = state_after(game, "44")
+    twin, copy = pickle.loads(pickle.dumps((game, state)))
+    assert twin.result(copy, 2) == game.result(state, 2)
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(9, 9), (8, 7)])
+def test_fours_are_seen_across_both_words_of_a_large_board(columns, rows):
+    game, rng = uncompiled(f"connect4,columns={columns},rows={rows}"), Random(1)
+    for _ in range(12):
+        state, cells = game.initial_state(), {}
+        while not game.is_terminal(state):
+            x = rng.choice([column for column in game.actions(state) if column > 2] or [0])
+            y = sum(column == x for column, _ in cells)
+            cells[x, y], state = state.player, game.result(state, x)
+            lines = (
+                [cells.get((x + right * step, y + up * step)) for step in range(first, first + 4)]
+                for right, up in ((0, 1), (1, 0), (1, 1), (1, -1))
+                for first in range(-3, 1)
+            )
+            assert state.won == any(line == [cells[x, y]] * 4 for line in lines)
 
 
 def test_the_third_player_can_win_connect_four():
@@ -107,9 +127,9 @@ def test_a_third_repetition_draws():
 
 
 def test_long_play_without_progress_draws():
-    state = checkers_position([1], [32], [1, 32])._replace(earlier=(None,) * 79)
+    state = checkers_position([1], [32], [1, 32])._replace(earlier=(((0, 0), 0),) * 79)
     assert plies_until_drawn(checkers.Checkers(), state, ["1-5", "32-28"]) == 1
-    state = morris_position("a7 b6 c5 e3", "g1 f2 d3 g7")._replace(earlier=(None,) * 99)
+    state = morris_position("a7 b6 c5 e3", "g1 f2 d3 g7")._replace(earlier=((0, 0),) * 99)
     assert plies_until_drawn(morris.Morris(), state, ["a7-a4", "g1-d1"]) == 1
 
 
@@ -130,7 +150,7 @@ def sea(red, blue, ply=0, krakens="C7 H3"):
 
 
 def test_piranhas_first_moves():
-    game = piranhas.Piranhas()
+    game = uncompiled("piranhas")
     assert {"A4-C4", "A1-A9", "A2xC0"} <= set(action_names(game, state_after(game, "D3+G5")))
     assert "A4-C4" not in action_names(game, state_after(game, "C4+G5"))
     for first, second in game.actions(game.initial_state()):
@@ -139,7 +159,7 @@ def test_piranhas_first_moves():
 
 
 def test_a_fish_passes_friends_and_krakens_but_not_enemies():
-    game = piranhas.Piranhas()
+    game = uncompiled("piranhas")
     assert "A7-D7" in action_names(game, sea("A7 B7", "J7 J0"))
     assert "A7-D7" not in action_names(game, sea("A7 J7", "B7 J0"))
 
@@ -157,7 +177,7 @@ def test_a_fish_passes_friends_and_krakens_but_not_enemies():
     ],
 )
 def test_how_piranhas_ends(state, expected):
-    game = piranhas.Piranhas()
+    game = uncompiled("piranhas")
     assert (game.utilities(state) if game.is_terminal(state) else None) == expected
 
 
@@ -182,7 +202,9 @@ def test_superko_agrees_with_remembering_every_board():
         state = game.initial_state()
         for _ in range(60):
             forgetful = game.actions(state._replace(earlier=()))[:-1]
-            boards = {point: game.result(state, point).stones for point in forgetful}
+            boards = {
+                point: game.result(state._replace(earlier=()), point).stones for point in forgetful
+            }
             legal = [point for point in forgetful if boards[point] not in state.earlier]
             assert game.actions(state)[:-1] == legal
             long_cycles += any(board in state.earlier[:-1] for board in boards.values())

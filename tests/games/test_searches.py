@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from plywise.engine.games import checkers
 from plywise.engine.games.boards import point_set
 from plywise.engine.games.catalogue import load_game
+from plywise.engine.games.connect4 import ConnectFour
 from plywise.engine.games.random_tree import RandomTree
 from plywise.engine.strategies import alphabeta, retrograde
 from plywise.engine.strategies.alphabeta import AlphaBeta
@@ -21,6 +22,7 @@ from plywise.engine.strategies.retrograde import Solution
 from plywise.engine.strategies.solving import prove
 
 from support import reference_data
+from support.games import in_python
 
 
 class Tangle(Game):
@@ -114,13 +116,45 @@ def test_a_proof_agrees_with_retrograde_analysis(seed):
     assert answer.plies == (plies if abs(utilities[0]) == 1 else None)
 
 
-def test_the_hash_table_stays_within_its_size(monkeypatch):
+@pytest.mark.parametrize("aids", [{}, {"killers": True, "history": True}, {"table": False}])
+def test_compiled_and_interpreted_searches_visit_the_same_nodes(aids):
+    settings = {"depth": 5, "killers": False, "history": False} | aids
+    compiled = AlphaBeta(load_game("connect4"), **settings)
+    python = AlphaBeta(in_python(load_game("connect4")), **settings)
+    state = state_after(compiled.game, "4435")
+    *_, ours = compiled.deepen(state)
+    *_, theirs = python.deepen(state)
+    assert (ours.action, compiled.nodes) == (theirs.action, python.nodes)
+    assert ours.value == pytest.approx(theirs.value)
+
+
+def test_a_tiny_hash_table_changes_no_value(monkeypatch):
     game = load_game("connect4")
-    expected = AlphaBeta(game).search(game.initial_state(), 5)[0]
-    monkeypatch.setattr(alphabeta, "TABLE_ENTRIES", 20)
-    search = AlphaBeta(game)
-    assert search.search(game.initial_state(), 5)[0] == expected
-    assert len(search.table) <= 20
+    expected = AlphaBeta(game).search(game.initial_state(), 7)[0]
+    monkeypatch.setattr(alphabeta, "TABLE_BITS", 3)
+    assert AlphaBeta(game).search(game.initial_state(), 7)[0] == expected
+
+
+def test_killers_and_history_each_save_nodes():
+    game = load_game("checkers")
+
+    def nodes(**aids):
+        search = AlphaBeta(game, depth=9, **aids)
+        *_, last = search.deepen(game.initial_state())
+        return last.value, search.nodes
+
+    value, plain = nodes(killers=False, history=False)
+    for aided in nodes(killers=True, history=False), nodes(killers=False, history=True):
+        assert aided[0] == value and aided[1] < plain
+
+
+def test_a_subclass_of_a_built_in_game_is_searched_by_its_own_methods():
+    class Edgy(ConnectFour):
+        def evaluate(self, state):
+            return (0.5, -0.5) if state.filled & 1 else (0, 0)
+
+    game = Edgy()
+    assert AlphaBeta(game, depth=1).choose(game.initial_state()) == 0
 
 
 def test_the_horizon_effect_and_its_cure():
@@ -185,7 +219,9 @@ def test_a_game_of_unknown_size_is_given_up_at_the_limit(monkeypatch):
         Solution(Tangle(1), 0)
 
 
-@pytest.mark.parametrize(("name", "step"), [("Test_L3_R1.txt", 10), ("Test_L2_R1.txt", 50)])
+@pytest.mark.parametrize(
+    ("name", "step"), [("Test_L3_R1.txt", 10), ("Test_L2_R1.txt", 50), ("Test_L2_R2.txt", 100)]
+)
 def test_pons_positions_are_solved_exactly(name, step):
     """A sample: tests/benchmarks/connect4_sets.py solves them all."""
     game = load_game("connect4")

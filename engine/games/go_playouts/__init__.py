@@ -1,1 +1,1 @@
-"""Go's compiled playouts. They know the simple ko rule only; `go.py` has the rules in full."""
+"""Go's board and playouts. They know the simple ko rule only; `rules.go` adds superko."""

@@ -79,7 +79,7 @@ def is_eye(board: GoBoard, point: int, player: int) -> bool:
 @kernel
 def find_liberties(board: GoBoard, stone: int, limit: int) -> int:
     """List a chain's liberties in `board.found`, stopping once there are `limit`."""
-    _start_count(board)
+    start_count(board)
     _count_chain(board, stone, limit)
     return board.found_count
 
@@ -89,13 +89,13 @@ def liberties_after(board: GoBoard, point: int, player: int) -> int:
     """The liberties that a stone's chain would have, roughly if it captures, and up to enough."""
     if sides_with(board, point, EMPTY) >= ENOUGH_LIBERTIES:
         return ENOUGH_LIBERTIES
-    _start_count(board)
+    start_count(board)
     board.counted_in[point] = board.count_number
     gained = 0
     for side in range(SIDES):
         beside = point + board.steps[side]
         if board.color[beside] == EMPTY:
-            _count(board, beside)
+            count_point(board, beside)
         elif board.color[beside] == player:
             if liberties_at(board, beside) > ENOUGH_LIBERTIES:
                 return ENOUGH_LIBERTIES
@@ -112,7 +112,7 @@ def stones_beside(board: GoBoard, point: int, color: int, liberties: int) -> int
     for side in range(SIDES):
         beside = point + board.steps[side]
         endangered = board.color[beside] == color and liberties_at(board, beside) <= liberties
-        if endangered and _is_first_touch(board, point, side):
+        if endangered and is_first_touch(board, point, side):
             total += board.stones[board.head[beside]]
     return total
 
@@ -197,12 +197,12 @@ def _remove_chain(board: GoBoard, stone: int) -> None:
 def _change_liberties_around(board: GoBoard, point: int, change: int) -> None:
     for side in range(SIDES):
         beside = point + board.steps[side]
-        if is_stone(board, beside) and _is_first_touch(board, point, side):
+        if is_stone(board, beside) and is_first_touch(board, point, side):
             board.liberties[board.head[beside]] += change
 
 
 @inline
-def _is_first_touch(board: GoBoard, point: int, side: int) -> bool:
+def is_first_touch(board: GoBoard, point: int, side: int) -> bool:
     """Whether the chain on this side of a point is on none of the sides before."""
     head = board.head[point + board.steps[side]]
     for earlier in range(side):
@@ -213,13 +213,13 @@ def _is_first_touch(board: GoBoard, point: int, side: int) -> bool:
 
 
 @inline
-def _start_count(board: GoBoard) -> None:
+def start_count(board: GoBoard) -> None:
     board.count_number += 1
     board.found_count = 0
 
 
 @inline
-def _count(board: GoBoard, point: int) -> None:
+def count_point(board: GoBoard, point: int) -> None:
     if board.counted_in[point] != board.count_number:
         board.counted_in[point] = board.count_number
         board.found[board.found_count] = point
@@ -231,7 +231,7 @@ def _count_chain(board: GoBoard, stone: int, limit: int) -> None:
     for _ in range(board.stones[board.head[stone]]):
         for side in range(SIDES):
             if board.color[stone + board.steps[side]] == EMPTY:
-                _count(board, stone + board.steps[side])
+                count_point(board, stone + board.steps[side])
         if board.found_count >= limit:
             return
         stone = board.next_stone[stone]

@@ -10,7 +10,6 @@ from typing import Generic, Self
 
 import numpy as np
 
-from plywise.engine.errors import FileError
 from plywise.engine.files.container import Format
 from plywise.engine.strategies.expectiminimax import expectation
 from plywise.engine.strategies.game import (
@@ -24,10 +23,11 @@ from plywise.engine.strategies.game import (
     Utilities,
     require,
 )
-from plywise.engine.strategies.learned import identity, read_table, stable_key
+from plywise.engine.strategies.learners.learned import Stored, identity, stable_key
 from plywise.engine.strategies.retrograde import MAX_STATES
 
 FORMAT = Format("Q-table", 1, compressed=True)
+LARGEST_VALUE = 1e9
 
 
 @dataclass(frozen=True)
@@ -99,15 +99,13 @@ class QLearner(Generic[State, Action]):
 
     @classmethod
     def load(cls, game: Game[State, Action], rng: Random, *, table: Path) -> Self:
-        contents, learner = read_table(FORMAT, table, game), cls(game, rng)
-        try:
-            learner.episodes = int(contents.details["episodes"])
-            keys, counts = (contents.arrays[name].tolist() for name in ("states", "actions"))
-            values = iter(contents.arrays["values"].reshape(-1, game.players).tolist())
-            for key, count in zip(keys, counts, strict=True):
-                learner.table[key] = [next(values) for _ in range(count)]
-        except (KeyError, TypeError, ValueError, StopIteration) as error:
-            raise FileError(f"{table} is damaged: its arrays do not match") from error
+        stored, learner = Stored(FORMAT, table, game), cls(game, rng)
+        keys, counts = stored.array("states", "<u8", 1), stored.array("actions", "<u4", 1)
+        rows = stored.rows("values", game.players, LARGEST_VALUE)
+        stored.insist(len(keys) == len(counts) and counts.sum() == len(rows))
+        learner.episodes, values = stored.episodes, iter(rows)
+        for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
+            learner.table[key] = [next(values) for _ in range(count)]
         return learner
 
     def _row(self, state: State, length: int, initial_value: float) -> list[Utilities]:

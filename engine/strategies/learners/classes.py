@@ -7,7 +7,6 @@ from typing import Generic, Self
 
 import numpy as np
 
-from plywise.engine.errors import FileError
 from plywise.engine.files.container import Format
 from plywise.engine.strategies.game import (
     CHANCE,
@@ -18,9 +17,10 @@ from plywise.engine.strategies.game import (
     Utilities,
     require,
 )
-from plywise.engine.strategies.learned import identity, read_table, stable_key
+from plywise.engine.strategies.learners.learned import Stored, identity, stable_key
 
 FORMAT = Format("class evaluation", 1, compressed=True)
+LARGEST_SUM = 1e15
 
 
 class ClassEvaluation(Generic[State, Action]):
@@ -71,13 +71,13 @@ class ClassEvaluation(Generic[State, Action]):
 
     @classmethod
     def load(cls, game: Game[State, Action], path: Path) -> Self:
-        contents, evaluation = read_table(FORMAT, path, game), cls(game)
-        try:
-            evaluation.episodes = int(contents.details["episodes"])
-            sums = contents.arrays["sums"].reshape(-1, 1 + game.players).tolist()
-            evaluation.table = dict(zip(contents.arrays["classes"].tolist(), sums, strict=True))
-        except (KeyError, TypeError, ValueError) as error:
-            raise FileError(f"{path} is damaged: its arrays do not match") from error
+        stored, evaluation = Stored(FORMAT, path, game), cls(game)
+        keys = stored.array("classes", "<u8", 1).tolist()
+        sums = stored.rows("sums", 1 + game.players, LARGEST_SUM)
+        stored.insist(len(keys) == len(sums))
+        are_means = all(max(map(abs, totals)) < size + 1 for size, *totals in sums)
+        stored.insist(are_means, "its sums are out of range")
+        evaluation.episodes, evaluation.table = stored.episodes, dict(zip(keys, sums, strict=True))
         return evaluation
 
     def _empty(self) -> list[float]:

@@ -1,0 +1,130 @@
+"""`plywise games learn`."""
+
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from plywise.cli.games.shared import game_argument, opened, seed_option
+from plywise.cli.support.ending import resumable
+from plywise.cli.support.file_options import FILE, force_option
+from plywise.cli.support.printing import say
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from plywise.engine.strategies.learners.fitting import Fitter
+    from plywise.engine.strategies.learners.training import Pupil
+
+# Each method's kind of file, and its usual episodes, learning rate and exploration.
+METHODS = {
+    "qlearning": ("Q-table", 20_000, 0.9, 0.2),
+    "classes": ("class evaluation", 20_000, 0.9, 0.2),
+    "td": ("game evaluation", 2000, 0.002, 0.1),
+    "results": ("game evaluation", 2000, 0.002, 0.1),
+}
+CURVE_POINTS, CURVE_WIDTH = 10, 40
+FEWEST_TEST_GAMES, MOST_TEST_GAMES = 10, 200
+
+
+@click.command("learn", context_settings={"show_default": True})
+@game_argument
+@click.argument("file", type=FILE)
+@click.option(
+    "--method",
+    type=click.Choice(list(METHODS)),
+    default="qlearning",
+    help="A Q-table; mean results by class; or an evaluation, by td or by results alone.",
+)
+@click.option(
+    "--episodes", type=click.IntRange(1), help="Games to play: 20000, or 2000 for an evaluation."
+)
+@click.option("--learning-rate", type=float, help="0.9 for a Q-table, 0.002 for an evaluation.")
+@click.option("--exploration", type=float, help="The first chance of a random move: 0.2, or 0.1.")
+@click.option("--half-life", type=int, default=10_000, help="Episodes in which that chance halves.")
+@click.option("--discount", type=float, default=0.95, help="Q-table: for each move until the end.")
+@click.option("--initial-value", type=float, default=1.0, help="Q-table: of an untried action.")
+@click.option("--units", type=int, help="Evaluation: hidden units. Without any it is linear.")
+@click.option(
+    "--lambda", "trace", type=float, default=0.7, help="td: 0 trusts the next state, 1 the result."
+)
+@click.option(
+    "--depth", type=int, help="Evaluation: of the search that plays, from 1 to 4 by default."
+)
+@force_option
+@seed_option
+def command(spec: str, file: Path, method: str, force: bool, seed: int, **options: Any) -> None:
+    """Learn a Q-table or an evaluation from self-play.
+
+    If FILE exists, learning goes on from it. What has been learned is saved however it ends.
+    """
+    from plywise.engine.files.kinds import kind_of
+    from plywise.engine.files.outputs import claiming
+    from plywise.engine.strategies.catalogue import depth_search_for
+    from plywise.engine.strategies.game import require
+    from plywise.engine.strategies.learners import training
+    from plywise.engine.strategies.learners.fitting import Recipe
+    from plywise.engine.strategies.learners.qlearning import Schedule
+
+    kind, *usual = METHODS[method]
+    given = options["episodes"], options["learning_rate"], options["exploration"]
+    episodes, rate, exploration = (u if g is None else g for g, u in zip(given, usual, strict=True))
+    schedule = Schedule(
+        rate, options["discount"], options["initial_value"], exploration, options["half_life"]
+    )
+    with opened(spec) as game, claiming(file, kind, force=force):
+        require(not game.has_secrets, "a learner would see this game's secrets; ismcts can play it")
+        rng, episodes = Random(seed), int(episodes)
+        start = file if file.is_file() and file.stat().st_size and kind_of(file) == kind else None
+        if method == "qlearning":
+            learner = training.q_learner(game, start, rng)
+            _run(learner, lambda: learner.play_episode(schedule), file, episodes)
+            learned, usage = f"{len(learner.table):,} states", "qlearning,table"
+            total = learner.episodes
+        elif method == "classes":
+            classes = training.class_learner(game, start)
+            _run(classes, lambda: classes.play_episode(rng), file, episodes)
+            learned, usage = f"{len(classes.table):,} classes", f"{depth_search_for(game)},classes"
+            total = classes.episodes
+        else:
+            recipe = Recipe(schedule, options["trace"] if method == "td" else 1, options["depth"])
+            fitter = training.fitter(game, start, rng, recipe, options["units"])
+            _fit(fitter, file, episodes)
+            model, usage = fitter.evaluation, f"{depth_search_for(game)},learned"
+            learned, total = f"{model.weights.size + model.outputs.size:,} weights", model.episodes
+    say(f"{learned} after {total:,} episodes.", f"Play from it as the strategy {usage}={file}")
+
+
+def _run(learner: "Pupil", play_episode: "Callable[[], None]", file: Path, episodes: int) -> None:
+    from plywise.cli.support.progress import showing_progress
+    from plywise.engine.strategies.learners.training import Course
+
+    with (
+        resumable(f"What was learned is in {file}. The same command goes on from it."),
+        showing_progress("Learning", episodes, "episodes") as progress,
+    ):
+        Course(learner, play_episode, file).run(episodes, progress.update)
+
+
+def _fit(fitter: "Fitter", file: Path, episodes: int) -> None:
+    """Draws the learning curve as it goes, after the points that the file already has."""
+    model, first = fitter.evaluation, fitter.evaluation.episodes
+    games = min(max(episodes // CURVE_POINTS // 4 * 2, FEWEST_TEST_GAMES), MOST_TEST_GAMES)
+    marks = {first + -(-episodes * point // CURVE_POINTS) for point in range(1, CURVE_POINTS + 1)}
+
+    def play_episode() -> None:
+        fitter.play_episode()
+        if model.episodes in marks:
+            _draw(model.episodes, fitter.test(games))
+
+    say(f"Episodes  Score in {games} games against {fitter.rival}, at depth {fitter.depth}")
+    if not model.curve:
+        fitter.test(games)
+    for done, score in model.curve:
+        _draw(int(done), score)
+    _run(model, play_episode, file, episodes)
+
+
+def _draw(episodes: int, score: float) -> None:
+    say(f"{episodes:8,}  {score:5.0%} {'#' * round(score * CURVE_WIDTH)}".rstrip())

@@ -1,0 +1,187 @@
+"""Go, with area scoring, komi and positional superko. Suicide is illegal.
+
+Two passes end the game, and the board is then scored as it stands: dead stones must have been
+captured. The board, and the playouts on it, are in `go_playouts`.
+"""
+
+from plywise.engine.games.go_playouts import board as stones
+from plywise.engine.games.go_playouts.board import (
+    BORDER,
+    EMPTY,
+    POINTS,
+    SIDES,
+    GoBoard,
+    liberties_at,
+)
+from plywise.engine.games.go_playouts.points import BLACK, PASS, WHITE
+from plywise.engine.games.go_playouts.priors import estimate_move
+from plywise.engine.games.go_playouts.simulator import Workspace, run_playouts
+from plywise.engine.games.rules.common import NOBODY, mixed, reward
+from plywise.engine.jit import U8, Array, entry, grid, inline, kernel, reference, struct
+from plywise.engine.strategies.kernels.pad import Pad
+
+BATCH = 3  # playouts for each leaf
+PASS_ESTIMATE = -0.7
+
+# A board's signature is its stones as one long number, modulo a prime, which Python can take too.
+PRIME = 2_251_055_966_768_521_709
+SIGNATURES = grid([pow(2, side * POINTS + p, PRIME) for p in range(POINTS)] for side in range(2))
+
+
+@struct
+class Goban:
+    board: GoBoard
+    player: int
+    passes: int
+    signature: int
+    moves_played: int
+    # Shared by all copies, which write only beyond their own `moves_played`.
+    earlier: Array[int]  # the signatures before each stone was played
+    space: Workspace = reference()
+
+
+@entry
+def set_up(goban: Goban, colors: Array[U8], last_move: int, move_before: int, taken: int) -> None:
+    """`taken` is the one stone that the last move captured, or PASS."""
+    board = goban.board
+    for point in range(POINTS):
+        board.color[point] = colors[point]
+        if colors[point] != BORDER:
+            stones.make_empty(board, point)
+    for point in range(POINTS):
+        if colors[point] < EMPTY:
+            stones.play(board, point, colors[point])
+    board.last_move, board.move_before = last_move, move_before
+    board.ko = taken if taken != PASS and stones.is_lone_stone_in_atari(board, last_move) else PASS
+
+
+@inline
+def mover(goban: Goban) -> int:
+    return goban.player
+
+
+@inline
+def is_over(goban: Goban) -> bool:
+    return goban.passes >= 2
+
+
+@inline
+def list_moves(goban: Goban, moves: Array[int]) -> int:
+    return list_points(goban, moves, True)
+
+
+@inline
+def promising_moves(goban: Goban, moves: Array[int]) -> int:
+    """All but filling one's own real eye."""
+    return list_points(goban, moves, False)
+
+
+@kernel
+def list_points(goban: Goban, moves: Array[int], with_eyes: bool) -> int:
+    board, count = goban.board, 0
+    for point in range((goban.space.size + 1) * (goban.space.size + 1)):
+        is_legal = stones.is_legal(board, point, goban.player) and not repeats(goban, point)
+        if is_legal and (with_eyes or not is_real_eye(board, point, goban.player)):
+            moves[count] = point
+            count += 1
+    moves[count] = PASS
+    return count + 1
+
+
+@inline
+def repeats(goban: Goban, point: int) -> bool:
+    signature, times = signature_after(goban, point), 0
+    for move in range(goban.moves_played):
+        times += goban.earlier[move] == signature
+    return times > 0
+
+
+@kernel
+def signature_after(goban: Goban, point: int) -> int:
+    board, enemy = goban.board, 1 - goban.player
+    signature = goban.signature + SIGNATURES[goban.player][point]
+    for side in range(SIDES):
+        stone = point + board.steps[side]
+        is_captured = board.color[stone] == enemy and liberties_at(board, stone) == 1
+        if is_captured and stones.is_first_touch(board, point, side):
+            for _ in range(board.stones[board.head[stone]]):
+                signature = (signature - SIGNATURES[enemy][stone]) % PRIME
+                stone = board.next_stone[stone]
+    return signature % PRIME
+
+
+@inline
+def is_real_eye(board: GoBoard, point: int, player: int) -> bool:
+    """One chain of the player's is on every side."""
+    head = PASS
+    for side in range(SIDES):
+        beside = point + board.steps[side]
+        if board.color[beside] != BORDER:
+            if board.color[beside] != player or (head != PASS and board.head[beside] != head):
+                return False
+            head = board.head[beside]
+    return True
+
+
+@kernel
+def play(board: Goban, move: int) -> None:
+    if move == PASS:
+        board.passes += 1
+    else:
+        board.earlier[board.moves_played] = board.signature
+        board.signature = signature_after(board, move)
+        board.moves_played += 1
+        board.passes = 0
+    stones.play(board.board, move, board.player)
+    board.player = 1 - board.player
+
+
+@inline
+def utility(goban: Goban, player: int) -> float:
+    lead = black_lead(goban)
+    return reward(BLACK if lead > 0 else WHITE if lead < 0 else NOBODY, player)
+
+
+@entry
+def black_lead(goban: Goban) -> float:
+    """Stones, and empty points that reach only one colour, less komi."""
+    return reach_of(goban.board, BLACK) - reach_of(goban.board, WHITE) - goban.space.komi
+
+
+@kernel
+def reach_of(board: GoBoard, player: int) -> int:
+    """How many points hold the player's stones, or are joined to them by empty ones."""
+    stones.start_count(board)
+    for point in range(POINTS):
+        if board.color[point] == player:
+            stones.count_point(board, point)
+    done = 0
+    while done < board.found_count:
+        for side in range(SIDES):
+            if board.color[board.found[done] + board.steps[side]] == EMPTY:
+                stones.count_point(board, board.found[done] + board.steps[side])
+        done += 1
+    return done
+
+
+@inline
+def key_of(goban: Goban) -> int:
+    key = mixed(mixed(goban.player, goban.passes), goban.signature)
+    for move in range(goban.moves_played):
+        key = mixed(key, goban.earlier[move])
+    return key
+
+
+@kernel
+def estimate_moves(goban: Goban, spare: Goban, pad: Pad, count: int) -> None:
+    board, size, player = goban.board, goban.space.size, goban.player
+    for index in range(count):
+        if pad.moves[index] != PASS:
+            pad.estimates[index] = estimate_move(board, spare.board, size, pad.moves[index], player)
+        else:
+            pad.estimates[index] = utility(goban, player) if goban.passes else PASS_ESTIMATE
+
+
+@inline
+def simulate(goban: Goban, pad: Pad, heavy: bool) -> None:
+    run_playouts(goban.space, goban.board, pad, goban.player, BATCH, heavy)

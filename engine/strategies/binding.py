@@ -1,0 +1,134 @@
+"""Brings an algorithm's kernels and a game together: compiled if both can be, else interpreted."""
+
+import ctypes
+from collections.abc import Sequence
+from random import Random
+from types import ModuleType, SimpleNamespace
+from typing import Any, Protocol, TypeVar, cast
+
+from plywise.engine.jit import Array, new, new_array, wrap
+from plywise.engine.jit.memory import fields_of
+from plywise.engine.jit.specialising import interpreted, load_here, specialised
+from plywise.engine.strategies.compiled import SEED_BITS, CompiledGame, completed
+from plywise.engine.strategies.game import AnyGame, Evaluation
+from plywise.engine.strategies.kernels import rules
+from plywise.engine.strategies.kernels.pad import MOST_MOVES, Pad
+from plywise.engine.strategies.learners.model import LearnedEvaluation
+
+T = TypeVar("T")
+
+
+class Binding(Protocol):
+    pad: Pad
+
+    def entry(self, module: ModuleType, name: str) -> Any:
+        """An algorithm's entry for this game, ready to run."""
+
+    def new(self, struct: type[T]) -> T: ...
+
+    def new_array(self, struct: type[T], length: int) -> Array[T]: ...
+
+    def new_boards(self, count: int) -> Array[Any]: ...
+
+    def set_out(self, state: Any, boards: Array[Any]) -> int:
+        """Put a state on the first board, ready for a search. Returns its key."""
+
+    def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]: ...
+
+    def action_of(self, move: int) -> Any: ...
+
+
+def bind(game: AnyGame, evaluation: Evaluation[Any] | None, rng: Random, states: int) -> Binding:
+    """`states` is how many the algorithm needs to tell apart at one time."""
+    if isinstance(game, CompiledGame) and not game.is_altered:
+        if evaluation is None:
+            return CompiledBinding(game, None, rng)
+        if isinstance(evaluation, LearnedEvaluation) and game.provides("inputs"):
+            return CompiledBinding(game, evaluation, rng)
+    return InterpretedBinding(rules.Translator(game, evaluation, rng, states))
+
+
+class CompiledBinding:
+    def __init__(
+        self, game: CompiledGame[Any, Any], learned: LearnedEvaluation | None, rng: Random
+    ) -> None:
+        self.game, self.rng = game, rng
+        self.rules = completed(game.rules, learned is not None)
+        self.pad = new(Pad)
+        self.pad.players = game.players
+        self._board: Any = None
+        if learned:
+            valuer = self.pad.valuer
+            valuer.width = learned.width
+            valuer.weights, valuer.outputs = wrap(learned.weights), wrap(learned.outputs)
+
+    def entry(self, module: ModuleType, name: str) -> Any:
+        function = getattr(specialised(module, rules=self.rules), name)
+        load_here(function)
+        return function
+
+    def new(self, struct: type[T]) -> T:
+        return new(struct)
+
+    def new_array(self, struct: type[T], length: int) -> Array[T]:
+        return new_array(struct, length)
+
+    def new_boards(self, count: int) -> Array[Any]:
+        return new_array(self.rules.Board, count)
+
+    def set_out(self, state: Any, boards: Array[Any]) -> int:
+        boards[0] = self._board = self.game.board_of(state)  # kept, as it may point to more
+        self.pad.random.seed, self.pad.random.drawn = self.rng.getrandbits(SEED_BITS), 0
+        return self.game.studied(state).survey.key
+
+    def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]:
+        return [self.game.move_of(state, action) for action in actions]
+
+    def action_of(self, move: int) -> Any:
+        return self.game.action_of(move)
+
+
+class InterpretedBinding:
+    """Structs are stood in for by plain objects, which the interpreter reads faster."""
+
+    def __init__(self, translator: rules.Translator) -> None:
+        self.translator = translator
+        self.pad = self.new(Pad)
+        self.pad.players = translator.game.players
+
+    def entry(self, module: ModuleType, name: str) -> Any:
+        return getattr(interpreted(module), name)
+
+    def new(self, struct: type[T]) -> T:
+        return cast(T, _plain(struct))
+
+    def new_array(self, struct: type[T], length: int) -> Array[T]:
+        return [self.new(struct) for _ in range(length)]
+
+    def new_boards(self, count: int) -> Array[Any]:
+        return [rules.Board(self.translator, None) for _ in range(count)]
+
+    def set_out(self, state: Any, boards: Array[Any]) -> int:
+        boards[0].state = state
+        cast(Any, self.pad).utilities = [0.0] * self.pad.players
+        return self.translator.key_of(state)
+
+    def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]:
+        return [self.translator.move_of(action) for action in actions]
+
+    def action_of(self, move: int) -> Any:
+        return self.translator.actions[move]
+
+
+def _plain(ctype: Any) -> Any:
+    """A zeroed value of this type in objects and lists. Rows of moves start empty."""
+    if issubclass(ctype, ctypes.Structure):
+        fields = fields_of(ctype).items()
+        inside = {name: field for name, field in fields if field.storage in ("inside", "atomic")}
+        return SimpleNamespace(**{name: _plain(field.ctype) for name, field in inside.items()})
+    if not issubclass(ctype, ctypes.Array):
+        return 0
+    length, item = cast(Any, ctype)._length_, cast(Any, ctype)._type_
+    if issubclass(item, ctypes.Array):
+        return [_plain(item) for _ in range(length)]
+    return [] if length == MOST_MOVES else [0] * length

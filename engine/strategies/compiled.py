@@ -1,0 +1,219 @@
+"""A `Game` whose rules are kernels. Its methods only carry states and actions to and fro."""
+
+import ctypes
+import functools
+import inspect
+from abc import abstractmethod
+from collections.abc import Hashable, Sequence
+from random import Random
+from types import ModuleType
+from typing import Any, Generic, cast
+
+from plywise.engine.jit.specialising import load_here, specialised
+from plywise.engine.strategies.game import (
+    CHANCE,
+    Action,
+    Game,
+    GameError,
+    Simulation,
+    State,
+    Utilities,
+)
+from plywise.engine.strategies.kernels import answers, defaults
+from plywise.engine.strategies.kernels.pad import MOST_INPUTS, MOST_MOVES, Pad, Survey
+
+REMEMBERED_STATES = 256  # more than a search has on its path
+SEED_BITS = 63
+KERNELS = {
+    "evaluate": "evaluate",
+    "is_quiet": "is_quiet",
+    "promising_actions": "promising_moves",
+    "playout_action": "playout_move",
+    "features": "list_features",
+    "inputs": "list_inputs",
+    "estimate_actions": "estimate_moves",
+    "simulate": "simulate",
+}
+REQUIRED = ("to_move", "actions", "result", "is_terminal", "utilities", "probabilities", "roll")
+
+MoveRow = ctypes.c_int64 * MOST_MOVES
+
+
+class CompiledGame(Game[State, Action]):
+    """`rules` is a module of kernels like `kernels.rules`. Its `play` names the board's struct."""
+
+    rules: ModuleType
+
+    @abstractmethod
+    def board_of(self, state: State) -> Any:
+        """A new struct that holds the state."""
+
+    @abstractmethod
+    def state_of(self, board: Any, before: State) -> State:
+        """The state in a struct, which one move has led to from `before`."""
+
+    @abstractmethod
+    def action_of(self, move: int) -> Action:
+        """The action that the kernels know by this number."""
+
+    def to_move(self, state: State) -> int:
+        return self.studied(state).survey.mover
+
+    def actions(self, state: State) -> list[Action]:
+        return list(self.studied(state).moves)
+
+    def result(self, state: State, action: Action) -> State:
+        board = self._copied_board(state)
+        self._answers.play(board, self.move_of(state, action))
+        return self.state_of(board, state)
+
+    def is_terminal(self, state: State) -> bool:
+        return self.studied(state).survey.is_over
+
+    def utilities(self, state: State) -> Utilities:
+        board = self.studied(state).board
+        return tuple(self._answers.utility(board, player) for player in range(self.players))
+
+    def probabilities(self, state: State) -> Sequence[float]:
+        study = self.studied(state)
+        return [study.listed.count(move) / len(study.listed) for move in study.moves.values()]
+
+    def roll(self, state: State, rng: Random) -> Action:
+        listed = self.studied(state).listed
+        return self.action_of(rng.choices(listed)[0])
+
+    def evaluate(self, state: State) -> Utilities:
+        board = self.studied(state).board
+        if self.players == 2:
+            value = self._answers.evaluate(board, 0)
+            return value, -value
+        return tuple(self._answers.evaluate(board, player) for player in range(self.players))
+
+    def is_quiet(self, state: State) -> bool:
+        return bool(self._answers.is_quiet(self.studied(state).board))
+
+    def promising_actions(self, state: State) -> Sequence[Action]:
+        if self.to_move(state) == CHANCE:
+            return self.actions(state)
+        moves = MoveRow()
+        count = self._answers.promising_moves(self.studied(state).board, moves)
+        return [self.action_of(move) for move in moves[:count]]
+
+    def playout_action(self, state: State, rng: Random) -> Action:
+        if self.to_move(state) == CHANCE:
+            return self.roll(state, rng)
+        return self.action_of(self._answers.playout_move(self._copied_board(state), self.pad(rng)))
+
+    def features(self, state: State) -> Hashable:
+        return self.numbered_features(state)
+
+    def numbered_features(self, state: State) -> tuple[int, ...]:
+        if not self._has_kernel_for("features"):
+            return ()
+        features = (ctypes.c_int64 * MOST_INPUTS)()
+        return tuple(features[: self._answers.list_features(self.studied(state).board, features)])
+
+    def inputs(self, state: State, player: int) -> Sequence[float]:
+        if not self._has_kernel_for("inputs"):
+            return super().inputs(state, player)
+        inputs = (ctypes.c_float * MOST_INPUTS)()
+        return inputs[: self._answers.list_inputs(self.studied(state).board, player, inputs)]
+
+    def estimate_actions(self, state: State, actions: Sequence[Action]) -> Sequence[float]:
+        if not self._has_kernel_for("estimate_actions"):
+            return super().estimate_actions(state, actions)
+        pad: Any = self.pad(Random(0))
+        pad.moves[: len(actions)] = [self.move_of(state, action) for action in actions]
+        boards = self._copied_board(state), self._copied_board(state)
+        self._answers.estimate_moves(*boards, pad, len(actions))
+        return list(pad.estimates[: len(actions)])
+
+    def simulate(self, state: State, rng: Random, heavy: bool) -> Simulation:
+        if self.is_altered:
+            return super().simulate(state, rng, heavy)
+        return Simulation(tuple(self.played_out(state, rng, heavy).utilities[: self.players]))
+
+    def provides(self, method: str) -> bool:
+        is_own = getattr(type(self), method) is not getattr(CompiledGame, method)
+        return is_own or self._has_kernel_for(method)
+
+    def prepare(self) -> None:
+        wanted = [KERNELS[method] for method in KERNELS if self._has_kernel_for(method)]
+        for name in {"survey", "play", "utility", "simulate", *wanted}:
+            load_here(getattr(self._answers, name))
+
+    @property
+    def is_altered(self) -> bool:
+        """Whether a user's subclass has methods of its own, which the kernels would pass over."""
+        own = next(kind for kind in type(self).__mro__ if "board_of" in vars(kind))
+        return any(
+            name in vars(self) or getattr(type(self), name) is not getattr(own, name)
+            for name in (*REQUIRED, *KERNELS)
+        )
+
+    def move_of(self, state: State, action: Action) -> int:
+        """Kernels check nothing, so an action is looked up among the legal ones."""
+        try:
+            return self.studied(state).moves[action]
+        except (KeyError, TypeError):
+            raise GameError(f"{action!r:.60} is not a legal action here") from None
+
+    def pad(self, rng: Random) -> Any:
+        pad = Pad()
+        pad.players, pad.random.seed = self.players, rng.getrandbits(SEED_BITS)
+        return pad
+
+    def played_out(self, state: State, rng: Random, heavy: bool) -> Any:
+        pad = self.pad(rng)
+        self._answers.simulate(self._copied_board(state), pad, heavy)
+        return pad
+
+    @functools.cached_property
+    def studied(self) -> "functools._lru_cache_wrapper[Study[State, Action]]":
+        """Callers ask several questions about one state, and come back to it."""
+        return functools.lru_cache(REMEMBERED_STATES)(functools.partial(Study, self))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in UNSAVED}
+
+    @functools.cached_property
+    def _answers(self) -> ModuleType:
+        return specialised(answers, rules=completed(self.rules, False))
+
+    def _copied_board(self, state: State) -> Any:
+        original = self.studied(state).board
+        board = type(original).from_buffer_copy(original)
+        board.original = original  # keeps alive whatever the struct points to
+        return board
+
+    def _has_kernel_for(self, method: str) -> bool:
+        return hasattr(self.rules, KERNELS.get(method, "-"))
+
+
+UNSAVED = ("studied", "_answers")
+
+
+class Study(Generic[State, Action]):
+    """A state's board, which is never changed, and what the rules say about it."""
+
+    def __init__(self, game: CompiledGame[State, Action], state: State) -> None:
+        self.board, self.survey, moves = game.board_of(state), Survey(), MoveRow()
+        self.listed: list[int] = moves[: game._answers.survey(self.board, self.survey, moves)]
+        self._action_of = game.action_of
+
+    @functools.cached_property
+    def moves(self) -> dict[Action, int]:
+        return {self._action_of(move): move for move in self.listed}
+
+
+@functools.cache
+def completed(rules: ModuleType, is_learned: bool) -> ModuleType:
+    """A game's kernels with the defaults that it lacks, and with one of the two evaluations."""
+    whole: Any = ModuleType(rules.__name__ + (" learned" if is_learned else ""))
+    play = getattr(rules.play, "function", rules.play)
+    whole.Board = inspect.get_annotations(play)["board"]
+    supplied = vars(specialised(defaults, rules=whole)) | vars(rules)
+    vars(whole).update({name: each for name, each in supplied.items() if name[0] != "_"})
+    if is_learned:
+        whole.guess = whole.learned_guess
+    return cast(ModuleType, whole)

@@ -1,0 +1,101 @@
+"""The kernels that a compiled game gets if it has none of the name. `rules` says what each does."""
+
+from __future__ import annotations
+
+from plywise.engine.jit import Array, copy_struct, inline, kernel
+from plywise.engine.jit.random import random_below
+from plywise.engine.strategies.game import CHANCE, DRAW, MAX_PLIES
+from plywise.engine.strategies.kernels import rules
+from plywise.engine.strategies.kernels.pad import Pad, predict
+
+
+@inline
+def evaluate(board: rules.Board, player: int) -> float:
+    return DRAW
+
+
+@inline
+def is_quiet(board: rules.Board) -> bool:
+    return True
+
+
+@inline
+def promising_moves(board: rules.Board, moves: Array[int]) -> int:
+    return rules.list_moves(board, moves)
+
+
+@inline
+def least_plies(board: rules.Board, for_mover: bool, enough: int) -> int:
+    return 1
+
+
+@kernel
+def estimate_moves(board: rules.Board, spare: rules.Board, pad: Pad, count: int) -> None:
+    player = rules.mover(board)
+    for index in range(count):
+        copy_struct(spare, board)
+        rules.play(spare, pad.moves[index])
+        if rules.is_over(spare):
+            pad.estimates[index] = rules.utility(spare, player)
+        else:
+            pad.estimates[index] = rules.guess(spare, pad, player)
+
+
+@kernel
+def simulate(board: rules.Board, pad: Pad, heavy: bool) -> None:
+    plies = 0
+    while plies < MAX_PLIES and not rules.is_over(board):
+        if heavy and rules.mover(board) != CHANCE:
+            move = rules.playout_move(board, pad)
+        else:
+            move = rules.random_move(board, pad)
+        rules.play(board, move)
+        plies += 1
+    for player in range(pad.players):
+        pad.utilities[player] = rules.utility(board, player) if plies < MAX_PLIES else DRAW
+
+
+@inline
+def random_move(board: rules.Board, pad: Pad) -> int:
+    return pad.moves[random_below(pad.random, rules.list_moves(board, pad.moves))]
+
+
+@inline
+def playout_move(board: rules.Board, pad: Pad) -> int:
+    return rules.random_move(board, pad)
+
+
+@inline
+def copy(target: rules.Board, source: rules.Board) -> None:
+    copy_struct(target, source)
+
+
+@kernel
+def shuffle(board: rules.Board, pad: Pad, moves: Array[int], count: int) -> None:
+    while count > 1:
+        other = random_below(pad.random, count)
+        count -= 1
+        move = moves[other]
+        moves[other] = moves[count]
+        moves[count] = move
+
+
+@inline
+def guess(board: rules.Board, pad: Pad, player: int) -> float:
+    return rules.evaluate(board, player)
+
+
+@kernel
+def learned_guess(board: rules.Board, pad: Pad, player: int) -> float:
+    """Takes the place of `guess`. With two players, only the mover's view is asked for."""
+    viewer = player if pad.players > 2 else max(rules.mover(board), 0)
+    rules.list_inputs(board, viewer, pad.inputs)
+    value = predict(pad.valuer, pad.inputs)
+    return value if viewer == player else -value
+
+
+@inline
+def guess_all(board: rules.Board, pad: Pad) -> None:
+    for player in range(pad.players):
+        is_implied = player == 1 and pad.players == 2
+        pad.utilities[player] = -pad.utilities[0] if is_implied else rules.guess(board, pad, player)

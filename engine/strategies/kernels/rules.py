@@ -1,0 +1,169 @@
+"""What the algorithms ask of a game, answered here for any `Game` written in Python.
+
+A compiled game's module has kernels of the same names, over a struct of its own for `Board`.
+`defaults` supplies those that it leaves out. A move is a number, and a board changes in place.
+"""
+
+import itertools
+from collections.abc import Iterable
+from random import Random
+from typing import Any
+
+from plywise.engine.jit import F32, Array
+from plywise.engine.strategies.game import LOSS, WIN, AnyGame, Evaluation, GameError
+from plywise.engine.strategies.kernels.pad import Pad
+
+
+class Translator:
+    """Gives a Python game's states and actions the numbers that the algorithms know them by."""
+
+    def __init__(
+        self, game: AnyGame, evaluation: Evaluation[Any] | None, rng: Random, most_states: int
+    ) -> None:
+        self.game, self.rng, self.most_states = game, rng, most_states
+        self.evaluation = evaluation or game.evaluate
+        self.actions: list[Any] = []
+        self._moves: dict[Any, int] = {}
+        self._keys: dict[Any, int] = {}
+        self._unused_keys = itertools.count(1)
+
+    def move_of(self, action: Any) -> int:
+        move = self._moves.setdefault(action, len(self.actions))
+        if move == len(self.actions):
+            self.actions.append(action)
+        return move
+
+    def key_of(self, state: Any) -> int:
+        """Never the same for two states. A state that was forgotten gets a new one."""
+        if len(self._keys) >= self.most_states:
+            self._keys.clear()
+        return self._keys.setdefault(state, next(self._unused_keys))
+
+
+class Board:
+    __slots__ = ("game", "state", "translator")
+
+    def __init__(self, translator: Translator, state: Any) -> None:
+        self.translator, self.game, self.state = translator, translator.game, state
+
+
+# Every compiled game has these.
+
+
+def mover(board: Board) -> int:
+    return board.game.to_move(board.state)
+
+
+def is_over(board: Board) -> bool:
+    return board.game.is_terminal(board.state)
+
+
+def list_moves(board: Board, moves: Array[int]) -> int:
+    """Returns how many. Chance's are equally likely, so a compiled game repeats a likelier one."""
+    return _listed(board, board.game.actions(board.state), moves)
+
+
+def play(board: Board, move: int) -> None:
+    board.state = board.game.result(board.state, board.translator.actions[move])
+
+
+def utility(board: Board, player: int) -> float:
+    return board.game.utilities(board.state)[player]
+
+
+def key_of(board: Board) -> int:
+    """A hash of the whole state, with well-mixed low bits."""
+    return board.translator.key_of(board.state)
+
+
+# These have defaults.
+
+
+def evaluate(board: Board, player: int) -> float:
+    return board.game.evaluate(board.state)[player]
+
+
+def is_quiet(board: Board) -> bool:
+    return board.game.is_quiet(board.state)
+
+
+def promising_moves(board: Board, moves: Array[int]) -> int:
+    return _listed(board, board.game.promising_actions(board.state), moves)
+
+
+def least_plies(board: Board, for_mover: bool, enough: int) -> int:
+    """The mover, or else its opponent, cannot force a win in fewer. Only `enough` are of use."""
+    return 1
+
+
+def estimate_moves(board: Board, spare: Board, pad: Pad, count: int) -> None:
+    """Fill `pad.estimates` with what each of `pad.moves` seems worth to the mover."""
+    game, translator, mine = board.game, board.translator, mover(board)
+    actions = [translator.actions[pad.moves[index]] for index in range(count)]
+    if translator.evaluation == game.evaluate:
+        _fill(pad.estimates, game.estimate_actions(board.state, actions))
+    else:
+        ahead = [Board(translator, game.result(board.state, action)) for action in actions]
+        worths = (utility(b, mine) if is_over(b) else guess(b, pad, mine) for b in ahead)
+        _fill(pad.estimates, worths)
+
+
+def simulate(board: Board, pad: Pad, heavy: bool) -> None:
+    """Play to the end, and fill `pad.utilities`. The board is of no use afterwards."""
+    _fill(pad.utilities, board.game.simulate(board.state, board.translator.rng, heavy).utilities)
+
+
+def random_move(board: Board, pad: Pad) -> int:
+    """Chance's move, or a light playout's."""
+    return board.translator.move_of(board.game.roll(board.state, board.translator.rng))
+
+
+def playout_move(board: Board, pad: Pad) -> int:
+    return board.translator.move_of(board.game.playout_action(board.state, board.translator.rng))
+
+
+def list_features(board: Board, features: Array[int]) -> int:
+    """Only a compiled game's methods ask for these, and for the next."""
+    raise NotImplementedError
+
+
+def list_inputs(board: Board, player: int, inputs: Array[F32]) -> int:
+    raise NotImplementedError
+
+
+# No game has its own version of these.
+
+
+def copy(target: Board, source: Board) -> None:
+    target.state = source.state
+
+
+def shuffle(board: Board, pad: Pad, moves: Any, count: int) -> None:
+    del moves[count:]
+    board.translator.rng.shuffle(moves)
+
+
+def guess(board: Board, pad: Pad, player: int) -> float:
+    """By the evaluation that the strategy was given, which may be a learned one."""
+    value = board.translator.evaluation(board.state)[player]
+    if not LOSS <= value <= WIN:
+        raise GameError(f"evaluate must stay between -1 and 1, but gives {value} for {board.state}")
+    return value
+
+
+def guess_all(board: Board, pad: Pad) -> None:
+    _fill(pad.utilities, board.translator.evaluation(board.state))
+
+
+def _listed(board: Board, actions: Iterable[Any], moves: Array[int]) -> int:
+    _fill(moves, map(board.translator.move_of, actions))
+    if not moves:
+        raise GameError(
+            f"a state that is not terminal must have actions, but {board.state} has none"
+        )
+    return len(moves)
+
+
+def _fill(row: Any, values: Iterable[Any]) -> None:
+    """In the interpreter a row is a list, so a game may have any number of moves and players."""
+    row[:] = values

@@ -1,0 +1,59 @@
+"""The tree that Monte Carlo tree search grows, in two arrays. Node 0 is the root.
+
+What is known of a move is kept in its edge, so the node below can be dropped to save memory
+without its parent forgetting how good the move was.
+"""
+
+from plywise.engine.jit import F32, I16, I32, Array, array, struct
+
+NONE = -1
+LONGEST_PATH = 512  # below that depth the tree grows no further
+MOST_ENDINGS = 1024  # distinct utilities, all players' counted; further ones prove nothing
+
+
+@struct
+class Edge:
+    worth: F32  # the mean that selection goes by: infinite if untried, minus that if lost
+    doubt: F32  # 1 / √count
+    move: int
+    total: float  # of the mover's utility, with the prior's share
+    visits: I32
+    child: I32  # or NONE
+    credit_count: F32  # for RAVE: how often the mover made this move later on
+    credit_total: F32
+    ending: I16  # where its proven utilities start in `endings`, or NONE
+    plies: I16  # until that ending
+
+
+@struct
+class TreeNode:
+    key: int
+    total: float  # of the mover's utility over all visits, without any prior
+    first: I32  # edge
+    count: I32
+    unproven: I32  # edges
+    proof: I32  # the best edge, once that is certain; or NONE
+    visits: I32
+    parent: I32
+    player: I32
+
+
+@struct
+class Tree:
+    exploration: float
+    prior: float
+    rave: float
+    has_playouts: bool
+    is_heavy: bool
+    given_moves: int  # how many in the pad a new root is limited to, or 0
+    first_edge: int  # the one that iterations must start with, or NONE
+    node_count: int
+    edge_count: int
+    ending_count: int
+    is_full: bool  # a node was wanted, and there was no room
+    depth: int  # of the latest iteration
+    path_nodes: Array[int] = array(LONGEST_PATH)
+    path_edges: Array[int] = array(LONGEST_PATH)
+    endings: Array[float] = array(MOST_ENDINGS)
+    nodes: Array[TreeNode]
+    edges: Array[Edge]

@@ -1,0 +1,1 @@
+"""What `plywise games learn` can learn, and the files that keep it."""

@@ -1,0 +1,1 @@
+"""The Universal Game Interface: UCI, made independent of the game."""

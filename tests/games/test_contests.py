@@ -1,0 +1,205 @@
+"""`plywise games match` and `plywise ugi`: agents, other programs, forfeits and the record."""
+
+import json
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plywise.engine.errors import FileError
+from plywise.engine.files.outputs import locked
+from plywise.protocols.contest import record
+from plywise.protocols.contest.plan import Plan
+from plywise.protocols.contest.results import Results
+
+from support import PLYWISE, run_plywise
+from support.games import games, run_games
+
+TREE = "tree,branching=3,depth=4"
+UNRULY = """
+import pathlib, time
+
+class Unruly:
+    def __init__(self, game, rng):
+        self.game = game
+
+    def choose(self, state):
+        print("bestmove chatter")
+        deeds = pathlib.Path("deeds")
+        deed, *rest = deeds.read_text().split() or ["0"]
+        deeds.write_text(" ".join(rest))
+        return eval(deed)
+"""
+# It shares no code with Plywise.
+FIRST_MOVER = """
+import sys
+for line in sys.stdin:
+    print({"ugi": "ugiok", "isready": "readyok", "go": "info depth 1\\nbestmove 0"}.get(line.split()[0], ""), flush=True)
+    open("heard", "a").write(line)
+    if line == "quit\\n": break
+"""  # noqa: E501
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def recorded(path="record"):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()[1:]]
+
+
+def test_an_agent_forfeits_just_the_games_in_which_it_fails():
+    Path("mine.py").write_text(UNRULY)
+    Path("deeds").write_text("7 1/0")
+    output = games(f"match {TREE} mine.py:Unruly random --games 3 --record record --concurrency 1")
+    illegal, crash, sound = (game["forfeit"] for game in recorded())
+    assert (illegal["fault"], crash["fault"], sound) == ("illegal move", "crash", None)
+    assert "illegal(7)" in illegal["deed"] and recorded()[0]["utilities"] == [-1, 1]
+    assert 'mine.py", line' in crash["traceback"] and "ZeroDivisionError" in crash["traceback"]
+    assert crash["position"] == f"root > {recorded()[1]['moves'][0]}"
+    assert "ZeroDivisionError" in output and "1 by illegal move, 1 by crash" in output
+
+
+def test_an_agent_that_overruns_is_stopped():
+    Path("mine.py").write_text(UNRULY)
+    Path("deeds").write_text("time.sleep(1e6)")
+    games(f"match {TREE} mine.py:Unruly --games 1 --st 0.01 --margin 0.1 --record record")
+    assert recorded()[0]["forfeit"]["fault"] == "time loss"
+
+
+def test_another_program_plays_over_ugi():
+    Path("first.py").write_text(FIRST_MOVER)
+    entrant = shlex.quote(f'ugi:"{sys.executable}" first.py')
+    games(f"match {TREE} random {entrant} --games 1 --st 0.25 --margin 60 --record record")
+    moves = recorded()[0]["moves"]
+    assert moves[1::2] == ["0", "0"]
+    asked = [f"position startpos moves {' '.join(moves[:n])}\ngo movetime 250\n" for n in (1, 3)]
+    assert Path("heard").read_text() == f"ugi\nuginewgame\nisready\n{''.join(asked)}quit\n"
+
+
+def test_our_side_of_ugi():
+    script = """ugi
+        isready
+        position startpos moves 4 4 5 5
+        query p1turn
+        go depth 3
+        position startpos moves 4 4 5 5 3 2 6
+        query gameover
+        query result
+        go movetime 10
+        position startpos moves 9
+        go nodes nonsense
+        dance
+        position startpos moves 1
+        query p1turn
+        query result
+        go infinite
+        stop
+        go p1time 1 p2time 60 p1inc 0 p2inc 0
+    """
+    lines = run_plywise("ugi", "connect4", stdin=script).stdout.splitlines()
+    said = [re.sub("^(id|option|info) .*", r"\1", line) for line in lines]
+    assert re.fullmatch(
+        "id,id,option,ugiok,readyok,response true,bestmove [36],response true,response p1win,"
+        r"info,bestmove \(none\),info,info,bestmove \(none\),info,response false,response none,"
+        "bestmove [1-7],bestmove [1-7]",
+        ",".join(said),
+    )
+
+
+def test_all_play_all_from_both_sides_and_get_a_rating_list():
+    entrants = "random minimax,depth=1 random minimax,depth=3"
+    output = run_games(f"match {TREE} {entrants} --games 10 --record record --seed 1").stdout
+    seatings = [tuple(game["seats"]) for game in recorded()]
+    assert {seatings.count((a, b)) for a in range(4) for b in range(4) if a != b} == {5}
+    assert "Rating" in output and "random (1)" in output and "60 games" in output
+    ratings = [float(each) for each in re.findall(r"% +([-+]?[\d.]+) ± [\d.]+$", output, re.M)]
+    assert len(ratings) == 4 and ratings == sorted(ratings, reverse=True)
+
+
+def test_workers_play_the_same_games(monkeypatch):
+    command = f"match {TREE} mcts,iterations=5 random --games 6 --seed 1 --record"
+    games(f"{command} alone --concurrency 1")
+    monkeypatch.setattr("plywise.cli.games.match.SECONDS_ALONE", 0)
+    games(f"{command} shared --concurrency 2")
+    assert sorted(recorded("shared"), key=lambda game: game["number"]) == recorded("alone")
+
+
+def test_a_resumed_match_is_the_match_that_would_have_been():
+    command = f"match {TREE} random random --record"
+    whole = run_games(f"{command} whole --games 8 --seed 3").stdout
+    header, *lines = Path("whole").read_text().splitlines(keepends=True)
+    Path("record").write_text("".join([header, lines[2], lines[0], lines[0], lines[1][:20]]))
+    assert run_games(f"{command} record --games 8 --resume").stdout == whole
+    assert {game["number"] for game in recorded()} == set(range(8))
+    games(f"match {TREE} random minimax,depth=2 --games 2 --seed 9")
+    assert "4 games, seed 9" in games(f"match {TREE} random minimax,depth=2 --games 4 --resume")
+
+
+def test_a_record_is_guarded():
+    command = f"match {TREE} random --games 1 --record record"
+    games(f"{command} --seed 1")
+    before = Path("record").read_bytes()
+    assert "--resume" in games(command, status=1)
+    assert "had seed 1" in games(f"{command} --resume --seed 2", status=1)
+    assert "had random_plies 0" in games(f"{command} --resume --random-plies 1", status=1)
+    with locked(Path("record")):
+        assert "another" in games(f"{command} --resume", status=1)
+    assert Path("record").read_bytes() == before
+    Path("record").write_text("my notes")
+    assert "not the record" in games(f"{command} --resume", status=1)
+    assert Path("record").read_text() == "my notes"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no SIGTERM to handle")
+def test_a_terminated_match_shows_and_keeps_its_games():
+    words = ["games", "match", TREE, "random", "--games", "1000000", "--record", "record"]
+    child = subprocess.Popen(
+        [*PLYWISE, *words, "--concurrency", "1"], stdout=subprocess.PIPE, text=True
+    )
+    while child.poll() is None and not (Path("record").exists() and len(recorded()) > 2):
+        time.sleep(0.05)
+    child.send_signal(signal.SIGTERM)
+    shown = int(re.search(r"(\d+) games", child.communicate()[0])[1])
+    assert shown <= len(recorded()) <= shown + 1
+
+
+JSON = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-2, 3)
+    | st.integers()
+    | st.floats()
+    | st.text(max_size=2),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("seat"), inner),
+    max_leaves=4,
+)
+
+
+def test_a_record_with_wrong_contents_is_refused_or_harmless():
+    games(f"match {TREE} random random --games 1 --record record --seed 1")
+    sound, plan = Path("record").read_text().splitlines(), Plan(TREE, ("random", "random"), 1)
+
+    @settings(max_examples=80)
+    @given(st.data())
+    def attempt(data):
+        lines = list(map(json.loads, sound))
+        line = data.draw(st.sampled_from(lines))
+        line[data.draw(st.sampled_from(list(line)))] = data.draw(JSON)
+        Path("record").write_text("".join(json.dumps(each) + "\n" for each in lines))
+        try:
+            _, bouts = record.resume(Path("record"), plan, 2)
+        except FileError as error:
+            assert "record" in str(error)
+        else:
+            assert Results(plan.entrants, bouts.values()).played == 1
+
+    attempt()

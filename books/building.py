@@ -86,6 +86,8 @@ class MoveCounts:
 
     def save(self) -> None:
         if len(self._steps) > 1:
+            if not self._runs:
+                self.discard()  # another build's state must not outlive its counts
             rows = np.concatenate([rows for rows, _ in self._steps])
             runs = sorted_runs.write_run(self._counts, self._runs, rows)
             reached = dataclasses.asdict(self.reached)

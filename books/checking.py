@@ -17,7 +17,7 @@ from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.errors import FileError
 from plywise.engine.files.container import WRONG_CONTENTS, Format
 from plywise.engine.files.folders import data_folder
-from plywise.engine.search.limits import Limits
+from plywise.engine.limits import Limits
 
 OPINIONS = Format("book check", 1)
 NO_MOVE = 0

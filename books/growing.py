@@ -16,7 +16,7 @@ import chess
 
 from plywise.books.polyglot import Weights, key_of, moves_in, packed
 from plywise.engine.engine import Engine
-from plywise.engine.search.limits import Limits
+from plywise.engine.limits import Limits
 
 BEST_WEIGHT = 1000
 MAIN_LINE_FAVOUR = 2  # for each main line that plays a move

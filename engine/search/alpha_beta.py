@@ -4,12 +4,12 @@ from plywise.engine.board.moves import NO_MOVE, Move
 from plywise.engine.board.position import is_quiet
 from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
-from plywise.engine.search.appraisal import appraise, is_improving, learn_correction
 from plywise.engine.search.endgames import syzygy_score, table_score
 from plywise.engine.search.evaluator import MAX_PLY, evaluate
-from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import EXACT, LOWER, NO_BOUND, UPPER, proves_cutoff
-from plywise.engine.search.history import (
+from plywise.engine.search.heuristics.appraisal import appraise, is_improving, learn_correction
+from plywise.engine.search.heuristics.exchange import gains_at_least
+from plywise.engine.search.heuristics.history import (
     noisy_history,
     note_tried,
     quiet_history,
@@ -17,11 +17,24 @@ from plywise.engine.search.history import (
     reward_cutoff,
     reward_refutation,
 )
-from plywise.engine.search.ordering import (
+from plywise.engine.search.heuristics.ordering import (
     begin_picking,
     next_move,
     next_noisy_move,
 )
+from plywise.engine.search.heuristics.selectivity import (
+    depth_in_hindsight,
+    is_far_ahead,
+    is_far_behind,
+    is_prunable,
+    late_move_reduction,
+    may_be_singular,
+    may_pass,
+    may_probcut,
+    might_be_zugzwang,
+    null_move_reduction,
+)
+from plywise.engine.search.heuristics.threats import find_threats
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import announce, is_allowed_at_root, note_root_move
 from plywise.engine.search.scores import (
@@ -36,20 +49,7 @@ from plywise.engine.search.scores import (
     mated_in,
     tempered,
 )
-from plywise.engine.search.selectivity import (
-    depth_in_hindsight,
-    is_far_ahead,
-    is_far_behind,
-    is_prunable,
-    late_move_reduction,
-    may_be_singular,
-    may_pass,
-    may_probcut,
-    might_be_zugzwang,
-    null_move_reduction,
-)
 from plywise.engine.search.state import MAX_DEPTH, Worker, draw_score, is_stopped, position_at
-from plywise.engine.search.threats import find_threats
 from plywise.engine.search.tree import (
     can_repeat,
     descend,

@@ -4,15 +4,15 @@ from plywise.engine.board.moves import NO_MOVE, Move, is_promotion, target_of
 from plywise.engine.board.position import is_quiet
 from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
-from plywise.engine.search.appraisal import appraise
 from plywise.engine.search.endgames import table_score
 from plywise.engine.search.evaluator import MAX_PLY
-from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, UPPER, proves_cutoff
-from plywise.engine.search.ordering import begin_picking, next_move, next_noisy_move
+from plywise.engine.search.heuristics.appraisal import appraise
+from plywise.engine.search.heuristics.exchange import gains_at_least
+from plywise.engine.search.heuristics.ordering import begin_picking, next_move, next_noisy_move
+from plywise.engine.search.heuristics.threats import find_threats
 from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, is_mate, mated_in, tempered
 from plywise.engine.search.state import Worker, draw_score, is_stopped, move_before, position_at
-from plywise.engine.search.threats import find_threats
 from plywise.engine.search.tree import descend, is_draw, join_variation, look_up, store
 
 

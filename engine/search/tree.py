@@ -9,10 +9,10 @@ from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material
 from plywise.engine.board.squares import has_several
 from plywise.engine.jit import inline, kernel, lowest_bit
 from plywise.engine.search import tunables
-from plywise.engine.search.appraisal import prefetch_corrections
 from plywise.engine.search.evaluator import catch_up, step_by_passing, step_forward
 from plywise.engine.search.hash_table import NO_BOUND, prefetch_entry, recall, remember
-from plywise.engine.search.history import context_of
+from plywise.engine.search.heuristics.appraisal import prefetch_corrections
+from plywise.engine.search.heuristics.history import context_of
 from plywise.engine.search.scores import MATE, is_mate
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import chess
 
 from plywise.engine.analysis.analyst import CHECKMATED, DRAWN
+from plywise.engine.limits import Limits
 from plywise.engine.results import Line, Result
-from plywise.engine.search.limits import Limits
 from plywise.protocols.players.clock import MoveLimits
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.faults import EngineError

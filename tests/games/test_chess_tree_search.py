@@ -10,7 +10,7 @@ import pytest
 from plywise.engine.engine import Engine
 from plywise.engine.errors import PlywiseError
 from plywise.engine.games.catalogue import load_game
-from plywise.engine.search.limits import Clock, Limits, SearchControl
+from plywise.engine.limits import Clock, Limits, SearchControl
 
 from support import PLYWISE
 

@@ -19,7 +19,7 @@ from plywise.engine.search import deepening
 from plywise.engine.search.aspiration import search_to_depth
 from plywise.engine.search.clock import TimeBudget, budget_for, urgency
 from plywise.engine.search.evaluator import begin_line, evaluate
-from plywise.engine.search.exchange import gains_at_least
+from plywise.engine.search.heuristics.exchange import gains_at_least
 from plywise.engine.search.scores import MATE
 from plywise.engine.search.searcher import Searcher, new_hash_table
 from plywise.engine.search.task import Task

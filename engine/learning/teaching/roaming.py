@@ -33,13 +33,13 @@ from plywise.engine.learning.walks import (
 )
 from plywise.engine.search.deepening import UNLIMITED
 from plywise.engine.search.evaluator import evaluate
-from plywise.engine.search.exchange import gains_at_least, immediate_gain
-from plywise.engine.search.history import note_tried, quiet_history, reward_cutoff
+from plywise.engine.search.heuristics.exchange import gains_at_least, immediate_gain
+from plywise.engine.search.heuristics.history import note_tried, quiet_history, reward_cutoff
+from plywise.engine.search.heuristics.threats import find_threats, tactical_merit
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import enter_root
 from plywise.engine.search.scores import INFINITE
 from plywise.engine.search.state import Worker, position_at
-from plywise.engine.search.threats import find_threats, tactical_merit
 from plywise.engine.search.tree import descend
 
 # How many quiet moves are tried for each move of the game, and when exploring.

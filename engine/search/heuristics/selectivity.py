@@ -12,11 +12,11 @@ from plywise.engine.board.position import (
 from plywise.engine.board.squares import contains
 from plywise.engine.jit import I32, grid, inline, popcount
 from plywise.engine.search import tunables
-from plywise.engine.search.exchange import gains_at_least
 from plywise.engine.search.hash_table import LOWER, NO_BOUND
+from plywise.engine.search.heuristics.exchange import gains_at_least
+from plywise.engine.search.heuristics.threats import gives_direct_check
 from plywise.engine.search.scores import is_decisive, mate_in
 from plywise.engine.search.state import Node, Worker, gain_since_last_move, move_before, position_at
-from plywise.engine.search.threats import gives_direct_check
 
 TABULATED = 64  # depths and move counts
 LOGS = [math.log(max(number, 1)) for number in range(TABULATED)]

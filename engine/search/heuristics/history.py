@@ -5,7 +5,7 @@ from plywise.engine.board.position import Position, is_quiet
 from plywise.engine.board.squares import SQUARES, contains
 from plywise.engine.jit import I16, Array, inline, kernel
 from plywise.engine.search import tunables
-from plywise.engine.search.exchange import victim_of
+from plywise.engine.search.heuristics.exchange import victim_of
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
     MAX_TRIED,

@@ -6,7 +6,7 @@ from plywise.engine.jit import I16, Array, inline, kernel, prefetch
 from plywise.engine.search import tunables
 from plywise.engine.search.evaluator import evaluate
 from plywise.engine.search.hash_table import proves_cutoff
-from plywise.engine.search.history import nudge
+from plywise.engine.search.heuristics.history import nudge
 from plywise.engine.search.scores import NO_SCORE, is_decisive
 from plywise.engine.search.state import CORRECTION_SLOTS, Worker, context_before, position_at
 

@@ -8,10 +8,10 @@ from plywise.engine.board.position import (
 )
 from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
-from plywise.engine.search.exchange import gains_at_least, immediate_gain
-from plywise.engine.search.history import noisy_history, quiet_history
+from plywise.engine.search.heuristics.exchange import gains_at_least, immediate_gain
+from plywise.engine.search.heuristics.history import noisy_history, quiet_history
+from plywise.engine.search.heuristics.threats import tactical_merit
 from plywise.engine.search.state import Picker, Worker, position_at
-from plywise.engine.search.threats import tactical_merit
 
 HASH_MOVE, RANK_NOISY, WINNING_NOISY, KILLER, RANK_QUIET, QUIET_MOVES, LOSING_NOISY = range(7)
 # A move is ranked as one number, its merit times this plus the move itself.

@@ -1,3 +1,0 @@
-from plywise.engine.limits import Clock, Limits, SearchControl
-
-__all__ = ["Clock", "Limits", "SearchControl"]

@@ -26,7 +26,7 @@ class Level:
 
 @entry
 def count_paths(levels: Array[Level], depth: int) -> int:
-    """The paths from `levels[depth]`."""
+    """The number of paths of `depth` moves from `levels[depth]`. Lower levels are overwritten."""
     position, moves = levels[depth].position, levels[depth].moves
     generate_legal_moves(position, moves)
     if depth == 1:

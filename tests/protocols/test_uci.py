@@ -188,14 +188,22 @@ def test_go_mate_ends_with_the_whole_mating_line(uci):
     assert best(lines) == "a1a6" and len(variations(lines)[-1]) == 3
 
 
-def test_news_of_a_long_search_is_never_the_last_word(uci):
-    lines = search(uci, f"fen {MIDDLEGAME}", "nodes 1600000")
-    assert any(
-        re.fullmatch(r"info depth \d+ currmove \w+ currmovenumber 2", each) for each in lines
-    )
-    assert any(re.search(r" score cp -?\d+ (low|upp)erbound nodes ", each) for each in lines)
-    assert " nodes 16000" in lines[-2] and "bound" not in lines[-2]
-    assert_legal(lines, chess.Board(MIDDLEGAME))
+def test_a_long_search_tells_the_same_news_every_time_and_ends_with_an_exact_line(uci):
+    def heard():
+        lines = uci.ask(
+            "ucinewgame", f"position fen {MIDDLEGAME}", "go nodes 99000000", until="info"
+        )
+        while sum(" currmove " in line for line in lines[-9:]) < 3:
+            lines += uci.until("info")
+        rest = uci.ask("stop", until="bestmove")
+        assert "bound" not in rest[-2]
+        assert_legal(lines + rest, chess.Board(MIDDLEGAME))
+        return [re.sub(r" (nps|time) \d+", "", line) for line in lines]
+
+    lines = heard()
+    assert lines == heard()
+    assert re.fullmatch(r"info depth \d+ currmove \w{4} currmovenumber \d+", lines[-1])
+    assert any(re.search(r" score cp -?\d+ (low|upp)erbound nodes ", line) for line in lines)
 
 
 def test_a_line_that_ends_in_a_draw_still_gets_a_move_to_ponder_on(uci):

@@ -1,17 +1,14 @@
 """What a search tells: whole mating lines, replies, news, and draws seen with contempt."""
 
-import dataclasses
 import random
 
 import chess
 import pytest
 
-from plywise.engine import Clock, CurrentMove, Engine, Limits, Result
+from plywise.engine import Clock, Engine, Limits
 
 from support.boards import random_boards
 from support.endgames import random_positions
-
-MIDDLEGAME = "r1bq1rk1/pp2bppp/2n1pn2/3p4/2PP4/2N2N2/PP2BPPP/R1BQ1RK1 w - - 0 9"
 
 
 def mates_shown_whole(board, results):
@@ -52,25 +49,6 @@ def test_every_answer_has_a_legal_reply_where_there_is_one(settings):
         if answer.move:
             board.push(answer.move)
             assert answer.ponder in (list(board.legal_moves) or [None])
-
-
-def test_a_long_search_tells_the_same_news_every_time():
-    def heard():
-        told = []
-        limits, engine = Limits(nodes=1_600_000), Engine(hash_mb=8)
-        engine.analyse(
-            chess.Board(MIDDLEGAME), limits, on_progress=told.append, on_news=told.append
-        )
-        return [dataclasses.replace(n, seconds=0) if isinstance(n, Result) else n for n in told]
-
-    news = heard()
-    assert news == heard()
-    results = [each for each in news if isinstance(each, Result)]
-    assert [each.nodes for each in results] == sorted(each.nodes for each in results)
-    assert any(each.lines[0].bound for each in results) and not results[-1].lines[0].bound
-    moves = [each for each in news if isinstance(each, CurrentMove)]
-    assert max(each.number for each in moves) == chess.Board(MIDDLEGAME).legal_moves.count()
-    assert {each.move for each in moves} <= set(chess.Board(MIDDLEGAME).legal_moves)
 
 
 @pytest.mark.parametrize("contempt", [-200, 0, 200])

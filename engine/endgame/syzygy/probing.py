@@ -54,7 +54,7 @@ class Frame:
 class Prober:
     """One thread's way into the tables."""
 
-    materials: Array[int]  # of each ending, the lesser of its two colourings; in rising order
+    materials: Array[int]  # of each ending, the lesser of its two colorings; in rising order
     tables: Array[Table]  # for each ending, its WDL file and then its DTZ file
     has_asked_for: Array[bool]
     opener: Hook = reference()  # opens the table that is `wanted`

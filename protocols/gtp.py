@@ -114,10 +114,10 @@ class GtpEngine:
         self.session.play(_player(color), self._point(vertex, "illegal move"))
 
     def do_genmove(self, color: str) -> str:
-        player, start = _player(color), time.monotonic()
+        player, start = _player(color), time.perf_counter()
         move = self.session.choose(player, self.clocks.get(player))
         if player in self.clocks:
-            self.clocks[player].spend(time.monotonic() - start)
+            self.clocks[player].spend(time.perf_counter() - start)
         if move is not None:
             self.session.play(player, move)
         return self._move_text(move)

@@ -54,7 +54,7 @@ class Game:
             clock.charge(0)
         self._push(move, clock.remaining if clock else None)
         self._take_stock()
-        self._turn_began = None if self.ending else time.monotonic()
+        self._turn_began = None if self.ending else time.perf_counter()
 
     def take_back(self, plies: int) -> None:
         for _ in range(plies):
@@ -65,7 +65,7 @@ class Game:
 
     def end(self, ending: Ending) -> None:
         self.ending: Ending | None = ending
-        self._ended = time.monotonic()
+        self._ended = time.perf_counter()
 
     def clock(self, colour: chess.Color) -> ChessClock | None:
         """A side's clock as it stands now."""
@@ -77,7 +77,7 @@ class Game:
         clock = ChessClock(self.control, len(known))
         clock.remaining = known[0] if known else self.control.seconds
         if to_move and self._turn_began is not None:
-            now = self._ended if self.ending else time.monotonic()
+            now = self._ended if self.ending else time.perf_counter()
             clock.remaining = max(clock.remaining - (now - self._turn_began), 0)
         return clock
 

@@ -177,7 +177,7 @@ def test_a_program_that_dies_loses_no_game(tmp_path):
 
 def test_clocks(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(game_module, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(game_module, "time", SimpleNamespace(perf_counter=lambda: now[0]))
     game = Game(chess.Board(), read_time_control("2/1+2"))
     for seconds, move in ((500, "e4"), (10, "e5"), (20, "Nf3")):
         now[0] += seconds

@@ -43,7 +43,7 @@ def running_analyst(command: str | None, **settings: Any) -> Iterator[tuple["Ana
     import dataclasses
 
     from plywise.protocols.players.engine_spec import EngineSpec
-    from plywise.protocols.players.program import Program
+    from plywise.protocols.players.program import OtherProgram
 
     spec, names = EngineSpec.parse(command), {"threads": "Threads", "hash_mb": "Hash"}
     if settings.keys() - names.keys():
@@ -53,6 +53,6 @@ def running_analyst(command: str | None, **settings: Any) -> Iterator[tuple["Ana
         )
     spec.refuse("tc", "ponder", place="in analysis")
     options = {names[name]: str(value) for name, value in settings.items()}
-    analyst = Program(dataclasses.replace(spec, options={**options, **spec.options}))
+    analyst = OtherProgram(dataclasses.replace(spec, options={**options, **spec.options}))
     with contextlib.closing(analyst):
         yield analyst, analyst.name

@@ -2,7 +2,9 @@
 
 import contextlib
 import dataclasses
+import hashlib
 import logging
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,8 +15,10 @@ from plywise.cli.support.printing import warn
 from plywise.cli.support.progress import BYTES, showing_progress
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files import kinds
-from plywise.engine.files.atomic import writing
+from plywise.engine.files.atomic import write_atomically, writing
+from plywise.engine.files.folders import data_folder
 from plywise.engine.files.outputs import check_output
+from plywise.engine.files.text import STANDARD_INPUT
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
 from plywise.protocols.arena.hosting.cores import CAN_PIN
 from plywise.protocols.arena.journal import Journal
@@ -27,6 +31,8 @@ from plywise.protocols.players.process import LOG
 
 if TYPE_CHECKING:
     from plywise.cli.support.cluster.executor import Cluster
+
+FOR_ONE_RUN = ("--resume", "--mix-builds", "--json", "--watch")
 
 
 def with_shared_options(engine: EngineSpec, given: SimpleNamespace) -> EngineSpec:
@@ -44,7 +50,9 @@ def shared_settings(given: SimpleNamespace) -> dict[str, Any]:
         "margin": given.margin,
         "ponder": given.ponder,
         "chess960": given.chess960,
-        "openings": Openings(given.openings, given.plies, shuffled=given.order == "random"),
+        "openings": Openings(
+            _on_disk(given.openings), given.plies, shuffled=given.order == "random"
+        ),
         "adjudication": Adjudication(
             given.resign and ResignRule(*given.resign),
             given.draw and DrawRule(*given.draw),
@@ -54,6 +62,16 @@ def shared_settings(given: SimpleNamespace) -> dict[str, Any]:
         "timeout": given.timeout,
         **({} if given.seed is None else {"seed": given.seed}),
     }
+
+
+def _on_disk(openings: Path | None) -> Path | None:
+    """Standard input is copied to a file, since openings are read more than once."""
+    if openings != STANDARD_INPUT:
+        return openings
+    content = sys.stdin.buffer.read()
+    path = data_folder() / "openings" / hashlib.sha256(content).hexdigest()[:16]
+    write_atomically(path, content)
+    return path
 
 
 def cluster_of(given: SimpleNamespace) -> contextlib.AbstractContextManager["Cluster | None"]:
@@ -71,7 +89,7 @@ def cluster_of(given: SimpleNamespace) -> contextlib.AbstractContextManager["Clu
 def journal_of(match: Match, given: SimpleNamespace, arguments: Sequence[str]) -> Journal:
     if given.resume:
         if journal := Journal.latest(match, given.pgn, given.seed):
-            journal.extend(match, arguments)
+            journal.extend(match, [word for word in arguments if word not in FOR_ONE_RUN])
             return journal
         if given.pgn and given.pgn.is_file() and given.pgn.stat().st_size:
             raise PlywiseError(
@@ -89,7 +107,9 @@ def ready_arena(
     with journal, contextlib.ExitStack() as stack:
         size = path.stat().st_size if path else None
         with showing_progress("Reading the openings", size, BYTES) as progress:
-            openings = match.openings.series(match.seed, match.chess960, progress.update)
+            openings = match.openings.series(
+                match.seed, match.chess960, progress.update, progress.say
+            )
         if given.log:
             _log_to(given.log, given.pgn, [path, vars(given).get("config")])
         arena = Arena(

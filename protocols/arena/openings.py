@@ -25,6 +25,8 @@ CHESS960_POSITIONS = 960
 NO_RISK = (False, 0, False)
 
 Moves = tuple[str, ...]
+OnRemark = Callable[[str], object]
+"""Is told of what was dropped or mended in reading a file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,11 @@ class Openings:
     shuffled: bool = True
 
     def series(
-        self, seed: int, chess960: bool, on_progress: OnProgress | None = None
+        self,
+        seed: int,
+        chess960: bool,
+        on_progress: OnProgress | None = None,
+        on_remark: OnRemark | None = None,
     ) -> Iterator[Opening]:
         """A file is read and checked at once, so that a bad one stops a match before it starts."""
         chance = random.Random(seed)
@@ -59,14 +65,18 @@ class Openings:
         if self.path.suffix.lower() in (".bin", ".book"):
             lines = _book_lines(Book(self.path), self.plies or BOOK_PLIES, chance)
             return itertools.chain([next(lines)], lines)
-        openings = list(_listed(self.path, self.plies, chess960, on_progress))
+        openings = list(_listed(self.path, self.plies, chess960, on_progress, on_remark))
         if self.shuffled:
             chance.shuffle(openings)
         return itertools.cycle(openings)
 
 
 def _listed(
-    path: Path, plies: int | None, chess960: bool, on_progress: OnProgress | None
+    path: Path,
+    plies: int | None,
+    chess960: bool,
+    on_progress: OnProgress | None,
+    on_remark: OnRemark | None,
 ) -> Iterator[Opening]:
     file = TextFile(path)
     records = (
@@ -77,6 +87,9 @@ def _listed(
     for record in records:
         if isinstance(record, Unreadable):
             raise FileError(str(record))
+        for remark in record.remarks:
+            if on_remark:
+                on_remark(str(remark))
         if isinstance(record, EpdPosition):
             board, number = record.board, None
         else:

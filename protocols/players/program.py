@@ -16,7 +16,7 @@ from plywise.protocols.players.player import Turn
 from plywise.protocols.players.reports import UNSCORED
 
 
-class Program:
+class OtherProgram:
     """Started again if it has failed, or if the game changes to or from Chess960."""
 
     def __init__(self, spec: EngineSpec, chess960: bool = False) -> None:

@@ -11,7 +11,7 @@ from plywise.engine import Clock, Engine, Limits, Result, SearchControl
 from plywise.engine.settings import FULL_STRENGTH, Settings
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.player import Turn
-from plywise.protocols.players.program import Program
+from plywise.protocols.players.program import OtherProgram
 from plywise.protocols.terminal.saved_games import Terms
 
 
@@ -79,7 +79,7 @@ def opponent_for(
         spec = EngineSpec.parse(terms.engine)
         for setting in spec.given("tc", "ponder", "restart"):
             warn(f"{setting} is for matches, and has no effect here.")
-        return Program(spec, chess960)
+        return OtherProgram(spec, chess960)
     settings = dataclasses.replace(
         settings, level=terms.level, limit_strength=bool(terms.elo), elo=terms.elo or settings.elo
     )

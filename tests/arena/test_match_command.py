@@ -179,6 +179,15 @@ def test_a_changed_program_is_not_merged_with_its_former_self(tmp_path, short, n
     assert f"the program of {name} has changed" in result.stderr
     match("--resume", "--games", 4, "--mix-builds")
     assert games_in(tmp_path / "games.pgn") == 4
+    script.write_text(MOCK.read_text())
+    assert "has changed" in match("--resume").stderr
+
+
+def test_openings_from_standard_input_say_what_was_dropped():
+    arguments = ["match", mock(), mock(), "--openings", "-", "--games", "1", "--depth", "1"]
+    result = CliRunner().invoke(main, arguments, input='[Result "0-1"]\n1. Nf3 Nf6 1-0')
+    assert "the tag stands" in result.stderr
+    assert "Draw by threefold repetition" in result.stderr
 
 
 def test_namesakes_are_told_apart_and_their_names_stay_text(short):

@@ -74,11 +74,11 @@ class Journal:
         return None
 
     def extend(self, match: Match, arguments: Sequence[str]) -> None:
-        """If `match` has other engines or games, it is what a later resume completes."""
+        """If `match` has more engines or games, it is what a later resume completes."""
         now = dataclasses.replace(
             self.header, fingerprint=fingerprints(match)[0], games=match.total_games
         )
-        if now != self.header:
+        if now.fingerprint != self.header.fingerprint or now.games > self.header.games:
             self.header = dataclasses.replace(now, folder=str(Path.cwd()), arguments=[*arguments])
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """`plywise train selfplay`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -59,8 +60,9 @@ def selfplay(
             progress.update(len(loop.rounds), f"{stage}: {done:,} of {total:,}")
 
         def match(candidate: Path, champion: Path, seed: int) -> tuple[float, str]:
+            cores = (os.cpu_count() or 1) if scheduler else slots  # the match is played here
             estimate = play_trial(
-                candidate, champion, games, nodes, seed, slots, lambda n: report("match", n, games)
+                candidate, champion, games, nodes, seed, cores, lambda n: report("match", n, games)
             )
             return estimate.score or 0.0, estimate.elo_text
 

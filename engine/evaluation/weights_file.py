@@ -22,7 +22,7 @@ from plywise.engine.evaluation.network import (
     check_shape,
 )
 from plywise.engine.evaluation.scale import Calibration
-from plywise.engine.files.container import Contents, Format, read_any
+from plywise.engine.files.container import WRONG_CONTENTS, Contents, Format, read_any
 
 NETWORK = Format("network", 2)
 # Version 2 adds king buckets. A network without them is still written as any release reads it.
@@ -69,7 +69,7 @@ def read_model(path: Path) -> Model:
         return dataclasses.replace(model, calibration=calibration, provenance=provenance)
     except KeyError as error:
         raise FileError(f"{path} cannot be used: it lacks {error}") from error
-    except (TypeError, ValueError, ShapeError) as error:
+    except (*WRONG_CONTENTS, ShapeError) as error:
         raise FileError(f"{path} cannot be used: {error}") from error
 
 

@@ -16,7 +16,7 @@ from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import Model, write_model
 from plywise.engine.files.atomic import write_atomically
-from plywise.engine.files.container import Format
+from plywise.engine.files.container import WRONG_CONTENTS, Format
 from plywise.engine.files.saving import saving_regularly
 from plywise.engine.jit import aligned_copy, new, view
 from plywise.engine.learning.adam import Adam
@@ -182,7 +182,7 @@ class Fit:
                 values[self._order] = np.asarray_chkfinite(saved.arrays[name]).reshape(values.shape)
             if self.step == self.steps and not self.curve:
                 raise ValueError("it has no losses")
-        except (KeyError, TypeError, ValueError, OverflowError) as error:
+        except WRONG_CONTENTS as error:
             raise FileError(f"{self.checkpoint} is damaged: delete it to start again") from error
         self.learner.settle()
 

@@ -1,6 +1,7 @@
 """Filling a folder with shards, on any `Executor`."""
 
 import dataclasses
+import functools
 import itertools
 import json
 from collections.abc import Callable
@@ -11,9 +12,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from plywise.engine.errors import FileError, PlywiseError
-from plywise.engine.learning.labellers import Labeller, Recipe
+from plywise.engine.evaluation.weights_file import shipped_model
+from plywise.engine.learning.labellers import Labeller, Recipe, digest_of_model
 from plywise.engine.learning.recording import new_recorder
 from plywise.engine.learning.shards import origin_of, shard_path, write_shard
+
+# The built-in networks of earlier releases. What they began, the present one may go on with.
+EARLIER_NETWORKS = ("1dc9bac930688d9a12605ccd3419c61cbd2d3494d2e1ce75e4f1a4d67f2cd638",)
 
 
 def make_shard(recipe: Recipe, labeller: Labeller, index: int) -> NDArray[Any]:
@@ -54,11 +59,18 @@ def generate(
             done += 1
 
 
+@functools.cache
+def _built_in_networks() -> tuple[str, ...]:
+    return *EARLIER_NETWORKS, digest_of_model(shipped_model("network"))
+
+
 def _is_done(path: Path, origin: dict[str, Any], unsaid: dict[str, Any]) -> bool:
     try:
         stored = unsaid | origin_of(path)
     except FileError:
         return False
+    if all(each.get("weights") in _built_in_networks() for each in (stored, origin)):
+        stored["weights"] = origin["weights"]
     if changed := sorted(name for name in origin | stored if origin.get(name) != stored.get(name)):
         raise PlywiseError(
             f"{path} was made with other settings ({', '.join(changed)}): "

@@ -67,7 +67,7 @@ class SelfPlay:
     model: Model
 
     def describe(self) -> dict[str, Any]:
-        return {"weights": _digest_of_model(self.model)}
+        return {"weights": digest_of_model(self.model)}
 
     def label(self, recorder: Recorder, recipe: Recipe) -> NDArray[Any]:
         samples = make_room(recorder, recipe.shard_size)
@@ -93,7 +93,7 @@ class NetworkTaught:
         name = f"Stockfish 17.1 network nn-{self.digest[:DIGITS_IN_A_NAME]}"
         return {
             "teacher": name,
-            "weights": _digest_of_model(self.model),
+            "weights": digest_of_model(self.model),
             "side_plies": self.side_plies,
         }
 
@@ -105,6 +105,6 @@ class NetworkTaught:
 Labeller = Taught | SelfPlay | NetworkTaught
 
 
-def _digest_of_model(model: Model) -> str:
+def digest_of_model(model: Model) -> str:
     arrays = [value for value in vars(model).values() if isinstance(value, np.ndarray)]
     return hashlib.sha256(b"".join(map(bytes, arrays))).hexdigest()

@@ -11,6 +11,7 @@ from pathlib import Path
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.evaluation.weights_file import Model, read_model, write_model
 from plywise.engine.files.atomic import write_atomically
+from plywise.engine.files.container import WRONG_CONTENTS
 from plywise.engine.learning.dataset import Dataset
 from plywise.engine.learning.fitting import Fit, Plan, learner_for
 from plywise.engine.learning.generation import generate
@@ -113,8 +114,11 @@ class Reinforcement:
             if state["version"] > FORMAT_VERSION:
                 raise FileError(f"{self._log} was written by a later release")
             regimen = Regimen(**state["regimen"])
-            self.rounds = [Round(**each) for each in state["rounds"]]
-        except (OSError, ValueError, KeyError, TypeError) as error:
+            self.rounds = [
+                Round(int(each["number"]), float(each["score"]), str(each["elo"]))
+                for each in state["rounds"]
+            ]
+        except (OSError, *WRONG_CONTENTS) as error:
             raise FileError(f"{self._log} cannot be read: {error}") from error
         if regimen != self.regimen:
             flags = " ".join(

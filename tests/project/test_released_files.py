@@ -67,6 +67,13 @@ def test_a_folder_of_shards_gains_only_those_that_it_lacks():
     assert before.items() < stamps("shards").items() and len(stamps("shards")) == 3
 
 
+def test_shards_of_the_built_in_network_are_added_to_by_its_successor():
+    before, command = stamps("own"), "train generate own --shard-size 50 --nodes 100 --workers 1"
+    assert "weights" in run(f"{command} --positions 100 --weights linear", status=1)
+    run(f"{command} --positions 100")
+    assert before.items() < stamps("own").items() and len(stamps("own")) == 2
+
+
 def test_a_folder_of_taught_shards_gains_only_those_that_it_lacks():
     teacher = installed_program("stockfish")
     if b"Stockfish 15.1" not in subprocess.check_output(teacher, input=b"quit\n"):

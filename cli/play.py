@@ -1,22 +1,22 @@
 """`plywise play`"""
 
-import contextlib
 import dataclasses
-import io
 import random
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from plywise.cli.support.board_options import ascii_option, seed_option
+from plywise.cli.support.file_options import encoding_option
 from plywise.engine.settings import FULL_STRENGTH, RANGES, Settings
 from plywise.protocols.terminal import FRIENDLY_LEVEL
 
 if TYPE_CHECKING:
     import chess
+    import chess.pgn
 
-    from plywise.protocols.terminal.session import Session
+    from plywise.protocols.terminal.play.sitting import PlaySitting
 
 CONFLICTS = {
     "resume": ("color", "two_players", "tc", "fen", "pgn", "chess960"),
@@ -68,15 +68,11 @@ RANDOM = -1
 @click.option("--engine", metavar="COMMAND", help="Face another UCI or XBoard program.")
 @click.option("--resume", is_flag=True, help="Continue the latest unfinished game.")
 @click.option("--bar", is_flag=True, help="Show the evaluation bar.")
-@click.option("--ascii", is_flag=True, help="Draw the pieces as letters.")
+@ascii_option
+@encoding_option
 @click.option("--book", metavar="FILE", help="A Polyglot book instead of the default one.")
 @click.option("--no-book", is_flag=True, help="Plywise finds its own opening moves.")
-@click.option(
-    "--seed",
-    type=click.IntRange(1, RANGES["level_seed"][1]),
-    metavar="N",
-    help="Make the random choices repeatable.",
-)
+@seed_option
 def command(**flags: Any) -> None:
     """Play a game of chess in the terminal.
 
@@ -86,28 +82,28 @@ def command(**flags: Any) -> None:
     for name in given & CONFLICTS.keys():
         if rival := next((each for each in CONFLICTS[name] if each in given), None):
             raise click.UsageError(f"--{name} and --{rival} do not go together".replace("_", "-"))
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    with contextlib.closing(_session(flags)) as session:
-        _play(session, flags["ascii"])
+    from plywise.protocols.terminal.running import sit
+
+    sit(_sitting(flags), flags["ascii"])
 
 
-def _session(flags: dict[str, Any]) -> "Session":
+def _sitting(flags: dict[str, Any]) -> "PlaySitting":
     from plywise.books import Book
     from plywise.cli.support.compiling import wait_for_kernels
-    from plywise.protocols.terminal.commands import colour_named
-    from plywise.protocols.terminal.saved_games import Autosave, Terms, last_unfinished
-    from plywise.protocols.terminal.session import Session
+    from plywise.protocols.terminal.play.commands import color_named
+    from plywise.protocols.terminal.play.saved_games import Autosave, Terms, last_unfinished
+    from plywise.protocols.terminal.play.sitting import PlaySitting
 
     problems: list[str] = []
     if flags["resume"]:
         game, terms, autosave = last_unfinished(problems.append)
     else:
-        board = _board(flags)
-        human = colour_named(flags["color"], flags["seed"]) if flags["color"] else board.turn
+        record = _record(flags, problems)
+        human = (
+            color_named(flags["color"], flags["seed"]) if flags["color"] else record.end().turn()
+        )
         terms = Terms(human=None if flags["two_players"] else human, tc=flags["tc"])
-        game, autosave = terms.game_from(board), Autosave()
+        game, autosave = terms.game_from(record), Autosave()
     if flags["level"] is not None or flags["elo"] or flags["engine"] is not None:
         level = terms.level if flags["level"] is None else flags["level"]
         terms = dataclasses.replace(terms, level=level, elo=flags["elo"], engine=flags["engine"])
@@ -119,24 +115,32 @@ def _session(flags: dict[str, Any]) -> "Session":
         level_seed=flags["seed"] or 0,
     )
     wait_for_kernels()
-    session = Session(game, terms, autosave, settings)
-    session.shows_bar = flags["bar"]
+    sitting = PlaySitting(game, terms, autosave, settings)
+    sitting.shows_bar = flags["bar"]
     for problem in problems:
-        session.complain(problem)
-    session.greet()
-    return session
+        sitting.complain(problem)
+    sitting.greet()
+    return sitting
+
+
+def _record(flags: dict[str, Any], problems: list[str]) -> "chess.pgn.Game":
+    import chess.pgn
+
+    from plywise.engine.files.text import TextFile
+    from plywise.protocols.terminal.loading import game_in
+
+    if flags["pgn"]:
+        return game_in(TextFile(flags["pgn"], flags["encoding"]), 1, problems.append)
+    return chess.pgn.Game.from_board(_board(flags))
 
 
 def _board(flags: dict[str, Any]) -> "chess.Board":
     import chess
 
     from plywise.engine.rules import read_fen
-    from plywise.protocols.terminal.commands import CHESS960_POSITIONS
-    from plywise.protocols.terminal.saved_games import read_board
+    from plywise.protocols.terminal.play.commands import CHESS960_POSITIONS
 
     number = flags["chess960"]
-    if flags["pgn"]:
-        return read_board(flags["pgn"])
     if flags["fen"] is not None:
         return read_fen(flags["fen"], chess960=None if number is None else True)
     if number is None:
@@ -146,22 +150,3 @@ def _board(flags: dict[str, Any]) -> "chess.Board":
     if not 0 <= number < CHESS960_POSITIONS:
         raise click.UsageError("--chess960 takes a number from 0 to 959")
     return chess.Board.from_chess960_pos(number)
-
-
-def _play(session: "Session", ascii: bool) -> None:
-    from rich.console import Console
-
-    from plywise.protocols.terminal import plain
-    from plywise.protocols.terminal.board import Look
-
-    console = Console()
-    look = Look.of(console, ascii)
-    if sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal:
-        from plywise.protocols.terminal.full_screen import FullScreen
-
-        FullScreen(session, look).run()
-        plain.show_board(session, console, look)
-    else:
-        plain.play_plainly(session, console, look, sys.stdin)
-    session.take_leave()
-    plain.tell(session, console)

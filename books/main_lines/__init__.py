@@ -49,19 +49,23 @@ class MainLines:
     """Among them an `Unreadable` for each game that is left out."""
     games_read: int  # so far, of the file
     bytes_read: int
+    names: list[tuple[str, str]]
+    """White's and Black's in each game, if they were asked for."""
 
     def per_move(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each move, its game's value."""
         return np.repeat(values, self.games["moves"], axis=0)
 
 
-def read_main_lines(source: Path | TextFile, plies: int, skip: int = 0) -> Iterator[MainLines]:
+def read_main_lines(
+    source: Path | TextFile, plies: int, skip: int = 0, *, with_names: bool = False
+) -> Iterator[MainLines]:
     """Stream each game's moves up to ply `plies` or a null move, but for the first `skip` games.
 
     Raises `FileError` as `read_games` does; for a packed file that breaks off, after its games.
     """
     file = TextFile.of(source)
-    reader = _Reader(file.path, plies, skip)
+    reader = _Reader(file.path, plies, skip, with_names)
     for block in _cut_between_games(file.blocks()):
         yield reader.read(block)
     yield reader.finish(file.size or 0)
@@ -85,7 +89,7 @@ def _cut_between_games(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 class _Reader:
-    def __init__(self, path: Path, plies: int, skip: int) -> None:
+    def __init__(self, path: Path, plies: int, skip: int, with_names: bool) -> None:
         self.skimmer = new(Skimmer)
         self.skimmer.plies, self.skimmer.skip = plies, skip
         self.skimmer.start = position_from(chess.Board())
@@ -93,6 +97,7 @@ class _Reader:
         self._games: list[NDArray[Any]] = []
         self._moves: list[NDArray[Any]] = []
         self._remarks: list[Remark] = []
+        self._with_names, self._names = with_names, list[tuple[str, str]]()
 
     def read(self, block: Block) -> MainLines:
         text, skimmer, scanner = block.text.encode() + b"\0", self.skimmer, self._scanner
@@ -101,6 +106,7 @@ class _Reader:
         skimmer.text = wrap(np.frombuffer(text, np.uint8))
         skimmer.games, skimmer.moves = wrap(games, GameRow), wrap(moves, MoveRow)
         skimmer.at, skimmer.line = 0, block.first_line
+        lines = block.text.split("\n") if self._with_names else []
         while line := self._next_line(text):
             if scanner.is_between_games and begins_with_a_tag(line):
                 self._add(scanner.end_game())
@@ -108,6 +114,9 @@ class _Reader:
                 skimming.skim(skimmer)
                 self._games.append(games[: skimmer.game_count].copy())
                 self._moves.append(moves[: skimmer.move_count].copy())
+                if self._with_names:
+                    starts = self._games[-1]["line"] - block.first_line
+                    self._names += [_plain_names(lines, start) for start in starts]
                 if not (line := self._next_line(text)):
                     break
             scanner.number = skimmer.line - 1
@@ -139,13 +148,24 @@ class _Reader:
             self._games.append(np.array([tuple(game)], GAME))
             self._moves.append(np.array(rows, MOVE))
             self._remarks += record.remarks
+            if self._with_names:
+                self._names.append((tags["White"], tags["Black"]))
 
     def _gathered(self, bytes_read: int) -> MainLines:
         games = np.concatenate([np.empty(0, GAME), *self._games])
         moves = np.concatenate([np.empty(0, MOVE), *self._moves])
-        lines = MainLines(games, moves, self._remarks, self.skimmer.number, bytes_read)
-        self._games, self._moves, self._remarks = [], [], []
+        lines = MainLines(games, moves, self._remarks, self.skimmer.number, bytes_read, self._names)
+        self._games, self._moves, self._remarks, self._names = [], [], [], []
         return lines
+
+
+def _plain_names(lines: list[str], start: int) -> tuple[str, str]:
+    """From the tags of a game that the kernel has read, which are as plain as can be."""
+    tags = {}
+    while start < len(lines) and (line := lines[start].strip())[:1] in ("[", ""):
+        name, _, value = line[1:].partition(" ")
+        tags[name.lower()], start = value[1:-2], start + 1
+    return tags.get("white", "?"), tags.get("black", "?")
 
 
 def _rows(game: chess.pgn.Game, board: chess.Board, plies: int) -> list[tuple[int, int, int]]:

@@ -88,7 +88,7 @@ def _report(item: PgnGame, review: Review, console: Console) -> Text:
 
 
 def _json(item: PgnGame, review: Review) -> dict[str, Any]:
-    sides = {}
+    sides: dict[str, Any] = {}
     for color in chess.COLORS:
         played = review.performance(color)
         phases = {phase: review.performance(color, phase).accuracy for phase in Phase}

@@ -16,7 +16,7 @@ from plywise.protocols.arena.game import ArenaGame, GameResult
 from plywise.protocols.arena.ratings import rate
 from plywise.protocols.arena.standings import Record, Standings
 from plywise.protocols.players.faults import Fault
-from plywise.protocols.terminal.board import BoardPicture
+from plywise.protocols.terminal.drawing.board import BoardPicture
 
 JSON_VERSION = 1
 PLURALS = {

@@ -8,8 +8,8 @@ QUIET_SECONDS = 0.7  # loading from the cache is over by then
 TICK_SECONDS = 0.25
 
 
-def wait_for_kernels() -> None:
-    loading = begin_preparing()
+def wait_for_kernels(purpose: str = "alphabeta") -> None:
+    loading = begin_preparing(purpose)
     if not wait([loading], QUIET_SECONDS).done:
         from rich.console import Console
 

@@ -69,7 +69,7 @@ def explain(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> Ex
         words = "gives stalemate"
     elif mates(reply.score):
         words = f"allows {_mate(played.after, reply, allowed)}"
-    elif mates(best.score):
+    elif mates(best.score) and not _outweighs(allowed, best.score):
         words = f"misses {_mate(board, best, missed)}"
     elif allowed and not (missed and missed.gain > allowed.gain):
         words = f"allows {allowed.told()}"
@@ -80,10 +80,22 @@ def explain(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> Ex
     return Explanation(f"{san} {words}.", themes)
 
 
+def themes_of(board: chess.Board, line: Line) -> tuple[Theme, ...]:
+    """Of the tactic with which `line` mates or wins material, if it does."""
+    win = _win_in(steps_of(board, line.moves), board, line.score)
+    return tuple(tactic.theme for tactic in win.tactics) if win else ()
+
+
 def standing(score: Score) -> str | None:
     """How the side ahead stands, or None if neither is."""
     lead = abs(score.centipawns)
     return next((words for least, words in STANDINGS.items() if lead >= least), None)
+
+
+def _outweighs(allowed: _Win | None, mate: Score) -> bool:
+    """A piece that is thrown away says more than a distant mate that is missed."""
+    is_distant = plies_to_mate(mate.mate or 0) > LONGEST_TOLD_MATE
+    return is_distant and allowed is not None and allowed.gain >= CLEAR_GAIN
 
 
 def _win_in(

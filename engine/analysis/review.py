@@ -74,13 +74,14 @@ class ReviewedMove:
 
     @functools.cached_property
     def explanation(self) -> Explanation | None:
-        if not self.judgement:
-            return None
-        best, reply = (
-            dataclasses.replace(line, score=judging.rescaled(line.score, self.scale))
-            for line in (self.best, self.reply)
-        )
-        return explain(self.board, self.move, best, reply)
+        return self._explained(self.best) if self.judgement else None
+
+    @property
+    def warning(self) -> str | None:
+        """What is wrong with the move, without a word of the better one."""
+        unknown = Line(moves=(), score=Score(centipawns=judging.capped_centipawns(self.best.score)))
+        is_still_won = judging.mates(-self.reply.score)
+        return self._explained(unknown).sentence if self.judgement and not is_still_won else None
 
     @property
     def chances_lost(self) -> float:
@@ -99,6 +100,13 @@ class ReviewedMove:
 
     def whites_chances(self, score: Score) -> float:
         return judging.winning_chances(judging.rescaled(score, self.scale))
+
+    def _explained(self, best: Line) -> Explanation:
+        best, reply = (
+            dataclasses.replace(line, score=judging.rescaled(line.score, self.scale))
+            for line in (best, self.reply)
+        )
+        return explain(self.board, self.move, best, reply)
 
     @property
     def _movers_scores(self) -> tuple[Score, Score]:

@@ -1,15 +1,18 @@
-"""Play on a screen that redraws itself, with running clocks, completion and history."""
+"""A sitting on a screen that redraws itself, with the mouse, keys, completion and history."""
 
 import asyncio
 import collections
+import dataclasses
+import functools
 import io
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import chess
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
-from prompt_toolkit.document import Document
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.input import create_input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import (
     BufferControl,
@@ -19,60 +22,48 @@ from prompt_toolkit.layout import (
     VSplit,
     Window,
 )
+from prompt_toolkit.mouse_events import MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
 from rich.console import Console
 from rich.text import Text
 
 from plywise.engine.files.text import one_line
-from plywise.protocols.terminal.board import FAINT, Look
-from plywise.protocols.terminal.commands import COMMANDS, handle, must_wait
-from plywise.protocols.terminal.plain import prompt_for
-from plywise.protocols.terminal.screen import clock_text, screen_rows
-from plywise.protocols.terminal.session import PROBLEM, Session
-from plywise.protocols.terminal.typed_moves import moves_starting
+from plywise.protocols.terminal.completion import LineCompleter, playable_moves
+from plywise.protocols.terminal.drawing.board import FAINT, Look
+from plywise.protocols.terminal.drawing.layout import Drawing, picture_of, screen
+from plywise.protocols.terminal.loading import is_a_game
+from plywise.protocols.terminal.pointer import STEPS, Pointer
+from plywise.protocols.terminal.sitting import PROBLEM, Sitting
 
-TICK_SECONDS = 0.05
-PAUSE_SECONDS = 0.5
-USUAL_ROWS = 24
+TICK_SECONDS = ESCAPE_SECONDS = 0.05
 MOST_NEWS = 4
 ROWS_BELOW = 2  # the prompt and the footer
-KEYS = "help  hint  undo  moves  level  new  quit      Tab completes, Up recalls"
-KEYS_AT_THE_END = "Type new for another game, undo to go back, or quit"
+KEYS = (*STEPS, "home", "end", "pageup", "pagedown", "escape", "space", "enter")
+WHEEL = {MouseEventType.SCROLL_UP: "wheel up", MouseEventType.SCROLL_DOWN: "wheel down"}
+POINTING = "Arrows move the cursor   Space or Enter picks a square   Esc puts it away"
 
 
-class LineCompleter(Completer):
-    def __init__(self, session: Session) -> None:
-        self._session = session
+class _Table(FormattedTextControl):
+    def __init__(self, draw: Callable[[], ANSI], on_mouse: Callable[[MouseEvent], None]) -> None:
+        super().__init__(draw)
+        self._on_mouse = on_mouse
 
-    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
-        text = document.text_before_cursor.lstrip()
-        word, space, rest = text.partition(" ")
-        if not space:
-            board = self._session.game.board
-            moves = [board.san(move) for move in playable_moves(self._session, text)]
-            for name in (*moves, *(each for each in COMMANDS if each.startswith(text.lower()))):
-                yield Completion(name, -len(text))
-        elif word.lower() in ("load", "save"):
-            yield from PathCompleter(expanduser=True).get_completions(Document(rest), event)
-
-
-def playable_moves(session: Session, text: str) -> list[chess.Move]:
-    if session.game.ending or session.is_opponents_turn:
-        return []
-    return moves_starting(session.game.board, text)
+    def mouse_handler(self, mouse_event: MouseEvent) -> None:
+        self._on_mouse(mouse_event)
 
 
 class FullScreen:
-    def __init__(self, session: Session, look: Look) -> None:
-        session.pause = PAUSE_SECONDS
-        self._session, self._look = session, look
+    def __init__(self, root: Sitting, look: Look) -> None:
+        root.is_live = True
+        self._root, self._look = root, look
+        self._pointer, self._drawing = Pointer(), Drawing([])
         self._typed_ahead: collections.deque[str] = collections.deque()
-        self._completer = LineCompleter(session)
+        self._completer = LineCompleter(root.current)
         self._line = Buffer(completer=self._completer, multiline=False, accept_handler=self._enter)
-        prompt = FormattedTextControl(lambda: prompt_for(session), "bold")
+        prompt = FormattedTextControl(lambda: self._sitting.prompt, "bold")
         entry = Window(BufferControl(self._line), height=1)
         windows = [
-            Window(FormattedTextControl(self._table), dont_extend_height=True),
+            Window(_Table(self._table, self._mouse), dont_extend_height=True),
             VSplit([Window(prompt, height=1, dont_extend_width=True), entry]),
             Window(FormattedTextControl(self._footer), height=1),
             Window(),
@@ -81,8 +72,11 @@ class FullScreen:
             Layout(HSplit(windows), entry),
             key_bindings=self._keys(),
             full_screen=True,
-            color_depth=ColorDepth.DEPTH_8_BIT if look.coloured else ColorDepth.DEPTH_1_BIT,
+            mouse_support=True,
+            color_depth=ColorDepth.DEPTH_8_BIT if look.colored else ColorDepth.DEPTH_1_BIT,
+            input=create_input(always_prefer_tty=True),  # games may have come down a pipe
         )
+        self._app.ttimeoutlen = ESCAPE_SECONDS
 
     def run(self) -> None:
         def start_ticking() -> None:
@@ -90,14 +84,18 @@ class FullScreen:
 
         self._app.run(pre_run=start_ticking, set_exception_handler=False)
 
+    @property
+    def _sitting(self) -> Sitting:
+        return self._root.current()
+
     def _keys(self) -> KeyBindings:
         keys = KeyBindings()
 
         @keys.add("c-c")
         @keys.add("<sigint>")
         def interrupt(_: KeyPressEvent) -> None:
-            if self._session.thinking:
-                self._session.thinking.hurry()
+            if thinking := self._sitting.thinking:
+                thinking.hurry()
             elif self._line.text:
                 self._line.reset()
             else:
@@ -117,39 +115,87 @@ class FullScreen:
             else:
                 self._app.exit()
 
+        nothing_typed = Condition(lambda: not self._line.text)
+        for key in KEYS:
+            keys.add(key, filter=nothing_typed, eager=True)(functools.partial(self._press, key))
         return keys
 
+    def _press(self, key: str, _: KeyPressEvent) -> None:
+        sitting, pointer = self._sitting, self._pointer
+        if key == "escape" and (pointer.cursor, pointer.held) != (None, None):
+            pointer.put_away()
+        elif pointer.cursor is not None and key in STEPS:
+            pointer.step(key, sitting.side)
+        elif pointer.cursor is not None and key in ("space", "enter") and not sitting.why_no_move():
+            self._pick(pointer.cursor)
+        elif key in sitting.keys or key == "enter":
+            self._take(sitting.keys.get(key, ""))
+        elif key == "up":
+            self._line.history_backward()
+        elif key in (*STEPS, "space"):
+            pointer.show(sitting.side)
+
+    def _mouse(self, event: MouseEvent) -> None:
+        square, held = self._drawing.square_at(*event.position), self._pointer.held
+        if event.event_type == MouseEventType.MOUSE_DOWN:
+            self._pointer.cursor = None
+            if line := self._drawing.line_at(*event.position):
+                self._take(line)
+            elif square is not None:
+                self._pick(square)
+        elif event.event_type == MouseEventType.MOUSE_UP:
+            if square is not None and held not in (None, square):  # the piece was dragged
+                self._pick(square)
+        elif line := self._sitting.keys.get(WHEEL.get(event.event_type, "")):
+            self._take(line)
+
+    def _pick(self, square: chess.Square) -> None:
+        sitting = self._sitting
+        if sitting.why_no_move() or not (move := self._pointer.pick(sitting.board, square)):
+            return
+        if move.promotion:
+            self._line.reset()
+            self._line.insert_text(move.uci())
+            sitting.messages.clear()
+            sitting.say("Press Enter for a queen, or first change the q to r, b or n.")
+        else:
+            self._take(move.uci())
+
     def _enter(self, line: Buffer) -> bool:
-        for each in line.text.splitlines() or [""]:  # several, if they were pasted
+        pasted = line.text.splitlines()
+        is_a_pasted_game = pasted[1:] and is_a_game(line.text) and "load" in self._sitting.commands
+        for each in [f"load {line.text}"] if is_a_pasted_game else pasted:
             self._take(each)
         return False
 
     def _take(self, line: str) -> None:
-        if self._typed_ahead or must_wait(self._session, line):
+        if self._typed_ahead or self._sitting.must_wait(line):
             self._typed_ahead.append(line)
         else:
             self._handle(line)
         self._advance()
 
     def _handle(self, line: str) -> None:
-        session = self._session
-        if not session.has_quit:
-            session.messages.clear()
-            session.marks = set()
-            handle(session, line)
-            session.advance()
+        sitting = self._sitting
+        if not self._root.has_quit:
+            sitting.messages.clear()
+            sitting.marks, self._pointer.held = set(), None
+            sitting.handle(line)
+            self._sitting.advance()
 
     def _advance(self) -> None:
-        session, waiting = self._session, self._typed_ahead
-        is_brief = len(session.messages) <= MOST_NEWS
-        session.advance()
+        sitting, waiting = self._sitting, self._typed_ahead
+        is_brief = len(sitting.messages) <= MOST_NEWS
+        sitting.advance()
         if is_brief:
-            del session.messages[:-MOST_NEWS]  # old news gives way before the board does
-        while waiting and not must_wait(session, waiting[0]):
+            del sitting.messages[:-MOST_NEWS]  # old news gives way before the board does
+        while waiting and not self._sitting.must_wait(waiting[0]):
             self._handle(waiting.popleft())
-            if any(message.style == PROBLEM for message in session.messages):
+            if any(message.style == PROBLEM for message in self._sitting.messages):
                 waiting.clear()  # what follows was meant for another position
-        if session.has_quit and not self._app.is_done:
+        if self._sitting is not sitting:
+            self._pointer.put_away()
+        if self._root.has_quit and not self._app.is_done:
             self._app.exit()
 
     async def _tick(self) -> None:
@@ -157,49 +203,37 @@ class FullScreen:
         try:
             while not self._app.is_done:
                 self._advance()
-                if shown != (state := self._changing_state()):
+                if shown != (state := (self._sitting.changing_state(), len(self._typed_ahead))):
                     shown = state
                     self._app.invalidate()
                 await asyncio.sleep(TICK_SECONDS)
         except Exception as error:
             self._app.exit(exception=error)
 
-    def _changing_state(self) -> object:
-        """All that can change on the screen while no key is pressed."""
-        session = self._session
-        clock = session.game.clock(session.game.board.turn)
-        return (
-            clock and clock_text(clock.remaining),
-            session.thinking and session.thinking.thought,
-            tuple(session.messages),
-            session.score,
-            len(self._typed_ahead),
-        )
-
     def _table(self) -> ANSI:
-        console, session = self._console(), self._session
+        console, sitting = self._console(), self._sitting
+        picture = dataclasses.replace(
+            picture_of(sitting, self._look), marks=self._marks(), cursor=self._pointer.cursor
+        )
         height = max(console.height - ROWS_BELOW, 1)
-        rows = screen_rows(session, console, self._look, height, self._marks())
-        rows += [Text()] * (
-            min(height, USUAL_ROWS - ROWS_BELOW) - len(rows)
-        )  # keeps the prompt still
-        return _rendered(console, Text("\n").join(rows))
+        self._drawing = screen(sitting, picture, console, self._look, height)
+        return _rendered(console, Text("\n").join(self._drawing.rows))
 
     def _marks(self) -> set[chess.Square]:
-        """The squares that the move being typed may go to."""
-        text = self._line.text.strip()
+        """The squares that the move being made may go to."""
+        text, sitting = self._line.text.strip(), self._sitting
         if not text.strip("?"):
-            return self._session.marks
-        moves = playable_moves(self._session, text)
+            return self._pointer.marks(sitting.board) or sitting.marks
+        moves = playable_moves(sitting, text)
         origins = {move.from_square for move in moves}
         return {move.to_square for move in moves} | (origins if len(origins) == 1 else set())
 
     def _footer(self) -> ANSI:
-        session, line = self._session, self._line
-        text = KEYS_AT_THE_END if session.game.ending else KEYS
-        if session.thinking:
+        sitting, line = self._sitting, self._line
+        text = sitting.footer if self._pointer.cursor is None else POINTING
+        if sitting.thinking:
             queued = f"Next: {self._typed_ahead[0][:10]}. " if self._typed_ahead else ""
-            text = f"{queued}Thinking (Ctrl-C: move now)  {session.thinking.summary()}"
+            text = queued + sitting.thinking_summary()
         elif line.text.strip():
             state = line.complete_state
             found = self._completer.get_completions(line.document, CompleteEvent())
@@ -214,7 +248,7 @@ class FullScreen:
             height=size.rows,
             force_terminal=True,
             color_system="256",
-            no_color=not self._look.coloured,
+            no_color=not self._look.colored,
             legacy_windows=False,
         )
 

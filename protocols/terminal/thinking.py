@@ -1,42 +1,50 @@
-"""One search in the background, so that the screen and the keyboard stay alive."""
+"""Work in the background, so that the screen and the keyboard stay alive."""
 
-import dataclasses
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from typing import Any, TypeVar
 
-from plywise.engine import Result, Score
-from plywise.protocols.players.player import Turn
-from plywise.protocols.terminal.opponents import Opponent
-from plywise.protocols.terminal.wording import line_in_san
+import chess
+
+from plywise.engine import Engine, Limits, Result, SearchControl
+
+T = TypeVar("T")
+PATIENCE = 0.05  # seconds
+
+OnNews = Callable[[Any], None]
 
 
 class Thinking:
-    """`then` is what to do with the reply. It is held back for `pause` seconds, unless hurried."""
+    """`work` runs in a thread, and `cut_short` ends it early.
+
+    `then` is what to do with its answer, which is held back for `pause` seconds unless hurried.
+    """
 
     def __init__(
         self,
-        thinker: Opponent,
-        turn: Turn,
-        then: Callable[[Result], None] | None,
+        work: Callable[[OnNews], T],
+        cut_short: Callable[[], object],
+        then: Callable[[T], object] | None = None,
         pause: float = 0.0,
     ) -> None:
-        self.thinker, self.board, self.then = thinker, turn.board, then
-        self.thought: Result | None = None
-        self.reply: Future[Result] = Future()
-        self._shown_until = time.monotonic() + pause
-        self._hurried = False
-        turn = dataclasses.replace(turn, board=turn.board.copy(), on_progress=self._note)
-        threading.Thread(target=self._think, args=(turn,), daemon=True).start()
+        self.then: Callable[[Any], object] | None = then
+        self.news: Any = None
+        """The latest that the work has told of: a search's `Result`, or words."""
+        self.answer: Future[Any] = Future()
+        self._cut_short, self._hurried = cut_short, False
+        self._shown_until = time.perf_counter() + pause
+        threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def is_done(self) -> bool:
-        if self._hurried and not self.reply.done():
-            self.thinker.move_now()  # again, in case the search had not begun
-        return self.reply.done() and (self._hurried or time.monotonic() >= self._shown_until)
+        if self._hurried and not self.answer.done():
+            self._cut_short()  # again, in case the work had not begun
+        return self.answer.done() and (self._hurried or time.perf_counter() >= self._shown_until)
 
-    def wait(self, seconds: float) -> None:
-        wait([self.reply], seconds)
+    def wait(self) -> None:
+        """Briefly, so that Ctrl-C is heard."""
+        wait([self.answer], PATIENCE)
 
     def hurry(self) -> None:
         self._hurried = True
@@ -46,23 +54,27 @@ class Thinking:
         self.then = None
         self.hurry()
 
-    @property
-    def score_for_white(self) -> Score | None:
-        score = self.thought.score if self.thought else None
-        return score if score is None or self.board.turn else -score
+    def end(self) -> None:
+        self.abandon()
+        while not self.is_done():
+            self.wait()
 
-    def summary(self) -> str:
-        thought, score = self.thought, self.score_for_white
-        if not thought or not thought.depth or score is None:
-            return ""
-        line = line_in_san(self.board, thought.lines[0].moves)
-        return f"depth {thought.depth}  {score}  {line}"
-
-    def _note(self, thought: Result) -> None:
-        self.thought = thought
-
-    def _think(self, turn: Turn) -> None:
+    def _run(self, work: Callable[[OnNews], object]) -> None:
         try:
-            self.reply.set_result(self.thinker.play(turn))
+            self.answer.set_result(work(lambda news: setattr(self, "news", news)))
         except Exception as error:
-            self.reply.set_exception(error)
+            self.answer.set_exception(error)
+
+
+def analysing(
+    engine: Engine,
+    board: chess.Board,
+    limits: Limits,
+    then: Callable[[Result], object] | None = None,
+) -> Thinking:
+    control, board = SearchControl(), board.copy()
+
+    def search(on_news: OnNews) -> Result:
+        return engine.analyse(board, limits, on_progress=on_news, control=control)
+
+    return Thinking(search, control.stop, then)

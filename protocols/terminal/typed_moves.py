@@ -15,6 +15,7 @@ LONGEST_MOVE = 40  # characters
 
 _PLAIN = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟×", "KQRBNPKQRBNPx", " \t-–—:=/()+#!?,\ufe0e")
 _DECORATION = re.compile(r"^\d+\s*\.+|e\.?p\.?$")
+_NUMBER = re.compile(r"(?<!\S)\d+\.+")
 _CASTLING = re.compile("[o0]{2,3}")
 _PIECE_MOVE = re.compile("([pnbrqk])([a-h])?([1-8])?x?([a-h])([1-8])([nbrqk])?")
 _BARE_MOVE = re.compile("()([a-h])??([1-8])??x?([a-h])(?:([1-8])([nbrqk])?)?")
@@ -65,8 +66,10 @@ def read_move(board: chess.Board, text: str) -> chess.Move:
         return _castling(board, kingside=len(plain) == 2)
     if not (readings := _readings(plain)):
         raise UnreadableMoveError(f"{quoted(text)} is not a move.")
+    if plain.startswith("B") and not plain.isupper():
+        readings = readings[:1]  # a capital is the bishop, unless all the letters are capitals
     moves = list(dict.fromkeys(move for reading in readings for move in reading.moves(board)))
-    # Only case tells Bxc3 from bxc3, so it counts when both are legal.
+    # bxc3 is the pawn if a bishop can take too.
     moves = [move for move in moves if _plain(board.san(move)) == plain] or moves
     if len(moves) == 1:
         return moves[0]
@@ -77,6 +80,17 @@ def read_move(board: chess.Board, text: str) -> chess.Move:
     is_promotion = len({(move.from_square, move.to_square) for move in moves}) == 1
     fault = "say what the pawn becomes" if is_promotion else "say which piece moves"
     raise MoveError(f"{quoted(text)} is ambiguous: {fault}.", board, moves)
+
+
+def read_moves(board: chess.Board, text: str) -> list[chess.Move]:
+    """Several moves in a row, with or without their numbers. Empty unless all can be played."""
+    after, words = board.copy(stack=False), _NUMBER.sub(" ", text).split()
+    try:
+        for word in words:
+            after.push(read_move(after, word))
+    except PlywiseError:
+        return []
+    return after.move_stack if len(words) > 1 else []
 
 
 def moves_starting(board: chess.Board, text: str) -> list[chess.Move]:

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 import chess
 
+from plywise.books import BookMove
 from plywise.engine import Score
+from plywise.engine.analysis.explanation import standing
+from plywise.engine.analysis.material import captured_by
 from plywise.engine.rules import Ending, side_name
 from plywise.protocols.players.clock import TimeControl
-from plywise.protocols.terminal.game import captured_by
 
-VERDICTS = {300: "is winning", 100: "is clearly better", 35: "is slightly better"}  # centipawns
 EXPLANATIONS = {
     "mates": "Checkmate: the king is attacked and has no way out",
     "stalemate": "Stalemate: the side to move is not in check but has no legal move",
@@ -39,18 +40,24 @@ def move_in_words(board: chess.Board, move: chess.Move) -> str:
     return f"{board.san(move)} ({words})"
 
 
-def line_in_san(board: chess.Board, moves: Iterable[chess.Move]) -> str:
-    return board.variation_san(moves)
+def move_number(board: chess.Board) -> str:
+    return f"{board.fullmove_number}{'.' if board.turn else '...'}"
+
+
+def book_in_words(board: chess.Board, moves: Iterable[BookMove]) -> str:
+    return ", ".join(f"{board.san(each.move)} {each.share:.0%}" for each in moves)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def verdict(score: Score) -> str:
     """`score` is for White."""
     if mate := score.mate:
         return f"{side_name(mate > 0)} can mate in {abs(mate)}"
-    lead = score.centipawns
-    for least, words in VERDICTS.items():
-        if abs(lead) >= least:
-            return f"{side_name(lead > 0)} {words} ({score})"
+    if words := standing(score):
+        return f"{side_name(score.centipawns > 0)} is {words} ({score})"
     return f"The position is about equal ({score})"
 
 

@@ -1,9 +1,6 @@
 """The real command, through pipes and through a pseudo-terminal of 80×24."""
 
-import contextlib
-import os
 import signal
-import time
 
 import chess
 import chess.pgn
@@ -13,63 +10,15 @@ from click.testing import CliRunner
 from plywise.cli import main
 from plywise.engine import Engine, Limits
 
-from support import PLYWISE, installed_program, run_plywise
-
-PATIENCE = 240  # seconds, enough to compile on a busy machine
-
-
-@pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("PLYWISE_DATA_DIR", str(tmp_path))
-    for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
-        monkeypatch.delenv(name, raising=False)
+from support import installed_program, run_plywise
+from support.terminal import terminal
 
 
 def saved_game(folder):
-    for path in folder.glob("games/*.pgn"):
+    for path in folder.glob("data/games/*.pgn"):
         with path.open(encoding="utf-8") as file:
             return chess.pgn.read_game(file)
     return chess.pgn.Game()
-
-
-class Terminal:
-    """Reads the screen as a terminal would draw it."""
-
-    def __init__(self, *arguments, **environment):
-        pexpect, pyte = pytest.importorskip("pexpect"), pytest.importorskip("pyte")
-        self.silence = (pexpect.TIMEOUT, pexpect.EOF)
-        self.screen = pyte.Screen(80, 24)
-        self.stream, self.raw = pyte.ByteStream(self.screen), b""
-        environment = {**os.environ, "TERM": "xterm-256color", "PYTHONUTF8": "1", **environment}
-        command = [*PLYWISE[1:], "play", *arguments]
-        self.child = pexpect.spawn(PLYWISE[0], command, env=environment, dimensions=(24, 80))
-        self.send = self.child.send
-
-    @property
-    def text(self):
-        return "\n".join(self.screen.display)
-
-    def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            assert time.monotonic() < deadline, self.text
-            try:
-                data = self.child.read_nonblocking(65_536, 0.1)
-            except self.silence:
-                assert self.child.isalive() or condition(), self.text
-            else:
-                self.raw += data
-                self.stream.feed(data.replace("\ufe0e".encode(), b""))
-
-    def expect(self, *texts):
-        self.wait_until(lambda: all(text in self.text for text in texts))
-
-    def close(self):
-        self.child.close(force=True)
-
-
-def terminal(*arguments, **environment):
-    return contextlib.closing(Terminal(*arguments, **environment))
 
 
 def test_a_whole_game_against_the_easiest_level(tmp_path):
@@ -79,7 +28,7 @@ def test_a_whole_game_against_the_easiest_level(tmp_path):
         game = saved_game(tmp_path)
         return game.end().ply() >= plies or game.headers["Result"] != "*"
 
-    with terminal("--level", "0", "--seed", "1", "--tc", "30") as screen:
+    with terminal("play", "--level", "0", "--seed", "1", "--tc", "30") as screen:
         screen.expect("Welcome", "♜", "30:00", "Your move >")
         while (game := saved_game(tmp_path)).headers["Result"] == "*":
             board = game.end().board()
@@ -93,7 +42,7 @@ def test_a_whole_game_against_the_easiest_level(tmp_path):
 
 
 def test_completion_history_and_resuming_after_a_kill():
-    with terminal("--two-players") as screen:
+    with terminal("play", "--two-players") as screen:
         screen.expect("White to move >")
         screen.send("nf\t")
         screen.expect("> Nf3")
@@ -106,7 +55,7 @@ def test_completion_history_and_resuming_after_a_kill():
         screen.send("d5\rc4\r")
         screen.expect("ti Opening")
         screen.child.kill(signal.SIGKILL)
-    with terminal("--resume", NO_COLOR="1", PYTHONIOENCODING="cp437") as screen:
+    with terminal("play", "--resume", NO_COLOR="1", PYTHONIOENCODING="cp437") as screen:
         screen.expect("Welcome back", "2. c4", "[P]", "Black to move >")
         screen.send("\x04")
         screen.expect("plywise play --resume")
@@ -115,7 +64,9 @@ def test_completion_history_and_resuming_after_a_kill():
 
 
 def test_thinking_is_shown_and_ctrl_c_makes_the_engine_move():
-    with terminal("--color", "black", "--level", "20", "--no-book", "--movetime", "9999") as screen:
+    with terminal(
+        "play", "--color", "black", "--level", "20", "--no-book", "--movetime", "9999"
+    ) as screen:
         screen.expect("Thinking", "depth")
         screen.send("\x03")
         screen.expect("Plywise plays", "Your move >")

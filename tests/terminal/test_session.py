@@ -1,6 +1,5 @@
 """Games in this process, through the line-by-line interface."""
 
-import contextlib
 import io
 import sys
 from types import SimpleNamespace
@@ -8,18 +7,21 @@ from types import SimpleNamespace
 import chess
 import chess.pgn
 import pytest
-from rich.console import Console
 
 from plywise.books import Book
 from plywise.engine import Engine, FileError, PlywiseError, Settings
-from plywise.protocols.terminal import game as game_module
-from plywise.protocols.terminal.board import BoardPicture, Look
-from plywise.protocols.terminal.commands import COMMANDS, handle
-from plywise.protocols.terminal.game import Game, read_time_control
-from plywise.protocols.terminal.plain import play_plainly
-from plywise.protocols.terminal.saved_games import Autosave, Terms, games_folder, last_unfinished
-from plywise.protocols.terminal.screen import screen_rows
-from plywise.protocols.terminal.session import Session
+from plywise.protocols.terminal.play import game as game_module
+from plywise.protocols.terminal.play.commands import COMMANDS
+from plywise.protocols.terminal.play.game import PlayedGame, read_time_control
+from plywise.protocols.terminal.play.saved_games import (
+    Autosave,
+    Terms,
+    games_folder,
+    last_unfinished,
+)
+from plywise.protocols.terminal.play.sitting import PlaySitting
+
+from support.terminal import typing_into as play
 
 TWO = Terms(human=None)
 FOOLS_MATE = "f3\ne5\ng4\nqh4"
@@ -28,21 +30,13 @@ FOOLS_MATE = "f3\ne5\ng4\nqh4"
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     Engine(hash_mb=1).prepare()
-    monkeypatch.setenv("PLYWISE_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
 
 
 def session_of(terms=TWO, fen=chess.STARTING_FEN, resume=False):
-    start = (terms.game_from(chess.Board(fen)), terms, Autosave())
+    start = (terms.game_from(chess.pgn.Game.from_board(chess.Board(fen))), terms, Autosave())
     settings = Settings(hash_mb=1, own_book=True, book_seed=1, level_seed=1)
-    return Session(*(last_unfinished(print) if resume else start), settings)
-
-
-def play(session, lines):
-    console = Console(file=io.StringIO(), width=80, color_system=None)
-    with contextlib.closing(session):
-        play_plainly(session, console, Look.of(console), io.StringIO(lines))
-    return console.file.getvalue()
+    return PlaySitting(*(last_unfinished(print) if resume else start), settings)
 
 
 def saved_games():
@@ -82,10 +76,10 @@ def test_undo_takes_back_a_move_of_each_side():
 
 def test_undo_while_the_engine_thinks_drops_its_move():
     session = session_of(Terms(level=20, move_time=600.0), "r3k3/pp6/8/8/8/8/PP6/R3K3 w - - 0 1")
-    handle(session, "a3")
+    session.handle("a3")
     session.advance()
     assert session.thinking
-    handle(session, "undo")
+    session.handle("undo")
     play(session, "")
     assert session.game.names == []
 
@@ -178,7 +172,7 @@ def test_a_program_that_dies_loses_no_game(tmp_path):
 def test_clocks(monkeypatch):
     now = [0.0]
     monkeypatch.setattr(game_module, "time", SimpleNamespace(perf_counter=lambda: now[0]))
-    game = Game(chess.Board(), read_time_control("2/1+2"))
+    game = PlayedGame(chess.pgn.Game(), read_time_control("2/1+2"))
     for seconds, move in ((500, "e4"), (10, "e5"), (20, "Nf3")):
         now[0] += seconds
         game.play(game.board.parse_san(move))
@@ -188,7 +182,7 @@ def test_clocks(monkeypatch):
     now[0] += 1
     assert game.ending_by_time().result == "1-0"
     game.take_back(2)
-    assert [game.clock(colour).remaining for colour in (chess.WHITE, chess.BLACK)] == [62, 60]
+    assert [game.clock(color).remaining for color in (chess.WHITE, chess.BLACK)] == [62, 60]
 
 
 @pytest.mark.parametrize("text", ["", "0", "fast", "5+", "999999"])
@@ -197,24 +191,64 @@ def test_bad_time_controls(text):
         read_time_control(text)
 
 
-def test_without_colour_the_last_move_and_check_are_still_marked():
-    board = chess.Board()
-    for move in ("f3", "e5", "g4", "Qh4"):
-        board.push_san(move)
-    rows = [row.plain for row in BoardPicture(board, chess.BLACK).rows(Look(False, True))]
-    assert rows[0] == "1  R  N  B !K! Q  B  N  R "
-    assert rows[3].startswith("4 [q] P ") and "[.]" in rows[7]
+def test_a_pause_costs_no_time(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(game_module, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    session = session_of(Terms(human=None, tc="1"))
+    for seconds, line in ((0, "e4"), (10, "pause"), (500, "e5"), (0, ""), (5, "e5")):
+        now[0] += seconds
+        session.advance()
+        session.handle(line)
+    assert session.game.times == [60, 45] and "is paused" in play(session, "")
+    assert "No clock" in play(session_of(), "pause")
 
 
-@pytest.mark.parametrize("look", [Look(True, False), Look(True, True), Look(False, True)])
-@pytest.mark.parametrize(("width", "height"), [(80, 22), (32, 10)])
-def test_the_screen_fits_the_terminal(look, width, height):
-    session = session_of(Terms(human=None, tc="90"))
-    session.shows_bar = True
-    for line in ("", "e4", "e5", "Nf3", "Nc6", "Bc4", "Nf6", "Nxe5", "moves", "help"):
-        session.messages.clear()
-        handle(session, line)
-        rows = screen_rows(session, Console(width=width), look, height, ())
-        assert len(rows) <= height
-        assert max(row.cell_len for row in rows) <= width
-        assert not look.ascii or all(row.plain.isascii() for row in rows)
+def test_redo_reverses_undo_until_another_move_is_made():
+    session = session_of(Terms())
+    session_moves = play(session, "redo\ne4\nNf3\nundo\nundo\nredo\nredo\nundo\nKe2\nredo")
+    assert session_moves.count("nothing to play again") == 2 and "Played Nf3 and" in session_moves
+    assert session.game.names[::2] == ["e4", "Ke2"]
+
+
+@pytest.mark.parametrize("moves", ["1. e4 e5", "1.e4 e5 *", "e4 e5", '[White "A"] 1. e4 { hm } e5'])
+def test_load_takes_moves(moves):
+    session = session_of(Terms())
+    assert "You play White" in play(session, f"load {moves}")
+    assert session.game.names == ["e4", "e5"]
+
+
+NOTED = """[Event "Club night"]
+[Date "2001.02.03"]
+[White "Ann"]
+[Black "Zoë"]
+[Result "1-0"]
+[Mine "kept"]
+
+{ Before. } 1. e4 $1 { Best by test. [%clk 5:00] } e5 ( 1... c5 { Sharper. } ) 2. Nf3 { Last. } 1-0
+"""
+
+
+def read_back(path):
+    return chess.pgn.read_game(io.StringIO(path.read_text(encoding="utf-8")))
+
+
+def test_load_then_save_keeps_names_comments_and_variations(tmp_path):
+    (tmp_path / "in.pgn").write_text(NOTED, encoding="utf-8")
+    play(session_of(), "load in\nsave same\nNc6\nsave longer\nundo\nundo\nsave shorter\nf4")
+    original, same = read_back(tmp_path / "in.pgn"), read_back(tmp_path / "same.pgn")
+    assert original.headers.items() <= same.headers.items()
+    assert str(same.mainline()) == str(original.mainline()) and same.comments == ["Before."]
+    expected = {"longer.pgn": "e4 e5 Nf3 Nc6", "shorter.pgn": "e4 e5"}
+    games = {moves: read_back(tmp_path / name) for name, moves in expected.items()}
+    play(session_of(resume=True), "d5")
+    for moves, game in {**games, "e4 e5 f4 d5": saved_games()[0]}.items():
+        assert moves_of(game) == moves and game.headers["Result"] == "*"
+        assert all(words in str(game) for words in ("Zoë", "$1", "%clk 5:00", "Sharper.", "Last."))
+
+
+def test_a_malformed_clock_is_passed_over_and_never_doubled():
+    play(session_of(Terms(human=None, tc="5")), "e4\ne5")
+    (path,) = games_folder().glob("*.pgn")
+    path.write_text(path.read_text().replace("0:05:00", "0:05:1.2.3", 1))
+    play(session_of(resume=True), "Nf3")
+    assert path.read_text().count("%clk") == 3

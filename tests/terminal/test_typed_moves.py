@@ -33,7 +33,7 @@ EN_PASSANT = "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 2"
         (PROMOTION, "ed8b|exd8=B", "e7d8b"),
         (EN_PASSANT, "ed6|exd6 e.p.|exd|ed|e5:d6", "e5d6"),
         (PAWN_OR_BISHOP, "bxc3", "b2c3"),
-        (PAWN_OR_BISHOP, "Bxc3", "d2c3"),
+        (PAWN_OR_BISHOP, "Bxc3|Bc3|Bc3+", "d2c3"),
         (PAWN_OR_BISHOP, "bf4", "d2f4"),
     ],
 )

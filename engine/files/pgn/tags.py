@@ -41,6 +41,16 @@ _OTHER_RULES = re.compile(
 OnRemark = Callable[[str], object]
 
 
+def is_named(tag: str, name: str) -> bool:
+    """Whether a White or Black tag has every word of `name`, in any case.
+
+    >>> is_named("Tal, Mihail", "tal"), is_named("Talbot", "tal")
+    (True, False)
+    """
+    known, wanted = (set(each.casefold().replace(",", " ").split()) for each in (tag, name))
+    return wanted <= known
+
+
 def result_from_text(text: str) -> str | None:
     """The result as the standard spells it, or None if `text` is none."""
     words = " ".join(text.lower().split())

@@ -9,6 +9,7 @@ from plywise.engine.analysis.judging import MARKS, Judgement, Phase
 from plywise.engine.analysis.review import Review, ReviewedMove
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.review.graph import evaluation_graph
+from plywise.protocols.terminal.wording import move_number
 
 STYLES = {
     Judgement.INACCURACY: "color(38)",
@@ -40,10 +41,6 @@ def accuracy_rows(review: Review) -> list[Text]:
                 Text(f"  {side_name(color)} {shares}{counts} {played.average_loss:10.0f} cp")
             )
     return rows
-
-
-def move_number(board: chess.Board) -> str:
-    return f"{board.fullmove_number}{'.' if board.turn else '...'}"
 
 
 def _percent(accuracy: float | None) -> str:

@@ -8,11 +8,10 @@ import chess
 import chess.pgn
 
 from plywise.books.opening_names import opening_name
-from plywise.engine.errors import PlywiseError
+from plywise.engine.analysis.material import captured_by
+from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.rules import Cause, Ending, ending_by_rules, forfeit
 from plywise.protocols.players.clock import LONGEST_TIME, ChessClock, TimeControl
-
-PAWNS_WORTH = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
 
 
 def read_time_control(text: str) -> TimeControl:
@@ -35,17 +34,23 @@ def read_time_control(text: str) -> TimeControl:
     return control
 
 
-class Game:
+class PlayedGame:
     """The clocks stand still until the first move that is made here."""
 
-    def __init__(self, board: chess.Board, control: TimeControl | None = None) -> None:
-        self.board, self.control = board.root(), control
+    def __init__(self, original: chess.pgn.Game, control: TimeControl | None = None) -> None:
+        self.original, self.control = original, control
+        """What was loaded or resumed, with its tags and notes."""
+        self.board = original.board()
         self.date = f"{datetime.date.today():%Y.%m.%d}"
         self.names: list[str] = []  # of the moves, in SAN
         self.captures: list[chess.Piece | None] = []
         self.times: list[float | None] = []  # on the mover's clock after each move
+        self._taken_back: list[list[tuple[chess.Move, float | None]]] = []
         self._turn_began: float | None = None
-        for move in board.move_stack:
+        self._stopped_at: float | None = None
+        for move in original.mainline_moves():
+            if not move:
+                raise FileError("the game has a null move, so it cannot be continued")
             self._push(move, None)
         self._take_stock()
 
@@ -53,31 +58,56 @@ class Game:
         if clock := self.clock(self.board.turn):
             clock.charge(0)
         self._push(move, clock.remaining if clock else None)
+        self._taken_back.clear()
         self._take_stock()
         self._turn_began = None if self.ending else time.perf_counter()
 
     def take_back(self, plies: int) -> None:
+        taken = []
         for _ in range(plies):
-            self.board.pop()
-            del self.names[-1], self.captures[-1], self.times[-1]
-        self._turn_began = None
+            taken.append((self.board.pop(), self.times.pop()))
+            del self.names[-1], self.captures[-1]
+        if taken:
+            self._taken_back.append(taken[::-1])
         self._take_stock()
+
+    def redo(self) -> int:
+        """Play again what was last taken back, with its times. Returns how many plies."""
+        moves = self._taken_back.pop() if self._taken_back and not self.ending else []
+        for move, seconds in moves:
+            self._push(move, seconds)
+        if moves:
+            self._take_stock()
+        return len(moves)
+
+    @property
+    def is_paused(self) -> bool:
+        return self._stopped_at is not None and not self.ending
+
+    def pause(self) -> None:
+        self._stopped_at = time.perf_counter()
+
+    def go_on(self) -> None:
+        if self._stopped_at is not None and self._turn_began is not None:
+            self._turn_began += time.perf_counter() - self._stopped_at
+        self._stopped_at = None
 
     def end(self, ending: Ending) -> None:
         self.ending: Ending | None = ending
-        self._ended = time.perf_counter()
+        if self._stopped_at is None:
+            self._stopped_at = time.perf_counter()
 
-    def clock(self, colour: chess.Color) -> ChessClock | None:
+    def clock(self, color: chess.Color) -> ChessClock | None:
         """A side's clock as it stands now."""
         if not self.control:
             return None
-        to_move = colour == self.board.turn
+        to_move = color == self.board.turn
         own_times = self.times[-2 if to_move else -1 :: -2]
         known = [seconds for seconds in own_times if seconds is not None]
         clock = ChessClock(self.control, len(known))
         clock.remaining = known[0] if known else self.control.seconds
         if to_move and self._turn_began is not None:
-            now = self._ended if self.ending else time.perf_counter()
+            now = time.perf_counter() if self._stopped_at is None else self._stopped_at
             clock.remaining = max(clock.remaining - (now - self._turn_began), 0)
         return clock
 
@@ -87,29 +117,9 @@ class Game:
             return None
         return forfeit(self.board, mover, Cause.TIME_LOSS, "ran out of time")
 
-    def taken_by(self, colour: chess.Color) -> list[chess.Piece]:
-        taken = [piece for piece in self.captures if piece and piece.color != colour]
+    def taken_by(self, color: chess.Color) -> list[chess.Piece]:
+        taken = [piece for piece in self.captures if piece and piece.color != color]
         return sorted(taken, key=lambda piece: -piece.piece_type)
-
-    def material_lead(self, colour: chess.Color) -> int:
-        pieces = self.board.piece_map().values()
-        return sum(PAWNS_WORTH[p.piece_type] * (1 if p.color == colour else -1) for p in pieces)
-
-    def record(self, white: str, black: str) -> chess.pgn.Game:
-        record = chess.pgn.Game.from_board(self.board)
-        record.headers.update(
-            Event="Casual game", Date=self.date, Round="-", White=white, Black=black, Result="*"
-        )
-        if self.control:
-            record.headers["TimeControl"] = str(self.control)
-        if self.opening:
-            record.headers["ECO"], record.headers["Opening"] = self.opening
-        for node, seconds in zip(record.mainline(), self.times, strict=True):
-            node.set_clock(None if seconds is None else max(round(seconds, 1), 0.1))
-        if self.ending:
-            record.headers.update(Result=self.ending.result, Termination=self.ending.termination)
-            record.end().comments.append(self.ending.reason)
-        return record
 
     def _push(self, move: chess.Move, seconds: float | None) -> None:
         self.names.append(self.board.san(move))
@@ -118,11 +128,6 @@ class Game:
         self.board.push(move)
 
     def _take_stock(self) -> None:
+        self._turn_began = self._stopped_at = None
         self.ending = ending_by_rules(self.board)
         self.opening = opening_name(self.board)
-
-
-def captured_by(board: chess.Board, move: chess.Move) -> chess.Piece | None:
-    if board.is_en_passant(move):
-        return chess.Piece(chess.PAWN, not board.turn)
-    return board.piece_at(move.to_square) if board.is_capture(move) else None

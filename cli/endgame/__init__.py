@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from plywise.cli.endgame.drill import drill
 from plywise.cli.support.ending import resumable
 from plywise.cli.support.printing import say, warn
 
@@ -14,7 +15,10 @@ MOST_THREADS = 256
 
 @click.group("endgame")
 def command() -> None:
-    """Build and probe distance-to-mate tables."""
+    """Build and probe distance-to-mate tables, and practise against them."""
+
+
+command.add_command(drill)
 
 
 @command.command()

@@ -4,15 +4,13 @@ import dataclasses
 from collections.abc import Callable
 from typing import Protocol
 
-import chess
-
 from plywise.books import engine_with_book
 from plywise.engine import Clock, Engine, Limits, Result, SearchControl
 from plywise.engine.settings import FULL_STRENGTH, Settings
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.player import Turn
 from plywise.protocols.players.program import OtherProgram
-from plywise.protocols.terminal.saved_games import Terms
+from plywise.protocols.terminal.play.saved_games import Terms
 
 
 class Opponent(Protocol):
@@ -49,27 +47,13 @@ class OwnEngine:
         clock = Clock(own.remaining, own.control.increment, own.moves_to_go) if own else None
         limits = Limits(seconds=turn.limits.move_time, nodes=turn.limits.nodes, clock=clock)
         self._control = SearchControl()
-        return self._choose(turn.board, limits, report)
+        return self._engine.play(turn.board, limits, on_progress=report, control=self._control)
 
     def move_now(self) -> None:
         self._control.stop()
 
     def close(self) -> None:
         self.move_now()
-
-    def _choose(
-        self, board: chess.Board, limits: Limits, report: Callable[[Result], None]
-    ) -> Result:
-        return self._engine.play(board, limits, on_progress=report, control=self._control)
-
-
-class Analyst(OwnEngine):
-    """Gives hints and scores at full strength, whatever the opponent's level."""
-
-    def _choose(
-        self, board: chess.Board, limits: Limits, report: Callable[[Result], None]
-    ) -> Result:
-        return self._engine.analyse(board, limits, on_progress=report, control=self._control)
 
 
 def opponent_for(

@@ -1,0 +1,69 @@
+"""`plywise explore`"""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from plywise.cli.support.board_options import SIDE, ascii_option
+from plywise.cli.support.file_options import TEXT_INPUT, encoding_option
+from plywise.engine.errors import FileError
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=TEXT_INPUT)
+@click.option("--player", metavar="NAME", default="", help="Only this player's games.")
+@click.option(
+    "--color", "--colour", "color", type=SIDE, help="The player's side.  [default: white]"
+)
+@click.option("--moves", metavar="MOVES", default="", help="Begin after these, such as 'e4 c5'.")
+@click.option(
+    "--depth",
+    type=click.IntRange(1, 1000),
+    default=40,
+    show_default=True,
+    metavar="PLIES",
+    help="How far into each game to count.",
+)
+@ascii_option
+@encoding_option
+def command(
+    path: Path,
+    player: str,
+    color: str | None,
+    moves: str,
+    depth: int,
+    ascii: bool,
+    encoding: str | None,
+) -> None:
+    """Walk the openings of a PGN file, with each move's games, results and ratings."""
+    import chess
+
+    from plywise.books.explorer import OpeningTree, count_games
+    from plywise.cli.support.position import position_after
+    from plywise.cli.support.progress import BYTES, showing_progress
+    from plywise.engine.files.records import quoted
+    from plywise.engine.files.text import STANDARD_INPUT, TextFile
+    from plywise.protocols.terminal.explorer import ExplorerSitting
+    from plywise.protocols.terminal.running import sit
+
+    if color and not player:
+        raise click.UsageError("--color needs --player.")
+    board, file = position_after("", moves), TextFile(path, encoding)
+    with tempfile.TemporaryDirectory(prefix="plywise-") as folder:
+        sides: list[chess.Color | None] = [*chess.COLORS] if player else [None]
+        trees = {side: OpeningTree(Path(folder) / str(side)) for side in sides}
+        with showing_progress("Counting", file.size, BYTES) as progress:
+            for done in count_games(file, trees, player, depth, progress.say):
+                progress.update(done)
+            for tree in trees.values():
+                tree.finish()
+        if not (played := [side for side in sides if trees[side].games]):
+            whose = f" of {quoted(player)}" if player else " that can be read"
+            raise FileError(f"{path} has no game{whose}")
+        side = color == "white" if color else played[0]
+        sit(
+            ExplorerSitting(trees, board, player, side),
+            ascii,
+            has_read_stdin=path == STANDARD_INPUT,
+        )

@@ -1,0 +1,120 @@
+"""`plywise puzzles`"""
+
+import random
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from plywise.cli.support.board_options import ascii_option, seed_option
+from plywise.cli.support.file_options import encoding_option
+
+if TYPE_CHECKING:
+    import chess.pgn
+
+    from plywise.engine.analysis.puzzles.sources import Finder, News, Supply
+    from plywise.engine.files.text import TextFile
+
+NEAR = 100  # points on each side of a single rating
+HIGHEST_RATING = 9999
+
+
+def _ratings(_: click.Context, __: click.Parameter, text: str | None) -> range | None:
+    if text is None:
+        return None
+    if text.isascii() and text.isdecimal() and len(text) <= len(str(HIGHEST_RATING)):
+        return range(int(text) - NEAR, int(text) + NEAR + 1)
+    match = re.fullmatch(r"([0-9]{0,4}) ?[-–] ?([0-9]{0,4})", text)
+    if not (ratings := match and range(int(match[1] or 0), int(match[2] or HIGHEST_RATING) + 1)):
+        raise click.BadParameter("write a range such as 1200-1600, or one rating.")
+    return ratings
+
+
+@click.command()
+@click.argument(
+    "path",
+    metavar="[FILE]",
+    required=False,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+@click.option("--theme", "themes", multiple=True, metavar="NAME", help="Such as fork or mateIn2.")
+@click.option("--rating", "ratings", callback=_ratings, metavar="LOW-HIGH", help="Of the puzzles.")
+@click.option("--player", metavar="NAME", help="In a PGN file, only this player's mistakes.")
+@seed_option
+@ascii_option
+@encoding_option
+def command(
+    path: Path | None,
+    themes: tuple[str, ...],
+    ratings: range | None,
+    player: str | None,
+    seed: int | None,
+    ascii: bool,
+    encoding: str | None,
+) -> None:
+    """Solve puzzles from Lichess's CSV file, an EPD suite, or the mistakes in a PGN file.
+
+    With no FILE they come from your saved games. Your rating is kept, and a puzzle that you fail
+    comes back.
+    """
+    from plywise.cli.support.compiling import wait_for_kernels
+    from plywise.cli.support.printing import warn
+    from plywise.engine import Engine
+    from plywise.engine.analysis.puzzles.log import PuzzleLog
+    from plywise.engine.analysis.puzzles.puzzle import Wish
+    from plywise.engine.analysis.puzzles.sources import Finder
+    from plywise.engine.files.folders import data_folder
+    from plywise.engine.files.text import TextFile
+    from plywise.protocols.terminal.running import sit
+    from plywise.protocols.terminal.training.puzzles import SAVED_GAMES, PuzzleSitting
+
+    wish = Wish(tuple(name for each in themes for name in each.split(",")), ratings)
+    log = PuzzleLog(data_folder() / "puzzles.jsonl", warn)
+    finder = Finder(Engine(), log, wish, random.Random(seed))
+    supply = _supply(finder, TextFile(path, encoding) if path else None, player)
+    wait_for_kernels()
+    sit(PuzzleSitting(finder, supply, path.name if path else SAVED_GAMES), ascii)
+
+
+def _supply(finder: "Finder", file: "TextFile | None", player: str | None) -> "Supply":
+    import chess
+
+    from plywise.engine.analysis.puzzles.sources import is_lichess_list
+    from plywise.engine.files.kinds import EPD, pgn_or_epd
+    from plywise.engine.files.pgn.tags import is_named
+    from plywise.engine.files.text import TextFile
+    from plywise.engine.rules import side_name
+    from plywise.protocols.terminal.play.record import HUMAN
+    from plywise.protocols.terminal.play.saved_games import saved_paths
+
+    def sides(game: "chess.pgn.Game") -> list[chess.Color]:
+        name = player or HUMAN
+        named = [color for color in chess.COLORS if is_named(game.headers[side_name(color)], name)]
+        return named if named or player else list(chess.COLORS)
+
+    if file and is_lichess_list(file):
+        return finder.in_lichess_list(file)
+    if file and finder.wish.ratings:
+        raise click.UsageError("--rating needs Lichess's puzzles: no others have ratings.")
+    if file and pgn_or_epd(file) == EPD:
+        return finder.in_suite(file)
+    return finder.in_games(_games([file] if file else map(TextFile, saved_paths())), sides)
+
+
+def _games(files: Iterable["TextFile"]) -> Iterator["chess.pgn.Game | News"]:
+    from plywise.engine.analysis.puzzles.sources import News
+    from plywise.engine.errors import FileError
+    from plywise.engine.files.pgn import PgnGame, read_games
+
+    for file in files:
+        try:
+            for record in read_games(file):
+                if isinstance(record, PgnGame):
+                    yield from (News(str(remark), True) for remark in record.remarks)
+                    yield record.game
+                else:
+                    yield News(f"Skipped {record}", True)
+        except FileError as error:
+            yield News(str(error), True)

@@ -1,0 +1,1 @@
+"""Positions to solve: where they come from, and the record of the player's tries."""

@@ -1,0 +1,94 @@
+"""Every try that the player has made, one line each. The rating and the failures follow from it."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from plywise.engine.analysis.puzzles.puzzle import Puzzle, position_and_line
+from plywise.engine.errors import FileError, PositionError
+from plywise.engine.files.atomic import append_whole, writing
+from plywise.engine.files.text import read_lines
+
+VERSION = 1
+FIRST_RATING, FIRST_DEVIATION, LEAST_DEVIATION = 1500.0, 350.0, 70.0
+RATINGS = range(10_000)
+LOGITS_PER_POINT = math.log(10) / 400
+
+
+class PuzzleLog:
+    """Lines are only ever added, so two sittings at once lose nothing of each other's."""
+
+    def __init__(self, path: Path, warn: Callable[[str], object]) -> None:
+        self.path = path
+        self.rating, self._deviation = FIRST_RATING, FIRST_DEVIATION
+        self.seen: set[str] = set()
+        """The keys of the puzzles that were tried, and of the games that have no more to give."""
+        self.failed: dict[str, tuple[Puzzle, str]] = {}
+        """By key, oldest first, each with its source."""
+        for number, line in enumerate(read_lines(path) if path.is_file() else (), 1):
+            try:
+                if line.strip():
+                    self._apply(json.loads(line))
+            except (ValueError, TypeError, KeyError, AttributeError, RecursionError, PositionError):
+                warn(f"{path}, line {number} is damaged, and is passed over.")
+
+    def record(self, puzzle: Puzzle, source: str, is_solved: bool) -> None:
+        entry = {"key": puzzle.key, "solved": is_solved, "rating": puzzle.rating}
+        self._add(entry if is_solved else {**entry, "source": source, "puzzle": _fields(puzzle)})
+
+    def record_game(self, key: str) -> None:
+        self._add({"key": key})
+
+    def _add(self, entry: dict[str, Any]) -> None:
+        entry = {"version": VERSION, **entry}
+        self._apply(entry)
+        with writing(self.path):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        append_whole(self.path, f"\n{json.dumps(entry)}")  # apart from a line that a kill tore
+
+    def _apply(self, entry: dict[str, Any]) -> None:
+        if entry["version"] > VERSION:
+            raise FileError(f"{self.path} was written by a newer Plywise")
+        key, rating = entry["key"], entry.get("rating")
+        if rating is not None and rating not in RATINGS:
+            raise ValueError(rating)
+        failure = "puzzle" in entry and (_puzzle(entry["puzzle"], rating), str(entry["source"]))
+        if rating is not None and key not in self.seen:
+            self._rate(rating, bool(entry["solved"]))
+        self.seen.add(key)
+        self.failed.pop(key, None)
+        if failure:
+            self.failed[key] = failure
+
+    def _rate(self, opponent: int, has_won: bool) -> None:
+        """Glicko's update for one game, against an opponent whose rating is certain."""
+        expected = 1 / (1 + math.exp(LOGITS_PER_POINT * (opponent - self.rating)))
+        variance = 1 / (self._deviation**-2 + LOGITS_PER_POINT**2 * expected * (1 - expected))
+        self.rating += LOGITS_PER_POINT * variance * (has_won - expected)
+        self._deviation = max(math.sqrt(variance), LEAST_DEVIATION)
+
+
+def _fields(puzzle: Puzzle) -> dict[str, Any]:
+    board = puzzle.board
+    return {
+        "name": puzzle.name,
+        "fen": board.root().fen(shredder=board.chess960),
+        "played": [move.uci() for move in board.move_stack],
+        "solution": [move.uci() for move in puzzle.solution],
+        "other_answers": [move.uci() for move in puzzle.other_answers],
+        "themes": puzzle.themes,
+    }
+
+
+def _puzzle(fields: dict[str, Any], rating: int | None) -> Puzzle:
+    board, solution = position_and_line(fields["fen"], fields["played"], fields["solution"])
+    return Puzzle(
+        name=str(fields["name"]),
+        board=board,
+        solution=solution,
+        other_answers=tuple(map(board.parse_uci, fields["other_answers"])),
+        rating=rating,
+        themes=tuple(map(str, fields["themes"])),
+    )

@@ -1,0 +1,237 @@
+"""Puzzles from Lichess's list, from a test suite, or from the mistakes in a player's games.
+
+Finding the next may take long, so a source yields `News` now and then, at which it can be left.
+"""
+
+import csv
+import itertools
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import chess
+import chess.pgn
+
+from plywise.engine.analysis import judging
+from plywise.engine.analysis.analyst import plies_to_mate
+from plywise.engine.analysis.explanation import themes_of
+from plywise.engine.analysis.judging import Judgement
+from plywise.engine.analysis.puzzles.log import RATINGS, PuzzleLog
+from plywise.engine.analysis.puzzles.puzzle import Puzzle, Wish, key_of, position_and_line
+from plywise.engine.analysis.review import ReviewedMove, moves_backwards, scale_of
+from plywise.engine.engine import Engine
+from plywise.engine.errors import PositionError
+from plywise.engine.files.epd import EpdPosition, read_positions
+from plywise.engine.files.records import Unreadable
+from plywise.engine.files.text import TextFile
+from plywise.engine.limits import Limits
+from plywise.engine.results import Line
+
+POOL = 5000  # of Lichess's millions, which come in no order; a sitting chooses among so many
+LINES_BETWEEN_NEWS = 10_000
+RATING_SPREAD = 75
+GLANCE, CHECK, MATE_NODES = Limits(nodes=30_000), Limits(nodes=300_000), 2_000_000
+CLEAR_LEAD, LEAST_CHANCES = 15, 35  # in winning chances: over the next best move, and at all
+LONGEST_MATE = 3  # moves that a puzzle from a game asks for
+COLUMNS = (
+    "PuzzleId",
+    "FEN",
+    "Moves",
+    "Rating",
+    "RatingDeviation",
+    "Popularity",
+    "NbPlays",
+    "Themes",
+)
+
+_LICHESS_ROW = re.compile(r"PuzzleId\W|^\W?\w+\W{1,3}(?:[1-8pnbrqk]+/){7}.*\W[a-h]\d[a-h]\d ", re.I)
+
+
+class News(NamedTuple):
+    text: str
+    is_problem: bool = False
+
+
+Supply = Iterator[Puzzle | News]
+
+
+class _Row(NamedTuple):
+    line: int
+    name: str
+    fen: str
+    moves: list[str]
+    rating: int
+    themes: list[str]
+
+
+def is_lichess_list(file: TextFile) -> bool:
+    first = file.opening().lstrip().partition("\n")[0]
+    return bool(_LICHESS_ROW.search(first)) and not first.startswith("[")
+
+
+@dataclass
+class Finder:
+    """Finds the puzzles that are wished for, and that the log has not seen."""
+
+    engine: Engine
+    log: PuzzleLog
+    wish: Wish
+    chance: random.Random
+
+    def in_lichess_list(self, file: TextFile) -> Supply:
+        """Each is near the player's rating as it then stands."""
+        rows, pool = self._rows(file), list[_Row]()
+        while True:
+            for row in rows if len(pool) < POOL // 2 else ():
+                if isinstance(row, News):
+                    yield row
+                    continue
+                pool.append(row)
+                if len(pool) == POOL:
+                    break
+            if not pool:
+                return
+            target = self.chance.gauss(self.log.rating, RATING_SPREAD)
+            pool.remove(chosen := min(pool, key=lambda each: abs(each.rating - target)))
+            try:
+                board, solution = position_and_line(chosen.fen, chosen.moves[:1], chosen.moves[1:])
+            except PositionError as error:
+                yield News(f"Skipped {Unreadable(file.path, chosen.line, str(error))}", True)
+                continue
+            name, themes = f"Puzzle {chosen.name}", tuple(chosen.themes)
+            yield Puzzle(
+                name=name, board=board, solution=solution, rating=chosen.rating, themes=themes
+            )
+
+    def in_suite(self, file: TextFile) -> Supply:
+        """In the file's order. The engine works out a mate that is only announced."""
+        for position in read_positions(file):
+            if isinstance(position, Unreadable):
+                yield News(f"Skipped {position}", True)
+            elif key_of(position.board.fen(), ()) not in self.log.seen:
+                yield News(f"Reading {position.name}")
+                yield from self._of_position(position)
+
+    def in_games(
+        self,
+        games: Iterable[chess.pgn.Game | News],
+        sides: Callable[[chess.pgn.Game], Iterable[chess.Color]],
+    ) -> Supply:
+        """Where one of `sides` went wrong, and one move was clearly best."""
+        for number, game in enumerate(games, 1):
+            if isinstance(game, News):
+                yield game
+                continue
+            end, colors = game.end().board(), sorted(sides(game))
+            key = key_of(game.board().fen(), [str(colors), *(m.uci() for m in end.move_stack)])
+            if not colors or key in self.log.seen:
+                continue
+            mistakes = []
+            for move in moves_backwards(end, self.engine, GLANCE):
+                yield News(f"Looking for mistakes in game {number}, at move {move.number}")
+                if move.color in colors and move.judgement in (
+                    Judgement.MISTAKE,
+                    Judgement.BLUNDER,
+                ):
+                    mistakes.append(move)
+            keys = []
+            for mistake in reversed(mistakes):
+                yield News(f"Checking move {mistake.number} of game {number}")
+                if puzzle := self._of_mistake(game, end, mistake):
+                    keys.append(puzzle.key)
+                    if puzzle.key not in self.log.seen and self.wish.admits(None, puzzle.themes):
+                        yield puzzle
+            if self.log.seen.issuperset(keys):
+                self.log.record_game(key)
+
+    def _rows(self, file: TextFile) -> Iterator[_Row | News]:
+        lines = file.lines()
+        first = next(filter(str.strip, lines), "")
+        delimiter = max(",;\t", key=first.count)  # a spreadsheet may have saved it
+        columns = [name.lower() for name in COLUMNS]
+        for number, line in enumerate(itertools.chain([first], lines), 1):
+            if number % LINES_BETWEEN_NEWS == 0:
+                yield News(f"Read {number:,} puzzles")
+            try:
+                cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
+                named = dict(zip(columns, cells, strict=False))
+                if "fen" in (names := [cell.lower() for cell in cells]):
+                    columns = names
+                elif any(cells) and (row := self._wanted(number, named)):
+                    yield row
+            except (KeyError, ValueError, csv.Error):
+                fault = Unreadable(file.path, number, "it lacks a FEN, moves or a rating")
+                yield News(f"Skipped {fault}", True)
+
+    def _wanted(self, number: int, cells: dict[str, str]) -> _Row | None:
+        fen, moves, themes = cells["fen"], cells["moves"].split(), cells.get("themes", "").split()
+        if (rating := int(cells["rating"])) not in RATINGS:
+            raise ValueError(rating)
+        if not self.wish.admits(rating, themes) or key_of(fen, moves[:1]) in self.log.seen:
+            return None
+        return _Row(number, cells.get("puzzleid", str(number)), fen, moves, rating, themes)
+
+    def _of_position(self, position: EpdPosition) -> Supply:
+        board, solution, themes = position.board, position.best_moves[:1], tuple[str, ...]()
+        if (position.mate_in or 0) > 0:
+            limits = Limits(mate=position.mate_in, nodes=MATE_NODES, moves=solution)
+            line = self.engine.analyse(board, limits).lines[0]
+            solution, themes = _whole_mate(line) or solution, _themes(board, line)
+        elif solution:
+            limits = Limits(nodes=GLANCE.nodes, moves=solution)
+            themes = _themes(board, self.engine.analyse(board, limits).lines[0])
+        if not solution:
+            yield News(
+                f"Skipped {position.name}: it has no bm, and no mate that is soon found", True
+            )
+        elif self.wish.admits(None, themes):
+            others = position.best_moves[1:]
+            yield Puzzle(
+                name=position.name,
+                board=board,
+                solution=solution,
+                other_answers=others,
+                themes=themes,
+            )
+
+    def _of_mistake(
+        self, game: chess.pgn.Game, end: chess.Board, mistake: ReviewedMove
+    ) -> Puzzle | None:
+        board = end.copy()
+        while board.ply() > mistake.board.ply():
+            board.pop()
+        self.engine.configure(lines=2)
+        try:
+            best, *others = self.engine.analyse(board, CHECK).lines
+        finally:
+            self.engine.configure(lines=1)
+        if not others or best.moves[0] == mistake.move or not self._is_clear(best, others[0]):
+            return None
+        is_short_mate = 0 < (best.score.mate or 0) <= LONGEST_MATE
+        return Puzzle(
+            name=f"{game.headers['White']} - {game.headers['Black']}, move {mistake.number}",
+            board=board.copy(stack=1),
+            solution=(is_short_mate and _whole_mate(best)) or best.moves[:1],
+            themes=_themes(board, best),
+        )
+
+    def _is_clear(self, best: Line, second: Line) -> bool:
+        if 0 < (best.score.mate or 0) <= LONGEST_MATE and not judging.mates(second.score):
+            return True
+        first, other = (
+            judging.winning_chances(judging.rescaled(line.score, scale_of(self.engine)))
+            for line in (best, second)
+        )
+        return first >= LEAST_CHANCES and first - other >= CLEAR_LEAD
+
+
+def _whole_mate(line: Line) -> tuple[chess.Move, ...]:
+    is_whole = judging.mates(line.score) and len(line.moves) == plies_to_mate(line.score.mate or 0)
+    return line.moves if is_whole else ()
+
+
+def _themes(board: chess.Board, line: Line) -> tuple[str, ...]:
+    mate = ("mate", f"mateIn{line.score.mate}") if judging.mates(line.score) else ()
+    return (*themes_of(board, line), *mate, judging.phase_of(board))

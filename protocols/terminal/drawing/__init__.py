@@ -1,0 +1,1 @@
+"""The board and what stands beside it, as rows of styled text."""

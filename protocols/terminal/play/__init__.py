@@ -1,0 +1,1 @@
+"""A game against Plywise, another program or another person."""

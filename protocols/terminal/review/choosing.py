@@ -1,0 +1,169 @@
+"""The list to choose a game from."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+import chess
+import chess.pgn
+from rich.text import Text
+
+from plywise.engine.errors import PlywiseError
+from plywise.engine.files.pgn.scanner import GameText
+from plywise.engine.files.records import quoted
+from plywise.engine.files.text import one_line
+from plywise.protocols.players.options import whole_number
+from plywise.protocols.terminal.drawing.board import FAINT, Look
+from plywise.protocols.terminal.drawing.parts import clickable
+from plywise.protocols.terminal.loading import game_from, is_a_fen, is_a_game, load_game
+from plywise.protocols.terminal.sitting import COMMON_COMMANDS, Action, Sitting
+from plywise.protocols.terminal.wording import counted
+
+PAGE = 20
+
+
+@dataclass(frozen=True)
+class ListedGame:
+    """Its moves are read only when it is looked at."""
+
+    text: GameText
+    path: Path
+    number: int  # in that file
+
+    @functools.cached_property
+    def tags(self) -> dict[str, str]:
+        return {name.lower(): one_line(value) for name, value in self.text.tags}
+
+    def row(self, width: int) -> Text:
+        result = self.tags.get("result", self.text.result or "*")[: len("1/2")]
+        facts = f" {result:3} {self.tags.get('date', '').strip('?.')[:10]:10}"
+        row = Text()
+        for side in ("white", "black"):
+            name = Text(f" {self.tags.get(side) or '?'}")
+            name.truncate((width - len(facts)) // 2, overflow="crop", pad=True)
+            row += name
+        return row + Text(facts)
+
+    def read(self, warn: Callable[[str], object]) -> chess.pgn.Game:
+        return game_from(self.text, self.path, self.number, warn)
+
+
+class GameList(Sitting):
+    keys: ClassVar = {
+        "down": "next",
+        "up": "back",
+        "pagedown": "more",
+        "pageup": "less",
+        "wheel down": "next",
+        "wheel up": "back",
+    }
+    key_help = "Up and Down choose a game, and Enter or a click opens it."
+    panel_width, shows_a_list = 49, True
+
+    def __init__(
+        self, games: Sequence[ListedGame], review: Callable[[chess.pgn.Game], Sitting]
+    ) -> None:
+        super().__init__()
+        self._games, self._review = games, review
+        self._listed = list(range(len(games)))
+        self._select(0)
+        self.say(f"{counted(len(games), 'game')}. Type a number to review one, or a name to find.")
+
+    @property
+    def board(self) -> chess.Board:
+        """The end of the chosen game."""
+        return self._board
+
+    @property
+    def prompt(self) -> str:
+        return "Game > "
+
+    @property
+    def footer(self) -> str:
+        return "Up, Down, PgUp, PgDn: choose   Enter: review   all  load  quit"
+
+    def panel(self, look: Look, width: int, height: int) -> list[Text]:
+        room = height - 1
+        first, digits = self._at - self._at % room, len(str(len(self._games)))
+        rows = []
+        for at, index in enumerate(self._listed[first : first + room], first):
+            row = Text(f"{index + 1:>{digits}}", "reverse" if at == self._at else "")
+            rows.append(clickable(row + self._games[index].row(width - digits), str(index + 1)))
+        if (rest := len(self._listed) - first - room) > 0:
+            rows.append(clickable(Text(f"{rest:,} more", FAINT), "more"))
+        return rows
+
+    def notes(self) -> list[Text]:
+        tags = self._games[self._listed[self._at]].tags
+        facts = (tags.get(name, "").strip("?-") for name in ("event", "site", "round", "opening"))
+        return [Text(", ".join(filter(None, facts)), FAINT)]
+
+    def view(self) -> object:
+        return self._at, self._listed
+
+    def why_no_move(self) -> str:
+        return "Choose a game first."
+
+    def make(self, move: chess.Move) -> None:
+        self.require_turn()
+
+    def handle_enter(self) -> None:
+        self._open(self._games[self._listed[self._at]].read)
+
+    def handle_other(self, text: str) -> None:
+        if (number := whole_number(text)) is not None:
+            if not 1 <= number <= len(self._games):
+                raise PlywiseError(f"The games are numbered 1 to {len(self._games)}.")
+            if number - 1 in self._listed:
+                self._select(self._listed.index(number - 1))
+            self._open(self._games[number - 1].read)
+        elif is_a_fen(text) or is_a_game(text):
+            self.load(text)
+        else:
+            self.find(text)
+
+    def find(self, text: str = "") -> None:
+        """The games that have every word somewhere in their tags."""
+        words, texts = text.casefold().split(), (" ".join(g.tags.values()) for g in self._games)
+        found = [n for n, tags in enumerate(texts) if all(w in tags.casefold() for w in words)]
+        if not found:
+            raise PlywiseError(f"No game has {quoted(text)} in its tags.")
+        self._listed = found
+        self._select(0)
+        self.say(
+            f"{counted(len(found), 'game')}." + (" Type all to see the rest." if words else "")
+        )
+
+    def load(self, argument: str) -> None:
+        self._open(functools.partial(load_game, argument))
+
+    def move_by(self, rows: int) -> None:
+        self._select(min(max(self._at + rows, 0), len(self._listed) - 1))
+
+    def _open(self, read: Callable[[Callable[[str], object]], chess.pgn.Game]) -> None:
+        remarks: list[str] = []
+        self.guest = self._review(read(remarks.append))
+        for remark in remarks:
+            self.guest.complain(remark)
+        self.guest.say("Type done to come back to the list.")
+
+    def _select(self, at: int) -> None:
+        self._at = at
+        try:
+            self._board = self._games[self._listed[at]].read(lambda _: None).end().board()
+        except PlywiseError as error:
+            self._board = chess.Board(None)
+            self.complain(error)
+
+    commands: ClassVar = {
+        "next": Action(functools.partial(move_by, rows=1), "choose the next game"),
+        "back": Action(functools.partial(move_by, rows=-1), "choose the one before"),
+        "more": Action(functools.partial(move_by, rows=PAGE), f"go {PAGE} games on"),
+        "less": Action(functools.partial(move_by, rows=-PAGE), f"go {PAGE} games back"),
+        "all": Action(find, "list every game again"),
+        "load": Action(load, "a PGN file, a FEN or moves", "FILE"),
+        "help": COMMON_COMMANDS["help"],
+        "quit": COMMON_COMMANDS["quit"],
+    }

@@ -1,0 +1,33 @@
+"""What the endgame tables say of a position, in a few words."""
+
+from collections.abc import Callable
+
+import chess
+
+from plywise.engine.endgame.advice import Outcome
+from plywise.engine.endgame.advisor import Advisor
+from plywise.engine.endgame.values import moves_to_mate
+from plywise.engine.playing.preparation import SYZYGY, begin_preparing
+from plywise.engine.rules import side_name
+from plywise.engine.settings import Settings
+
+
+class TableResults:
+    def __init__(self, settings: Settings, warn: Callable[[str], object]) -> None:
+        self._advisor = Advisor(settings, warn)
+        if self._advisor.syzygy.most_men:
+            begin_preparing(SYZYGY).result()
+            self._advisor.is_syzygy_compiled = True
+
+    def result_of(self, board: chess.Board) -> str:
+        """Empty where they say nothing."""
+        moves = list(board.legal_moves)
+        if not (advice := moves and self._advisor.advise(board.copy(), moves, 1, lambda: False)):
+            return ""
+        if advice.result == Outcome.DRAW:
+            return "Tables: a draw"
+        winner = side_name(board.turn if advice.result > Outcome.DRAW else not board.turn)
+        if advice.result in (Outcome.UNSURE_WIN, Outcome.UNSURE_LOSS):
+            return f"Tables: {winner} wins, but for the fifty-move rule"
+        mate = advice.solutions and moves_to_mate(advice.solutions[0].value)
+        return f"Tables: {winner} mates in {abs(mate)}" if mate else f"Tables: {winner} wins"

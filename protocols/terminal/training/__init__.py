@@ -1,0 +1,1 @@
+"""Positions to solve: puzzles and endgame drills."""

@@ -1,0 +1,138 @@
+"""A sitting of puzzles, with a rating, and with failed ones coming back."""
+
+import collections
+from typing import ClassVar
+
+import chess
+import chess.pgn
+from rich.text import Text
+
+from plywise.engine.analysis.analyst import plies_to_mate
+from plywise.engine.analysis.judging import mates
+from plywise.engine.analysis.puzzles.puzzle import Puzzle
+from plywise.engine.analysis.puzzles.sources import Finder, Supply
+from plywise.engine.analysis.review import ReviewedMove
+from plywise.engine.errors import FileError, PlywiseError
+from plywise.engine.files.text import one_line
+from plywise.engine.rules import side_name
+from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
+from plywise.protocols.terminal.drawing.parts import player_row, wrapped
+from plywise.protocols.terminal.review.sitting import ReviewSitting
+from plywise.protocols.terminal.sitting import STRONG, Action
+from plywise.protocols.terminal.training.solving import SOLVING_COMMANDS, Solving
+from plywise.protocols.terminal.wording import counted
+
+OTHERS_BETWEEN_TRIES = 3
+SAVED_GAMES = ""
+MORE = (
+    "For more, play a game, or name a file: your games as PGN, an EPD suite, or Lichess's "
+    "free puzzles from https://database.lichess.org/lichess_db_puzzle.csv.zst, as downloaded."
+)
+
+
+class PuzzleSitting(Solving):
+    """`source` names the file. Its failed puzzles come first; without a file, those of all."""
+
+    def __init__(self, finder: Finder, fresh: Supply, source: str) -> None:
+        self._log, self._source = finder.log, source
+        self._again = collections.deque(
+            (0, puzzle)
+            for puzzle, its_source in self._log.failed.values()
+            if source in (its_source, SAVED_GAMES)
+            and finder.wish.admits(puzzle.rating, puzzle.themes)
+        )
+        super().__init__(finder.engine, self._with_failures(fresh))
+        self._is_filtered = bool(finder.wish.themes or finder.wish.ratings)
+        self._is_repeat, self._first_rating = False, round(self._log.rating)
+        self.next()
+
+    @property
+    def footer(self) -> str:
+        if self.is_open:
+            return "help  hint  solution  next  quit      Type a move, click it, or press Space"
+        return "Enter for the next puzzle, review to look into this one, or quit"
+
+    def panel(self, look: Look, width: int, height: int) -> list[Text]:
+        if not (puzzle := self.puzzle):
+            return []
+        space, color = [Text()] * (height > board_size(SMALL)[1]), puzzle.board.turn
+        rows = [*space, Text(one_line(puzzle.name), STRONG)]
+        about = [f"Rated {puzzle.rating}"] if puzzle.rating else []
+        about += ["failed before"] if self._is_repeat else []
+        rows += [Text(", ".join(about).capitalize(), FAINT), *space]
+        state = f"{side_name(color)} to move" if self.is_open else "Finished"
+        rows += [player_row(color, Text(state, STRONG), Text(), look, width), *space]
+        rows += [Text(f"Your rating {self._rating}"), Text(f"Solved {self.solved} of {self.tried}")]
+        if not self.is_open:  # they would give the answer away
+            rows += [*space, *wrapped(one_line(", ".join(puzzle.themes)), width, FAINT)]
+        return rows
+
+    def task(self, puzzle: Puzzle) -> str:
+        self._is_repeat = puzzle.key in self._log.failed
+        side, board = side_name(puzzle.board.turn), puzzle.board.copy()
+        if not board.move_stack:
+            return f"Find the best move for {side}."
+        last = board.pop()
+        return (
+            f"{side_name(board.turn)} has played {board.san(last)}. Find the best move for {side}."
+        )
+
+    def rest_after(self, attempt: ReviewedMove) -> tuple[chess.Move, ...] | None:
+        """Only a mate that is no slower than the solution."""
+        reply = attempt.reply
+        is_as_quick = mates(-reply.score) and abs(reply.score.mate or 0) < self.moves_left
+        is_whole = len(reply.moves) == plies_to_mate(reply.score.mate or 0)
+        return (reply.moves if is_whole else ()) if is_as_quick else None
+
+    def on_result(self, puzzle: Puzzle, is_solved: bool) -> None:
+        super().on_result(puzzle, is_solved)
+        before, (_, source) = round(self._log.rating), self._log.failed.get(puzzle.key, (0, None))
+        if not is_solved:
+            self._again.append((self.tried + OTHERS_BETWEEN_TRIES, puzzle))
+        try:
+            self._log.record(puzzle, source or self._source, is_solved)
+        except FileError as error:
+            self.complain(f"Your progress is not being saved: {error}")
+        if change := round(self._log.rating) - before:
+            self.say(f"Your rating is now {before + change} ({change:+}).")
+
+    def on_none_left(self) -> None:
+        kind = " of the themes and ratings asked for" if self._is_filtered else ""
+        place = self._source or "your saved games"
+        self.say(f"There is no {'other' if self.puzzle else 'new'} puzzle{kind} in {place}.")
+        self.say(MORE)
+        self.has_quit = True
+
+    def take_leave(self) -> None:
+        if self.tried:
+            self.say(f"You solved {self.solved} of {self.tried}. Your rating is {self._rating}.")
+        if self.tried and self._log.failed:
+            self.say(f"{counted(len(self._log.failed), 'puzzle')} will come back.")
+
+    def review(self) -> None:
+        if self.is_open or not self.puzzle:
+            raise PlywiseError("Solve it first, or type solution.")
+        self.guest = ReviewSitting(chess.pgn.Game.from_board(self.board), self.engine.settings)
+        self.guest.side = self.side
+        self.guest.say("Type done to come back to the puzzles.")
+
+    @property
+    def _rating(self) -> str:
+        change = round(self._log.rating) - self._first_rating
+        return f"{self._log.rating:.0f}" + (f" ({change:+})" if change else "")
+
+    def _with_failures(self, fresh: Supply) -> Supply:
+        while True:
+            if self._again and self._again[0][0] <= self.tried:
+                yield self._again.popleft()[1]
+            elif (item := next(fresh, None)) is not None:
+                yield item
+            elif self._again:
+                yield self._again.popleft()[1]
+            else:
+                return
+
+    commands: ClassVar = {
+        "review": Action(review, "look into a finished one", waits=True),
+        **SOLVING_COMMANDS,
+    }

@@ -10,6 +10,7 @@ from plywise.engine.games.rules import morris
 from plywise.engine.games.rules.morris import (
     BASE,
     BLACK,
+    BUCKETS,
     MEN,
     NAMES,
     NOWHERE,
@@ -64,6 +65,7 @@ class Morris(CompiledGame[MorrisPosition, MorrisMove]):
         (board.men[WHITE], board.men[BLACK]), board.unplaced, board.player, earlier = state
         for ply, (white, black) in enumerate(earlier):
             board.earlier[ply] = white | black << POINTS
+            board.tallies[board.earlier[ply] % BUCKETS] += 1
         board.quiet_plies = len(earlier)
         return board
 

@@ -5,6 +5,8 @@ from plywise.engine.jit.random import FIRST_MIXER, HALF_WORD, SECOND_MIXER
 from plywise.engine.strategies.game import DRAW, LOSS, WIN
 
 NOBODY = -1
+SHORTEST_CYCLE = 4  # plies
+STRIDE = 8  # bits
 # While moves are being sorted, a rank is added to each in this unit, which is above any move.
 RANK = 1 << 32
 
@@ -16,9 +18,13 @@ def has(bits: int, index: int) -> bool:
 
 @inline
 def nth_bit(bits: int, skipped: int) -> int:
-    while skipped > 0:
-        bits = without_lowest_bit(bits)
-        skipped -= 1
+    """The inner loops have fixed lengths, because a processor mispredicts a random one."""
+    while skipped >= STRIDE:
+        for _ in range(STRIDE):
+            bits = without_lowest_bit(bits)
+        skipped -= STRIDE
+    for step in range(STRIDE - 1):
+        bits = without_lowest_bit(bits) if step < skipped else bits
     return lowest_bit(bits)
 
 
@@ -54,8 +60,13 @@ def drop_ranks(moves: Array[int], count: int) -> int:
 @inline
 def is_third_time(now: int, earlier: Array[int], count: int) -> bool:
     """Whether two of the earlier positions with the same player to move equal this one."""
-    times = 0
-    while count >= 2:
+    if count < 2 * SHORTEST_CYCLE:
+        return False
+    count, is_repeat = count - SHORTEST_CYCLE, False
+    while count >= 0:
+        if earlier[count] == now:
+            if is_repeat:
+                return True
+            is_repeat = True
         count -= 2
-        times += earlier[count] == now
-    return times >= 2
+    return False

@@ -22,6 +22,7 @@ from plywise.engine.games.rules.common import (
     reward,
 )
 from plywise.engine.jit import (
+    U8,
     Array,
     array,
     bit,
@@ -43,6 +44,7 @@ MEN, FLYING_MEN = 9, 3
 QUIET_PLIES = 100
 POINTS, NOWHERE, BASE = 24, 24, 32
 BYTE = 256
+BUCKETS = 509
 
 NAMES = "a7 d7 g7 b6 d6 f6 c5 d5 e5 a4 b4 c4 e4 f4 g4 c3 d3 e3 b2 d2 f2 a1 d1 g1".split()  # noqa: SIM905
 # Read along the rows or down the columns, every three points in turn make a line.
@@ -80,6 +82,7 @@ class MorrisBoard:
     player: int
     quiet_plies: int  # since the last placement or mill
     earlier: Array[int] = array(QUIET_PLIES)  # `men_of` the positions since then
+    tallies: Array[U8] = array(BUCKETS)  # of `earlier`, by remainder: a quick test for repetition
 
 
 @inline
@@ -91,7 +94,8 @@ def mover(board: MorrisBoard) -> int:
 def is_over(board: MorrisBoard) -> bool:
     if board.quiet_plies >= QUIET_PLIES or has_lost(board):
         return True
-    return is_third_time(men_of(board), board.earlier, board.quiet_plies)
+    may_repeat = board.tallies[men_of(board) % BUCKETS] >= 2
+    return may_repeat and is_third_time(men_of(board), board.earlier, board.quiet_plies)
 
 
 @kernel
@@ -137,8 +141,11 @@ def random_move(board: MorrisBoard, pad: Pad) -> int:
 @inline
 def play(board: MorrisBoard, move: int) -> None:
     if board.unplaced or removes(move):
+        for ply in range(board.quiet_plies):
+            board.tallies[board.earlier[ply] % BUCKETS] = 0
         board.quiet_plies = 0
     else:
+        board.tallies[men_of(board) % BUCKETS] += 1
         board.earlier[min(board.quiet_plies, QUIET_PLIES - 1)] = men_of(board)
         board.quiet_plies = min(board.quiet_plies + 1, QUIET_PLIES)
     board.men[board.player] = men_after(board, move)

@@ -25,19 +25,19 @@ def command(spec: str, strategy: str | None, seed: int | None) -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
 
-    from plywise.engine.games.catalogue import load_game
+    from plywise.cli.games.shared import opened
     from plywise.engine.strategies.authors.agents import AgentCrashError
     from plywise.engine.strategies.catalogue import default_strategy
     from plywise.protocols.ugi.server import UgiEngine
 
-    game = load_game(spec)
-    try:
-        name = strategy or default_strategy(game)
-        engine = UgiEngine(game, name, Random(seed), channel, lambda: _exit(1))
-    except AgentCrashError as error:
-        traceback.print_exception(error.__cause__)
-        _exit(1)
-    engine.serve()
+    with opened(spec) as game:
+        try:
+            name = strategy or default_strategy(game)
+            engine = UgiEngine(game, name, Random(seed), channel, lambda: _exit(1))
+        except AgentCrashError as error:
+            traceback.print_exception(error.__cause__)
+            _exit(1)
+        engine.serve()
     _exit(0)
 
 

@@ -83,7 +83,7 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
             learned, usage = f"{len(learner.table):,} states", "qlearning,table"
             total = learner.episodes
         elif method == "classes":
-            classes = training.class_learner(game, start)
+            classes = training.class_learner(game, start, rng)
             _run(classes, lambda: classes.play_episode(rng), file, episodes)
             learned, usage = f"{len(classes.table):,} classes", f"{depth_search_for(game)},classes"
             total = classes.episodes

@@ -191,7 +191,8 @@ def _show_results(results: "Results", plan: "Plan", players: int) -> None:
         rows.sort(key=lambda row: order.index(row[0]))
     headings = ["Elo", "LOS"] if is_duel else ["Rating"] if is_league else []
     show_table(["Strategy", "Won", "Drawn", "Lost", "Score", *headings], rows)
-    say(f"{results.played} games, seed {plan.seed}. Errors are 95% intervals.")
+    played = f"{results.played} game{'' if results.played == 1 else 's'}"
+    say(f"{played}, seed {plan.seed}. Errors are 95% intervals.")
     for name, faults in zip(results.names, results.forfeits, strict=True):
         if faults:
             say(f"Forfeits by {name}: " + ", ".join(f"{n} by {f}" for f, n in faults.items()))

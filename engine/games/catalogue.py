@@ -4,7 +4,7 @@ import inspect
 import pkgutil
 
 from plywise.engine.errors import PlywiseError
-from plywise.engine.strategies.authors.loading import described, find_named
+from plywise.engine.strategies.authors.loading import described, find_named, require_class_name
 from plywise.engine.strategies.game import AnyGame, Game, GameError, require
 from plywise.engine.strategies.specs import read_settings, split_spec
 
@@ -39,11 +39,12 @@ def load_game(spec: str) -> AnyGame:
 
 
 def game_class(name: str) -> type[AnyGame]:
+    require_class_name(name)
     reference = f"{__package__}.{GAMES[name]}" if name in GAMES else name
     module_name, _, class_name = reference.rpartition(":")
     require(
         bool(module_name),
-        f"there is no game {name[:40]!r}; choose {', '.join(GAMES)}, or your own as module:Class",
+        f"there is no game {name[:40]!r}; choose {', '.join(GAMES)}, or your own as file.py:Class",
     )
     kind = pkgutil.resolve_name(reference) if name in GAMES else find_named(reference)
     if not (isinstance(kind, type) and issubclass(kind, Game)):

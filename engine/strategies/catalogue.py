@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from plywise.engine.strategies.alphabeta import AlphaBeta
 from plywise.engine.strategies.authors.agents import Supervised
+from plywise.engine.strategies.authors.loading import require_class_name
 from plywise.engine.strategies.expectiminimax import Expectiminimax
 from plywise.engine.strategies.flat_monte_carlo import FlatMonteCarlo
 from plywise.engine.strategies.game import AnyGame, Evaluation, GameError, Strategy, require
@@ -94,6 +95,7 @@ def default_strategy(game: AnyGame) -> str:
 
 
 def check_pairing(game: AnyGame, name: str) -> None:
+    require_class_name(name)
     require(
         name in STRATEGIES,
         f"there is no strategy {name[:40]!r}; choose {', '.join(STRATEGIES)}, "

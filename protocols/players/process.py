@@ -73,6 +73,8 @@ class EngineProcess:
     @property
     def errors(self) -> str:
         """The end of what it has written to stderr."""
+        if self._killed:
+            self._error_reader.join(SECONDS_TO_QUIT)
         return self._errors.decode(errors="replace")
 
     def send(self, *lines: str) -> float:

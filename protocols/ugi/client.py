@@ -7,6 +7,7 @@ from plywise.protocols.players.faults import Fault, ForfeitError
 from plywise.protocols.players.process import EngineProcess
 
 SECONDS_TO_START = 60.0
+REMARK = "info string "
 
 
 class UgiProgram:
@@ -14,7 +15,7 @@ class UgiProgram:
 
     def __init__(self, label: str, command: Sequence[str]) -> None:
         self.label, self.command = label, command
-        self.last_words = ""  # on standard error, by the process that was ended last
+        self.last_words = ""  # its last `info string`, or the end of its standard error once ended
         self._process: EngineProcess | None = None
         self._takes_seed = False
 
@@ -51,6 +52,9 @@ class UgiProgram:
                     return [*lines, text]
                 if text.startswith("option name Seed "):
                     lines = [text]
+                if text.startswith(REMARK):
+                    self.last_words = text.removeprefix(REMARK)
+            process.quit()  # which lets an agent say where it was stuck
             raise ForfeitError(self.label, if_late, f"sends no {last_word} within {seconds:g} s")
         except BaseException:
             process.kill()

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -12,10 +13,13 @@ from typing import Any
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
 from plywise.engine.strategies.authors.agents import IllegalChoiceError
+from plywise.engine.strategies.authors.loading import in_users_code
 from plywise.engine.strategies.catalogue import make_strategy, unwrapped
 from plywise.engine.strategies.deepening import MAX_DEPTH
+from plywise.engine.strategies.flat_monte_carlo import FlatMonteCarlo
 from plywise.engine.strategies.game import CHANCE, AnyGame, GameError, require
 from plywise.engine.strategies.matches import Step, reached, read_moves, winners
+from plywise.engine.strategies.specs import split_spec
 from plywise.engine.version import VERSION
 from plywise.protocols.serving.channel import LONGEST_MESSAGE, Channel
 
@@ -36,9 +40,10 @@ class UgiEngine:
         self.game, self.rng, self.channel, self._die = game, rng, channel, die
         self.strategy = make_strategy(game, spec, rng)
         self._name, self._chooser = f"Plywise {VERSION} {one_line(spec)}", unwrapped(self.strategy)
-        self._usual = {
-            key: getattr(self._chooser, key) for key in LIMITS if hasattr(self._chooser, key)
-        }
+        # No depth ends flat Monte Carlo, and an agent's other attributes are its own business.
+        is_timed_only = ":" in split_spec(spec)[0] or isinstance(self._chooser, FlatMonteCarlo)
+        limits = ["seconds"] if is_timed_only else LIMITS
+        self._usual = {k: getattr(self._chooser, k) for k in limits if hasattr(self._chooser, k)}
         self._steps: list[Step] | None = []  # None after a position that was refused
         self._words: list[str] = []
         self._search: threading.Thread | None = None
@@ -48,6 +53,7 @@ class UgiEngine:
         for command in self.channel.commands():
             name, *words = command.text.split()
             if name == "quit":
+                self._show_unfinished_choice()
                 return
             try:
                 require(command.is_whole, "the line is too long")
@@ -134,10 +140,8 @@ class UgiEngine:
         given = {key: _number(text) for key, text in pairwise(words) if key in NUMBERS}
         limits = dict(self._usual)
         if "depth" in given and "max_depth" in limits:
-            limits["max_depth"], limits["seconds"] = (
-                min(max(given["depth"], 1), MAX_DEPTH),
-                math.inf,
-            )
+            depth = min(max(given["depth"], 1), MAX_DEPTH)
+            limits["max_depth"], limits["seconds"] = depth, math.inf
         if "nodes" in given and "iterations" in limits:
             limits["iterations"], limits["seconds"] = max(given["nodes"], 1), math.inf
         if "infinite" in words:
@@ -170,6 +174,12 @@ class UgiEngine:
             if not self._may_answer.is_set():
                 self.do_stop([])
             self._search.join()
+
+    def _show_unfinished_choice(self) -> None:
+        """Where a user's code has got to, for the author of an agent that overran."""
+        frame = self._search and sys._current_frames().get(self._search.ident or 0)
+        if frame and (places := in_users_code(traceback.extract_stack(frame))):
+            sys.stderr.writelines(["Still choosing, at:\n", *traceback.format_list(places)])
 
     def _inform(self, error: Exception) -> None:
         self.channel.send(f"info string {one_line(str(error), LONGEST_MESSAGE)}")

@@ -1,7 +1,7 @@
 """Solves positions of Pascal Pons's Connect Four benchmark, checks the scores, and times them.
 
 Usage: connect4_sets.py [--every N] [--seconds LIMIT] FILE...
-If the package bitbully is installed, it solves them too, without its opening book.
+If the package bitbully is installed, it solves them too, without its opening book or a limit.
 """
 
 import argparse
@@ -19,19 +19,23 @@ from plywise.engine.strategies.solving import solve
 
 
 def plywise(moves, seconds):
+    """The score, or None, and the CPU seconds that it took."""
+    start = time.process_time()
     game = ConnectFour()
     try:
         answer = solve(game, state_after(game, moves), seconds)
     except GameError:
-        return None
+        return None, time.process_time() - start
     stones = (len(moves) + (answer.plies or 0) + 1) // 2
-    return answer.utilities[len(moves) % 2] * (22 - stones)
+    return answer.utilities[len(moves) % 2] * (22 - stones), time.process_time() - start
 
 
 def bitbully(moves, seconds):
     import bitbully
 
-    return bitbully.BitBully(opening_book=None).mtdf(bitbully.Board([int(m) - 1 for m in moves]))
+    solver, board = bitbully.BitBully(opening_book=None), [int(move) - 1 for move in moves]
+    start = time.process_time()  # after it has cleared its table
+    return solver.mtdf(bitbully.Board(board)), time.process_time() - start
 
 
 def main():
@@ -48,16 +52,15 @@ def main():
         runs = {solver: [] for solver in solvers}
         for moves, score in lines:
             for solver in solvers:
-                start = time.process_time()
-                found = solver(moves, options.seconds)
-                runs[solver].append((time.process_time() - start, found == int(score)))
+                found, seconds = solver(moves, options.seconds)
+                runs[solver].append((seconds, found == int(score)))
                 mistakes += found not in (None, int(score))
         for solver, results in runs.items():
             times, exact = zip(*results, strict=True)
             print(
                 f"{path.name} {solver.__name__}: {sum(exact)} of {len(lines)} exact; CPU seconds:",
                 f"median {statistics.median(times):.4f}, mean {statistics.mean(times):.4f},",
-                f"most {max(times):.2f}",
+                f"most {max(times):.2f}; {sum(each <= 0.2 for each in times)} within 0.2",
                 flush=True,
             )
     return mistakes > 0

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support import run_plywise
 from support.games import games
 
 COUNTING = """
@@ -32,6 +33,9 @@ FATAL = {
     "a state must be hashable.*use tuples.*in the initial state": "def initial_state(self): return [0, 0]",
     "result must not change the state": "def initial_state(self): return Box()\n"
     "def result(self, state, action): state.items = super().result(state, action); return state",
+    r"hashable.*array\(\[0, 0\]\)": "def initial_state(self): import numpy; return numpy.array([0, 0])",
+    "players must be how many": "players = ['X', 'O']",
+    "player_names must name all 2": "player_names = ['First']",
     "result must return the new state": "def result(self, state, action): pass",
     "not terminal must have actions.*after the moves [12] [12]$": "def actions(self, state): return [] if state[0] == 3 and not state[1] else [1, 2]",
     "actions must give a list.*generator": "def actions(self, state): yield 1",
@@ -49,6 +53,10 @@ TOLERATED = {
     r"parses back.*gives '(\d)', not \1": "def parse_action(self, state, text): return text",
     r"evaluate must stay.*\(2, -2\), after the moves 2$": "def evaluate(self, state): return (2, -2) if state == (2, 1) else (0, 0)",
     "utilities must sum to 0": "def utilities(self, state): return (1, 0)",
+    "render must return text, but it gives None": "def render(self, state): pass",
+    "kept in the state, not in the game": "turn = 0\n"
+    "def to_move(self, state): return self.turn\n"
+    "def result(self, state, action): self.turn ^= 1; return super().result(state, action)",
     "must set has_chance": "def to_move(self, state): return CHANCE if state[1] else 0",
     "promising_actions must choose among": "def promising_actions(self, state): return [3]",
 }  # fmt: skip
@@ -83,6 +91,25 @@ def test_every_command_names_the_mistakes_that_nothing_can_play_with(command):
         rest = {"match": "mcts", "learn": "table"}.get(command, "")
         (line,) = games(f"{command} mine.py:Mine {rest}", status=1).splitlines()
         assert re.search(complaint, line)
+
+
+def test_ugi_names_them_too():
+    write_game("def initial_state(self): return [0, 0]")
+    (line,) = run_plywise("ugi", "mine.py:Mine", stdin="go\n").stderr.splitlines()
+    assert "a state must be hashable" in line
+
+
+def test_a_game_that_never_ends_is_named_briefly():
+    write_game("def is_terminal(self, state): return False")
+    line, _ = games("check mine.py:Mine --games 1", status=1).splitlines()
+    assert "a game must end" in line and len(line) < 200
+
+
+def test_inputs_that_are_not_finite_spoil_no_weights():
+    write_game("def inputs(self, state, player): return [1e999 if state[0] == 1 else 1]")
+    assert "must be finite" in games("learn mine.py:Mine file --method td --depth 1", status=1)
+    write_game("def inputs(self, state, player): return [1]")
+    games("learn mine.py:Mine file --method td --episodes 1")
 
 
 def test_a_lesser_mistake_is_a_warning():

@@ -63,6 +63,7 @@ def test_an_agent_forfeits_just_the_games_in_which_it_fails():
     illegal, crash, sound = (game["forfeit"] for game in recorded())
     assert (illegal["fault"], crash["fault"], sound) == ("illegal move", "crash", None)
     assert "illegal(7)" in illegal["deed"] and recorded()[0]["utilities"] == [-1, 1]
+    assert "not one of game.actions(state): [0, 1, 2]" in illegal["traceback"]
     assert 'mine.py", line' in crash["traceback"] and "ZeroDivisionError" in crash["traceback"]
     assert crash["position"] == f"root > {recorded()[1]['moves'][0]}"
     assert "ZeroDivisionError" in output and "1 by illegal move, 1 by crash" in output
@@ -71,8 +72,9 @@ def test_an_agent_forfeits_just_the_games_in_which_it_fails():
 def test_an_agent_that_overruns_is_stopped():
     Path("mine.py").write_text(UNRULY)
     Path("deeds").write_text("time.sleep(1e6)")
-    games(f"match {TREE} mine.py:Unruly --games 1 --st 0.01 --margin 0.1 --record record")
-    assert recorded()[0]["forfeit"]["fault"] == "time loss"
+    games(f"match {TREE} mine.py:Unruly --games 1 --st 0.01 --margin 1 --record record")
+    forfeit = recorded()[0]["forfeit"]
+    assert forfeit["fault"] == "time loss" and "return eval(deed)" in forfeit["traceback"]
 
 
 def test_another_program_plays_over_ugi():
@@ -113,6 +115,11 @@ def test_our_side_of_ugi():
         "bestmove [1-7],bestmove [1-7]",
         ",".join(said),
     )
+
+
+def test_flat_monte_carlo_answers_a_host_that_gives_only_a_depth():
+    said = run_plywise("ugi", TREE, "flat,seconds=0.01", stdin="go depth 2\n").stdout
+    assert said.startswith("bestmove")
 
 
 def test_all_play_all_from_both_sides_and_get_a_rating_list():

@@ -110,6 +110,8 @@ def test_learning_goes_on_from_its_file():
         ("solve checkers", "--moves"),
         ("solve connect4 --moves 4 --seconds 0.001", "not solved"),
         ("match tree nowhere.py:Agent", "cannot load nowhere.py"),
+        ("match tree mine.py", "as in mine.py:Class"),
+        ("play mine.py", "as in mine.py:Class"),
         ("match tree json:JSONDecoder", "needs a method choose"),
         ("learn tree file --method td", "no inputs or features"),
         ("learn morris table", "--method classes"),

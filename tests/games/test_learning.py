@@ -92,6 +92,14 @@ def test_a_course_is_saved_however_it_ends(tmp_path, ending):
     assert (second.episodes, second.table.keys()) == (7, first.table.keys())
 
 
+def test_going_on_with_the_same_seed_plays_new_episodes(tmp_path):
+    path, game, known = tmp_path / "table", load_game("tictactoe"), []
+    for _ in range(2):
+        games(f"learn tictactoe {path} --method classes --episodes 3 --seed 1")
+        known.append(ClassEvaluation.load(game, path).table)
+    assert known[1] != {key: [2 * each for each in sums] for key, sums in known[0].items()}
+
+
 def test_a_file_for_something_else_or_in_use_is_refused_and_kept(tmp_path):
     path, notes = tmp_path / "classes", tmp_path / "notes"
     games(f"learn tictactoe {path} --method classes --episodes 2")
@@ -111,7 +119,7 @@ JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=2),
     max_leaves=4,
 )
-DTYPES = st.sampled_from(["<f8", "<f4", "<u8", "<u4", "<i8", ">f8", "S2", "?", "<c16"])
+DTYPES = st.sampled_from(["<f8", "<f4", "<u8", "<u4", "<i8", ">f8", "S2", "?"])
 
 
 @st.composite

@@ -16,6 +16,7 @@ from plywise.engine.strategies.game import CHANCE
 from plywise.engine.strategies.kernels.pad import Pad, utility_of
 
 GREEN, RED, BLACK = 0, 1, 2
+LEFT, TOP, RIGHT, BOTTOM = 0, 1, 2, 3
 SIDE, STRIDE, SQUARES = 26, 28, 28 * 28
 KINDS, COPIES, NO_TILE = 10, 2, -1  # of tile, for each player
 TILE_SQUARES, TURNS, BASE = 3, 4, 32
@@ -40,7 +41,7 @@ class City:
     owners: Array[U8] = array(SQUARES)  # the number of the tile on top
     decks: Array[U8] = array(2 * KINDS)  # how many of each tile are face down
     face_up: Array[int] = array(2)
-    bounds: Array[int] = array(4)  # the left, top, right and bottom of all tiles
+    bounds: Array[int] = array(4)  # of all tiles, from LEFT to BOTTOM
     placed: int
     # Scratch for scoring.
     is_counted: Array[U8] = array(SQUARES)
@@ -58,13 +59,9 @@ def drawer(board: City) -> int:
     """The player whose next tile is to be turned up. The last two moves leave none."""
     if board.placed > 2 * KINDS * COPIES - 2:
         return NOBODY
-    return (
-        GREEN
-        if board.face_up[GREEN] == NO_TILE
-        else RED
-        if board.face_up[RED] == NO_TILE
-        else NOBODY
-    )
+    if board.face_up[GREEN] == NO_TILE:
+        return GREEN
+    return RED if board.face_up[RED] == NO_TILE else NOBODY
 
 
 @inline
@@ -81,8 +78,8 @@ def list_moves(board: City, moves: Array[int]) -> int:
                 moves[count] = drawn * TURNS
                 count += 1
     elif tile != NO_TILE:
-        for row in range(reach(board, 1), reach(board, 3) + 1):
-            for column in range(reach(board, 0), reach(board, 2) + 1):
+        for row in range(reach(board, TOP), reach(board, BOTTOM) + 1):
+            for column in range(reach(board, LEFT), reach(board, RIGHT) + 1):
                 for turns in range(TURNS):
                     moves[count] = move_of(row * STRIDE + column, tile, turns)
                     count += fits(board, moves[count])
@@ -94,10 +91,10 @@ def random_move(board: City, pad: Pad) -> int:
     """About one random placing in five is legal, so trying is quicker than listing."""
     if drawer(board) != NOBODY:
         return pad.moves[random_below(pad.random, list_moves(board, pad.moves))]
-    left, top, tile = reach(board, 0), reach(board, 1), board.face_up[board.placed % 2]
+    left, top, tile = reach(board, LEFT), reach(board, TOP), board.face_up[board.placed % 2]
     while True:
-        column = left + random_below(pad.random, reach(board, 2) + 1 - left)
-        row = top + random_below(pad.random, reach(board, 3) + 1 - top)
+        column = left + random_below(pad.random, reach(board, RIGHT) + 1 - left)
+        row = top + random_below(pad.random, reach(board, BOTTOM) + 1 - top)
         move = move_of(row * STRIDE + column, tile, random_below(pad.random, TURNS))
         if fits(board, move):
             return move
@@ -116,9 +113,8 @@ def fits(board: City, move: int) -> bool:
             is_joined |= board.owners[square] != owner
         else:
             across = board.heights[square - 1] | board.heights[square + 1]
-            is_joined |= (
-                across | board.heights[square - STRIDE] | board.heights[square + STRIDE] != 0
-            )
+            down = board.heights[square - STRIDE] | board.heights[square + STRIDE]
+            is_joined |= across | down != 0
     return is_joined
 
 
@@ -135,10 +131,9 @@ def play(board: City, move: int) -> None:
         board.heights[square] += 1
         board.colors[square] = color_of(move, part)
         board.owners[square] = board.placed
-        for axis in range(2):
-            place = square // STRIDE if axis else square % STRIDE
-            board.bounds[axis] = min(board.bounds[axis], place)
-            board.bounds[2 + axis] = max(board.bounds[2 + axis], place)
+        bounds, row, column = board.bounds, square // STRIDE, square % STRIDE
+        bounds[LEFT], bounds[RIGHT] = min(bounds[LEFT], column), max(bounds[RIGHT], column)
+        bounds[TOP], bounds[BOTTOM] = min(bounds[TOP], row), max(bounds[BOTTOM], row)
 
 
 @kernel
@@ -154,7 +149,7 @@ def utility(board: City, player: int) -> float:
 @kernel
 def find_regions(board: City) -> None:
     """List each colour's regions in `board.regions`: the largest first, then zeros."""
-    first, last = board.bounds[1] * STRIDE, (board.bounds[3] + 1) * STRIDE
+    first, last = board.bounds[TOP] * STRIDE, (board.bounds[BOTTOM] + 1) * STRIDE
     for square in range(first, last):
         board.is_counted[square] = 0
     for rank in range(MOST_REGIONS):
@@ -194,7 +189,7 @@ def key_of(board: City) -> int:
     key = mixed(mixed(board.placed, board.face_up[GREEN]), board.face_up[RED])
     for tile in range(2 * KINDS):
         key = mixed(key, board.decks[tile])
-    for square in range(board.bounds[1] * STRIDE, (board.bounds[3] + 1) * STRIDE):
+    for square in range(board.bounds[TOP] * STRIDE, (board.bounds[BOTTOM] + 1) * STRIDE):
         if board.heights[square]:
             layer = board.heights[square] * TURNS + board.colors[square]
             key = mixed(mixed(key, square * SQUARES + layer), board.owners[square])
@@ -263,7 +258,9 @@ def standing(board: City, square: int, color: int, height: int, player: int) -> 
 @inline
 def reach(board: City, side: int) -> int:
     """How far out on one side of `bounds` a tile's origin can lie."""
-    return max(board.bounds[side] - 2, 1) if side < 2 else min(board.bounds[side] + 2, SIDE)
+    if side <= TOP:
+        return max(board.bounds[side] - 2, 1)
+    return min(board.bounds[side] + 2, SIDE)
 
 
 @inline

@@ -59,4 +59,6 @@ class Supervised:
         raise IllegalChoiceError(f"{complaint}: {legal!r:.200}", choice)
 
     def _crash(self, error: BaseException) -> AgentCrashError:
+        """The traceback is cut to begin in the agent's own code."""
+        error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
         return AgentCrashError(f"{self.reference} raised {described(error)}")

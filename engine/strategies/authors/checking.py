@@ -1,9 +1,10 @@
 """Plays random games, and names each contract of `Game` that the game breaks on the way."""
 
 import copy
+import dataclasses
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from numbers import Integral, Real
 from random import Random
 from typing import Any, NamedTuple
@@ -22,7 +23,8 @@ class Breach(NamedTuple):
     is_fatal: bool  # no strategy can play such a game
 
     def __str__(self) -> str:
-        place = f"after the moves {' '.join(self.moves)}" if self.moves else "in the initial state"
+        shown = self.moves if len(self.moves) < MAX_PLIES else [*self.moves[:10], "..."]
+        place = f"after the moves {' '.join(shown)}" if shown else "in the initial state"
         return f"{self.contract}, but {self.evidence}, {place}"
 
 
@@ -57,11 +59,15 @@ class Inspection:
             yield self.games
 
     def _play(self, deadline: float) -> None:
+        _check_players(self.game)
         state = self._ask("initial_state")
-        while len(self._moves) < MAX_PLIES and time.perf_counter() < deadline:
+        while time.perf_counter() < deadline:
+            if len(self._moves) >= MAX_PLIES:
+                self._note("a game must end", f"a random one goes on for {MAX_PLIES:,} moves")
+                return
             self.states += 1
             self._passes(True, _check_hashable, "a state", state)
-            self._passes(False, self._ask, "render", state)
+            self._passes(False, self._check_picture, state)
             if self._ask("is_terminal", state):
                 self._check_values("utilities", self._ask("utilities", state))
                 return
@@ -81,6 +87,9 @@ class Inspection:
             check(*arguments)
         except BrokenError as broken:
             self._note(broken.contract, broken.evidence, is_fatal)
+        except Exception as error:  # from comparing or showing what the user's code gave
+            contract = "states and actions must be plain values, such as tuples"
+            self._note(contract, f"using one raises {described(error)}", is_fatal)
 
     def _note(self, contract: str, evidence: str, is_fatal: bool = False) -> None:
         known = self._found.get(contract)
@@ -99,13 +108,16 @@ class Inspection:
         except BrokenError:
             return repr(action)
 
+    def _check_picture(self, state: Any) -> None:
+        picture = self._ask("render", state)
+        _need(isinstance(picture, str), "render must return text", f"it gives {picture!r:.40}")
+
     def _check_turn(self, state: Any) -> tuple[int, list[Any]]:
         mover, actions = self._ask("to_move", state), self._ask("actions", state)
         last = self.game.players - 1
         is_player = isinstance(mover, Integral) and CHANCE <= int(mover) <= last
         _need(is_player, f"to_move must give 0 to {last}, or CHANCE", f"it gives {mover!r:.40}")
-        is_listed = hasattr(actions, "__len__") and hasattr(actions, "__getitem__")
-        _need(is_listed, "actions must give a list", f"it gives a {type(actions).__name__}")
+        _need(_is_row(actions), "actions must give a list", f"it gives a {type(actions).__name__}")
         _need(len(actions) > 0, "a state that is not terminal must have actions", "it has none")
         actions = list(actions)
         _check_hashable("an action", tuple(actions), actions[0])
@@ -119,7 +131,7 @@ class Inspection:
         return mover, actions
 
     def _check_result(self, state: Any, action: Any, name: str) -> Any:
-        before, text = _copy_of(state), repr(state)
+        before, text, turn = _copy_of(state), repr(state), self._turn_in(state)
         is_value = before == state
         if not is_value:
             self._note("equal states must compare equal", "a copy of one does not; use a tuple")
@@ -127,9 +139,15 @@ class Inspection:
         _need(after is not None, "result must return the new state", f"{name} gives None")
         is_intact = before == state if is_value else after is not state and repr(state) == text
         _need(is_intact, "result must not change the state it is given", f"{name} changes it")
+        if self._turn_in(state) != turn:
+            contract = "whatever changes must be kept in the state, not in the game"
+            self._note(contract, f"{name} changes the mover or actions of the state before it")
         if is_value and self._ask("result", state, action) != after:
             self._note("only CHANCE may decide at random", f"{name} gives two different results")
         return after
+
+    def _turn_in(self, state: Any) -> tuple[int, set[Any]]:
+        return self._ask("to_move", state), set(self._ask("actions", state))
 
     def _check_names(self, state: Any, actions: list[Any], chosen: Any) -> None:
         contract = "each action's name must be one word that parses back to it"
@@ -211,11 +229,20 @@ def _need(condition: object, contract: str, evidence: str) -> None:
         raise BrokenError(contract, evidence)
 
 
+def _check_players(game: AnyGame) -> None:
+    players, names = game.players, game.player_names
+    is_count = isinstance(players, Integral) and players >= 1
+    _need(is_count, "players must be how many there are", f"it is {players!r:.40}")
+    are_named = not names or (isinstance(names, Sequence) and len(names) >= players)
+    _need(are_named, f"player_names must name all {players} players", f"it is {names!r:.40}")
+
+
 def _check_hashable(what: str, value: object, example: object = None) -> None:
     try:
         hash(value)
     except TypeError as error:
-        evidence = f"{value if example is None else example!r:.60} is not ({error}; use tuples)"
+        remedy = "@dataclass(frozen=True)" if dataclasses.is_dataclass(value) else "tuples"
+        evidence = f"{value if example is None else example!r:.60} is not ({error}; use {remedy})"
         raise BrokenError(f"{what} must be hashable", evidence) from None
 
 
@@ -224,10 +251,14 @@ def _check_among(method: str, chosen: Any, actions: list[Any]) -> None:
     _need(is_legal, f"{method} must choose among the actions", f"it gives {chosen!r:.60}")
 
 
+def _is_row(value: object) -> bool:
+    """A list, a tuple, a NumPy array or the like."""
+    is_indexed = hasattr(value, "__getitem__") and hasattr(value, "__len__")
+    return is_indexed and not isinstance(value, Mapping)
+
+
 def _are_numbers(values: Any, count: int | None) -> bool:
-    if not (hasattr(values, "__getitem__") and hasattr(values, "__len__")) or hasattr(
-        values, "keys"
-    ):
+    if not _is_row(values):
         return False
     are_finite = all(isinstance(value, Real) and math.isfinite(value) for value in values)
     return are_finite and count in (None, len(values))

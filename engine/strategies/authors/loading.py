@@ -8,7 +8,7 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from plywise.engine.strategies.game import GameError
+from plywise.engine.strategies.game import GameError, require
 
 # The folders of Python and of Plywise's own code, where a user's mistake never lies.
 _PRODUCT = Path(__file__).parents[3]
@@ -27,6 +27,10 @@ def find_named(reference: str) -> object:
         raise GameError(f"cannot load {module_name}: {described(error)}") from error
 
 
+def require_class_name(name: str) -> None:
+    require(not name.endswith(".py"), f"{name[:80]} needs its class too, as in {name[:80]}:Class")
+
+
 def described(error: BaseException) -> str:
     """An exception in one line, with the last place in a user's code that it passed through."""
     places = [f" ({each.filename}, line {each.lineno})" for each in users_frames(error)]
@@ -34,9 +38,13 @@ def described(error: BaseException) -> str:
 
 
 def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    return in_users_code(traceback.extract_tb(error.__traceback__))
+
+
+def in_users_code(stack: traceback.StackSummary) -> list[traceback.FrameSummary]:
     return [
         frame
-        for frame in traceback.extract_tb(error.__traceback__)
+        for frame in stack
         if not frame.filename.startswith("<")
         and not any(Path(frame.filename).is_relative_to(folder) for folder in INSIDES)
     ]

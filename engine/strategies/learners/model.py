@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.files.container import Format
-from plywise.engine.strategies.game import AnyGame, Utilities, require
+from plywise.engine.strategies.game import AnyGame, GameError, Utilities, require
 from plywise.engine.strategies.learners.learned import Stored, identity
 from plywise.engine.strategies.matches import after_chance
 
@@ -46,7 +46,10 @@ class LearnedEvaluation:
             all(len(row) == self.width + 1 for row in rows),
             f"the evaluation needs {self.width} inputs for every state, not {len(rows[0]) - 1}",
         )
-        return np.array(rows, np.float32)
+        numbers = np.array(rows, np.float32)
+        if not np.isfinite(numbers).all():  # one would spoil every weight
+            raise GameError(f"inputs must be finite numbers, but are not for {state!r:.200}")
+        return numbers
 
     def predict(self, rows: Numbers) -> Numbers:
         sums = rows @ self.weights.T

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from plywise.engine.files.saving import saving_regularly
 from plywise.engine.strategies.game import AnyGame, require
@@ -19,6 +19,9 @@ class Pupil(Protocol):
     episodes: int
 
     def save(self, path: Path) -> None: ...
+
+
+P = TypeVar("P", bound=Pupil)
 
 
 @dataclass
@@ -41,11 +44,11 @@ class Course:
 def q_learner(game: AnyGame, path: Path | None, rng: Random) -> QLearner[Any, Any]:
     instead = "--method classes would work" if game.provides("features") else "mcts can play it"
     require(is_small(game), f"this game has too many states for a Q-table; {instead}")
-    return QLearner.load(game, rng, table=path) if path else QLearner(game, rng)
+    return _gone_on(QLearner.load(game, rng, table=path), rng) if path else QLearner(game, rng)
 
 
-def class_learner(game: AnyGame, path: Path | None) -> ClassEvaluation[Any, Any]:
-    return ClassEvaluation.load(game, path) if path else ClassEvaluation(game)
+def class_learner(game: AnyGame, path: Path | None, rng: Random) -> ClassEvaluation[Any, Any]:
+    return _gone_on(ClassEvaluation.load(game, path), rng) if path else ClassEvaluation(game)
 
 
 def fitter(
@@ -55,7 +58,15 @@ def fitter(
         game.provides("inputs") or game.provides("features"),
         "this game has no inputs or features for an evaluation to weigh; mcts can play it",
     )
-    evaluation = LearnedEvaluation.load(game, path) if path else untrained(game, units or 0, rng)
+    if path is None:
+        return Fitter(untrained(game, units or 0, rng), recipe, rng)
+    evaluation = _gone_on(LearnedEvaluation.load(game, path), rng)
     stored = len(evaluation.outputs)
     require(units in (None, stored), f"{path} has {stored} units, not {units}")
     return Fitter(evaluation, recipe, rng)
+
+
+def _gone_on(learner: P, rng: Random) -> P:
+    """With the seed of its first run, a learner would play the same episodes again."""
+    rng.seed(rng.getrandbits(64) + learner.episodes)
+    return learner

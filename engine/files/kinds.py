@@ -40,11 +40,11 @@ def kind_of(path: Path) -> str:
     if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         return PAGE
     try:
-        kind = pgn_or_epd(file := TextFile(path))
+        kind = pgn_or_epd(text := TextFile(path))
     except FileError:
         return OTHER
     # Notes may quote some moves, but don't begin with them.
-    lines = file.opening().strip().split("\n")
+    lines = text.opening().strip().split("\n")
     is_notes = (
         kind == PGN and not begins_a_game(lines[0]) and not any(map(begins_with_a_tag, lines))
     )

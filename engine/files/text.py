@@ -21,14 +21,14 @@ OnProgress = Callable[[int], object]
 
 # Control characters, line separators, overrides of the writing direction, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
-# What joining files, DOS, and pasting from a page or a chat leave in a text.
-_MARKS = {"\ufeff": "", "\x1a": "", "\u200b": "", "\u200e": "", "\xa0": " ", "\u202f": " "}
+# What joining files, DOS, a crash, and pasting from a page or a chat leave in a text.
+_MARKS = dict.fromkeys("\ufeff\x1a\0\u200b\u200e", "") | dict.fromkeys("\xa0\u202f", " ")
 _CODE_FENCE = re.compile(r"(?m)^```\w*$")
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _WINDOWS_ENCODINGS = ["cp1252", "cp1251"]
-# Bytes that are not UTF-8 arrive as lone surrogates. Only two letters in a row tell an alphabet.
+# Bytes that are not UTF-8 arrive as lone surrogates. Only whole words of them tell an alphabet.
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
-_LETTERS_NOT_UTF_8 = re.compile("[\udcc0-\udcff]{2}")
+_WORD_NOT_UTF_8 = re.compile("(?<![A-Za-z\udcc0-\udcff])[\udcc0-\udcff]{2,}+(?![A-Za-z])")
 
 
 def safe(text: str) -> str:
@@ -127,7 +127,8 @@ class TextFile:
 
     def _texts(self, member: Any) -> Iterator[str]:
         start, encoding = member.peek(SAMPLE)[:SAMPLE], self.encoding
-        if not encoding and 0 in start and not (encoding := _encoding_of(start, _WIDE_ENCODINGS)):
+        is_wide = not encoding and 0 in (start.rstrip(b"\0") or start)  # zeros may pad its end
+        if is_wide and not (encoding := _encoding_of(start, _WIDE_ENCODINGS)):
             raise FileError(f"{self.path} is not a text file")
         errors = "replace" if encoding else "surrogateescape"
         try:
@@ -171,7 +172,7 @@ def _with_windows_lines_decoded(text: str) -> str:
     if not _NOT_UTF_8.search(text):
         return text
     lines = text.split("\n")
-    sample = "\n".join(filter(_LETTERS_NOT_UTF_8.search, lines))[:SAMPLE]
+    sample = "\n".join(filter(_WORD_NOT_UTF_8.search, lines))[:SAMPLE]
     encoding = (sample and _encoding_of(_bytes_of(sample), _WINDOWS_ENCODINGS)) or "cp1252"
     return "\n".join(
         _bytes_of(line).decode(encoding, "replace") if _NOT_UTF_8.search(line) else line

@@ -45,6 +45,11 @@ GAMES = [
     ("1. e4 (1. d4 Ke3 (1... d5) 2. c4) e5 *", "e4 e5 *", "illegal move '1... Ke3'"),
     ("1. e4 (=) e5 [%clk 0:01:00] 2. d4 *", "e4 e5 d4 *", ""),
     ("1. e4 (0:05) e5 2. d4 Black resigns 1-0", "e4 e5 d4 1-0", "'Black resigns'"),
+    ("1. e4 e5 1-0 (on time)", "e4 e5 1-0", "'(on time)' after the result"),
+    ("1. e4 e5 1-0\n2. Nf3 Nc6", "e4 e5 1-0", "'2. Nf3 Nc6' after the result"),
+    ("1. e4 e5 1-0\nRound two\n" + "\0" * 9, "e4 e5 1-0", ""),
+    ("e4 e5\nNf3 Nc6\nBb5 a6\nO-O", f"{SPANISH} *", ""),
+    ('[Évènement "a"]\n[Site "b"]\n1. e4 *', "e4 *", "unreadable tag '[Évènement"),
     ("1. e4 ) e5 *", "e4 e5 *", "')'"),
     ("1. e4 e5 { cut off", "e4 e5 *", "never closed"),
     ('[Event "a"]\n[White Tal]\n[Black\n1. e4 *', "e4 *", "unreadable tag '[Black'"),
@@ -105,10 +110,25 @@ def test_what_is_no_move_survives_as_a_comment(saved):
 
 
 @pytest.mark.parametrize(
-    "text", ["1. e4 e5\n\n1. d4 d5\n", "1.e4 e5\n1.d4 d5", "e4 e5\n\nd4 d5", "e4 e5 * d4 d5 *"]
+    "text",
+    [
+        "1. e4 e5\n\n1. d4 d5\n",
+        "1.e4 e5\n1.d4 d5",
+        "e4 e5\n\nd4 d5",
+        "e4 e5 * d4 d5 *",
+        "e2e4 e7e5\nd2d4 d7d5",
+    ],
 )
 def test_a_list_of_lines_is_as_many_games(saved, text):
     assert [played(each.game) for each in read_games(saved(text))] == ["e4 e5 *", "d4 d5 *"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Pää", "cp1252"), ("Þórður", "cp1252"), ("Ли", "cp1251")]
+)
+def test_a_short_name_keeps_its_alphabet(tmp_path, name, encoding):
+    (tmp_path / "a").write_text(f'[White "{name}"] 1. e4 *', encoding=encoding)
+    assert next(read_games(tmp_path / "a")).game.headers["White"] == name
 
 
 @pytest.mark.parametrize(

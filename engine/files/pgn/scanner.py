@@ -1,16 +1,19 @@
-"""Splits PGN text into games and tokens, without playing a move.
+"""Splits PGN text into games and tokens.
 
 python-chess's own reader ends a game at a blank line and passes over what it cannot match, so it
 joins games, splits them, and reads the German `Sf3` as a pawn move. Here a game ends at its result,
 at the next game's tags or at a new first move, and every word of it is accounted for.
 """
 
+import itertools
 import re
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from plywise.engine.files.notation import MOVE
+import chess
+
+from plywise.engine.files.notation import MOVE, move_from_text
 from plywise.engine.files.pgn.tags import KNOWN_TAGS, RESULT, result_from_text
 from plywise.engine.files.records import quoted
 
@@ -18,7 +21,7 @@ LONGEST_GAME = 2_000_000  # characters
 MOST_REMARKS = 10  # on one game
 
 _TAG_NAME = r"[A-Za-z0-9][\w+#=:.-]*+(?:[ ][A-Za-z]\w*+){0,2}"
-_TAG_START = re.compile(rf"\[\s*+{_TAG_NAME}\s*+[\"“„]", re.ASCII)
+_TAG_START = re.compile(rf"\[\s*+(?:{_TAG_NAME}|\w++)\s*+[\"“„]")
 _TAG = re.compile(
     rf"""\[\s*+({_TAG_NAME})\s*+(?:
         "((?:\\.|[^"\\])*+)"\s*+\]
@@ -54,6 +57,7 @@ _BARE_MOVES = re.compile(
     re.VERBOSE,
 )
 _FIRST_MOVE = re.compile(rf"\s*+1\s*+\.\s*+{MOVE}(?!\w)", re.VERBOSE)
+_LATER_MOVE = re.compile(r"(?:[2-9]|\d\d+)\s*+\.")
 _NUMBERED_MOVE = re.compile(rf"\d\.\s*+{MOVE}", re.VERBOSE)
 
 
@@ -69,6 +73,7 @@ class GameText:
     tags: list[tuple[str, str]] = field(default_factory=list)
     tokens: list[Token] = field(default_factory=list)
     result: str | None = None
+    result_line: int = 0
     fault: tuple[int, str] | None = None  # the line and the reason
     remarks: list[tuple[int, str]] = field(default_factory=list)
     size: int = 0
@@ -144,7 +149,7 @@ class Scanner:
                 game.reject(line, "a comment is never closed")
             game.remark(line, "its last comment is never closed")
             self._add(game, "comment", f"{{{text}}}")
-        yield game
+        yield from _listed_openings(game) or [game]
 
     def _ends_the_game(self, game: GameText, line: str) -> bool:
         if not line:
@@ -166,13 +171,21 @@ class Scanner:
         if not game and line[start] == "{":
             game = self._preface
         elif not game or (game.result and kind != "comment"):
-            if not _BARE_MOVES.match(line, start):
-                # A title, or other text between games. Only a tag can follow it on its line.
-                tag = None if line[start] in ";#" else _TAG_START.search(line, start)
-                return tag.start() if tag else len(line)
+            is_afterthought = game is not None and _LATER_MOVE.match(line, start) is not None
+            if is_afterthought or not _BARE_MOVES.match(line, start):
+                return self._pass_over(line, start, is_afterthought)
             game = yield from self._begin_game()
         self._add(game, "word" if kind == "tag" else kind, match[kind])
         return match.end()
+
+    def _pass_over(self, line: str, start: int, is_afterthought: bool) -> int:
+        """Text between games, such as a title, up to a tag. What trails a result is kept."""
+        tag = None if line[start] in ";#" else _TAG_START.search(line, start)
+        end = tag.start() if tag else len(line)
+        if (game := self._game) and (is_afterthought or game.result_line == self.number):
+            game.remark(self.number, f"{quoted(line[start:end])} after the result became a comment")
+            self._add(game, "comment", f"{{{line[start:end]}}}")
+        return end
 
     def _read_tag(self, line: str, start: int) -> Generator[GameText, None, int]:
         """Where the tag ends, or 0 if the bracket begins none."""
@@ -204,7 +217,7 @@ class Scanner:
         game.depth = max(game.depth + (kind == "open") - (kind == "close"), 0)
         # Annotators quote whole games in variations, results and all.
         if kind == "result" and not game.depth:
-            game.result = result_from_text(text)
+            game.result, game.result_line = result_from_text(text), self.number
         elif kind != "filler" and not game.fault:
             game.tokens.append(Token(kind, text.strip(), self.number))
 
@@ -218,3 +231,26 @@ class Scanner:
             whole, self._comment = " ".join(filter(None, self._comment)), None
             self._add(game, "comment", f"{{{whole}}}")
         return len(text) + len(closed)
+
+
+def _listed_openings(game: GameText) -> list[GameText]:
+    """Lines with no tags, numbers or result are as many games, if each can be played as one."""
+    if game.tags or game.has_numbers or game.result or game.fault:
+        return []
+    rows = itertools.groupby(game.tokens, lambda token: token.line)
+    games = [GameText(line, tokens=list(tokens)) for line, tokens in rows]
+    if len(games) < 2 or not all(map(_is_an_opening, games)):
+        return []
+    games[0].remark(games[0].line, f"each of {len(games):,} lines was read as a game of its own")
+    return games
+
+
+def _is_an_opening(game: GameText) -> bool:
+    board = chess.Board()
+    try:
+        for token in game.tokens:
+            if token.kind == "move":
+                board.push(move_from_text(board, token.text))
+    except ValueError:
+        return False
+    return bool(board.move_stack)

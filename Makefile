@@ -7,7 +7,9 @@ FOLDERS := books cli engine protocols
 play: .venv/installed
 	@$(BIN)/plywise play
 
+# The tests start Python hundreds of times, and where bytecode is not written each would parse anew.
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q $(FOLDERS)
 	$(BIN)/plywise prepare
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 

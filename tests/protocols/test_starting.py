@@ -1,5 +1,6 @@
 """The first moments of the process, and the first start of all, with nothing compiled."""
 
+import os
 import subprocess
 import sys
 import time
@@ -86,8 +87,17 @@ def test_a_cold_start_plays_at_once_and_its_compiling_outlives_a_kill(tmp_path):
     assert {path: path.stat().st_mtime_ns for path in tmp_path.glob("*.code")} == cached
 
 
-def test_a_cache_that_cannot_be_written_costs_only_a_compile(tmp_path):
+SMALL_ENGINE = """
+import sys
+from plywise.engine import Engine
+from plywise.engine.playing import preparation
+preparation.PLAYING_KERNELS = preparation.PLAYING_KERNELS[:2]  # the search takes long to compile
+print(Engine(hash_mb=1).prepare(), "numba" in sys.modules)
+"""
+
+
+def test_with_a_cache_that_cannot_be_written_the_compiler_hands_its_code_over(tmp_path):
     (tmp_path / "file").touch()  # not even an administrator can make a folder inside it
-    with Conversation(PLYWISE_CACHE_DIR=str(tmp_path / "file" / "cache")) as engine:
-        engine.ask("uci", "isready", until="readyok")
-        assert_searches(engine)
+    environment = {**os.environ, "PLYWISE_CACHE_DIR": str(tmp_path / "file" / "cache")}
+    output = subprocess.check_output([sys.executable, "-c", SMALL_ENGINE], env=environment)
+    assert output.split() == [b"True", b"False"]

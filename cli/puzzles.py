@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from plywise.cli.support.board_options import ascii_option, seed_option
-from plywise.cli.support.file_options import encoding_option
+from plywise.cli.support.file_options import TEXT_INPUT, encoding_option
 
 if TYPE_CHECKING:
     import chess.pgn
@@ -33,12 +33,7 @@ def _ratings(_: click.Context, __: click.Parameter, text: str | None) -> range |
 
 
 @click.command()
-@click.argument(
-    "path",
-    metavar="[FILE]",
-    required=False,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-)
+@click.argument("path", metavar="[FILE]", required=False, type=TEXT_INPUT)
 @click.option("--theme", "themes", multiple=True, metavar="NAME", help="Such as fork or mateIn2.")
 @click.option("--rating", "ratings", callback=_ratings, metavar="LOW-HIGH", help="Of the puzzles.")
 @click.option("--player", metavar="NAME", help="In a PGN file, only this player's mistakes.")
@@ -66,7 +61,7 @@ def command(
     from plywise.engine.analysis.puzzles.puzzle import Wish
     from plywise.engine.analysis.puzzles.sources import Finder
     from plywise.engine.files.folders import data_folder
-    from plywise.engine.files.text import TextFile
+    from plywise.engine.files.text import STANDARD_INPUT, TextFile
     from plywise.protocols.terminal.running import sit
     from plywise.protocols.terminal.training.puzzles import SAVED_GAMES, PuzzleSitting
 
@@ -75,7 +70,8 @@ def command(
     finder = Finder(Engine(), log, wish, random.Random(seed))
     supply = _supply(finder, TextFile(path, encoding) if path else None, player)
     wait_for_kernels()
-    sit(PuzzleSitting(finder, supply, path.name if path else SAVED_GAMES), ascii)
+    sitting = PuzzleSitting(finder, supply, path.name if path else SAVED_GAMES)
+    sit(sitting, ascii, has_read_stdin=path == STANDARD_INPUT)
 
 
 def _supply(finder: "Finder", file: "TextFile | None", player: str | None) -> "Supply":

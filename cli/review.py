@@ -46,7 +46,7 @@ def command(
 ) -> None:
     """Step through a game, see why its mistakes were bad, and try them again.
 
-    With nothing named, choose one of your saved games.
+    With nothing named, choose one of your saved games and reviews.
     """
     import chess.pgn
 
@@ -59,7 +59,7 @@ def command(
     from plywise.protocols.terminal.play.record import HUMAN
     from plywise.protocols.terminal.play.saved_games import saved_paths
     from plywise.protocols.terminal.review.choosing import GameList
-    from plywise.protocols.terminal.review.sitting import EACH_MOVE, ReviewSitting
+    from plywise.protocols.terminal.review.sitting import EACH_MOVE, ReviewSitting, reviews_folder
     from plywise.protocols.terminal.running import sit
     from plywise.protocols.terminal.sitting import Sitting
 
@@ -83,7 +83,7 @@ def command(
     elif text and not path:
         sitting = review(load_game(text, problems.append))
     else:
-        files = [file] if path else list(map(TextFile, saved_paths()))
+        files = [file] if path else list(map(TextFile, saved_paths(reviews_folder())))
         games = _listed(files, problems.append)
         if path and len(games) == 1:
             sitting = review(games[0].read(problems.append))

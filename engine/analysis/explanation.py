@@ -64,6 +64,9 @@ def explain(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> Ex
     san, (played,) = board.san(move), steps_of(board, [move])
     allowed = _win_in(steps_of(played.after, reply.moves), board, reply.score, played)
     missed = _win_in(steps_of(board, best.moves), board, best.score)
+    _, gained = combination(steps_of(board, [move, *reply.moves]), material_lead(board, board.turn))
+    if missed and not mates(best.score) and missed.gain <= gained:
+        missed = None  # the move that was played wins as much
     themes = tuple(tactic.theme for tactic in allowed.tactics) if allowed else ()
     if played.after.is_stalemate():
         words = "gives stalemate"
@@ -140,7 +143,9 @@ def _spoils(start: chess.Board, steps: Sequence[Step], gain: int) -> str:
     won, paid = (men_lost(start, steps[-1].after, side) for side in (not color, color))
     if _worth(won) - _worth(paid) != gain:
         return "winning material"
-    return f"winning {_listed(won)}" + (f" for {_listed(paid)}" if paid else "")
+    if paid:
+        return f"winning {_listed(won)} for {_listed(paid)}"
+    return f"winning {'back ' if material_lead(start, color) == -gain else ''}{_listed(won)}"
 
 
 def _worth(kinds: list[chess.PieceType]) -> int:

@@ -19,7 +19,7 @@ from plywise.protocols.terminal.typed_moves import read_moves
 from plywise.protocols.terminal.wording import counted
 
 TABLE_WIDTH, LEAST_BAR = 33, 10
-BARS = ("on color(252)", "on color(244)", "on color(237)")  # White's wins, draws, Black's wins
+BARS = ("color(252)", "color(244)", "color(238)")  # White's wins, draws, Black's wins
 
 
 class ExplorerSitting(Sitting):
@@ -71,7 +71,7 @@ class ExplorerSitting(Sitting):
         if not self._moves:
             return [*rows, Text("No game goes on from here.", FAINT)]
         rating = "Opp." if self._player else "Elo"
-        rows.append(Text(f"{'Move':7}{'Games':>7}  1-0 1/2 0-1 {rating:>5}", FAINT))
+        rows.append(Text(f"{'Move':7}{'Games':>7}   W%  D%  B% {rating:>5}", FAINT))
         room = height - len(rows) - 1
         first = self._at - self._at % room
         for at, played in enumerate(self._moves[first : first + room], first):
@@ -140,10 +140,11 @@ class ExplorerSitting(Sitting):
         san, percents = self._board.san(played.move), "".join(f"{100 * s:4.0f}" for s in shares)
         figures = f"{san:7}{played.games:7,} {percents} {played.rating or '-':>5}"
         row = Text(figures, "reverse" if is_chosen else "")
-        if look.colored and (cells := width - TABLE_WIDTH - 1) >= LEAST_BAR:
+        if not look.letters and (cells := width - TABLE_WIDTH - 1) >= LEAST_BAR:
             edges = [round(cells * sum(shares[:n])) for n in range(len(shares) + 1)]
             parts = zip(edges, edges[1:], BARS, strict=False)
-            row = Text.assemble(row, " ", *((" " * (end - start), on) for start, end, on in parts))
+            bar = (("▆" * (end - start), style) for start, end, style in parts)
+            row = Text.assemble(row, " ", *bar)
         return clickable(row, san)
 
     commands: ClassVar = {

@@ -26,7 +26,9 @@ def sit(root: Sitting, ascii: bool, *, has_read_stdin: bool = False) -> None:
                 FullScreen(root, look).run()
                 plain.show_board(root.current(), console, look)
             else:
-                plain.sit_plainly(root, console, look, sys.stdin)
+                plain.sit_plainly(
+                    root, console, look, io.StringIO() if has_read_stdin else sys.stdin
+                )
         finally:
             root.dismiss_guest()
             root.take_leave()

@@ -58,7 +58,7 @@ class Sitting(abc.ABC):
         self.thinking: Thinking | None = None
         self.is_live = False
         """On a screen that redraws itself."""
-        self.has_quit = self.is_done = False
+        self.has_quit = self.is_done = self.is_a_guest = False
         self.guest: Sitting | None = None
         """Takes this one's place until it `is_done`."""
 
@@ -119,7 +119,7 @@ class Sitting(abc.ABC):
         """This sitting, or the guest that stands in for it, or that one's guest."""
         if not (guest := self.guest):
             return self
-        guest.is_live = self.is_live
+        guest.is_live, guest.is_a_guest = self.is_live, True
         innermost = guest.current()
         self.has_quit = self.has_quit or guest.has_quit
         if not guest.is_done:
@@ -257,7 +257,7 @@ def _quit(sitting: Sitting) -> None:
 
 
 def finish(sitting: Sitting) -> None:
-    sitting.is_done = True
+    sitting.is_done, sitting.has_quit = True, not sitting.is_a_guest
 
 
 COMMON_COMMANDS: dict[str, Action] = {

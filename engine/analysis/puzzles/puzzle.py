@@ -1,5 +1,6 @@
 """A position to solve, and which of them a player wants."""
 
+import functools
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -37,7 +38,15 @@ class Wish:
     def admits(self, rating: int | None, themes: Collection[str]) -> bool:
         if self.ratings is not None and (rating is None or rating not in self.ratings):
             return False
-        return not self.themes or not set(map(loose, self.themes)).isdisjoint(map(loose, themes))
+        return not self.themes or not self._names.isdisjoint(map(loose, themes))
+
+    def may_admit(self, line: str) -> bool:
+        """A quick look at a file's line, which spares parsing millions for a rare theme."""
+        return not self.themes or any(map(line.lower().__contains__, self._names))
+
+    @functools.cached_property
+    def _names(self) -> set[str]:
+        return set(map(loose, self.themes))
 
 
 def key_of(fen: str, moves: Sequence[str]) -> str:

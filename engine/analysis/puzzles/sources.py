@@ -7,8 +7,8 @@ import csv
 import itertools
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import chess
@@ -29,8 +29,7 @@ from plywise.engine.files.text import TextFile
 from plywise.engine.limits import Limits
 from plywise.engine.results import Line
 
-POOL = 5000  # of Lichess's millions, which come in no order; a sitting chooses among so many
-LINES_BETWEEN_NEWS = 10_000
+LINES_AT_A_TIME = 10_000  # of Lichess's millions, which come in no order
 RATING_SPREAD = 75
 GLANCE, CHECK, MATE_NODES = Limits(nodes=30_000), Limits(nodes=300_000), 2_000_000
 CLEAR_LEAD, LEAST_CHANCES = 15, 35  # in winning chances: over the next best move, and at all
@@ -79,21 +78,23 @@ class Finder:
     log: PuzzleLog
     wish: Wish
     chance: random.Random
+    themes_met: set[str] = field(default_factory=set)
 
     def in_lichess_list(self, file: TextFile) -> Supply:
         """Each is near the player's rating as it then stands."""
         rows, pool = self._rows(file), list[_Row]()
         while True:
-            for row in rows if len(pool) < POOL // 2 else ():
-                if isinstance(row, News):
-                    yield row
+            target = self.chance.gauss(self.log.rating, RATING_SPREAD)
+            has_one_near = any(abs(each.rating - target) < RATING_SPREAD for each in pool)
+            for row in () if has_one_near else rows:
+                if not isinstance(row, News):
+                    pool.append(row)
                     continue
-                pool.append(row)
-                if len(pool) == POOL:
+                yield row
+                if pool and not row.is_problem:
                     break
             if not pool:
                 return
-            target = self.chance.gauss(self.log.rating, RATING_SPREAD)
             pool.remove(chosen := min(pool, key=lambda each: abs(each.rating - target)))
             try:
                 board, solution = position_and_line(chosen.fen, chosen.moves[:1], chosen.moves[1:])
@@ -141,10 +142,14 @@ class Finder:
                 yield News(f"Checking move {mistake.number} of game {number}")
                 if puzzle := self._of_mistake(game, end, mistake):
                     keys.append(puzzle.key)
-                    if puzzle.key not in self.log.seen and self.wish.admits(None, puzzle.themes):
+                    if puzzle.key not in self.log.seen and self._admits(None, puzzle.themes):
                         yield puzzle
             if self.log.seen.issuperset(keys):
                 self.log.record_game(key)
+
+    def _admits(self, rating: int | None, themes: Collection[str]) -> bool:
+        self.themes_met.update(themes)
+        return self.wish.admits(rating, themes)
 
     def _rows(self, file: TextFile) -> Iterator[_Row | News]:
         lines = file.lines()
@@ -152,8 +157,10 @@ class Finder:
         delimiter = max(",;\t", key=first.count)  # a spreadsheet may have saved it
         columns = [name.lower() for name in COLUMNS]
         for number, line in enumerate(itertools.chain([first], lines), 1):
-            if number % LINES_BETWEEN_NEWS == 0:
+            if number % LINES_AT_A_TIME == 0:
                 yield News(f"Read {number:,} puzzles")
+            if number > LINES_AT_A_TIME and not self.wish.may_admit(line):
+                continue
             try:
                 cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
                 named = dict(zip(columns, cells, strict=False))
@@ -169,7 +176,7 @@ class Finder:
         fen, moves, themes = cells["fen"], cells["moves"].split(), cells.get("themes", "").split()
         if (rating := int(cells["rating"])) not in RATINGS:
             raise ValueError(rating)
-        if not self.wish.admits(rating, themes) or key_of(fen, moves[:1]) in self.log.seen:
+        if not self._admits(rating, themes) or key_of(fen, moves[:1]) in self.log.seen:
             return None
         return _Row(number, cells.get("puzzleid", str(number)), fen, moves, rating, themes)
 
@@ -186,7 +193,7 @@ class Finder:
             yield News(
                 f"Skipped {position.name}: it has no bm, and no mate that is soon found", True
             )
-        elif self.wish.admits(None, themes):
+        elif self._admits(None, themes):
             others = position.best_moves[1:]
             yield Puzzle(
                 name=position.name,

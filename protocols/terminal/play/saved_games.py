@@ -60,9 +60,9 @@ class Autosave:
         self._written = pgn.encode()
 
 
-def saved_paths() -> list[Path]:
+def saved_paths(*other_folders: Path) -> list[Path]:
     """The latest first."""
-    paths = games_folder().glob("*.pgn")
+    paths = (path for each in (games_folder(), *other_folders) for path in each.glob("*.pgn"))
     return sorted(paths, key=lambda path: path.stat().st_mtime_ns, reverse=True)
 
 

@@ -22,6 +22,7 @@ from plywise.protocols.terminal.sitting import COMMON_COMMANDS, Action, Sitting
 from plywise.protocols.terminal.wording import counted
 
 PAGE = 20
+RATING_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,11 @@ class ListedGame:
         facts = f" {result:3} {self.tags.get('date', '').strip('?.')[:10]:10}"
         row = Text()
         for side in ("white", "black"):
-            name = Text(f" {self.tags.get(side) or '?'}")
-            name.truncate((width - len(facts)) // 2, overflow="crop", pad=True)
-            row += name
+            rating = self.tags.get(f"{side}elo", "")
+            rating = f" {rating}" if rating.isdecimal() and len(rating) <= RATING_DIGITS else ""
+            name, room = Text(f" {self.tags.get(side) or '?'}"), (width - len(facts)) // 2
+            name.truncate(room - len(rating), overflow="crop")
+            row += name + Text(rating.ljust(room - name.cell_len))
         return row + Text(facts)
 
     def read(self, warn: Callable[[str], object]) -> chess.pgn.Game:

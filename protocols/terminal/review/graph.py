@@ -13,6 +13,7 @@ COLUMNS_BETWEEN_NUMBERS = 10
 # A cell that is empty, half full or full.
 ABOVE, BELOW, AXIS = " ▄█", " ▀█", "─"
 ASCII_ABOVE, ASCII_BELOW, ASCII_AXIS = " .#", " '#", "-"
+EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
 def evaluation_graph(review: Review, width: int, ascii_only: bool) -> list[str]:
@@ -42,5 +43,16 @@ def bars(chances: Sequence[float], rows: int, ascii_only: bool) -> tuple[list[st
     return upper, [_row([-height for height in heights], row, below) for row in range(rows)]
 
 
+def area(chances: Sequence[float], rows: int) -> list[str]:
+    """Filled from the bottom, which is finer than `bars` but needs a background to be read.
+
+    >>> area([0, 25, 50, 100], 2)
+    ['   █', ' ▄██']
+    """
+    heights = [round(each / 100 * rows * (len(EIGHTHS) - 1)) for each in chances]
+    return [_row(heights, row, EIGHTHS) for row in reversed(range(rows))]
+
+
 def _row(heights: list[int], row: int, cells: str) -> str:
-    return "".join(cells[min(max(h - row * STEPS_A_ROW, 0), STEPS_A_ROW)] for h in heights)
+    steps = len(cells) - 1
+    return "".join(cells[min(max(height - row * steps, 0), steps)] for height in heights)

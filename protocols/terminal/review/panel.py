@@ -23,7 +23,7 @@ from plywise.protocols.terminal.drawing.parts import (
     padded,
     player_row,
 )
-from plywise.protocols.terminal.review.graph import bars, moves_shown
+from plywise.protocols.terminal.review.graph import area, bars, moves_shown
 from plywise.protocols.terminal.review.study import Study
 from plywise.protocols.terminal.review.summary import STYLES
 from plywise.protocols.terminal.wording import move_number
@@ -31,6 +31,8 @@ from plywise.protocols.terminal.wording import move_number
 LINES = 3
 ROWS_PER_GRAPH_ROW = 9  # of the panel, for each on one side of the graph's axis
 LONGEST_VARIATION = 10  # plies that are shown
+GRAPH = f"{BAR_COLORS[chess.WHITE]} on {BAR_COLORS[chess.BLACK]}"
+GRAPH_CURSOR = "color(220) on color(136)"
 
 
 def review_panel(
@@ -130,21 +132,22 @@ def _goto(study: Study, ply: int) -> str:
 
 
 def _graph(study: Study, look: Look, width: int, rows_a_side: int) -> list[Text]:
-    """White's winning chances rise from the middle, and Black's hang from it."""
+    """White's winning chances after each move."""
     if not study.names:
         return []
     shown = moves_shown(len(study.names), width)
     moves = [study.judged.get(study.main_line[index + 1]) for index in shown]
     chances = [move.whites_chances(move.after) if move else 50 for move in moves]
-    upper, lower = bars(chances, rows_a_side, look.ascii)
-    rows = [Text(row, BAR_COLORS[chess.WHITE]) for row in upper]
-    rows += [Text(row, FAINT) for row in lower]
     cursor = bisect.bisect_left(shown, study.ply - 1)
+    if look.letters:
+        upper, lower = bars(chances, rows_a_side, look.ascii)
+        rows = [Text(f"{row[:cursor]}|{row[cursor + 1 :]}") for row in (*upper, *lower)]
+    else:
+        rows = [Text(row) for row in area(chances, 2 * rows_a_side)]
+        for row in rows:
+            row.stylize(GRAPH)
+            row.stylize(GRAPH_CURSOR, cursor, cursor + 1)
     for row in rows:
-        if not look.letters:
-            row.stylize("on color(236)")
-        row.plain = f"{row.plain[:cursor]}{'|' if look.ascii else '│'}{row.plain[cursor + 1 :]}"
-        row.stylize("color(178)", cursor, cursor + 1)
         for column, index in enumerate(shown):
             row.apply_meta({"line": _goto(study, index + 1)}, column, column + 1)
     return rows

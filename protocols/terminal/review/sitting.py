@@ -37,6 +37,10 @@ USUAL_WIDTH = 80
 WELCOME = "Step through the game, go to a mistake with Down, or make a move to try it."
 
 
+def reviews_folder() -> Path:
+    return data_folder() / "reviews"
+
+
 class ReviewSitting(Sitting):
     """`player` is whose mistakes matter, if that is known."""
 
@@ -159,7 +163,7 @@ class ReviewSitting(Sitting):
         self.begin(game)
 
     def save(self) -> None:
-        self._path = self._path or new_path_in(data_folder() / "reviews")
+        self._path = self._path or new_path_in(reviews_folder())
         write_atomically(self._path, self.study.pgn())
         self.study.has_new_moves = False
         self.say(f"Saved in {self._path}")

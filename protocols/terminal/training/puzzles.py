@@ -9,7 +9,7 @@ from rich.text import Text
 
 from plywise.engine.analysis.analyst import plies_to_mate
 from plywise.engine.analysis.judging import mates
-from plywise.engine.analysis.puzzles.puzzle import Puzzle
+from plywise.engine.analysis.puzzles.puzzle import Puzzle, Wish
 from plywise.engine.analysis.puzzles.sources import Finder, Supply
 from plywise.engine.analysis.review import ReviewedMove
 from plywise.engine.errors import FileError, PlywiseError
@@ -42,7 +42,7 @@ class PuzzleSitting(Solving):
             and finder.wish.admits(puzzle.rating, puzzle.themes)
         )
         super().__init__(finder.engine, self._with_failures(fresh))
-        self._is_filtered = bool(finder.wish.themes or finder.wish.ratings)
+        self._wish, self._themes_met = finder.wish, finder.themes_met
         self._is_repeat, self._first_rating = False, round(self._log.rating)
         self.next()
 
@@ -97,10 +97,12 @@ class PuzzleSitting(Solving):
             self.say(f"Your rating is now {before + change} ({change:+}).")
 
     def on_none_left(self) -> None:
-        kind = " of the themes and ratings asked for" if self._is_filtered else ""
+        wish, known = self._wish, sorted(self._themes_met)
+        kind = " of the themes and ratings asked for" if wish.themes or wish.ratings else ""
         place = self._source or "your saved games"
         self.say(f"There is no {'other' if self.puzzle else 'new'} puzzle{kind} in {place}.")
-        self.say(MORE)
+        is_unknown = known and not Wish(wish.themes).admits(None, known)
+        self.say(f"The themes there are {', '.join(known)}." if is_unknown else MORE)
         self.has_quit = True
 
     def take_leave(self) -> None:

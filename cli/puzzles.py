@@ -14,7 +14,7 @@ from plywise.cli.support.file_options import TEXT_INPUT, encoding_option
 if TYPE_CHECKING:
     import chess.pgn
 
-    from plywise.engine.analysis.puzzles.sources import Finder, News, Supply
+    from plywise.engine.analysis.puzzles.sources import Finder, Notice, Supply
     from plywise.engine.files.text import TextFile
 
 NEAR = 100  # points on each side of a single rating
@@ -99,8 +99,8 @@ def _supply(finder: "Finder", file: "TextFile | None", player: str | None) -> "S
     return finder.in_games(_games([file] if file else map(TextFile, saved_paths())), sides)
 
 
-def _games(files: Iterable["TextFile"]) -> Iterator["chess.pgn.Game | News"]:
-    from plywise.engine.analysis.puzzles.sources import News
+def _games(files: Iterable["TextFile"]) -> Iterator["chess.pgn.Game | Notice"]:
+    from plywise.engine.analysis.puzzles.sources import Notice
     from plywise.engine.errors import FileError
     from plywise.engine.files.pgn import PgnGame, read_games
 
@@ -108,9 +108,9 @@ def _games(files: Iterable["TextFile"]) -> Iterator["chess.pgn.Game | News"]:
         try:
             for record in read_games(file):
                 if isinstance(record, PgnGame):
-                    yield from (News(str(remark), True) for remark in record.remarks)
+                    yield from (Notice(str(remark), True) for remark in record.remarks)
                     yield record.game
                 else:
-                    yield News(f"Skipped {record}", True)
+                    yield Notice(f"Skipped {record}", True)
         except FileError as error:
-            yield News(str(error), True)
+            yield Notice(str(error), True)

@@ -12,7 +12,7 @@ from plywise.engine.analysis.material import (
     CLEAR_GAIN,
     LONGEST_COMBINATION,
     PAWNS_WORTH,
-    Step,
+    LineStep,
     combination,
     material_lead,
     men_lost,
@@ -39,7 +39,7 @@ class Explanation:
 class _Win:
     """The part of a line that mates or wins material."""
 
-    steps: Sequence[Step]
+    steps: Sequence[LineStep]
     tactics: list[Tactic]
     gain: int = 0
     spoils: str = ""
@@ -102,7 +102,7 @@ def _outweighs(allowed: _Win | None, mate: Score) -> bool:
 
 
 def _win_in(
-    steps: Sequence[Step], start: chess.Board, score: Score, mistake: Step | None = None
+    steps: Sequence[LineStep], start: chess.Board, score: Score, mistake: LineStep | None = None
 ) -> _Win | None:
     """Material is counted from `start`, so that taking back what `mistake` took is no gain."""
     if not steps:
@@ -122,20 +122,20 @@ def _win_in(
     return None
 
 
-def _tactics(steps: Sequence[Step], mistake: Step | None) -> list[Tactic]:
+def _tactics(steps: Sequence[LineStep], mistake: LineStep | None) -> list[Tactic]:
     tactics = tactics_in(steps)
     if tactics and mistake and _is_a_trade(mistake, steps[0]):
         return [tactic for tactic in tactics if tactic.theme is not Theme.HANGING_PIECE]
     return tactics
 
 
-def _is_a_trade(capture: Step, reply: Step) -> bool:
+def _is_a_trade(capture: LineStep, reply: LineStep) -> bool:
     square = capture.move.to_square
     is_even = worth_at(capture.before, square) >= worth_at(capture.after, square)
     return is_even and reply.move.to_square == square
 
 
-def _spoils(start: chess.Board, steps: Sequence[Step], gain: int) -> str:
+def _spoils(start: chess.Board, steps: Sequence[LineStep], gain: int) -> str:
     """Names the men only if they add up to the gain, which a capture still to come upsets."""
     color = steps[0].before.turn
     if any(step.move.promotion for step in steps[::2]):
@@ -185,5 +185,5 @@ def _without_a_tactic(after: chess.Board, best: Line, reply: Line) -> str:
     return f"leaves {opponent} {now}{answer}"
 
 
-def _told(steps: Sequence[Step]) -> str:
+def _told(steps: Sequence[LineStep]) -> str:
     return " ".join(step.before.san(step.move) for step in steps)

@@ -13,7 +13,7 @@ LASTING_MOVES = 3
 
 
 @dataclass(frozen=True)
-class Step:
+class LineStep:
     """One move of a line, between the positions before and after it."""
 
     before: chess.Board
@@ -25,12 +25,12 @@ class Step:
         return captured_by(self.before, self.move)
 
 
-def steps_of(board: chess.Board, line: Sequence[chess.Move]) -> list[Step]:
+def steps_of(board: chess.Board, line: Sequence[chess.Move]) -> list[LineStep]:
     steps = []
     for move in line:
         after = board.copy(stack=False)
         after.push(move)
-        steps.append(Step(board, move, after))
+        steps.append(LineStep(board, move, after))
         board = after
     return steps
 
@@ -67,7 +67,7 @@ def exchange_gain(board: chess.Board, square: chess.Square) -> int:
     return max(worth_at(board, square) - exchange_gain(after, square), 0)
 
 
-def combination(steps: Sequence[Step], lead_before: int) -> tuple[Sequence[Step], int]:
+def combination(steps: Sequence[LineStep], lead_before: int) -> tuple[Sequence[LineStep], int]:
     """The start of a line, up to where its first mover has won material for good, and how much.
 
     The gain is counted from `lead_before`. If there is none, the line comes back empty.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import chess
 
-from plywise.engine.analysis.material import Step, material_lead, worth_at
+from plywise.engine.analysis.material import LineStep, material_lead, worth_at
 
 KING_RANK = 100  # as a target, above any piece's worth
 SLIDERS = (chess.BISHOP, chess.ROOK, chess.QUEEN)
@@ -33,16 +33,16 @@ class Tactic:
     """What that move does, as in "forking the king and the rook"."""
 
 
-Finder = Callable[[Sequence[Step]], Iterator[Tactic]]
+Finder = Callable[[Sequence[LineStep]], Iterator[Tactic]]
 
 
-def tactics_in(steps: Sequence[Step]) -> list[Tactic]:
+def tactics_in(steps: Sequence[LineStep]) -> list[Tactic]:
     """One for each theme in a line that ends in mate, or with the move that wins material."""
     found = (next(finder(steps), None) for finder in _FINDERS) if steps else ()
     return [tactic for tactic in found if tactic]
 
 
-def _back_rank_mate(steps: Sequence[Step]) -> Iterator[Tactic]:
+def _back_rank_mate(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     board = steps[-1].after
     home = chess.BB_RANK_1 if board.turn else chess.BB_RANK_8
     king = chess.lsb(board.pieces_mask(chess.KING, board.turn))
@@ -53,7 +53,7 @@ def _back_rank_mate(steps: Sequence[Step]) -> Iterator[Tactic]:
             yield Tactic(Theme.BACK_RANK_MATE, len(steps) - 1, "mating on the back rank")
 
 
-def _hanging_piece(steps: Sequence[Step]) -> Iterator[Tactic]:
+def _hanging_piece(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     first, square = steps[0], steps[0].move.to_square
     board, color = first.before, first.before.turn
     if worth_at(board, square) > 1 and first.victim and not _is_defended(board, square):
@@ -62,7 +62,7 @@ def _hanging_piece(steps: Sequence[Step]) -> Iterator[Tactic]:
             yield Tactic(Theme.HANGING_PIECE, 0, f"taking the undefended {_placed(board, square)}")
 
 
-def _forks(steps: Sequence[Step]) -> Iterator[Tactic]:
+def _forks(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     for ply in range(0, len(steps) - 1, 2):
         board, square = steps[ply].after, steps[ply].move.to_square
         if board.piece_type_at(square) in (chess.KING, None) or _is_in_danger(board, square):
@@ -81,7 +81,7 @@ def _forks(steps: Sequence[Step]) -> Iterator[Tactic]:
             yield Tactic(Theme.FORK, ply, f"forking {both}")
 
 
-def _skewers(steps: Sequence[Step]) -> Iterator[Tactic]:
+def _skewers(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     """The dearer piece steps off the line, and the one behind it falls."""
     for ply, retreat, capture in _captures_after_replies(steps):
         board, move, front = retreat.before, capture.move, retreat.move.from_square
@@ -99,7 +99,7 @@ def _skewers(steps: Sequence[Step]) -> Iterator[Tactic]:
                 yield Tactic(Theme.SKEWER, ply, f"after {words}")
 
 
-def _discovered_attacks(steps: Sequence[Step]) -> Iterator[Tactic]:
+def _discovered_attacks(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     for ply in range(0, len(steps), 2):
         step = steps[ply]
         checkers = step.after.checkers()
@@ -122,7 +122,7 @@ def _discovered_attacks(steps: Sequence[Step]) -> Iterator[Tactic]:
             yield Tactic(Theme.DISCOVERED_ATTACK, ply - 2, words)
 
 
-def _trapped_pieces(steps: Sequence[Step]) -> Iterator[Tactic]:
+def _trapped_pieces(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     for ply, reply, capture in _captures_after_replies(steps):
         square = capture.move.to_square
         if square == reply.move.to_square:
@@ -132,7 +132,7 @@ def _trapped_pieces(steps: Sequence[Step]) -> Iterator[Tactic]:
             yield Tactic(Theme.TRAPPED_PIECE, ply - 2, words)
 
 
-def _pins(steps: Sequence[Step]) -> Iterator[Tactic]:
+def _pins(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     for ply in range(0, len(steps), 2):
         step, board = steps[ply], steps[ply].after
         for square in chess.SquareSet(board.occupied_co[board.turn] & ~board.kings):
@@ -170,7 +170,7 @@ def _is_trapped(board: chess.Board, square: chess.Square) -> bool:
     return _is_in_danger(board, square)
 
 
-def _captures_after_replies(steps: Sequence[Step]) -> Iterator[tuple[int, Step, Step]]:
+def _captures_after_replies(steps: Sequence[LineStep]) -> Iterator[tuple[int, LineStep, LineStep]]:
     """Each capture of the attacker's but an opening one: its ply, the reply before it, itself."""
     for ply in range(2, len(steps), 2):
         if steps[ply].victim and not steps[ply].before.is_en_passant(steps[ply].move):
@@ -200,7 +200,7 @@ def _passes_over(move: chess.Move, square: chess.Square) -> bool:
     return bool(chess.between(move.from_square, move.to_square) & chess.BB_SQUARES[square])
 
 
-def _castles(step: Step) -> bool:
+def _castles(step: LineStep) -> bool:
     return step.before.is_castling(step.move)
 
 

@@ -11,7 +11,7 @@ import jinja2
 from plywise.books.opening_names import opening_name
 from plywise.engine.analysis.annotation import remarks
 from plywise.engine.analysis.judging import MARKS, Judgement, Phase
-from plywise.engine.analysis.material import Step, steps_of
+from plywise.engine.analysis.material import LineStep, steps_of
 from plywise.engine.analysis.review import Review, ReviewedMove
 from plywise.engine.files.text import one_line
 from plywise.engine.rules import side_name
@@ -89,7 +89,7 @@ def _line(board: chess.Board, moves: Sequence[chess.Move]) -> list[dict[str, Any
     return [_step(step) for step in steps_of(board, moves)]
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _step(step: LineStep) -> dict[str, Any]:
     board = step.before
     return {
         "number": board.fullmove_number,

@@ -1,6 +1,6 @@
 """Puzzles from Lichess's list, from a test suite, or from the mistakes in a player's games.
 
-Finding the next may take long, so a source yields `News` now and then, at which it can be left.
+Finding the next may take long, so a source yields a `Notice` now and then, at which it can be left.
 """
 
 import csv
@@ -48,12 +48,12 @@ COLUMNS = (
 _LICHESS_ROW = re.compile(r"PuzzleId\W|^\W?\w+\W{1,3}(?:[1-8pnbrqk]+/){7}.*\W[a-h]\d[a-h]\d ", re.I)
 
 
-class News(NamedTuple):
+class Notice(NamedTuple):
     text: str
     is_problem: bool = False
 
 
-Supply = Iterator[Puzzle | News]
+Supply = Iterator[Puzzle | Notice]
 
 
 class _Row(NamedTuple):
@@ -87,7 +87,7 @@ class Finder:
             target = self.chance.gauss(self.log.rating, RATING_SPREAD)
             has_one_near = any(abs(each.rating - target) < RATING_SPREAD for each in pool)
             for row in () if has_one_near else rows:
-                if not isinstance(row, News):
+                if not isinstance(row, Notice):
                     pool.append(row)
                     continue
                 yield row
@@ -99,7 +99,7 @@ class Finder:
             try:
                 board, solution = position_and_line(chosen.fen, chosen.moves[:1], chosen.moves[1:])
             except PositionError as error:
-                yield News(f"Skipped {Unreadable(file.path, chosen.line, str(error))}", True)
+                yield Notice(f"Skipped {Unreadable(file.path, chosen.line, str(error))}", True)
                 continue
             name, themes = f"Puzzle {chosen.name}", tuple(chosen.themes)
             yield Puzzle(
@@ -110,19 +110,19 @@ class Finder:
         """In the file's order. The engine works out a mate that is only announced."""
         for position in read_positions(file):
             if isinstance(position, Unreadable):
-                yield News(f"Skipped {position}", True)
+                yield Notice(f"Skipped {position}", True)
             elif key_of(position.board.fen(), ()) not in self.log.seen:
-                yield News(f"Reading {position.name}")
+                yield Notice(f"Reading {position.name}")
                 yield from self._of_position(position)
 
     def in_games(
         self,
-        games: Iterable[chess.pgn.Game | News],
+        games: Iterable[chess.pgn.Game | Notice],
         sides: Callable[[chess.pgn.Game], Iterable[chess.Color]],
     ) -> Supply:
         """Where one of `sides` went wrong, and one move was clearly best."""
         for number, game in enumerate(games, 1):
-            if isinstance(game, News):
+            if isinstance(game, Notice):
                 yield game
                 continue
             end, colors = game.end().board(), sorted(sides(game))
@@ -131,7 +131,7 @@ class Finder:
                 continue
             mistakes = []
             for move in moves_backwards(end, self.engine, GLANCE):
-                yield News(f"Looking for mistakes in game {number}, at move {move.number}")
+                yield Notice(f"Looking for mistakes in game {number}, at move {move.number}")
                 if move.color in colors and move.judgement in (
                     Judgement.MISTAKE,
                     Judgement.BLUNDER,
@@ -139,7 +139,7 @@ class Finder:
                     mistakes.append(move)
             keys = []
             for mistake in reversed(mistakes):
-                yield News(f"Checking move {mistake.number} of game {number}")
+                yield Notice(f"Checking move {mistake.number} of game {number}")
                 if puzzle := self._of_mistake(game, end, mistake):
                     keys.append(puzzle.key)
                     if puzzle.key not in self.log.seen and self._admits(None, puzzle.themes):
@@ -151,14 +151,14 @@ class Finder:
         self.themes_met.update(themes)
         return self.wish.admits(rating, themes)
 
-    def _rows(self, file: TextFile) -> Iterator[_Row | News]:
+    def _rows(self, file: TextFile) -> Iterator[_Row | Notice]:
         lines = file.lines()
         first = next(filter(str.strip, lines), "")
         delimiter = max(",;\t", key=first.count)  # a spreadsheet may have saved it
         columns = [name.lower() for name in COLUMNS]
         for number, line in enumerate(itertools.chain([first], lines), 1):
             if number % LINES_AT_A_TIME == 0:
-                yield News(f"Read {number:,} puzzles")
+                yield Notice(f"Read {number:,} puzzles")
             if number > LINES_AT_A_TIME and not self.wish.may_admit(line):
                 continue
             try:
@@ -170,7 +170,7 @@ class Finder:
                     yield row
             except (KeyError, ValueError, csv.Error):
                 fault = Unreadable(file.path, number, "it lacks a FEN, moves or a rating")
-                yield News(f"Skipped {fault}", True)
+                yield Notice(f"Skipped {fault}", True)
 
     def _wanted(self, number: int, cells: dict[str, str]) -> _Row | None:
         fen, moves, themes = cells["fen"], cells["moves"].split(), cells.get("themes", "").split()
@@ -190,7 +190,7 @@ class Finder:
             limits = Limits(nodes=GLANCE.nodes, moves=solution)
             themes = _themes(board, self.engine.analyse(board, limits).lines[0])
         if not solution:
-            yield News(
+            yield Notice(
                 f"Skipped {position.name}: it has no bm, and no mate that is soon found", True
             )
         elif self._admits(None, themes):

@@ -24,7 +24,7 @@ from plywise.protocols.terminal.drawing.parts import (
     player_row,
 )
 from plywise.protocols.terminal.review.graph import area, bars, moves_shown
-from plywise.protocols.terminal.review.study import Study
+from plywise.protocols.terminal.review.study import GameStudy
 from plywise.protocols.terminal.review.summary import STYLES
 from plywise.protocols.terminal.wording import move_number
 
@@ -36,7 +36,7 @@ GRAPH_CURSOR = "color(220) on color(136)"
 
 
 def review_panel(
-    study: Study,
+    study: GameStudy,
     side: chess.Color,
     thought: Result | None,
     lookup: str,
@@ -58,7 +58,7 @@ def review_panel(
     return [*top, *padded(_moves(study, room), room), *bottom]
 
 
-def verdict_rows(study: Study) -> list[Text]:
+def verdict_rows(study: GameStudy) -> list[Text]:
     node, rows = study.node, []
     if variation := study.variation[-LONGEST_VARIATION:]:
         line = _numbered(variation[0].parent.board(), [each.move for each in variation])
@@ -101,7 +101,7 @@ def _numbered(board: chess.Board, moves: Sequence[chess.Move]) -> str:
     return " ".join(words)
 
 
-def _player(study: Study, color: chess.Color, look: Look, width: int) -> Text:
+def _player(study: GameStudy, color: chess.Color, look: Look, width: int) -> Text:
     name = one_line(study.game.headers[side_name(color)]).strip("?") or side_name(color)
     played = study.review and study.review.performance(color)
     figures = Text()
@@ -114,7 +114,7 @@ def _player(study: Study, color: chess.Color, look: Look, width: int) -> Text:
     return player_row(color, Text(name, style), figures, look, width)
 
 
-def _moves(study: Study, room: int) -> list[Text]:
+def _moves(study: GameStudy, room: int) -> list[Text]:
     names, current = [], study.ply
     for ply, name in enumerate(study.names, 1):
         move = study.judged.get(study.main_line[ply])
@@ -126,12 +126,12 @@ def _moves(study: Study, room: int) -> list[Text]:
     return move_rows(names, study.start.ply(), max(current - 1, 0), room)
 
 
-def _goto(study: Study, ply: int) -> str:
+def _goto(study: GameStudy, ply: int) -> str:
     number, is_black = divmod(study.start.ply() + ply - 1, 2)
     return f"goto {number + 1}{'...' if is_black else ''}"
 
 
-def _graph(study: Study, look: Look, width: int, rows_a_side: int) -> list[Text]:
+def _graph(study: GameStudy, look: Look, width: int, rows_a_side: int) -> list[Text]:
     """White's winning chances after each move."""
     if not study.names:
         return []

@@ -23,7 +23,7 @@ from plywise.protocols.terminal.loading import Exports, is_a_fen, is_a_game, loa
 from plywise.protocols.terminal.play.saved_games import new_path_in
 from plywise.protocols.terminal.review.commands import COMMANDS, KEYS
 from plywise.protocols.terminal.review.panel import LINES, review_panel, verdict_rows
-from plywise.protocols.terminal.review.study import Study
+from plywise.protocols.terminal.review.study import GameStudy
 from plywise.protocols.terminal.review.summary import summary_rows
 from plywise.protocols.terminal.review.tables import TableResults
 from plywise.protocols.terminal.sitting import Sitting
@@ -66,7 +66,7 @@ class ReviewSitting(Sitting):
         self.side = player != chess.BLACK
 
     def begin(self, game: chess.pgn.Game) -> None:
-        self.study, self.exports = Study(game), Exports()
+        self.study, self.exports = GameStudy(game), Exports()
         self._path: Path | None = None
         self.side = self.study.start.turn if self.study.is_open_ended else chess.WHITE
         self.judge()

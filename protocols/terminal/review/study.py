@@ -13,7 +13,7 @@ from plywise.engine.version import VERSION
 from plywise.protocols.terminal.loading import copy_of
 
 
-class Study:
+class GameStudy:
     def __init__(self, game: chess.pgn.Game) -> None:
         self.game, self.start = game, game.board()
         self.is_open_ended = not game.variations

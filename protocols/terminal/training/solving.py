@@ -8,7 +8,7 @@ import chess
 
 from plywise.engine import Engine, Limits
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
-from plywise.engine.analysis.puzzles.sources import News, Supply
+from plywise.engine.analysis.puzzles.sources import Notice, Supply
 from plywise.engine.analysis.review import ReviewedMove, review_move
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.terminal.sitting import COMMON_COMMANDS, GOOD, PROBLEM, Action, Sitting
@@ -84,7 +84,7 @@ class Solving(Sitting):
         def find(on_news: OnNews) -> tuple[Puzzle | None, list[str]]:
             problems: list[str] = []
             for item in self._supply:
-                if not isinstance(item, News):
+                if not isinstance(item, Notice):
                     return item, problems
                 on_news(item.text)
                 problems += [item.text] if item.is_problem else []

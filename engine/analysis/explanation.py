@@ -25,6 +25,8 @@ from plywise.engine.rules import side_name
 
 STANDINGS = {300: "winning", 100: "clearly better", 35: "slightly better"}  # least centipawns
 LONGEST_TOLD_MATE = 7  # plies
+# Far down a line the moves are less sure, so only a fall in the score bears out a gain there.
+SURE_PLIES, TELLING_FALL = 3, 150
 NUMBERS = {1: "a", 2: "two", 3: "three", 4: "four"}
 
 
@@ -67,6 +69,8 @@ def explain(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> Ex
     _, gained = combination(steps_of(board, [move, *reply.moves]), material_lead(board, board.turn))
     if missed and not mates(best.score) and missed.gain <= gained:
         missed = None  # the move that was played wins as much
+    if best.score.centipawns + reply.score.centipawns < TELLING_FALL and not mates(reply.score):
+        allowed, missed = _if_short(allowed), _if_short(missed)
     themes = tuple(tactic.theme for tactic in allowed.tactics) if allowed else ()
     if played.after.is_stalemate():
         words = "gives stalemate"
@@ -93,6 +97,10 @@ def standing(score: Score) -> str | None:
     """How the side ahead stands, or None if neither is."""
     lead = abs(score.centipawns)
     return next((words for least, words in STANDINGS.items() if lead >= least), None)
+
+
+def _if_short(win: _Win | None) -> _Win | None:
+    return win if win and len(win.steps) <= SURE_PLIES else None
 
 
 def _outweighs(allowed: _Win | None, mate: Score) -> bool:

@@ -75,12 +75,13 @@ def combination(steps: Sequence[LineStep], lead_before: int) -> tuple[Sequence[L
     if not steps:
         return (), 0
     color = steps[0].before.turn
-    # A gain counts once the reply is in, or would survive a recapture where the line stops.
+    # A gain counts once the reply is in, or would survive any capture where the line stops.
     gains = [material_lead(step.after, color) - lead_before for step in steps[1::2]]
     if len(steps) % 2:
-        last = steps[-1]
-        recapture = exchange_gain(last.after, last.move.to_square)
-        gains.append(material_lead(last.after, color) - lead_before - recapture)
+        end = steps[-1].after
+        exposed = chess.SquareSet(end.occupied_co[color] & ~end.kings)
+        loss = max((exchange_gain(end, square) for square in exposed), default=0)
+        gains.append(material_lead(end, color) - lead_before - loss)
     lasting = [min(gains[n : n + LASTING_MOVES]) for n in range(len(gains))]
     # A pawn picked up on the way to a piece is not the point, nor is one picked up after it.
     for enough, plies in ((CLEAR_GAIN, LONGEST_COMBINATION), (1, LONGEST_FOR_A_PAWN)):

@@ -115,6 +115,11 @@ def test_phases():
          "leaves White clearly better after bxc3", ""),
         # Nor does a capture count that is answered just past the end of the line.
         ("4k3/8/4p3/3p4/8/8/8/3RK3 b", "Ke7", "Rxd5", -400, "leaves White winning after Rxd5", ""),
+        ("4k3/8/8/7r/n7/8/K7/3R3B b", "Ke7", "Rd4 Kf6 Rxa4", -400,
+         "leaves White winning after Rd4", ""),  # by the rook on h5
+        # The score does not bear out a gain that lies far down the line.
+        ("4k3/8/3b4/8/8/8/5PPP/5K2 b", "Bxh2", "g3 Kd7 Kg2 Bxg3 Kxg3 Ke6", -80,
+         "leaves White slightly better after g3", ""),
         ("8/8/8/8/3q4/8/8/K5k1 b", "Qe3", "Kb2", -10,
          "makes life easier for White: the game is about equal after Kb2", ""),
         ("8/8/8/8/8/3q4/8/K5k1 b", "Qc2", "", 0, "gives stalemate", ""),

@@ -77,7 +77,7 @@ def command(
 def _supply(finder: "Finder", file: "TextFile | None", player: str | None) -> "Supply":
     import chess
 
-    from plywise.engine.analysis.puzzles.sources import is_lichess_list
+    from plywise.engine.analysis.puzzles.lichess_list import LichessList
     from plywise.engine.files.kinds import EPD, pgn_or_epd
     from plywise.engine.files.pgn.tags import is_named
     from plywise.engine.files.text import TextFile
@@ -90,8 +90,8 @@ def _supply(finder: "Finder", file: "TextFile | None", player: str | None) -> "S
         named = [color for color in chess.COLORS if is_named(game.headers[side_name(color)], name)]
         return named if named or player else list(chess.COLORS)
 
-    if file and is_lichess_list(file):
-        return finder.in_lichess_list(file)
+    if file and (reader := LichessList.of(file)):
+        return finder.in_lichess_list(file, reader)
     if file and finder.wish.ratings:
         raise click.UsageError("--rating needs Lichess's puzzles: no others have ratings.")
     if file and pgn_or_epd(file) == EPD:

@@ -58,6 +58,15 @@ def test_filtering_by_rating_in_a_list_without_a_header(tmp_path):
     assert "such as 1200-1600" in piped("puzzles", path, "--rating", "1000-800")
 
 
+def test_a_list_as_a_spreadsheet_saves_it(tmp_path):
+    (path := tmp_path / "club.csv").write_text(
+        'Club night\n\nRating;Moves;FEN;Puzzle Id\n"1 250";a8a2 d1d8;' + MATE.split(",")[1] + ";A"
+    )
+    output = piped("puzzles", path, lines="Rd8")
+    assert all(words in output for words in ("Puzzle A", "Rated 1250", "Rd8# is right"))
+    assert "Skipped" not in output
+
+
 def test_the_rating_follows_glicko(tmp_path):
     puzzle = Puzzle(name="", board=chess.Board(), solution=(), rating=1500)
     log_in(tmp_path).record(puzzle, "", True)

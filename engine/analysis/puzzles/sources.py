@@ -3,10 +3,7 @@
 Finding the next may take long, so a source yields a `Notice` now and then, at which it can be left.
 """
 
-import csv
-import itertools
 import random
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,7 +15,8 @@ from plywise.engine.analysis import judging
 from plywise.engine.analysis.analyst import plies_to_mate
 from plywise.engine.analysis.explanation import themes_of
 from plywise.engine.analysis.judging import Judgement
-from plywise.engine.analysis.puzzles.log import RATINGS, PuzzleLog
+from plywise.engine.analysis.puzzles.lichess_list import LichessList, ListedPuzzle
+from plywise.engine.analysis.puzzles.log import PuzzleLog
 from plywise.engine.analysis.puzzles.puzzle import Puzzle, Wish, key_of, position_and_line
 from plywise.engine.analysis.review import ReviewedMove, moves_backwards, scale_of
 from plywise.engine.engine import Engine
@@ -34,18 +32,6 @@ RATING_SPREAD = 75
 GLANCE, CHECK, MATE_NODES = Limits(nodes=30_000), Limits(nodes=300_000), 2_000_000
 CLEAR_LEAD, LEAST_CHANCES = 15, 35  # in winning chances: over the next best move, and at all
 LONGEST_MATE = 3  # moves that a puzzle from a game asks for
-COLUMNS = (
-    "PuzzleId",
-    "FEN",
-    "Moves",
-    "Rating",
-    "RatingDeviation",
-    "Popularity",
-    "NbPlays",
-    "Themes",
-)
-
-_LICHESS_ROW = re.compile(r"PuzzleId\W|^\W?\w+\W{1,3}(?:[1-8pnbrqk]+/){7}.*\W[a-h]\d[a-h]\d ", re.I)
 
 
 class Notice(NamedTuple):
@@ -54,20 +40,6 @@ class Notice(NamedTuple):
 
 
 Supply = Iterator[Puzzle | Notice]
-
-
-class _Row(NamedTuple):
-    line: int
-    name: str
-    fen: str
-    moves: list[str]
-    rating: int
-    themes: list[str]
-
-
-def is_lichess_list(file: TextFile) -> bool:
-    first = file.opening().lstrip().partition("\n")[0]
-    return bool(_LICHESS_ROW.search(first)) and not first.startswith("[")
 
 
 @dataclass
@@ -80,9 +52,9 @@ class Finder:
     chance: random.Random
     themes_met: set[str] = field(default_factory=set)
 
-    def in_lichess_list(self, file: TextFile) -> Supply:
+    def in_lichess_list(self, file: TextFile, reader: LichessList) -> Supply:
         """Each is near the player's rating as it then stands."""
-        rows, pool = self._rows(file), list[_Row]()
+        rows, pool = self._rows(file, reader), list[ListedPuzzle]()
         while True:
             target = self.chance.gauss(self.log.rating, RATING_SPREAD)
             has_one_near = any(abs(each.rating - target) < RATING_SPREAD for each in pool)
@@ -151,34 +123,20 @@ class Finder:
         self.themes_met.update(themes)
         return self.wish.admits(rating, themes)
 
-    def _rows(self, file: TextFile) -> Iterator[_Row | Notice]:
-        lines = file.lines()
-        first = next(filter(str.strip, lines), "")
-        delimiter = max(",;\t", key=first.count)  # a spreadsheet may have saved it
-        columns = [name.lower() for name in COLUMNS]
-        for number, line in enumerate(itertools.chain([first], lines), 1):
+    def _rows(self, file: TextFile, reader: LichessList) -> Iterator[ListedPuzzle | Notice]:
+        for number, line in enumerate(file.lines(), 1):
             if number % LINES_AT_A_TIME == 0:
                 yield Notice(f"Read {number:,} puzzles")
             if number > LINES_AT_A_TIME and not self.wish.may_admit(line):
                 continue
             try:
-                cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
-                named = dict(zip(columns, cells, strict=False))
-                if "fen" in (names := [cell.lower() for cell in cells]):
-                    columns = names
-                elif any(cells) and (row := self._wanted(number, named)):
-                    yield row
-            except (KeyError, ValueError, csv.Error):
-                fault = Unreadable(file.path, number, "it lacks a FEN, moves or a rating")
-                yield Notice(f"Skipped {fault}", True)
-
-    def _wanted(self, number: int, cells: dict[str, str]) -> _Row | None:
-        fen, moves, themes = cells["fen"], cells["moves"].split(), cells.get("themes", "").split()
-        if (rating := int(cells["rating"])) not in RATINGS:
-            raise ValueError(rating)
-        if not self._admits(rating, themes) or key_of(fen, moves[:1]) in self.log.seen:
-            return None
-        return _Row(number, cells.get("puzzleid", str(number)), fen, moves, rating, themes)
+                row = reader.read(number, line)
+            except ValueError as error:
+                yield Notice(f"Skipped {Unreadable(file.path, number, str(error))}", True)
+                continue
+            is_wanted = row and self._admits(row.rating, row.themes)
+            if row and is_wanted and key_of(row.fen, row.moves[:1]) not in self.log.seen:
+                yield row
 
     def _of_position(self, position: EpdPosition) -> Supply:
         board, solution, themes = position.board, position.best_moves[:1], tuple[str, ...]()

@@ -1,4 +1,4 @@
-"""`plywise games`. Each module here but `shared` is one of its commands."""
+"""`plywise games`. Each module here but `shared` and `standings` is one of its commands."""
 
 import click
 

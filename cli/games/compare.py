@@ -4,7 +4,7 @@ from random import Random
 
 import click
 
-from plywise.cli.games.shared import moves_option, opened, seed_option, show_table
+from plywise.cli.games.shared import moves_option, opened, seed_option
 from plywise.cli.support.printing import say
 
 
@@ -15,6 +15,7 @@ from plywise.cli.support.printing import say
 @seed_option
 def command(spec: str, depth: int, moves: str, seed: int) -> None:
     """Count what minimax visits, and alpha-beta with each move order."""
+    from plywise.cli.support.columns import in_columns
     from plywise.engine.strategies.comparison import compare
     from plywise.engine.strategies.matches import after_chance, state_after
 
@@ -23,17 +24,8 @@ def command(spec: str, depth: int, moves: str, seed: int) -> None:
         state = after_chance(game, state_after(game, moves), rng)
         counts, branching, depth = compare(game, state, depth, rng)
     say(f"Branching factor b = {branching:.2f}, depth m = {depth}")
-    show_table(
-        ("Search", "Value", "Nodes", "Leaves", "Theory", ""),
-        (
-            (
-                c.search,
-                f"{c.value:+z.3f}",
-                f"{c.nodes:,}",
-                f"{c.leaves:,}",
-                c.formula,
-                f"{c.predicted:,.0f}",
-            )
-            for c in counts
-        ),
-    )
+    rows = [["Search", "Value", "Nodes", "Leaves", "Theory", ""]]
+    for count in counts:
+        figures = f"{count.value:+z.3f}", f"{count.nodes:,}", f"{count.leaves:,}"
+        rows.append([count.search, *figures, count.formula, f"{count.predicted:,.0f}"])
+    say(*in_columns(rows))

@@ -1,11 +1,10 @@
 """`plywise games match`."""
 
-import collections
 import contextlib
 import math
 import os
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,27 +15,38 @@ from plywise.cli.games.shared import (
     game_argument,
     opened,
     seed_option,
-    show_table,
     warn_of_blind_searches,
 )
 from plywise.cli.support.ending import resumable
 from plywise.cli.support.file_options import FILE
 from plywise.cli.support.printing import say, warn
-from plywise.engine.errors import FileError
+from plywise.engine.errors import FileError, PlywiseError
 
 if TYPE_CHECKING:
-    from plywise.protocols.contest.plan import Bout, Plan
+    from plywise.protocols.arena.statistics import Sprt
+    from plywise.protocols.contest.plan import Bout
     from plywise.protocols.contest.referee import Referee
-    from plywise.protocols.contest.results import Results
 
 MOST_ENTRANTS = 100
+USUAL_GAMES, MOST_GAMES = 20, 10**7
 SECONDS_ALONE = 2.0  # a match that is over this soon is not worth starting workers for
 
 
 @click.command("match", context_settings={"show_default": True})
 @game_argument
 @click.argument("players", nargs=-1, required=True, metavar="ENTRANT...")
-@click.option("--games", type=click.IntRange(1, 10**7), default=20, help="For each pairing.")
+@click.option(
+    "--games",
+    type=click.IntRange(1, MOST_GAMES),
+    help=f"For each pairing: {USUAL_GAMES}, or with --sprt until it decides.",
+)
+@click.option(
+    "--sprt",
+    "bounds",
+    type=(float, float),
+    metavar="ELO0 ELO1",
+    help="Stop once the first entrant is shown to be nearer ELO0 or ELO1 stronger.",
+)
 @click.option("--st", type=click.FloatRange(0.001, 86_400), help="Seconds for a move.")
 @click.option(
     "--margin",
@@ -60,7 +70,8 @@ SECONDS_ALONE = 2.0  # a match that is over this soon is not worth starting work
 def command(
     spec: str,
     players: tuple[str, ...],
-    games: int,
+    games: int | None,
+    bounds: tuple[float, float] | None,
     st: float | None,
     margin: float,
     random_plies: int,
@@ -76,6 +87,7 @@ def command(
     seats, all play all. Seats left over play at random. Ctrl-C shows the results so far.
     """
     from plywise.engine.files.outputs import locked
+    from plywise.protocols.arena.statistics import Sprt
     from plywise.protocols.contest import record
     from plywise.protocols.contest.plan import Plan
     from plywise.protocols.contest.referee import Referee
@@ -84,8 +96,12 @@ def command(
         raise click.UsageError(f"a match may have at most {MOST_ENTRANTS} entrants")
     if math.isnan((st or 0) + margin):
         raise click.UsageError("--st and --margin must be numbers")
+    sprt = Sprt(*bounds) if bounds else None
+    games = games or (MOST_GAMES if sprt else USUAL_GAMES)
     with opened(spec) as game:
         entrants = (*players, *["random"] * (game.players - len(players)))
+        if sprt and not len(entrants) == game.players == 2:
+            raise PlywiseError("--sprt needs two entrants, and a game for two")
         plan = Plan(spec, entrants, seed, random_plies, st, margin)
         with contextlib.closing(Referee(plan)) as referee:
             warn_of_blind_searches(game, entrants)
@@ -93,7 +109,7 @@ def command(
             with locked(path):
                 done = _recorded_games(path, referee, resume, force)
                 total = games * plan.count_tables(game.players)
-                _run(referee, path, done, total, concurrency or os.cpu_count() or 1)
+                _run(referee, path, done, total, concurrency or os.cpu_count() or 1, sprt)
 
 
 def _recorded_games(path: Path, referee: "Referee", resume: bool, force: bool) -> dict[int, "Bout"]:
@@ -113,88 +129,64 @@ def _recorded_games(path: Path, referee: "Referee", resume: bool, force: bool) -
     return {}
 
 
-def _run(referee: "Referee", path: Path, done: dict[int, "Bout"], total: int, slots: int) -> None:
+def _run(
+    referee: "Referee",
+    path: Path,
+    done: dict[int, "Bout"],
+    total: int,
+    slots: int,
+    sprt: "Sprt | None",
+) -> None:
+    from plywise.cli.games.standings import forfeit_lines, summary
     from plywise.cli.support.progress import showing_progress
     from plywise.protocols.contest import record
     from plywise.protocols.contest.results import Results
 
-    results = Results(referee.plan.entrants, done.values())
-    numbers = [number for number in range(total) if number not in done]
+    results = Results(referee.plan, done.values(), sprt)
+    first, finished = results.records[0], sum(number < total for number in done)
+    numbers = (number for number in range(total) if number not in done)
     try:
         with (
             resumable("The finished games are kept. Add --resume to go on."),
-            showing_progress("Playing", total, "games", total - len(numbers)) as progress,
-            contextlib.closing(_played(referee, numbers, slots)) as bouts,
+            showing_progress("Playing", None if sprt else total, "games", finished) as progress,
+            contextlib.closing(_played(referee, numbers, total - finished, slots)) as bouts,
         ):
-            for bout in bouts:
+            while not results.verdict and (bout := next(bouts, None)):
                 record.add(path, bout)
                 results.add(bout)
-                _report_forfeit(bout, results)
-                progress.advance(note="+{2} ={1} -{0}".format(*results.counts[0]))
+                if lines := forfeit_lines(bout, results):
+                    warn(*lines)
+                progress.advance(note=f"+{first.wins} ={first.draws} -{first.losses}")
     finally:
         if results.played:
-            _show_results(results, referee.plan, referee.game.players)
+            say(*summary(results, referee.game.players))
             warn(f"The games are in {path}")
 
 
-def _played(referee: "Referee", numbers: list[int], slots: int) -> Generator["Bout", None, None]:
+def _played(
+    referee: "Referee", numbers: Iterator[int], waiting: int, slots: int
+) -> Generator["Bout", None, None]:
     from concurrent.futures import FIRST_COMPLETED, Future, wait
 
     from plywise.cli.support.workers import workers
     from plywise.protocols.contest.referee import play_in_worker
 
     is_slow = referee.plan.seconds or any(entrant.is_slow for entrant in referee.entrants)
-    waiting, start = collections.deque(numbers), time.perf_counter()
+    start = time.perf_counter()
     while waiting:
         is_brief = not is_slow and time.perf_counter() - start < SECONDS_ALONE
-        if not (is_brief or slots == 1 or len(waiting) == 1):
+        if not (is_brief or slots == 1 or waiting == 1):
             break
-        yield referee.play(waiting.popleft())
+        yield referee.play(next(numbers))
+        waiting -= 1
     if not waiting:
         return
     referee.close()
-    with workers(min(slots, len(waiting)), None) as (pool, count):
+    with workers(min(slots, waiting), None) as (pool, count):
         running: set[Future[Bout]] = set()
         while waiting or running:
             while waiting and len(running) < 2 * count:
-                running.add(pool.submit(play_in_worker, referee.plan, waiting.popleft()))
+                running.add(pool.submit(play_in_worker, referee.plan, next(numbers)))
+                waiting -= 1
             finished, running = wait(running, return_when=FIRST_COMPLETED)
             yield from (each.result() for each in finished)
-
-
-def _report_forfeit(bout: "Bout", results: "Results") -> None:
-    """In full the first time that an entrant commits a fault. The record has them all."""
-    if forfeit := bout.forfeit:
-        entrant = bout.seats[forfeit.seat]
-        if results.forfeits[entrant][forfeit.fault] == 1:
-            warn(f"Game {bout.number + 1}: {results.names[entrant]} {forfeit.deed}, and forfeits.")
-            moves = f"Moves: {' '.join(bout.moves) or 'none'}"
-            warn(*forfeit.traceback.splitlines(), *forfeit.position.splitlines(), moves)
-
-
-def _show_results(results: "Results", plan: "Plan", players: int) -> None:
-    from plywise.protocols.arena.statistics import estimate
-
-    is_duel, is_league = len(plan.entrants) == players == 2, len(plan.entrants) > players == 2
-    rated = {each.name: each for each in results.ratings().players} if is_league else {}
-    rows = []
-    for entrant, name, counts in zip(plan.entrants, results.names, results.counts, strict=True):
-        result = estimate(counts)
-        error = f" ± {result.score_error:.1%}" if result.score_error else ""
-        score = "-" if result.score is None else f"{result.score:.1%}{error}"
-        row = [name if is_league else entrant, *map(str, reversed(counts)), score]
-        if is_league:
-            row.append(rated[name].rating_text if name in rated else "-")
-        rows.append([*row, result.elo_text, result.los_text] if is_duel else row)
-    if is_league:
-        order = [*rated, *results.names]
-        rows.sort(key=lambda row: order.index(row[0]))
-    headings = ["Elo", "LOS"] if is_duel else ["Rating"] if is_league else []
-    show_table(["Strategy", "Won", "Drawn", "Lost", "Score", *headings], rows)
-    played = f"{results.played} game{'' if results.played == 1 else 's'}"
-    say(f"{played}, seed {plan.seed}. Errors are 95% intervals.")
-    for name, faults in zip(results.names, results.forfeits, strict=True):
-        if faults:
-            say(f"Forfeits by {name}: " + ", ".join(f"{n} by {f}" for f, n in faults.items()))
-    if 2 * results.distinct <= results.played:
-        say(f"Only {results.distinct} games differed: --random-plies would vary them.")

@@ -54,7 +54,7 @@ def command(spec: str, players: tuple[str, ...], moves: str, load: Path | None, 
 
     with opened(spec) as game, contextlib.ExitStack() as programs:
         if len(players) > game.players:
-            raise click.UsageError(f"this game has {game.players} players, not {len(players)}")
+            raise click.UsageError(f"this game is for {game.players}, not {len(players)} players")
         names, rng = [*(players or [HUMAN])], Random(seed)
         names += [default_strategy(game)] * (game.players - len(names))
         steps = matches.read_moves(game, moves, load_moves(load, game) if load else [])

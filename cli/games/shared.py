@@ -1,7 +1,7 @@
 """What the commands of `plywise games` share: options, opening a game, and showing things."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from random import Random, randrange
 from typing import TYPE_CHECKING
 
@@ -80,10 +80,3 @@ def verdict(game: "AnyGame", utilities: "Utilities") -> str:
     if not any(utilities):
         return "a draw"
     return ", ".join(f"{game.player_name(p)} {value:+.3f}" for p, value in enumerate(utilities))
-
-
-def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [headings, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for first, *rest in lines:
-        say("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())

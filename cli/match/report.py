@@ -15,6 +15,7 @@ from plywise.protocols.arena.comments import comment_on
 from plywise.protocols.arena.game import ArenaGame, GameResult
 from plywise.protocols.arena.ratings import rate
 from plywise.protocols.arena.standings import Record, Standings
+from plywise.protocols.arena.statistics import Sprt
 from plywise.protocols.players.faults import Fault
 from plywise.protocols.terminal.drawing.board import BoardPicture
 
@@ -141,11 +142,16 @@ def _notes(standings: Standings) -> list[str]:
             "The errors above are too small; use more openings."
         )
     if sprt := standings.match.sprt:
-        notes.append(
-            f"SPRT ({sprt.elo0:g}, {sprt.elo1:g}) in {sprt.model} Elo: LLR {standings.llr:z.2f} "
-            f"({sprt.bounds[0]:.2f}, {sprt.bounds[1]:.2f}), {VERDICTS[standings.verdict]}"
-        )
+        notes.append(sprt_line(sprt, standings.engines[0]))
     return notes
+
+
+def sprt_line(sprt: Sprt, record: Record) -> str:
+    llr, verdict = sprt.llr(record.pentanomial), sprt.verdict(record.pentanomial)
+    return (
+        f"SPRT ({sprt.elo0:g}, {sprt.elo1:g}) in {sprt.model} Elo: LLR {llr:z.2f} "
+        f"({sprt.bounds[0]:.2f}, {sprt.bounds[1]:.2f}), {VERDICTS[verdict]}"
+    )
 
 
 def as_json(standings: Standings) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def crosstable_lines(names: Sequence[str], meetings: Meetings) -> list[str]:
     return in_columns(rows, left=1) + (rest if len(names) > len(shown) else [])
 
 
-def scale_lines(fitted: RatingList) -> list[str]:
+def scale_lines(fitted: RatingList, first: str = "White") -> list[str]:
     rated = [player for player in fitted.players if player.group == 1]
     if not rated:
         return []
@@ -72,9 +72,9 @@ def scale_lines(fitted: RatingList) -> list[str]:
     if len(rated) > MOST_FOR_EXACT_ERRORS:
         lines.append("With so many players, each error leaves out that of the opponents' ratings.")
     if fitted.advantage is None:
-        return [*lines, "These games do not tell White's advantage, which is taken as 0."]
+        return [*lines, f"These games do not tell {first}'s advantage, which is taken as 0."]
     error = "?" if fitted.advantage_error is None else f"{fitted.advantage_error:.1f}"
-    return [*lines, f"White's advantage: {fitted.advantage:+z.1f} ± {error}"]
+    return [*lines, f"{first}'s advantage: {fitted.advantage:+z.1f} ± {error}"]
 
 
 def as_json(fitted: RatingList, meetings: Meetings) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from plywise.engine.files.atomic import append_whole, write_atomically, writing
 from plywise.engine.files.folders import data_folder
 from plywise.engine.files.unpacking import reading
 from plywise.protocols.contest.plan import Bout, Forfeit, Plan
+from plywise.protocols.players.faults import Fault
 
 KIND = "plywise games match"
 VERSION = 1
@@ -100,6 +101,8 @@ def _bout_in(fields: Any, plan: Plan, players: int) -> Bout | None:
                 case None:
                     return Bout(number, seats, moves, utilities)
                 case {"seat": int(seat), **texts} if 0 <= seat < players:
+                    if texts.get("fault") not in list(Fault):
+                        return None
                     names = "fault", "deed", "traceback", "position"
                     forfeit = Forfeit(seat, *(str(texts.get(name, "")) for name in names))
                     return Bout(number, seats, moves, utilities, forfeit)

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from plywise.engine.errors import FileError
 from plywise.engine.files.outputs import locked
+from plywise.protocols.arena.statistics import estimate
 from plywise.protocols.contest import record
 from plywise.protocols.contest.plan import Plan
 from plywise.protocols.contest.results import Results
@@ -130,6 +131,26 @@ def test_all_play_all_from_both_sides_and_get_a_rating_list():
     assert "Rating" in output and "random (1)" in output and "60 games" in output
     ratings = [float(each) for each in re.findall(r"% +([-+]?[\d.]+) ± [\d.]+$", output, re.M)]
     assert len(ratings) == 4 and ratings == sorted(ratings, reverse=True)
+    assert "Crosstable" in output and "Player 1's advantage" in output
+
+
+def test_a_duel_is_judged_by_its_pairs_of_games():
+    output = games(
+        f"match {TREE} mcts,iterations=4 random --games 40 --random-plies 2 --record kept --seed 1"
+    )
+    played, pairs = sorted(recorded("kept"), key=lambda game: game["number"]), [0] * 5
+    for first, second in zip(played[::2], played[1::2], strict=True):
+        assert first["moves"][:2] == second["moves"][:2]
+        pairs[2 * (first["utilities"][0] > 0) + 2 * (second["utilities"][1] > 0)] += 1
+    row = output.splitlines()[1]
+    assert row.endswith(" ".join(map(str, pairs))) and estimate(pairs).elo_text in row
+
+
+def test_a_sequential_test_stops_at_its_verdict_and_stays_stopped():
+    command = f"match {TREE} minimax,depth=4 random --sprt 0 100 --concurrency 1 --record record"
+    assert "H1 accepted" in games(f"{command} --seed 1")
+    count = len(recorded())
+    assert "H1 accepted" in games(f"{command} --resume") and len(recorded()) == count < 200
 
 
 def test_workers_play_the_same_games(monkeypatch):
@@ -207,6 +228,6 @@ def test_a_record_with_wrong_contents_is_refused_or_harmless():
         except FileError as error:
             assert "record" in str(error)
         else:
-            assert Results(plan.entrants, bouts.values()).played == 1
+            assert Results(plan, bouts.values()).played == 1
 
     attempt()

@@ -31,8 +31,9 @@ class Comparison(NamedTuple):
 
 def compare(game: Game[State, Action], state: State, depth: int, rng: Random) -> Comparison:
     """Search one state by minimax, then by bare alpha-beta in each order."""
+    require(not game.has_secrets, "minimax would see this game's secrets; tree would work")
     require(
-        game.players == 2 and not (game.has_chance or game.has_secrets),
+        game.players == 2 and not game.has_chance,
         "minimax and alpha-beta need two players and no chance; connect4 or tree would work",
     )
     require(not game.is_terminal(state), "the game is over")

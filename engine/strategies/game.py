@@ -114,8 +114,9 @@ class Game(ABC, Generic[State, Action]):
         By default the features, in a place of their own for each player, after a 1 that marks it.
         """
         features: Any = self.features(state)
+        row = features if isinstance(features, tuple | list | np.ndarray) else [features]
         try:
-            numbers = [1.0, *map(float, features if isinstance(features, tuple) else [features])]
+            numbers = [1.0, *map(float, row)]
         except (TypeError, ValueError):
             raise GameError(f"features must be numbers to be weighed, not {features!r}") from None
         return [each * (seat == player) for seat in range(self.players) for each in numbers]

@@ -35,6 +35,8 @@ def read_settings(
     known = settings_of(maker)
     for key in texts:
         offer = f"its settings are {', '.join(known)}" if known else "it has none"
+        if ":" in name and key not in known and key in inspect.signature(maker).parameters:
+            offer = f"to make it one, put * before it in __init__, as in (..., *, {key}=...)"
         require(key in known, f"{name} has no setting {key[:40]!r}; {offer}")
     for key, parameter in known.items():
         require(key in texts or parameter.default is not parameter.empty, f"{name} needs {key}=...")

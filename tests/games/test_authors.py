@@ -36,6 +36,7 @@ FATAL = {
     r"hashable.*array\(\[0, 0\]\)": "def initial_state(self): import numpy; return numpy.array([0, 0])",
     "players must be how many": "players = ['X', 'O']",
     "player_names must name all 2": "player_names = ['First']",
+    "has_secrets must have observe and imagine": "has_secrets = True",
     "result must return the new state": "def result(self, state, action): pass",
     "not terminal must have actions.*after the moves [12] [12]$": "def actions(self, state): return [] if state[0] == 3 and not state[1] else [1, 2]",
     "actions must give a list.*generator": "def actions(self, state): yield 1",
@@ -131,6 +132,22 @@ def test_a_mistake_that_only_a_search_meets_is_named_too(monkeypatch, mistake, c
     write_game(f"def actions(self, state): return {mistake} if state[0] in (5, 6) else [1, 2]")
     *_, line = games("play mine.py:Mine mcts mcts --moves 2,2", status=1).splitlines()
     assert re.search(complaint, line)
+
+
+def test_a_search_blames_the_method_that_gave_no_action():
+    write_game("def promising_actions(self, state): return []")
+    *_, line = games("play mine.py:Mine mcts mcts", status=1).splitlines()
+    assert "promising_actions must give an action" in line
+
+
+def test_a_setting_without_its_star_is_explained():
+    write_game("def __init__(self, goal=7): pass")
+    assert "put * before it in __init__" in games("check mine.py:Mine,goal=9", status=1)
+
+
+def test_features_in_a_list_can_be_weighed():
+    write_game("def features(self, state): return [state[0] % 3, 1]")
+    assert "7 weights" in games("learn mine.py:Mine file --method td --episodes 1")
 
 
 def test_alpha_beta_says_when_there_is_no_evaluation():

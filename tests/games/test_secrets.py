@@ -73,7 +73,13 @@ def test_the_terminal_shows_a_person_only_what_they_know():
 
 @pytest.mark.parametrize(
     "command",
-    ["solve phantom", "learn phantom table", "match phantom perfect", "match phantom ugi:x"],
+    [
+        "solve phantom",
+        "compare phantom",
+        "learn phantom table",
+        "match phantom perfect",
+        "match phantom ugi:x",
+    ],
 )
 def test_what_would_see_the_secrets_is_refused(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -59,7 +59,7 @@ class Inspection:
             yield self.games
 
     def _play(self, deadline: float) -> None:
-        _check_players(self.game)
+        _check_declarations(self.game)
         state = self._ask("initial_state")
         while time.perf_counter() < deadline:
             if len(self._moves) >= MAX_PLIES:
@@ -229,12 +229,16 @@ def _need(condition: object, contract: str, evidence: str) -> None:
         raise BrokenError(contract, evidence)
 
 
-def _check_players(game: AnyGame) -> None:
+def _check_declarations(game: AnyGame) -> None:
     players, names = game.players, game.player_names
     is_count = isinstance(players, Integral) and players >= 1
     _need(is_count, "players must be how many there are", f"it is {players!r:.40}")
     are_named = not names or (isinstance(names, Sequence) and len(names) >= players)
     _need(are_named, f"player_names must name all {players} players", f"it is {names!r:.40}")
+    if game.has_secrets:
+        for method in "observe", "imagine":
+            contract = "a game with has_secrets must have observe and imagine"
+            _need(game.provides(method), contract, f"it has no {method}")
 
 
 def _check_hashable(what: str, value: object, example: object = None) -> None:

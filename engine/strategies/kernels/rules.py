@@ -88,7 +88,11 @@ def is_quiet(board: Board) -> bool:
 
 
 def promising_moves(board: Board, moves: Array[int]) -> int:
-    return _listed(board, board.game.promising_actions(board.state), moves)
+    game, state = board.game, board.state
+    actions = game.promising_actions(state)
+    if len(actions) == 0 and len(game.actions(state)) > 0:
+        raise GameError(f"promising_actions must give an action, but gives none for {state}")
+    return _listed(board, actions, moves)
 
 
 def least_plies(board: Board, for_mover: bool, enough: int) -> int:

@@ -42,7 +42,11 @@ class Course:
 
 
 def q_learner(game: AnyGame, path: Path | None, rng: Random) -> QLearner[Any, Any]:
-    instead = "--method classes would work" if game.provides("features") else "mcts can play it"
+    instead = "mcts can play it"
+    if game.provides("features"):
+        instead = "--method td or --method classes would work"
+    elif game.provides("inputs"):
+        instead = "--method td would work"
     require(is_small(game), f"this game has too many states for a Q-table; {instead}")
     return _gone_on(QLearner.load(game, rng, table=path), rng) if path else QLearner(game, rng)
 

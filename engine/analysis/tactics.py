@@ -137,11 +137,22 @@ def _pins(steps: Sequence[LineStep]) -> Iterator[Tactic]:
         step, board = steps[ply], steps[ply].after
         for square in chess.SquareSet(board.occupied_co[board.turn] & ~board.kings):
             if board.is_pinned(board.turn, square) and _pin_tells(board, square):
+                pinned = _placed(board, square)
                 if step.before.is_pinned(board.turn, square):
-                    words = f"as the {_placed(board, square)} is pinned to the king"
+                    words = f"as the {pinned} is pinned to the king"
+                    yield Tactic(Theme.PIN, _ply_that_uses(steps, ply, square), words)
                 else:
-                    words = f"pinning the {_placed(board, square)} to the king"
-                yield Tactic(Theme.PIN, ply, words)
+                    yield Tactic(Theme.PIN, ply, f"pinning the {pinned} to the king")
+
+
+def _ply_that_uses(steps: Sequence[LineStep], first: int, pinned: chess.Square) -> int:
+    """The attacker's first move that takes the piece, attacks it or goes within its reach."""
+    reach = steps[first].after.attacks(pinned)
+    for ply in range(first, len(steps), 2):
+        square = steps[ply].move.to_square
+        if square == pinned or square in reach or pinned in steps[ply].after.attacks(square):
+            break
+    return ply
 
 
 def _pin_tells(board: chess.Board, square: chess.Square) -> bool:

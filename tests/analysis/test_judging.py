@@ -100,6 +100,8 @@ def test_phases():
          "allows Bg2+, skewering the king and the queen", "skewer"),
         ("4k3/3q4/8/8/8/8/5K1P/R2B3R b", "Qe7", "Re1 Kd7 Rxe7+ Kxe7", -700,
          "allows Re1, pinning the queen on e7 to the king", "pin"),
+        ("6k1/5r2/4B3/q7/8/8/5P1P/6K1 b", "Qg5+", "Kh1 Qe7 Bxf7+ Kxf7", -400,
+         "allows Kh1 Qe7 Bxf7+, as the rook on f7 is pinned to the king", "pin"),
         ("6k1/q4pp1/8/8/8/3B4/7P/3R3K b", "Qd7", "Bh7+ Kxh7 Rxd7 f6", -400,
          "allows Bh7+, uncovering the rook's attack on the queen", "discoveredAttack"),
         ("r5k1/5ppp/8/8/8/8/5PPP/3R2K1 b", "Ra2", "Rd8#", "#-1",

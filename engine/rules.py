@@ -158,11 +158,16 @@ def draw_to_claim(board: chess.Board) -> Ending | None:
     return None
 
 
+def recent_part(board: chess.Board) -> chess.Board:
+    """A copy with only the history that can still be repeated."""
+    return board.copy(stack=max(board.halfmove_clock, 0))
+
+
 def until_drawn(root: chess.Board, moves: tuple[chess.Move, ...]) -> tuple[chess.Move, ...]:
     """`moves`, up to the one after which a host would call a draw by repetition or fifty moves."""
     if root.halfmove_clock + len(moves) <= PLIES_TO_THREEFOLD:
         return moves
-    board = root.copy()
+    board = recent_part(root)
     for count, move in enumerate(moves[:-1], 1):
         board.push(move)
         if draw_to_claim(board):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import chess
 
 from plywise.engine.endgame.values import Value
+from plywise.engine.rules import recent_part
 
 
 class Outcome(enum.IntEnum):
@@ -45,11 +46,6 @@ class RootAdvice:
         ranked = sorted(self.ratings, key=self.ratings.__getitem__, reverse=True)
         best = sum(rating == self.ratings[ranked[0]] for rating in self.ratings.values())
         return ranked[: max(best, at_least)]
-
-
-def recent_part(board: chess.Board) -> chess.Board:
-    """A copy with only the history that can still be repeated."""
-    return board.copy(stack=min(board.halfmove_clock, len(board.move_stack)))
 
 
 def has_repeated(board: chess.Board) -> bool:

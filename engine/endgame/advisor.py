@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import chess
 
-from plywise.engine.endgame.advice import RootAdvice, recent_part
+from plywise.engine.endgame.advice import RootAdvice
 from plywise.engine.endgame.by_mate import UNSURE, advise_by_mate
 from plywise.engine.endgame.by_zeroing import advise_by_zeroing
 from plywise.engine.endgame.endings import ENDINGS, Endgame, men_besides_kings
@@ -15,6 +15,7 @@ from plywise.engine.endgame.syzygy import Syzygy
 from plywise.engine.endgame.values import DRAW, UNKNOWN, plies_to_mate
 from plywise.engine.errors import FileError
 from plywise.engine.files.folders import folders_in
+from plywise.engine.rules import recent_part
 from plywise.engine.settings import Settings
 
 # From more men than this, a search so seldom gets down to four that only the small tables are used.

@@ -9,7 +9,7 @@ import chess
 from plywise.engine.analysis.analyst import mate_score, plies_to_mate
 from plywise.engine.files.text import one_line
 from plywise.engine.results import Line, Result, Score
-from plywise.engine.rules import draw_to_claim
+from plywise.engine.rules import draw_to_claim, recent_part
 
 UNSCORED = "unscored"
 """The `source` of a `Result` whose engine gave no score. The score of zero then means nothing."""
@@ -75,7 +75,7 @@ def objections(
 
     Each is a kind of fault, a colon, and the details.
     """
-    board = board.copy(stack=board.halfmove_clock)  # enough history to see repetitions
+    board = recent_part(board)
     lines = dict.fromkeys(
         (tuple(each.words), each.score.mate if each.score and each.is_exact else None)
         for each in reports

@@ -1,0 +1,1 @@
+"""Fitting the human policy to people's games."""

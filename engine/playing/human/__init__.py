@@ -1,0 +1,1 @@
+"""How people choose a move: what they may notice about each, and the policy that weighs it."""

@@ -1,0 +1,121 @@
+"""The human policy: its weights, their file, and the chances that they give."""
+
+import functools
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.engine.errors import FileError
+from plywise.engine.files.container import WRONG_CONTENTS, Format
+from plywise.engine.jit import aligned_copy, new, view, wrap
+from plywise.engine.playing.human.cues import OF_MOVE, OF_POSITION
+from plywise.engine.playing.human.decisions import Decision, Decisions
+from plywise.engine.playing.human.network import (
+    MAX_NARROW,
+    MAX_WIDTH,
+    RATING_POWERS,
+    Mind,
+    Weights,
+    find_chances,
+)
+from plywise.engine.rules import side_name
+
+POLICY = Format("human policy", 1)
+MAX_WEIGHT = 8.0
+RATINGS = range(100, 4000)
+
+
+def rating_in(tags: Mapping[str, str], color: chess.Color) -> int | None:
+    """A player's, by the tags of a game."""
+    found = re.match(r"[0-9]{1,5}", tags.get(f"{side_name(color)}Elo", ""))
+    return int(found[0]) if found and int(found[0]) in RATINGS else None
+
+
+def shapes_of(width: int, narrow: int) -> dict[str, tuple[int, int]]:
+    context = 2 * width + narrow
+    return {
+        "of_move": (OF_MOVE.rows, width),
+        "of_position": (OF_POSITION.rows, context),
+        "of_rating": (RATING_POWERS, context),
+        "second": (narrow, width),
+        "output": (1, narrow),
+    }
+
+
+def matrices_in(numbers: NDArray[Any], width: int, narrow: int) -> dict[str, NDArray[Any]]:
+    """Views of a flat array that holds them one after another."""
+    shapes = shapes_of(width, narrow)
+    parts = np.split(numbers, np.cumsum([math.prod(shape) for shape in shapes.values()]))
+    return {name: part.reshape(shapes[name]) for name, part in zip(shapes, parts, strict=False)}
+
+
+def point_at(weights: Weights, numbers: NDArray[Any], width: int, narrow: int) -> Weights:
+    weights.width, weights.narrow, weights.context_width = width, narrow, 2 * width + narrow
+    for name, matrix in matrices_in(numbers, width, narrow).items():
+        setattr(weights, name, wrap(matrix))
+    return weights
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    numbers: NDArray[np.float32]
+    width: int
+    narrow: int
+    ratings: tuple[int, int]
+    """The lowest and the highest that it has seen enough of. Others are taken as the nearest."""
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    @functools.cached_property
+    def weights(self) -> Weights:
+        return point_at(new(Weights), self.numbers, self.width, self.narrow)
+
+    def chances(
+        self, mind: Mind, decisions: Decisions, row: np.void, ratings: Sequence[float]
+    ) -> NDArray[np.float64]:
+        """Of each legal move in one of the `decisions`: a line for each of `ratings`."""
+        decision = Decision(*row.tolist())
+        known = np.clip(np.array(ratings, float), *self.ratings)
+        found = np.empty((len(ratings), decision.choices))
+        find_chances(self.weights, mind, decisions.archive, decision, wrap(known), wrap(found))
+        return found
+
+
+@functools.cache
+def shipped_policy() -> Policy:
+    return read_policy(Path(__file__).parent / "data" / "lichess.policy")
+
+
+def write_policy(path: Path, policy: Policy) -> None:
+    matrices = matrices_in(policy.numbers.astype(np.float16), policy.width, policy.narrow)
+    POLICY.write(path, {"ratings": policy.ratings, "provenance": policy.provenance}, matrices)
+
+
+def read_policy(path: Path) -> Policy:
+    """Read a policy's file, or raise `FileError` with the cause."""
+    contents = POLICY.read(path)
+    try:
+        narrow, width = contents.arrays["second"].shape
+        shapes = shapes_of(width, narrow)
+        if {name: each.shape for name, each in contents.arrays.items()} != shapes:
+            raise ValueError("its arrays do not fit the cues")
+        if not (0 < width <= MAX_WIDTH and 0 < narrow <= MAX_NARROW):
+            raise ValueError(f"its layers may have at most {MAX_WIDTH} and {MAX_NARROW} neurons")
+        numbers = np.concatenate([contents.arrays[name].ravel() for name in shapes], dtype="f4")
+        if not np.abs(numbers).max() <= MAX_WEIGHT:
+            raise ValueError(f"its weights go beyond ±{MAX_WEIGHT}")
+        lowest, highest = map(int, contents.details["ratings"])
+        if lowest > highest or lowest not in RATINGS or highest not in RATINGS:
+            raise ValueError("its ratings are out of range")
+        provenance = dict(contents.details["provenance"])
+    except KeyError as error:
+        raise FileError(f"{path} cannot be used: it lacks {error}") from error
+    except WRONG_CONTENTS as error:
+        raise FileError(f"{path} cannot be used: {error}") from error
+    return Policy(view(aligned_copy(numbers)), width, narrow, (lowest, highest), provenance)

@@ -10,7 +10,7 @@ play: .venv/installed
 # The tests start Python hundreds of times, and where bytecode is not written each would parse anew.
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q $(FOLDERS)
-	$(BIN)/plywise prepare
+	$(BIN)/plywise prepare --levels
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 # mypy does not follow the mapping of folders to package names, so it is given links.

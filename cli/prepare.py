@@ -9,11 +9,12 @@ import click
 
 
 @click.command("prepare")
-def command() -> None:
+@click.option("--levels", is_flag=True, help="Also compile the levels below full strength.")
+def command(levels: bool) -> None:
     """Compile the engine now, and print the path to give a chess GUI."""
     from plywise.cli.support.compiling import wait_for_kernels
 
-    wait_for_kernels()
+    wait_for_kernels(levels=levels)
     folders = [sysconfig.get_path("scripts", scheme) for scheme in _schemes()]
     found = filter(None, (shutil.which("plywise", path=folder) for folder in folders))
     programs = (str(Path(each).absolute()) for each in found)  # Windows looks in `.` first

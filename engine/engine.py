@@ -9,8 +9,9 @@ import chess
 
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.limits import Limits, SearchControl
-from plywise.engine.playing.levels import handicap_of, play_with
+from plywise.engine.playing.levels import Impersonator, remembers_the_book
 from plywise.engine.playing.opening import OpeningBook, from_book
+from plywise.engine.playing.preparation import LEVELS, loads
 from plywise.engine.playing.request import OnNews, OnProgress, Request, checked_request
 from plywise.engine.playing.thinker import Thinker
 from plywise.engine.results import Evaluation, Result
@@ -45,6 +46,7 @@ class Engine:
         self._busy = threading.RLock()
         self._control = SearchControl()
         self._thinker = Thinker(self._warn)
+        self._impersonator = Impersonator("", self._warn)
         self.configure(**settings)
 
     @property
@@ -64,7 +66,11 @@ class Engine:
     def configure(self, **changes: Any) -> None:
         """Change fields of `settings`. If that raises `PlywiseError`, nothing has changed."""
         with self._busy:
-            self._thinker.configure(dataclasses.replace(self.settings, **changes))
+            new, impersonator = dataclasses.replace(self.settings, **changes), self._impersonator
+            if new.policy_file != impersonator.policy_file:
+                impersonator = Impersonator(new.policy_file, self._warn)
+            self._thinker.configure(new)
+            self._impersonator = impersonator
             if self._book:
                 self._book.configure(self.settings, self._warn)
 
@@ -124,6 +130,13 @@ class Engine:
             score, terms = self._thinker.static_score(board), self._thinker.linear_terms(board)
             return Evaluation(score=score, terms=terms)
 
+    def human_chances(self, board: chess.Board, rating: int) -> dict[chess.Move, float]:
+        """How likely a person of that rating is to play each legal move, the likeliest first."""
+        check_playable(board)
+        loads(LEVELS, None)
+        with self._busy:
+            return self._impersonator.intuition.chances(board, rating)
+
     def _request(
         self,
         board: chess.Board,
@@ -140,14 +153,14 @@ class Engine:
     def _choose(self, request: Request) -> Result:
         if request.limits.mate:
             return self._thinker.think(request)
-        handicap = handicap_of(self.settings)
+        rating = self.settings.rating
         # A level forgets the default book early, but not one that the user has named.
-        is_early = not handicap or request.board.ply() < handicap.book_plies
+        is_early = not rating or remembers_the_book(rating, request.board)
         knows_the_book = is_early or bool(self.settings.book_file)
         if self._book and knows_the_book and (result := from_book(self._book, request)):
             return result
-        if handicap:
-            return play_with(handicap, request, self.settings.level_seed, self._thinker)
+        if rating:
+            return self._impersonator.play(request, rating, self.settings, self._thinker)
         return self._thinker.think(request)
 
     def _warn(self, problem: str) -> None:

@@ -6,6 +6,7 @@ from plywise.engine.errors import PlywiseError
 
 EVALUATIONS = ("network", "linear")
 FULL_STRENGTH = 20
+LEVEL_RATINGS = (*range(500, 2500, 125), *range(2500, 3101, 200))
 SEARCHES = ("alphabeta", "mcts")
 RANGES = {
     "hash_mb": (1, 262_144),
@@ -13,7 +14,8 @@ RANGES = {
     "lines": (1, 256),
     "move_overhead_ms": (0, 10_000),
     "level": (0, FULL_STRENGTH),
-    "elo": (500, 2500),
+    "elo": (LEVEL_RATINGS[0], LEVEL_RATINGS[-1]),
+    "level_variety": (0, 100),
     "level_seed": (0, 2**31 - 1),
     "book_depth": (0, 1000),
     "book_variety": (0, 100),
@@ -49,6 +51,10 @@ class Settings:
     elo: int = 1500
     level_seed: int = 0
     """Any but 0 makes a level's mistakes repeatable."""
+    level_variety: int = 100
+    """0 plays the move that people of the rating play most, and 100 varies as they do."""
+    policy_file: str = ""
+    """A human policy for the levels to use instead of the built-in one."""
     own_book: bool = False
     """Play from a book. `plywise.books.engine_with_book` makes an engine that has one."""
     book_file: str = ""
@@ -70,6 +76,13 @@ class Settings:
     """The least depth at which the search probes the largest tables."""
     syzygy_fifty_move_rule: bool = True
     """Off, a win counts even if the fifty-move rule would draw it."""
+
+    @property
+    def rating(self) -> int | None:
+        """That of the people whom `Engine.play` imitates. None at full strength."""
+        if self.limit_strength:
+            return self.elo
+        return None if self.level == FULL_STRENGTH else LEVEL_RATINGS[self.level]
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():

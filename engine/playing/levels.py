@@ -1,129 +1,144 @@
-"""Playing below full strength, with the kinds of mistake that people make.
+"""Playing below full strength, as a person of some rating would.
 
-A weak player looks only a little way ahead, misjudges the moves that it does consider, and now and
-then plays what looks best without asking what the reply will be. None of that depends on time, so
-a level plays alike on every machine.
+A level draws its move from the human policy. People also see things that the policy's two plies do
+not, so the move is then weighed by a short search, which counts for more as the rating rises. None
+of that depends on time, so a level plays alike on every machine.
 """
 
-import bisect
+import functools
 import math
 import random
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import chess
+import numpy as np
 
-from plywise.engine.playing.guess import CENTIPAWNS
+from plywise.engine.playing.preparation import LEVELS, begin_preparing, loads_within
 from plywise.engine.playing.request import Request
 from plywise.engine.playing.thinker import Thinker
 from plywise.engine.results import Line, Result
-from plywise.engine.settings import FULL_STRENGTH, Settings
+from plywise.engine.settings import Settings
 
-WHIM = 0.25  # of the noise, at a glance; with all of it, a careless move would be a random one
-DECISIVE = 1000  # centipawns; no blunder counts for more, not even one that allows mate
+if TYPE_CHECKING:
+    from plywise.engine.playing.human.intuition import Intuition
+
+# By rating; those between are interpolated. CARE is fitted so that a level loses about as much in
+# a move as people do, which tests/benchmarks/human_play.py measures.
+NODES = {500: 50, 1000: 200, 1500: 800, 2000: 2500, 2500: 7000, 3100: 20_000}
+CARE = {500: 0.0, 1000: 0.2, 1500: 0.5, 2000: 0.8, 2500: 1.2, 3100: 1.6}
+BOOK_PLIES = {500: 2, 1100: 6, 1700: 10, 2100: 16, 2500: 24}
+# Beyond the ratings that the policy knows, in points of rating.
+CARE_DOUBLES_EVERY, FREEDOM_DOUBLES_EVERY = 60, 700
+MOST_DOUBLINGS = 10
+MOST_SECOND_LOOKS = 3
+DECISIVE = 1000  # centipawns; a greater lead is no better
+PAWN, PERCENT = 100, 100
+LEAST_CHANCE = 1e-12
+SHARE_FOR_POLICY_TO_LOAD = 0.25  # of a move's hard limit
+STILL_COMPILING = (
+    "The levels are still compiling, as they do once after installation, so this move comes from "
+    "a short search. `plywise prepare --levels` compiles them ahead of time."
+)
 
 
 @dataclass(frozen=True)
 class Handicap:
-    """How one level falls short."""
-
-    nodes: float
-    candidates: float
-    """How many of the best moves it chooses among."""
-    noise: float
-    """The standard deviation of its error in judging a move, in centipawns."""
-    carelessness: float
-    """The chance that it does not look at the opponent's replies."""
-    worst_blunder: float
-    """A careless move that loses more centipawns than this is noticed in time."""
-    book_plies: float
+    nodes: int
+    freedom: float
+    """At 0 the likeliest move is drawn, and at 1 each as often as the policy says."""
+    care: float
+    """For each pawn that the search finds a move to lose, its logarithm of chance falls by this."""
 
 
-# The levels between these are interpolated.
-LANDMARKS = {
-    0: Handicap(50, 8, 150, 0.5, 1000, 2),
-    1: Handicap(70, 8, 135, 0.42, 800, 3),
-    5: Handicap(300, 6, 80, 0.2, 500, 6),
-    10: Handicap(1500, 4, 40, 0.07, 300, 10),
-    15: Handicap(6000, 3, 15, 0.02, 150, 16),
-    19: Handicap(30_000, 2, 5, 0, 0, 24),
-}
-# Rough: straight lines drawn through the games in docs/levels.md.
-RATINGS = {0: 500, 6: 1300, 14: 2000, 19: 2500}
+def handicap_of(rating: int, variety: int, known: tuple[int, int]) -> Handicap:
+    """`known` is the range of the policy's ratings."""
+    below, above = max(known[0] - rating, 0), max(rating - known[1], 0)
+    share, care = variety / PERCENT, _at(rating, CARE)
+    trust_in_search = 2 ** min(above / CARE_DOUBLES_EVERY, MOST_DOUBLINGS) - 1
+    return Handicap(
+        nodes=round(_at(rating, NODES)),
+        freedom=share * 2 ** (below / FREEDOM_DOUBLES_EVERY),
+        care=care * (share + trust_in_search),
+    )
 
 
-def handicap_of(settings: Settings) -> Handicap | None:
-    """None at full strength."""
-    number: float = settings.level
-    if settings.limit_strength:
-        number = _interpolated(settings.elo, list(RATINGS.values()), list(RATINGS))
-    elif number == FULL_STRENGTH:
-        return None
-    numbers, rows = list(LANDMARKS), map(astuple, LANDMARKS.values())
-    nodes, *others = zip(*rows, strict=True)
-    doublings = _interpolated(number, numbers, [math.log2(each) for each in nodes])
-    return Handicap(2**doublings, *(_interpolated(number, numbers, column) for column in others))
+def remembers_the_book(rating: int, board: chess.Board) -> bool:
+    return board.ply() < _at(rating, BOOK_PLIES)
 
 
-def play_with(handicap: Handicap, request: Request, seed: int, thinker: Thinker) -> Result:
-    """A result whose only line is the move chosen. A `seed` of 0 chooses afresh each time."""
-    board, limits = request.board, request.limits
-    chance = random.Random(f"{seed} {board.fen()}" if seed else None)
-    nodes = round(min(handicap.nodes, math.inf if limits.nodes is None else limits.nodes))
-    limits = replace(limits, nodes=nodes)
-    request = replace(request, limits=limits, threads=1, on_progress=None, on_news=None)
-    result = thinker.think(replace(request, lines=round(handicap.candidates)))
+class Impersonator:
+    """Plays the levels by the policy in `policy_file`, or by the built-in one if that is empty."""
+
+    def __init__(self, policy_file: str, warn: Callable[[str], None]) -> None:
+        self.policy_file, self._warn = policy_file, warn
+        if policy_file:
+            self.intuition  # noqa: B018 - a bad file is refused at once
+
+    @functools.cached_property
+    def intuition(self) -> "Intuition":
+        from plywise.engine.playing.human.intuition import Intuition  # not needed at full strength
+        from plywise.engine.playing.human.policy import read_policy, shipped_policy
+
+        named = self.policy_file and read_policy(Path(self.policy_file).expanduser())
+        return Intuition(named or shipped_policy())
+
+    def play(self, request: Request, rating: int, settings: Settings, thinker: Thinker) -> Result:
+        """A result whose only line is the move chosen."""
+        board, allowed = request.board, request.budget.hard * SHARE_FOR_POLICY_TO_LOAD
+        request = replace(request, lines=1, threads=1, on_progress=None, on_news=None)
+        if not request.moves or board.occupied_co[not board.turn].bit_count() == 1:
+            return thinker.think(_within(request, max(NODES.values())))  # to mate a bare king
+        begin_preparing(settings.search)
+        if not loads_within(LEVELS, allowed, request.control):
+            self._warn(STILL_COMPILING)
+            return thinker.think(_within(request, round(_at(rating, NODES))))
+        handicap = handicap_of(rating, settings.level_variety, self.intuition.policy.ratings)
+        chances = self.intuition.chances(board, rating)
+        luck = random.Random(f"{seed} {board.fen()}" if (seed := settings.level_seed) else None)
+        appeals = {
+            move: math.log(chances[move] + LEAST_CHANCE) + handicap.freedom * _gumbel(luck)
+            for move in request.moves
+        }
+        return _most_appealing(appeals, handicap, request, thinker)
+
+
+def _gumbel(luck: random.Random) -> float:
+    """Add this to the logarithm of each chance, and each is the greatest as often as it says."""
+    return -math.log(luck.expovariate(1) + LEAST_CHANCE)
+
+
+def _most_appealing(
+    appeals: dict[chess.Move, float], handicap: Handicap, request: Request, thinker: Thinker
+) -> Result:
+    """A move's appeal falls with what it loses, so only those above the leader need a search."""
+    result = thinker.think(_within(request, handicap.nodes))
     chosen = best = result.lines[0]
-    if len(result.lines) > 1 and (best.score.mate or 0) <= 0:
-        chosen = max(result.lines, key=lambda line: chance.gauss(_worth(line), handicap.noise))
-        if chance.random() < handicap.carelessness:
-            moves = request.moves
-            if chance.random() >= handicap.carelessness:  # a recapture is the easiest reply to see
-                moves = [move for move in moves if not _takes_bait(board, move)] or moves
-            move = _best_at_a_glance(board, moves, handicap.noise * WHIM, chance, thinker)
-            limits = replace(limits, depth=best.depth)
-            check = thinker.think(replace(request, moves=[move], limits=limits, lines=1))
-            result = replace(result, nodes=result.nodes + check.nodes, seconds=check.seconds)
-            if _loss(best, check.lines[0]) <= handicap.worst_blunder:
-                chosen = check.lines[0]
-    return replace(result, lines=(chosen,))
+    most, nodes = appeals[best.moves[0]], result.nodes
+    second_look = _within(request, handicap.nodes // MOST_SECOND_LOOKS, best.depth)
+    for move in sorted(appeals, key=appeals.__getitem__, reverse=True)[:MOST_SECOND_LOOKS]:
+        if appeals[move] <= most:
+            break
+        found = thinker.think(replace(second_look, moves=[move]))
+        nodes += found.nodes
+        appeal = appeals[move] - handicap.care * max(_pawns(best) - _pawns(found.lines[0]), 0)
+        if appeal > most:
+            chosen, most = found.lines[0], appeal
+    return replace(result, lines=(chosen,), nodes=nodes, seconds=request.control.elapsed())
 
 
-def _worth(line: Line) -> int:
-    return line.score.centipawns
+def _within(request: Request, nodes: int, depth: int | None = None) -> Request:
+    limits = request.limits
+    nodes = nodes if limits.nodes is None else min(nodes, limits.nodes)
+    return replace(request, limits=replace(limits, nodes=nodes, depth=depth or limits.depth))
 
 
-def _loss(best: Line, line: Line) -> int:
-    return min(_worth(best) - _worth(line), DECISIVE)
+def _pawns(line: Line) -> float:
+    return min(max(line.score.centipawns, -DECISIVE), DECISIVE) / PAWN
 
 
-def _takes_bait(board: chess.Board, move: chess.Move) -> bool:
-    """Whether it captures a defended piece with a dearer one."""
-    mover, victim = board.piece_type_at(move.from_square), board.piece_type_at(move.to_square)
-    if not mover or not victim or CENTIPAWNS[mover] <= CENTIPAWNS[victim]:
-        return False
-    return board.is_attacked_by(not board.turn, move.to_square)
-
-
-def _best_at_a_glance(
-    board: chess.Board,
-    moves: Sequence[chess.Move],
-    noise: float,
-    chance: random.Random,
-    thinker: Thinker,
-) -> chess.Move:
-    def appeal(move: chess.Move) -> float:
-        after = board.copy(stack=False)
-        after.push(move)
-        glance = sum(thinker.linear_terms(after).values())  # the network would see what hangs
-        return chance.gauss(-glance, noise)
-
-    return max(moves, key=appeal)
-
-
-def _interpolated(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
+def _at(rating: int, points: Mapping[int, float]) -> float:
     """On the straight lines through the points, and level beyond the first and the last."""
-    x = min(max(x, xs[0]), xs[-1])
-    right = max(bisect.bisect_left(xs, x), 1)
-    share = (x - xs[right - 1]) / (xs[right] - xs[right - 1])
-    return ys[right - 1] + share * (ys[right] - ys[right - 1])
+    return float(np.interp(rating, list(points), list(points.values())))

@@ -2,28 +2,46 @@
 
 import os
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 
 from plywise.engine import jit
 from plywise.engine.board.conversion import set_up
 from plywise.engine.endgame.syzygy.probing import probe
+from plywise.engine.limits import SearchControl
 from plywise.engine.search.aspiration import search_to_depth
 from plywise.engine.search.hash_table import per_mille_full
 
 PLAYING_KERNELS = (set_up, per_mille_full, search_to_depth)
-SYZYGY = "syzygy"
+SYZYGY, LEVELS = "syzygy", "levels"
+# Loading kernels from the cache is worth waiting for, however soon a search is stopped.
+LOADING_SECONDS = 0.25
 
 _starting = threading.Lock()
 _loaded: dict[str, Future[None]] = {}
 
 
 def begin_preparing(purpose: str = "alphabeta") -> Future[None]:
-    """Load the kernels of a search or of SYZYGY, once, compiling any that the cache lacks."""
+    """Load the kernels of a search, SYZYGY or LEVELS, once, compiling any that the cache lacks."""
     with _starting:
         if purpose not in _loaded:
             _loaded[purpose] = Future()
             threading.Thread(target=_load, args=(purpose,), name="prepare", daemon=True).start()
     return _loaded[purpose]
+
+
+def loads(purpose: str, timeout: float | None) -> bool:
+    loading = begin_preparing(purpose)
+    if wait([loading], timeout).done:
+        loading.result()
+    return loading.done()
+
+
+def loads_within(purpose: str, allowed: float, control: SearchControl) -> bool:
+    """Wait for kernels while the mover's clock is within `allowed` seconds."""
+    while not loads(purpose, min(max(control.time_left(allowed), 0), LOADING_SECONDS)):
+        if control.stopped or control.time_left(allowed) <= 0:
+            return False
+    return True
 
 
 def _forget_unfinished() -> None:
@@ -44,6 +62,10 @@ def _load(purpose: str) -> None:
             jit.load(set_up, per_mille_full, look_ahead)
         elif purpose == SYZYGY:
             jit.load(set_up, probe)
+        elif purpose == LEVELS:
+            from plywise.engine.playing.human.intuition import KERNELS
+
+            jit.load(set_up, *KERNELS)
         else:
             jit.load(*PLAYING_KERNELS)
     except Exception as error:

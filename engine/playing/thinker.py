@@ -12,10 +12,9 @@ from plywise.engine.endgame.advisor import Advisor
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
-from plywise.engine.limits import SearchControl
 from plywise.engine.playing.consulting import Consultation
 from plywise.engine.playing.guess import guess_line
-from plywise.engine.playing.preparation import SYZYGY, begin_preparing
+from plywise.engine.playing.preparation import LEVELS, SYZYGY, begin_preparing, loads, loads_within
 from plywise.engine.playing.reporting import public_line, public_score
 from plywise.engine.playing.request import Request
 from plywise.engine.results import CurrentMove, Line, Result, Score
@@ -27,8 +26,6 @@ from plywise.engine.search.state import position_at
 from plywise.engine.search.task import RootMove, Snapshot, Task
 from plywise.engine.settings import Settings
 
-# Loading kernels from the cache is worth waiting for, however soon a search is stopped.
-LOADING_SECONDS = 0.25
 TABLE_SETTINGS = (
     "endgame_tables",
     "endgame_path",
@@ -83,6 +80,8 @@ class Thinker:
                 self.forget()  # the hash table holds what the old ones said
             if self._advisor.syzygy.most_men:
                 begin_preparing(SYZYGY)
+        if new.rating is not None:
+            begin_preparing(LEVELS)
         self.settings, self._file_model, self._model = new, file_model, model
 
     @property
@@ -91,8 +90,9 @@ class Thinker:
 
     def prepare(self, timeout: float | None) -> bool:
         purposes = [self.settings.search, *([SYZYGY] if self._advisor.syzygy.most_men else [])]
+        purposes += [] if self.settings.rating is None else [LEVELS]
         wait([begin_preparing(purpose) for purpose in purposes], timeout)
-        return all(self._loads(purpose, 0) for purpose in purposes)
+        return all(loads(purpose, 0) for purpose in purposes)
 
     def forget(self) -> None:
         self._searcher.forget()
@@ -109,7 +109,7 @@ class Thinker:
         tables = Consultation(self._advisor, request)
         if answer := tables.answer(self._model.calibration):
             return answer
-        if not self._loads_within(self.settings.search, request.budget.hard, request.control):
+        if not loads_within(self.settings.search, request.budget.hard, request.control):
             self._warn(STILL_COMPILING)
         elif found := self._search(request, tables):
             return found
@@ -130,22 +130,9 @@ class Thinker:
         terms = linear.terms(position_at(self._searcher.workers[0], 0))
         return {name: linear.calibration.centipawns(term) for name, term in terms.items()}
 
-    def _loads(self, purpose: str, timeout: float | None) -> bool:
-        loading = begin_preparing(purpose)
-        if wait([loading], timeout).done:
-            loading.result()
-        return loading.done()
-
-    def _loads_within(self, purpose: str, allowed: float, control: SearchControl) -> bool:
-        """Wait for kernels while the mover's clock is within `allowed` seconds."""
-        while not self._loads(purpose, min(max(control.time_left(allowed), 0), LOADING_SECONDS)):
-            if control.stopped or control.time_left(allowed) <= 0:
-                return False
-        return True
-
     def _await_syzygy(self, request: Request) -> None:
         allowed = request.budget.hard * SHARE_FOR_SYZYGY_TO_LOAD
-        self._advisor.is_syzygy_compiled = self._loads_within(SYZYGY, allowed, request.control)
+        self._advisor.is_syzygy_compiled = loads_within(SYZYGY, allowed, request.control)
         if not self._advisor.is_syzygy_compiled:
             self._warn(SYZYGY_STILL_COMPILING)
 

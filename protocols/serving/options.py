@@ -133,6 +133,8 @@ OPTIONS = (
     Option("UCI_LimitStrength", "limit_strength"),
     Option("UCI_Elo", "elo"),
     Option("Skill Seed", "level_seed"),
+    Option("Skill Variety", "level_variety"),
+    Option("PolicyFile", "policy_file", names_a="file"),
     Option("Search", "search", choices=SEARCHES),
     Option("Evaluation", "evaluation", choices=EVALUATIONS),
     Option("EvalFile", "eval_file", names_a="file"),

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 CONFLICTS = {
     "resume": ("color", "two_players", "tc", "fen", "pgn", "chess960"),
     "two_players": ("color", "level", "elo", "engine"),
-    "engine": ("level", "elo"),
+    "engine": ("level", "elo", "policy"),
     "level": ("elo",),
     "pgn": ("fen", "chess960"),
     "tc": ("movetime",),
@@ -45,8 +45,18 @@ RANDOM = -1
     help=f"From 0 for a beginner to {FULL_STRENGTH}, full strength.  [default: {FRIENDLY_LEVEL}]",
 )
 @click.option(
-    "--elo", type=click.IntRange(*RANGES["elo"]), metavar="N", help="A rough rating instead."
+    "--elo", type=click.IntRange(*RANGES["elo"]), metavar="N", help="A Lichess rating instead."
 )
+@click.option(
+    "--variety",
+    type=click.IntRange(*RANGES["level_variety"]),
+    default=Settings.level_variety,
+    metavar="N",
+    help="From 0, where a level plays the likeliest human move, to 100, the default.",
+)
+@click.option("--policy", metavar="FILE", help="Levels imitate what `train policy` has learned.")
+@click.option("--instant", is_flag=True, help="The opponent takes no time that it does not need.")
+@click.option("--no-resign", is_flag=True, help="A level plays on until it is mated.")
 @click.option("--tc", metavar="MIN+SEC", help="Clocks: minutes, and seconds per move, as in 5+3.")
 @click.option(
     "--movetime",
@@ -113,10 +123,14 @@ def _sitting(flags: dict[str, Any]) -> "PlaySitting":
         book_file=str(Book(flags["book"]).path) if flags["book"] else "",
         book_seed=flags["seed"] or 0,
         level_seed=flags["seed"] or 0,
+        level_variety=flags["variety"],
+        policy_file=flags["policy"] or "",
     )
-    wait_for_kernels()
+    is_a_level = terms.elo or terms.level < FULL_STRENGTH
+    wait_for_kernels(levels=bool(is_a_level and terms.human is not None and not terms.engine))
     sitting = PlaySitting(game, terms, autosave, settings)
     sitting.shows_bar = flags["bar"]
+    sitting.is_instant, sitting.plays_to_mate = flags["instant"], flags["no_resign"]
     for problem in problems:
         sitting.complain(problem)
     sitting.greet()

@@ -28,7 +28,8 @@ def test_a_whole_game_against_the_easiest_level(tmp_path):
         game = saved_game(tmp_path)
         return game.end().ply() >= plies or game.headers["Result"] != "*"
 
-    with terminal("play", "--level", "0", "--seed", "1", "--tc", "30") as screen:
+    flags = ["--level", 0, "--seed", 1, "--tc", 30, "--instant", "--no-resign"]
+    with terminal("play", *flags) as screen:
         screen.expect("Welcome", "♜", "30:00", "Your move >")
         while (game := saved_game(tmp_path)).headers["Result"] == "*":
             board = game.end().board()

@@ -15,9 +15,10 @@ from plywise.engine.errors import PlywiseError
 from plywise.engine.files.pgn import pgn_text
 from plywise.engine.results import Result
 from plywise.engine.rules import Cause, Ending, ending_by_rules, resignation, side_name
-from plywise.engine.settings import FULL_STRENGTH
+from plywise.engine.settings import FULL_STRENGTH, LEVEL_RATINGS
 from plywise.protocols.players.options import whole_number
 from plywise.protocols.terminal.loading import load_game
+from plywise.protocols.terminal.play.manners import objection_to_a_draw
 from plywise.protocols.terminal.play.saved_games import Autosave
 from plywise.protocols.terminal.review.sitting import ReviewSitting
 from plywise.protocols.terminal.sitting import COMMON_COMMANDS, Action
@@ -28,8 +29,6 @@ if TYPE_CHECKING:
 
 COLORS = ("white", "black", "random")
 CHESS960_POSITIONS = 960
-# The opponent takes a draw when it is this far behind, or in a level game that is old enough.
-BEHIND, LEVEL_GAME, OLD_ENOUGH = -100, 30, 30  # centipawns, centipawns, moves
 MOST_BOOK_MOVES, MOST_LINE_MOVES = 12, 8
 
 
@@ -124,7 +123,9 @@ def _level(sitting: PlaySitting, argument: str) -> None:
     if level is not None:
         sitting.change_terms(dataclasses.replace(sitting.terms, level=level, elo=None))
         sitting.save()
-    sitting.say(f"You face {sitting.opponent.name}. Levels run from 0 to {FULL_STRENGTH}.")
+    is_rated = not sitting.terms.elo and sitting.terms.level < FULL_STRENGTH
+    rated = f", rated about {LEVEL_RATINGS[sitting.terms.level]}" if is_rated else ""
+    sitting.say(f"You face {sitting.opponent.name}{rated}. Levels run from 0 to {FULL_STRENGTH}.")
 
 
 def _go(sitting: PlaySitting) -> None:
@@ -177,13 +178,13 @@ def _start(
 
 def _draw(sitting: PlaySitting) -> None:
     def decide(reply: Result) -> None:
-        lead = -reply.score.centipawns
-        is_old = sitting.game.board.fullmove_number >= OLD_ENOUGH
-        if lead <= (LEVEL_GAME if is_old else BEHIND):
-            sitting.end(agreed)
-        else:
-            reason = "it likes its position" if lead > LEVEL_GAME else "there is much play left"
+        game, lead = sitting.game, -reply.score.centipawns
+        if reason := objection_to_a_draw(
+            game.board, lead, game.clock(not mover), game.clock(mover)
+        ):
             sitting.say(f"{sitting.short_name_of(not mover)} declines the draw: {reason}.")
+        else:
+            sitting.end(agreed)
 
     sitting.require_turn()
     agreed, mover = Ending(None, Cause.AGREEMENT, "The players agree"), sitting.game.board.turn

@@ -10,6 +10,7 @@ from plywise.engine.settings import FULL_STRENGTH, Settings
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.player import Turn
 from plywise.protocols.players.program import OtherProgram
+from plywise.protocols.terminal.play.manners import thinking_time
 from plywise.protocols.terminal.play.saved_games import Terms
 
 
@@ -30,6 +31,7 @@ class OwnEngine:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._control = SearchControl()
+        self.takes_its_time = False
 
     @property
     def name(self) -> str:
@@ -37,6 +39,11 @@ class OwnEngine:
         if settings.limit_strength:
             return f"Plywise, Elo {settings.elo}"
         return "Plywise" if settings.level == FULL_STRENGTH else f"Plywise, level {settings.level}"
+
+    @property
+    def rating(self) -> int | None:
+        """None at full strength."""
+        return self._engine.settings.rating
 
     def play(self, turn: Turn) -> Result:
         def report(result: Result) -> None:
@@ -46,14 +53,24 @@ class OwnEngine:
         own = turn.clock
         clock = Clock(own.remaining, own.control.increment, own.moves_to_go) if own else None
         limits = Limits(seconds=turn.limits.move_time, nodes=turn.limits.nodes, clock=clock)
-        self._control = SearchControl()
-        return self._engine.play(turn.board, limits, on_progress=report, control=self._control)
+        control = self._control = SearchControl()
+        result = self._engine.play(turn.board, limits, on_progress=report, control=control)
+        if self.takes_its_time and self.rating and result.source != "book":
+            self._muse(turn, self.rating, control)
+        return result
 
     def move_now(self) -> None:
         self._control.stop()
 
     def close(self) -> None:
         self.move_now()
+
+    def _muse(self, turn: Turn, rating: int, control: SearchControl) -> None:
+        if self._engine.prepare(0):
+            chances = self._engine.human_chances(turn.board, rating)
+            seconds = thinking_time(turn, max(chances.values()))
+            while not control.stopped and (left := control.time_left(seconds)) > 0:
+                control.sleep(left)
 
 
 def opponent_for(

@@ -75,7 +75,7 @@ def last_unfinished(warn: Callable[[str], object]) -> tuple[PlayedGame, Terms, A
         try:
             record = game_in(TextFile(path), 1, warn)
             if record.headers["Result"] == "*":
-                terms = _read_terms(path.with_suffix(".json"))
+                terms = read_terms(path.with_suffix(".json"))
                 game = terms.game_from(record)
                 game.date = record.headers["Date"]
                 game.times = list(map(clock_of, record.mainline())) if terms.tc else game.times
@@ -85,7 +85,7 @@ def last_unfinished(warn: Callable[[str], object]) -> tuple[PlayedGame, Terms, A
     raise FileError(f"there is no unfinished game in {games_folder()}")
 
 
-def _read_terms(path: Path) -> Terms:
+def read_terms(path: Path) -> Terms:
     try:
         notes = json.loads("".join(read_lines(path)))
         if notes.pop("version") > FORMAT_VERSION:

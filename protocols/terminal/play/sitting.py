@@ -1,6 +1,7 @@
 """A game in progress: whose turn it is, what is being thought about, and what to say."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Callable
 
@@ -20,7 +21,9 @@ from plywise.protocols.terminal.drawing.board import Look
 from plywise.protocols.terminal.loading import Exports
 from plywise.protocols.terminal.play.commands import COMMANDS
 from plywise.protocols.terminal.play.game import PlayedGame
-from plywise.protocols.terminal.play.opponents import opponent_for
+from plywise.protocols.terminal.play.ladder import advice
+from plywise.protocols.terminal.play.manners import has_lost_hope
+from plywise.protocols.terminal.play.opponents import OwnEngine, opponent_for
 from plywise.protocols.terminal.play.panel import clock_text, game_panel
 from plywise.protocols.terminal.play.record import HUMAN, record_of_game
 from plywise.protocols.terminal.play.saved_games import Autosave, Terms
@@ -45,6 +48,8 @@ class PlaySitting(Sitting):
         self.terms, self.settings = terms, settings
         self.opponent = opponent_for(terms, settings, game.board.chess960, self.complain)
         self.shows_bar = False
+        self.is_instant = self.plays_to_mate = False
+        """Whether the opponent never pauses, and never resigns."""
         self.score: Score | None = None
         """For White and the evaluation bar. It may lag a move behind."""
         self._analyst = Engine(**dataclasses.asdict(settings))
@@ -107,6 +112,7 @@ class PlaySitting(Sitting):
         self.game, self.autosave = game, autosave
         self.side = self.terms.human != chess.BLACK
         self.exports = Exports()
+        self._has_resigned = False  # after an undo, it plays on
         self.is_saved = autosave.path is not None
         self.unsettle()
         self.announce_ending()
@@ -141,6 +147,8 @@ class PlaySitting(Sitting):
         self.say(news, STRONG)
         if control:
             self.say(f"{control_in_words(control)}. The clocks start with the first move.")
+        if not self.game.names:
+            self._advise()
         self.say("Type a move such as e4, Nf3 or g1f3 and press Enter, or type help.")
 
     def take_leave(self) -> None:
@@ -169,14 +177,19 @@ class PlaySitting(Sitting):
         self.unsettle()
         game.play(move)
         self.say(words + " Check!" * (game.board.is_check() and not game.ending))
-        self.announce_ending()
-        return self.save()
+        return self.conclude()
 
     def end(self, ending: Ending) -> None:
         self.unsettle()
         self.game.end(ending)
+        self.conclude()
+
+    def conclude(self) -> None:
+        """After any move or ending."""
         self.announce_ending()
         self.save()
+        if self.game.ending and self.game.names:
+            self._advise()
 
     def consult(self, then: Callable[[Result], None]) -> None:
         """Search the position at full strength."""
@@ -218,23 +231,36 @@ class PlaySitting(Sitting):
         if ending and self.game.names:
             self.say("Type review to go through the game, and try your mistakes again.")
 
+    def _advise(self) -> None:
+        terms = self.terms
+        is_ours = terms.human is not None and not terms.engine
+        if is_ours and (words := advice(None if terms.elo else terms.level)):
+            self.say(words)
+
     def _ask_opponent(self) -> None:
         game, board = self.game, self.game.board.copy()
         clock = game.clock(board.turn)
         limits = MoveLimits(game.control, None if clock else self.terms.move_time)
-        pause = PAUSE_SECONDS if self.is_live else 0
+        is_paced = self.is_live and not self.is_instant
+        pause = PAUSE_SECONDS if is_paced else 0
         pause = min(pause, clock.remaining * MOST_PAUSE_OF_CLOCK) if clock else pause
         turn, opponent = Turn(board, limits, clock, game.clock(not board.turn)), self.opponent
+        if isinstance(opponent, OwnEngine):
+            opponent.takes_its_time = is_paced
 
         def play(on_news: OnNews) -> Result:
             return opponent.play(dataclasses.replace(turn, on_progress=on_news))
 
-        self.thinking = Thinking(play, opponent.move_now, self._take_reply, pause)
+        then = functools.partial(self._take_reply, turn)
+        self.thinking = Thinking(play, opponent.move_now, then, pause)
 
-    def _take_reply(self, reply: Result) -> None:
-        if reply.move:
+    def _take_reply(self, turn: Turn, reply: Result) -> None:
+        rating = self.opponent.rating if isinstance(self.opponent, OwnEngine) else None
+        may_resign = not (self.plays_to_mate or self._has_resigned)
+        if reply.move and not (may_resign and rating and has_lost_hope(turn, reply.score, rating)):
             self.make(reply.move)
         else:
+            self._has_resigned = True
             self.end(resignation(not self.terms.human, self.opponent.name))
 
     def _update_score(self) -> None:

@@ -69,7 +69,7 @@ def command(
     log = PuzzleLog(data_folder() / "puzzles.jsonl", warn)
     finder = Finder(Engine(), log, wish, random.Random(seed))
     supply = _supply(finder, TextFile(path, encoding) if path else None, player)
-    wait_for_kernels()
+    wait_for_kernels(levels=True)
     sitting = PuzzleSitting(finder, supply, path.name if path else SAVED_GAMES)
     sit(sitting, ascii, has_read_stdin=path == STANDARD_INPUT)
 

@@ -65,7 +65,7 @@ def command(
 
     settings = Settings(book_file=book, syzygy_path=syzygy)
     limits = Limits(seconds=seconds, depth=depth, nodes=nodes)
-    wait_for_kernels()
+    wait_for_kernels(levels=True)
     if syzygy:
         wait_for_kernels(SYZYGY)
 

@@ -1,5 +1,6 @@
 """`plywise analyse GAMES.pgn`: each game's review, and the annotated copy."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from rich.text import Text
 from plywise.books.opening_names import opening_name
 from plywise.cli.analyse.files import JsonDocument, Selection, json_opening, json_score
 from plywise.cli.analyse.output import AnnotatedCopy
+from plywise.cli.support.compiling import wait_for_kernels
 from plywise.cli.support.printing import say, warn
 from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.analysis.annotation import annotate
@@ -19,6 +21,7 @@ from plywise.engine.analysis.review import Review, review_game
 from plywise.engine.files.pgn import PgnGame, read_games
 from plywise.engine.files.text import one_line
 from plywise.engine.limits import Limits
+from plywise.engine.playing.preparation import LEVELS
 from plywise.protocols.terminal.review.summary import summary_rows
 
 LONGEST_TAG = 40
@@ -35,6 +38,7 @@ def review_games(
 ) -> None:
     """However the work is cut short, the games that are done are in `copy`."""
     reviewed, is_complete = 0, False
+    wait_for_kernels(LEVELS)
     document = JsonDocument(json_opening(name, limits), "games") if as_json else None
     console = Console(highlight=False, soft_wrap=True)
     try:
@@ -90,13 +94,14 @@ def _report(item: PgnGame, review: Review, console: Console) -> Text:
 def _json(item: PgnGame, review: Review) -> dict[str, Any]:
     sides: dict[str, Any] = {}
     for color in chess.COLORS:
-        played = review.performance(color)
+        played, played_at = review.performance(color), review.played_at[color]
         phases = {phase: review.performance(color, phase).accuracy for phase in Phase}
         sides[chess.COLOR_NAMES[color]] = {
             "accuracy": played.accuracy and round(played.accuracy, 1),
             "average_loss": played.average_loss and round(played.average_loss, 1),
             "judgements": played.counts,
             "phases": {phase: each and round(each, 1) for phase, each in phases.items()},
+            "played_at": played_at and dataclasses.asdict(played_at),
         }
     moves = [
         {
@@ -112,6 +117,7 @@ def _json(item: PgnGame, review: Review) -> dict[str, Any]:
             "explanation": move.explanation and move.explanation.sentence,
             "themes": move.explanation.themes if move.explanation else (),
             "better_line": [each.uci() for each in move.better if move.judgement],
+            "findability": move.findability and dataclasses.asdict(move.findability),
             "refutation": [each.uci() for each in move.refutation],
         }
         for move, phase in zip(review.moves, review.phases, strict=True)

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import chess
@@ -13,8 +13,11 @@ from plywise.engine.analysis import judging
 from plywise.engine.analysis.analyst import DRAWN, Analyst, for_white
 from plywise.engine.analysis.explanation import Explanation, explain
 from plywise.engine.analysis.judging import Judgement, Phase
+from plywise.engine.analysis.people import USUAL_RATING, Findability, People, PlayedAt
 from plywise.engine.engine import Engine
 from plywise.engine.limits import Limits
+from plywise.engine.playing.human.policy import rating_in
+from plywise.engine.playing.human.story import MEMORY
 from plywise.engine.results import Line, Score
 from plywise.engine.rules import draw_to_claim
 
@@ -32,6 +35,8 @@ class ReviewedMove:
     """The engine's lines before and after the move, each with its own mover's score."""
     scale: float = 1.0
     """What brings those scores to the scale on which moves are judged."""
+    findability: Findability | None = None
+    """Of the better move, if this one is marked, for people of the mover's rating."""
 
     @property
     def color(self) -> chess.Color:
@@ -63,6 +68,11 @@ class ReviewedMove:
     @property
     def better_san(self) -> str | None:
         return self.board.san(self.better[0]) if self.better else None
+
+    @property
+    def who_finds_better(self) -> str:
+        """A sentence, or nothing."""
+        return self.findability.sentence(self.better_san or "") if self.findability else ""
 
     @property
     def refutation(self) -> tuple[chess.Move, ...]:
@@ -127,6 +137,7 @@ class Performance:
 class Review:
     moves: tuple[ReviewedMove, ...]
     """The main line, null moves included."""
+    played_at: Mapping[chess.Color, PlayedAt | None] = dataclasses.field(default_factory=dict)
 
     @functools.cached_property
     def chances(self) -> list[float]:
@@ -176,7 +187,24 @@ def review_game(
     for move in moves_backwards(board, analyst, limits):
         moves.append(move)
         on_position(plies - len(moves))
-    return Review(tuple(reversed(moves)))
+    return review_of(moves[::-1], game.headers)
+
+
+def review_of(moves: Sequence[ReviewedMove], tags: Mapping[str, str]) -> Review:
+    """Adds what the human policy knows. A player who has no rating is taken as they played."""
+    people, reviewed, played_at = People(), list(moves), {}
+    boards = [move.board for move in moves[:1]]
+    for move in moves[:-1]:
+        boards.append(boards[-1].copy(stack=MEMORY))
+        boards[-1].push(move.move)
+    for color in chess.COLORS:
+        plies = [ply for ply, move in enumerate(moves) if move.color == color]
+        played = played_at[color] = people.played_at((boards[n], moves[n].move) for n in plies)
+        rating = rating_in(tags, color) or (played.rating if played else USUAL_RATING)
+        for ply in (ply for ply in plies if moves[ply].judgement):
+            findability = people.finding(boards[ply], moves[ply].better[0], rating)
+            reviewed[ply] = dataclasses.replace(moves[ply], findability=findability)
+    return Review(tuple(reviewed), played_at)
 
 
 def moves_backwards(end: chess.Board, analyst: Analyst, limits: Limits) -> Iterator[ReviewedMove]:

@@ -65,6 +65,7 @@ def _side(tags: dict[str, str], review: Review, color: chess.Color) -> dict[str,
         "side": side,
         "name": tags[side].strip("?") or side,
         "rating": tags.get(f"{side}Elo", "").strip("?-"),
+        "played_at": review.played_at.get(color),
         "whole": review.performance(color),
         "phases": {phase: review.performance(color, phase).accuracy for phase in Phase},
     }
@@ -80,6 +81,7 @@ def _move(move: ReviewedMove, node: chess.pgn.ChildNode) -> dict[str, Any]:
         "score": "mate" if move.after.mate == 0 else str(move.after),
         "remarks": one_line(remarks(node)),
         "why": move.explanation and move.explanation.sentence,
+        "finders": move.who_finds_better,
         "better": _line(move.board, move.better if is_bad else ()),
         "refutation": _line(step.after, move.refutation),
     }

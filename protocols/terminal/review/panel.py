@@ -83,7 +83,7 @@ def _verdict(move: ReviewedMove) -> list[Text]:
     heading = (f"{move.judgement.capitalize()}. ", STYLES[move.judgement])
     lines = {"better": (move.board, move.better), "why": (after, move.refutation)}
     return [
-        Text.assemble(heading, move.explanation.sentence),
+        Text.assemble(heading, move.explanation.sentence, (f" {move.who_finds_better}", FAINT)),
         *(
             clickable(Text.assemble((f"{name:7}", FAINT), _numbered(board, line)), name)
             for name, (board, line) in lines.items()

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from plywise.engine import Engine, Limits
 from plywise.engine.analysis.judging import MARKS
+from plywise.engine.analysis.people import Findability
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
 from plywise.engine.analysis.review import ReviewedMove
 from plywise.engine.rules import side_name
@@ -64,6 +65,9 @@ class RetrySitting(Solving):
         """Any move that the review would not have marked."""
         judged = dataclasses.replace(attempt, best=self._mistake.best)
         return None if judged.judgement or attempt.move == self._mistake.move else ()
+
+    def findability(self, puzzle: Puzzle) -> Findability | None:
+        return self._mistake.findability
 
     def on_none_left(self) -> None:
         self.is_done = True

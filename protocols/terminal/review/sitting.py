@@ -12,7 +12,7 @@ from plywise.books import Book
 from plywise.engine import Engine, Limits, Result
 from plywise.engine.analysis.analyst import for_white
 from plywise.engine.analysis.judging import rescaled, winning_chances
-from plywise.engine.analysis.review import Review, moves_backwards, scale_of
+from plywise.engine.analysis.review import Review, moves_backwards, review_of, scale_of
 from plywise.engine.errors import FileError, PositionError
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.folders import data_folder
@@ -77,13 +77,16 @@ class ReviewSitting(Sitting):
         study, stop = self.study, threading.Event()
         nodes, end = study.main_line[1:], study.main_line[-1].board()
 
-        def work(on_news: OnNews) -> None:
+        def work(on_news: OnNews) -> Review | None:
             moves = moves_backwards(end, self.engine, self.limits)
             for count, (node, move) in enumerate(zip(reversed(nodes), moves, strict=True), 1):
                 if stop.is_set():
-                    return
+                    return None
                 study.judged[node] = move
                 on_news(f"Reviewing the game: {count / len(nodes):.0%}. You can step through it.")
+            review = review_of([study.judged[node] for node in nodes], study.game.headers)
+            study.judged.update(zip(nodes, review.moves, strict=True))
+            return review
 
         def cut_short() -> None:
             stop.set()
@@ -210,13 +213,12 @@ class ReviewSitting(Sitting):
             self._lookup = f"Book: {book}" if book else self._tables.result_of(board)
             self._live = analysing(self._live_engine, board, limits)
 
-    def _on_judged(self, _: None) -> None:
+    def _on_judged(self, review: Review | None) -> None:
         study = self.study
-        moves = [study.judged[node] for node in study.main_line[1:] if node in study.judged]
-        if len(moves) < len(study.names):
+        if not review or any(node not in study.judged for node in study.main_line[1:]):
             self.say("Not every move is judged. Type review to do them all.")
             return
-        study.review = Review(tuple(moves))
-        if not self.is_live:
+        study.review = review if len(review.moves) == len(study.names) else None
+        if study.review and not self.is_live:
             for row in summary_rows(study.review, USUAL_WIDTH, True):
                 self.say(row.plain)

@@ -40,6 +40,9 @@ def accuracy_rows(review: Review) -> list[Text]:
             rows.append(
                 Text(f"  {side_name(color)} {shares}{counts} {played.average_loss:10.0f} cp")
             )
+    played_at = [f"{side_name(color)} {each}" for color, each in review.played_at.items() if each]
+    if played_at:
+        rows.append(Text(f"  Played like a Lichess rating of: {', '.join(played_at)}"))
     return rows
 
 
@@ -56,5 +59,7 @@ def _criticism(move: ReviewedMove, width: int) -> list[Text]:
         (f"{named}{move.judgement:11}", STYLES[move.judgement]),
         f"{move.before!s:>7} to {after:7} {move.better_san} was better",
     )
-    reason = textwrap.wrap(move.explanation.sentence, max(width - len(INDENT), 1))
+    reason = textwrap.wrap(
+        f"{move.explanation.sentence} {move.who_finds_better}", max(width - len(INDENT), 1)
+    )
     return [heading, *(Text(INDENT + row) for row in reason)]

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from plywise.engine.analysis.analyst import plies_to_mate
 from plywise.engine.analysis.judging import mates
+from plywise.engine.analysis.people import Findability, People
 from plywise.engine.analysis.puzzles.puzzle import Puzzle, Wish
 from plywise.engine.analysis.puzzles.sources import Finder, Supply
 from plywise.engine.analysis.review import ReviewedMove
@@ -83,6 +84,9 @@ class PuzzleSitting(Solving):
         is_as_quick = mates(-reply.score) and abs(reply.score.mate or 0) < self.moves_left
         is_whole = len(reply.moves) == plies_to_mate(reply.score.mate or 0)
         return (reply.moves if is_whole else ()) if is_as_quick else None
+
+    def findability(self, puzzle: Puzzle) -> Findability:
+        return People().finding(puzzle.board, puzzle.solution[0], self._log.rating)
 
     def on_result(self, puzzle: Puzzle, is_solved: bool) -> None:
         super().on_result(puzzle, is_solved)

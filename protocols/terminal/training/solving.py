@@ -7,6 +7,7 @@ from typing import ClassVar
 import chess
 
 from plywise.engine import Engine, Limits
+from plywise.engine.analysis.people import Findability
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
 from plywise.engine.analysis.puzzles.sources import Notice, Supply
 from plywise.engine.analysis.review import ReviewedMove, review_move
@@ -38,6 +39,10 @@ class Solving(Sitting):
     @abc.abstractmethod
     def rest_after(self, attempt: ReviewedMove) -> tuple[chess.Move, ...] | None:
         """If a move off the solution is good enough, what is then left to play."""
+
+    @abc.abstractmethod
+    def findability(self, puzzle: Puzzle) -> Findability | None:
+        """Of the solution's first move, for people like the solver."""
 
     @abc.abstractmethod
     def on_none_left(self) -> None: ...
@@ -123,6 +128,7 @@ class Solving(Sitting):
         self.say(
             f"The answer is {self._board.variation_san(self._rest)}. Press Enter for the next."
         )
+        self._say_who_finds_it()
         self._fail()
         for move in self._rest:
             self._board.push(move)
@@ -159,8 +165,15 @@ class Solving(Sitting):
         if rest:
             pause = REPLY_SECONDS if self.is_live else 0
             self.thinking = Thinking(lambda _: rest[0], lambda: None, self._reply, pause)
-        elif not self._has_failed:
+            return
+        self._say_who_finds_it()
+        if not self._has_failed:
             self.on_result(self.puzzle, True)
+
+    def _say_who_finds_it(self) -> None:
+        assert self.puzzle
+        if findability := self.findability(self.puzzle):
+            self.say(findability.sentence(self.puzzle.board.san(self.puzzle.solution[0])))
 
     def _reply(self, move: chess.Move) -> None:
         self.say(f"The reply is {self._board.san_and_push(move)}. Go on.")

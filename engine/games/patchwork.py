@@ -16,8 +16,10 @@ from plywise.engine.games.rules.patchwork import (
     FRAME,
     FULL_ROW,
     LAST_SPACE,
+    LEATHER_SPACES,
     NO_PATCH,
     OFFERED,
+    PAYDAY_GAP,
     SEW,
     SIDE,
     Workshop,
@@ -101,7 +103,7 @@ class Patchwork(CompiledGame[PatchworkPosition, Stitch]):
             return quilts
         if state.in_hand == NO_PATCH and not state.leathers_due:
             offers = _side_by_side(list(map(_offer, state.circle[:OFFERED])), PANEL)
-            return f"{quilts}\n\n{offers}"
+            return f"{quilts}\n{_track_ahead(state)}\n\n{offers}"
         turnings = TURNINGS[LEATHER if state.leathers_due else state.in_hand]
         if len(turnings) == 1:
             return "\n".join([quilts, "\nSew on, by naming its top left square:", *turnings[0]])
@@ -130,6 +132,14 @@ def _stitch(move: int) -> Stitch:
     if move >= DEAL:
         return Stitch("buy", move - BUY) if move >= BUY else Stitch("deal", move - DEAL)
     return Stitch("advance")
+
+
+def _track_ahead(state: PatchworkPosition) -> str:
+    spaces = [quilter.space for quilter in state.quilters]
+    paydays = (s for s in range(PAYDAY_GAP - 1, LAST_SPACE + 1, PAYDAY_GAP) if s > min(spaces))
+    leathers = (LEATHER_SPACES[index] for index in range(len(LEATHER_SPACES)))
+    unclaimed = " ".join(str(space) for space in leathers if space > max(spaces))
+    return f"Income at {' '.join(map(str, paydays))}; single squares at {unclaimed or 'none'}"
 
 
 def _offer(patch: int) -> list[str]:

@@ -142,3 +142,9 @@ def test_the_first_full_square_earns_seven_and_a_tie_goes_to_the_first_home(riva
     assert len(action_names(game, state)) == 81 - 48
     state = game.result(state, Stitch("sew", patches.LEATHER, 0, 8, 8))
     assert game.utilities(state) == game.won_by(winner)  # 7 + 2 × 49 = 105
+
+
+def test_patchwork_shows_what_is_left_on_the_track():
+    quilters = Quilter(space=41), Quilter(space=44)
+    state = PatchworkPosition(quilters, circle=(0,), undealt=0)
+    assert "Income at 47 53; single squares at 50\n" in load_game("patchwork").render(state)

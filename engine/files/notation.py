@@ -25,7 +25,7 @@ PIECE_LETTERS = {  # king, queen, rook, bishop, knight
 
 _PIECE = "Кр|[A-ZФЛСК]"
 _FILE = "[a-hA-Hасе]"  # the last three are Cyrillic
-_TAKES = "[-–xX:×х]"
+_TAKES = "[-–—‑xX:×х]"
 _PAWN_FILES = "|".join(
     f"{a}[x:]?{b}|{b}[x:]?{a}" for a, b in zip("abcdefg", "bcdefgh", strict=True)
 )
@@ -37,7 +37,7 @@ MOVE = rf"""(?:
 )"""
 """A verbose pattern for whatever may be a move, without its signs for check."""
 
-_PLAIN = str.maketrans("♔♕♖♗♘♚♛♜♝♞–:×хасе/(", "KQRBNKQRBN-xxxace==", "♙♟)")
+_PLAIN = str.maketrans("♔♕♖♗♘♚♛♜♝♞–—‑:×хасе/(", "KQRBNKQRBN---xxxace==", "♙♟)")
 _SIGNS = re.compile(r"(?<=[\w)])(?:[+#!?†‡:]|\s?e\.?p\.?)+$")
 _PIECE_IN_MOVE = re.compile(rf"^(?:{_PIECE})(?=.*[a-hасе][1-8])|(?<=[18=/])(?:{_PIECE})$")
 

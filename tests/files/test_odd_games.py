@@ -39,6 +39,12 @@ GAMES = [
     ("1. \u04354 e5 2. \u041af3 \u041a\u0440e7", "e4 e5 Nf3 Ke7 *", "Russian"),
     ("1. e4 d5 2. ed c5 3. dc6 ep N×c6 4. Bb5 Qd2:+", "e4 d5 exd5 c5 dxc6 Nxc6 Bb5 Qxd2+ *", ""),
     *[(f"{PROMOTING}1. {each}", "exd8=Q+ *", "") for each in ("ed8Q", "exd8(Q)", "e:d8/Qch")],
+    (f"{PROMOTING}1. exd8+ Kh7", "exd8=Q+ Kh7 *", "making a queen"),
+    (f"{PROMOTING}1. Ka2 Kh7 2. f8", "Ka2 Kh7 *", "illegal move '2. f8'"),
+    ("1. e2—e4 e7—e5 2. Ng1‑f3", "e4 e5 Nf3 *", ""),
+    ('[Result "0-0"] 0-0', "*", "'0-0' is no result"),
+    ('[Result "0-0"] 1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 0-0', f"{SPANISH[:-4]} *", "'0-0' is no result"),
+    (KINGS.replace("50", "0") + "1. a4", "a4 *", ""),
     (KINGS + "50. a4 Kd5 51. Ke4 1-0", "a4 Kd5 1-0", "illegal move '51. Ke4'"),
     (KINGS + "50. a4 Kd5 51. Ke4 Ke5 1/2", "a4 Kd5 1/2-1/2", "illegal move '51. Ke4'"),
     ("1. e4 e5 2. Nf3 Nf3 Nc6", "e4 e5 Nf3 Nc6 *", "second 'Nf3'"),
@@ -88,6 +94,7 @@ def test_an_odd_game_is_read_and_written_by_the_standard(saved, text, expected, 
     written = pgn_text(found.game)
     again = chess.pgn.read_game(io.StringIO(written))
     assert played(again) == expected and not again.errors
+    assert again.headers.get("FEN", again.board().fen()) == again.board().fen()
     tags, moves, _ = written.split("\n\n")
     assert all(re.fullmatch(r'\[\w+ ".+"\]', line) for line in tags.splitlines())
     assert re.fullmatch(r"[\d?]{4}\.[\d?]{2}\.[\d?]{2}", again.headers["Date"])

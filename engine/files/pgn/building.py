@@ -21,6 +21,8 @@ _NAGS = {
     "+/-": 16, "±": 16, "-/+": 17, "∓": 17, "+-": 18, "-+": 19,
 } | {f"${number}": number for number in range(HIGHEST_NAG + 1)}  # fmt: skip
 _SPOILT_MOVE = re.compile(r"[^\W\d]\d")
+_UNNAMED_PROMOTION = re.compile(r"([a-h].*[18])[+#]*")
+_BOTH_LOST = "0-0"
 
 
 def built(text: GameText, plies: int | None) -> chess.pgn.Game | None:
@@ -32,6 +34,7 @@ def built(text: GameText, plies: int | None) -> chess.pgn.Game | None:
     except (ValueError, PositionError) as error:
         text.reject(text.line, str(error))
         return None
+    _tell_a_forfeit_from_castling(text)
     faults = []
     for language in languages_of(each.text for each in text.tokens if each.kind == "move"):
         game, builder = chess.pgn.Game(), _Builder(text, language, plies)
@@ -48,6 +51,14 @@ def built(text: GameText, plies: int | None) -> chess.pgn.Game | None:
         return game
     text.reject(*faults[0])
     return None
+
+
+def _tell_a_forfeit_from_castling(text: GameText) -> None:
+    """Arbiters end a game that both players lost in `0-0`, and say so in its tag."""
+    if ("Result", _BOTH_LOST) in text.tags and not text.result:
+        moves = [at for at, token in enumerate(text.tokens) if token.kind == "move"]
+        if moves and (last := text.tokens[moves[-1]]).text == _BOTH_LOST:
+            text.tokens[moves[-1]] = last._replace(kind="comment")
 
 
 class _Builder:
@@ -68,7 +79,7 @@ class _Builder:
             notes = waiting if depth and node is start else node.comments
             if _is_meant_as_move(token):
                 try:
-                    move = move_from_text(board, token.text, self._language)
+                    move = self._move(board, token.text)
                 except ValueError as error:
                     notes += self._pass_over(token, error, last_move, depth)
                     continue
@@ -95,6 +106,19 @@ class _Builder:
         if depth:
             raise ValueError("a variation is never closed")
         return waiting
+
+    def _move(self, board: chess.Board, text: str) -> chess.Move:
+        try:
+            return move_from_text(board, text, self._language)
+        except ValueError as error:
+            if not (found := _UNNAMED_PROMOTION.fullmatch(text)):
+                raise
+            try:
+                move = move_from_text(board, f"{found[1]}=Q")
+            except ValueError:
+                raise error from None
+            self._remark(f"{quoted(text)} names no piece, and was read as making a queen")
+            return move
 
     def _read_variation(
         self, instead_of: chess.pgn.GameNode | None, board: chess.Board, depth: int

@@ -10,6 +10,7 @@ from plywise.engine.files.records import board_from_fen, quoted
 from plywise.engine.rules import DRAW
 
 UNFINISHED = "*"
+COUNTERS = slice(4, None)  # among a FEN's fields
 KNOWN_TAGS = {
     name.lower(): name
     for name in (*chess.pgn.TAG_ROSTER, "FEN", "SetUp", "Variant", "WhiteElo", "BlackElo")
@@ -108,6 +109,7 @@ def _settle_position(headers: chess.pgn.Headers) -> None:
     """`Game.board()` reads the FEN again, and must find the same position."""
     if "FEN" in headers:
         board = board_from_fen(headers["FEN"], headers.is_chess960())
-        headers["FEN"] = " ".join(headers["FEN"].split())
-        if len(headers["FEN"].split()) < len(board.fen().split()) or not headers.board().is_valid():
+        fields = headers["FEN"].split()
+        headers["FEN"] = " ".join(fields)
+        if fields[COUNTERS] != board.fen().split()[COUNTERS] or not headers.board().is_valid():
             headers["FEN"] = board.fen()

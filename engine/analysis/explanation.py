@@ -19,7 +19,7 @@ from plywise.engine.analysis.material import (
     steps_of,
     worth_at,
 )
-from plywise.engine.analysis.tactics import Tactic, Theme, tactics_in
+from plywise.engine.analysis.tactics import Tactic, Theme, tactics_in, threat_of
 from plywise.engine.results import Line, Score
 from plywise.engine.rules import side_name
 
@@ -120,9 +120,8 @@ def _win_in(
         return _Win(steps, _tactics(steps[:LONGEST_COMBINATION], mistake))
     part, gain = combination(steps, lead)
     if part:
-        return _Win(
-            part, _tactics(part, mistake), gain, _spoils(start, steps[: len(part) + 1], gain)
-        )
+        spoils = _spoils(start, steps[: len(part) + 1], gain) or _last_capture(part[-1])
+        return _Win(part, _tactics(part, mistake), gain, spoils)
     if mistake and mistake.victim:  # a tactic may do no more than win back what was taken
         part, _ = combination(steps, lead - CLEAR_GAIN)
         if tactics := _tactics(part, mistake):
@@ -143,17 +142,23 @@ def _is_a_trade(capture: LineStep, reply: LineStep) -> bool:
     return is_even and reply.move.to_square == square
 
 
-def _spoils(start: chess.Board, steps: Sequence[LineStep], gain: int) -> str:
+def _spoils(start: chess.Board, steps: Sequence[LineStep], gain: int) -> str | None:
     """Names the men only if they add up to the gain, which a capture still to come upsets."""
     color = steps[0].before.turn
     if any(step.move.promotion for step in steps[::2]):
         return "promoting a pawn"
     won, paid = (men_lost(start, steps[-1].after, side) for side in (not color, color))
     if _worth(won) - _worth(paid) != gain:
-        return "winning material"
+        return None
     if paid:
         return f"winning {_listed(won)} for {_listed(paid)}"
     return f"winning {'back ' if material_lead(start, color) == -gain else ''}{_listed(won)}"
+
+
+def _last_capture(step: LineStep) -> str:
+    if step.victim and step.victim.piece_type != chess.PAWN:
+        return f"taking the {chess.piece_name(step.victim.piece_type)} and winning material"
+    return "winning material"
 
 
 def _worth(kinds: list[chess.PieceType]) -> int:
@@ -181,7 +186,7 @@ def _mate(board: chess.Board, line: Line, win: _Win | None) -> str:
 
 def _without_a_tactic(after: chess.Board, best: Line, reply: Line) -> str:
     mover, opponent = side_name(not after.turn), side_name(after.turn)
-    answer = f" after {after.san(reply.moves[0])}" if reply.moves else ""
+    answer = _answer(*steps_of(after, reply.moves[:1])) if reply.moves else ""
     was, now = standing(best.score), standing(reply.score)
     if now is None:
         lost = f"gives up {mover}'s advantage" if best.score.centipawns > 0 and was else ""
@@ -191,6 +196,11 @@ def _without_a_tactic(after: chess.Board, best: Line, reply: Line) -> str:
     if was == now and best.score.centipawns < 0:
         return f"adds to {opponent}'s advantage{answer}"
     return f"leaves {opponent} {now}{answer}"
+
+
+def _answer(step: LineStep) -> str:
+    threat = threat_of(step)
+    return f" after {_told([step])}" + (f", {threat}" if threat else "")
 
 
 def _told(steps: Sequence[LineStep]) -> str:

@@ -42,6 +42,26 @@ def tactics_in(steps: Sequence[LineStep]) -> list[Tactic]:
     return [tactic for tactic in found if tactic]
 
 
+def threat_of(step: LineStep) -> str | None:
+    """What a move that wins nothing yet makes the defender attend to, in a tactic's words."""
+    board, square = step.after, step.move.to_square
+    if not board.is_check():
+        again = board.copy(stack=False)
+        again.push(chess.Move.null())
+        if mate := next(filter(again.gives_checkmate, again.legal_moves), None):
+            return f"threatening {again.san(mate)}"
+    if board.piece_type_at(square) is None or _is_in_danger(board, square):
+        return None
+    pieces = board.occupied_co[board.turn] & ~board.pawns & ~board.kings
+    targets = [
+        target
+        for target in board.attacks(square) & board.pin(not board.turn, square) & pieces
+        if _rank(board, target) > _rank(board, square) or not _is_defended(board, target)
+    ]
+    dearest = max(targets, key=lambda each: _rank(board, each), default=None)
+    return None if dearest is None else f"attacking the {_target(board, dearest)}"
+
+
 def _back_rank_mate(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     board = steps[-1].after
     home = chess.BB_RANK_1 if board.turn else chess.BB_RANK_8
@@ -115,9 +135,8 @@ def _discovered_attacks(steps: Sequence[LineStep]) -> Iterator[Tactic]:
             and move.from_square != opening.move.to_square
             and not _castles(opening)
         ):
-            attacker, target = (
-                _name(opening.after, each) for each in (move.from_square, move.to_square)
-            )
+            attacker = _name(opening.after, move.from_square)
+            target = _target(opening.after, move.to_square)
             words = f"uncovering the {attacker}'s attack on the {target}"
             yield Tactic(Theme.DISCOVERED_ATTACK, ply - 2, words)
 
@@ -225,6 +244,13 @@ def _name(board: chess.Board, square: chess.Square) -> str:
 
 def _placed(board: chess.Board, square: chess.Square) -> str:
     return f"{_name(board, square)} on {chess.square_name(square)}"
+
+
+def _target(board: chess.Board, square: chess.Square) -> str:
+    """With its square, unless it is the only one of its kind."""
+    piece = board.piece_at(square)
+    is_alone = piece and len(board.pieces(piece.piece_type, piece.color)) == 1
+    return f"{'' if is_alone else f'{chess.square_name(square)} '}{_name(board, square)}"
 
 
 _FINDERS: tuple[Finder, ...] = (

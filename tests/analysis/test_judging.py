@@ -118,7 +118,16 @@ def test_phases():
         # Nor does a capture count that is answered just past the end of the line.
         ("4k3/8/4p3/3p4/8/8/8/3RK3 b", "Ke7", "Rxd5", -400, "leaves White winning after Rxd5", ""),
         ("4k3/8/8/7r/n7/8/K7/3R3B b", "Ke7", "Rd4 Kf6 Rxa4", -400,
-         "leaves White winning after Rd4", ""),  # by the rook on h5
+         "leaves White winning after Rd4, attacking the knight", ""),  # by the rook on h5
+        # With nothing won yet, the reply's threat is told, if its piece is free to carry it out.
+        ("5rk1/5ppp/8/8/8/3B4/8/3Q3K b", "Rb8", "Qh5", -150,
+         "leaves White clearly better after Qh5", ""),
+        ("5rk1/5ppp/8/8/8/3B4/8/3Q3K b", "Kh8", "Qh5", -150,
+         "leaves White clearly better after Qh5, threatening Qxh7#", ""),
+        ("4k3/8/2n2n2/8/4P3/8/8/4K3 b", "Nd4", "e5", -150,
+         "leaves White clearly better after e5, attacking the f6 knight", ""),
+        ("4r2k/8/2n2n2/8/4P3/3P4/8/3RK3 b", "Kh7", "e5", -150,
+         "leaves White clearly better after e5", ""),
         # The score does not bear out a gain that lies far down the line.
         ("4k3/8/3b4/8/8/8/5PPP/5K2 b", "Bxh2", "g3 Kd7 Kg2 Bxg3 Kxg3 Ke6", -80,
          "leaves White slightly better after g3", ""),

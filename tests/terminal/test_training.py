@@ -104,6 +104,13 @@ def test_with_no_file_they_come_from_saved_games():
     assert "Rd8# is right" in output and "backRankMate" in output and "no other puzzle" in output
 
 
+def test_a_blunder_with_many_cures_is_asked_as_its_refutation(tmp_path):
+    games = tmp_path / "games.pgn"
+    games.write_text("1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0")
+    output = piped("puzzles", str(games), "--theme", "mateIn1", lines="Qxf7\n\n")
+    assert "Black has played Nf6" in output and "Qxf7# is right" in output
+
+
 def drill(name, fen=None):
     ending, library = ending_named(name), Library([], pytest.fail)
     library.open([ending, *ending.sequels])

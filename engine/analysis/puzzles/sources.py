@@ -92,7 +92,7 @@ class Finder:
         games: Iterable[chess.pgn.Game | Notice],
         sides: Callable[[chess.pgn.Game], Iterable[chess.Color]],
     ) -> Supply:
-        """Where one of `sides` went wrong, and one move was clearly best."""
+        """Where one of `sides` went wrong, and one move was clearly best, or clearly refuted it."""
         for number, game in enumerate(games, 1):
             if isinstance(game, Notice):
                 yield game
@@ -112,7 +112,8 @@ class Finder:
             keys = []
             for mistake in reversed(mistakes):
                 yield Notice(f"Checking move {mistake.number} of game {number}")
-                if puzzle := self._of_mistake(game, end, mistake):
+                puzzle = self._of_mistake(game, end, mistake)
+                if puzzle and puzzle.key not in keys:
                     keys.append(puzzle.key)
                     if puzzle.key not in self.log.seen and self._admits(None, puzzle.themes):
                         yield puzzle
@@ -164,23 +165,33 @@ class Finder:
     def _of_mistake(
         self, game: chess.pgn.Game, end: chess.Board, mistake: ReviewedMove
     ) -> Puzzle | None:
-        board = end.copy()
-        while board.ply() > mistake.board.ply():
-            board.pop()
+        """The better move if there is just one; otherwise the refutation, if there is just one."""
+        after = end.copy()
+        while after.ply() > mistake.board.ply() + 1:
+            after.pop()
+        board = after.copy()
+        board.pop()
+        best = self._clear_line(board)
+        if not best or best.moves[0] == mistake.move:
+            board, best = after, self._clear_line(after)
+        if not best:
+            return None
+        is_short_mate = 0 < (best.score.mate or 0) <= LONGEST_MATE
+        players = f"{game.headers['White']} - {game.headers['Black']}"
+        return Puzzle(
+            name=f"{players}, move {board.fullmove_number}",
+            board=board.copy(stack=1),
+            solution=(is_short_mate and _whole_mate(best)) or best.moves[:1],
+            themes=_themes(board, best),
+        )
+
+    def _clear_line(self, board: chess.Board) -> Line | None:
         self.engine.configure(lines=2)
         try:
             best, *others = self.engine.analyse(board, CHECK).lines
         finally:
             self.engine.configure(lines=1)
-        if not others or best.moves[0] == mistake.move or not self._is_clear(best, others[0]):
-            return None
-        is_short_mate = 0 < (best.score.mate or 0) <= LONGEST_MATE
-        return Puzzle(
-            name=f"{game.headers['White']} - {game.headers['Black']}, move {mistake.number}",
-            board=board.copy(stack=1),
-            solution=(is_short_mate and _whole_mate(best)) or best.moves[:1],
-            themes=_themes(board, best),
-        )
+        return best if others and self._is_clear(best, others[0]) else None
 
     def _is_clear(self, best: Line, second: Line) -> bool:
         if 0 < (best.score.mate or 0) <= LONGEST_MATE and not judging.mates(second.score):

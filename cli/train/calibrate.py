@@ -26,6 +26,7 @@ def calibrate(weights: Path, data: tuple[Path, ...]) -> None:
     with locked(weights):
         model = read_model(weights)
         found = calibration.calibrate(find_shards(data or [default_folder()]))
+        found = model.calibration.with_odds_of(found)
         write_model(weights, dataclasses.replace(model, calibration=found))
     say(f"A score of {found.even_odds} wins half of its games, and now shows as +1.00.")
     say(f"At 0.00, {found.win_draw_loss(0)[1] / 10:.0f}% of games are drawn.")

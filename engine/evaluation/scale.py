@@ -22,6 +22,15 @@ class Calibration:
     stockfish_centipawns: float = 135.0
     """What Stockfish scores where these weights score 100. Reviews judge moves on its scale."""
 
+    def with_odds_of(self, other: "Calibration") -> "Calibration":
+        """For the same weights, so a score stays worth as much on Stockfish's scale.
+
+        >>> Calibration(200, 100, 120).with_odds_of(Calibration(300, 150))
+        Calibration(even_odds=300, spread=150, stockfish_centipawns=180.0)
+        """
+        stockfish = self.stockfish_centipawns * other.even_odds / self.even_odds
+        return Calibration(other.even_odds, other.spread, stockfish)
+
     def centipawns(self, score: int) -> int:
         return round(100 * score / self.even_odds)
 

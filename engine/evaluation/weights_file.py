@@ -43,7 +43,10 @@ def kind_of_model(model: Model) -> str:
 
 
 def write_model(path: Path, model: Model) -> None:
-    details = {"calibration": dataclasses.asdict(model.calibration), "provenance": model.provenance}
+    calibration = dataclasses.asdict(model.calibration)
+    # Apart, because release 1.0.0 refuses a calibration with a field that it does not know.
+    reviews = {"stockfish_centipawns": calibration.pop("stockfish_centipawns")}
+    details = {"calibration": calibration, "reviews": reviews, "provenance": model.provenance}
     if isinstance(model, LinearModel):
         arrays = {name: model.weights[indices] for name, (_, indices) in FEATURES.items()}
         LINEAR.write(path, details, arrays)
@@ -61,7 +64,9 @@ def read_model(path: Path) -> Model:
     """Read a weights file, or raise `FileError` with the cause."""
     contents = read_any(path, NETWORK, LINEAR)
     try:
-        calibration = Calibration(**contents.details["calibration"])
+        calibration = Calibration(
+            **contents.details["calibration"], **contents.details.get("reviews", {})
+        )
         if not all(1 <= value < math.inf for value in dataclasses.astuple(calibration)):
             raise ValueError("its calibration is out of range")
         model = _network(contents) if contents.kind == NETWORK.kind else _linear(contents)

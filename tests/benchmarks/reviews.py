@@ -4,7 +4,7 @@
     python tests/benchmarks/reviews.py fit reference.jsonl --weights network.weights --write
     python tests/benchmarks/reviews.py themes puzzles.csv --skip 5000 --first 1000
 
-`fit` finds the `stockfish_centipawns` of a set of weights, so run it after `train calibrate`.
+`fit` finds the `stockfish_centipawns` of a set of weights, which `train calibrate` keeps in step.
 """
 
 import collections
@@ -42,6 +42,7 @@ WEIGHTS = click.option("--weights", type=FILE, help="Instead of the built-in one
 PLIES = range(20, 121)
 CANDIDATES = range(60, 301, 5)
 MATE = 32_000
+NEAR = 3
 
 
 @click.group(help=__doc__)
@@ -141,7 +142,8 @@ def report(title, games):
     sizes = [abs(gap) for gap in gaps]
     print(
         f"{title}: over {len(gaps)} sides, accuracy is {statistics.fmean(gaps):+.1f} on average, "
-        f"off by a median of {statistics.median(sizes):.1f} (mean {statistics.fmean(sizes):.1f}); "
+        f"off by a median of {statistics.median(sizes):.1f} (mean {statistics.fmean(sizes):.1f}), "
+        f"and within {NEAR} points for {statistics.fmean(size <= NEAR for size in sizes):.0%}; "
         f"found {both / (both + missed):.0%} of {both + missed} blunders, and {extra} others"
     )
 

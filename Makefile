@@ -2,14 +2,15 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 FOLDERS := books cli engine protocols
 
+# The tests start Python hundreds of times, so bytecode is kept, but only of what they import.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: play test lint bench clean
 
 play: .venv/installed
 	@$(BIN)/plywise play
 
-# The tests start Python hundreds of times, and where bytecode is not written each would parse anew.
 test: .venv/installed-dev
-	$(BIN)/python -m compileall -q $(FOLDERS)
 	$(BIN)/plywise prepare --levels
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
@@ -37,5 +38,5 @@ clean:
 
 .venv/installed-dev: pyproject.toml | .venv/pyvenv.cfg
 	@echo "Installing Plywise and its test tools into .venv"
-	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable ".[dev]"
 	@touch $@ .venv/installed

@@ -1,6 +1,7 @@
 """Why a move was bad, in one sentence that the engine's lines and the board bear out."""
 
 import collections
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,7 @@ STANDINGS = {300: "winning", 100: "clearly better", 35: "slightly better"}  # le
 LONGEST_TOLD_MATE = 7  # plies
 # Far down a line the moves are less sure, so only a fall in the score bears out a gain there.
 SURE_PLIES, TELLING_FALL = 3, 150
+MOST_OVERSTATED = 1.5  # a piece is still won if a pawn goes back some moves later
 NUMBERS = {1: "a", 2: "two", 3: "three", 4: "four"}
 
 
@@ -120,8 +122,7 @@ def _win_in(
         return _Win(steps, _tactics(steps[:LONGEST_COMBINATION], mistake))
     part, gain = combination(steps, lead)
     if part:
-        spoils = _spoils(start, steps[: len(part) + 1], gain) or _last_capture(part[-1])
-        return _Win(part, _tactics(part, mistake), gain, spoils)
+        return _Win(part, _tactics(part, mistake), gain, _spoils(start, steps, len(part), gain))
     if mistake and mistake.victim:  # a tactic may do no more than win back what was taken
         part, _ = combination(steps, lead - CLEAR_GAIN)
         if tactics := _tactics(part, mistake):
@@ -142,22 +143,19 @@ def _is_a_trade(capture: LineStep, reply: LineStep) -> bool:
     return is_even and reply.move.to_square == square
 
 
-def _spoils(start: chess.Board, steps: Sequence[LineStep], gain: int) -> str | None:
-    """Names the men only if they add up to the gain, which a capture still to come upsets."""
+def _spoils(start: chess.Board, steps: Sequence[LineStep], plies: int, gain: int) -> str:
+    """Of the first `plies`. Men are named only once no large capture is still to come."""
     color = steps[0].before.turn
-    if any(step.move.promotion for step in steps[::2]):
+    if any(step.move.promotion for step in steps[:plies:2]):
         return "promoting a pawn"
-    won, paid = (men_lost(start, steps[-1].after, side) for side in (not color, color))
-    if _worth(won) - _worth(paid) != gain:
-        return None
-    if paid:
-        return f"winning {_listed(won)} for {_listed(paid)}"
-    return f"winning {'back ' if material_lead(start, color) == -gain else ''}{_listed(won)}"
-
-
-def _last_capture(step: LineStep) -> str:
-    if step.victim and step.victim.piece_type != chess.PAWN:
-        return f"taking the {chess.piece_name(step.victim.piece_type)} and winning material"
+    for step in steps[plies : plies + SURE_PLIES] or steps[-1:]:
+        won, paid = (men_lost(start, step.after, side) for side in (not color, color))
+        balance = _worth(won) - _worth(paid)
+        if not gain <= balance <= math.ceil(gain * MOST_OVERSTATED):
+            continue
+        if paid:
+            return f"winning {_listed(won)} for {_listed(paid)}"
+        return f"winning {'back ' if material_lead(start, color) == -balance else ''}{_listed(won)}"
     return "winning material"
 
 
@@ -170,7 +168,7 @@ def _listed(kinds: list[chess.PieceType]) -> str:
         f"{NUMBERS.get(count, count)} {chess.piece_name(kind)}{'s' if count > 1 else ''}"
         for kind, count in collections.Counter(kinds).items()
     ]
-    return " and ".join(names)
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _mate(board: chess.Board, line: Line, win: _Win | None) -> str:

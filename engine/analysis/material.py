@@ -82,7 +82,12 @@ def combination(steps: Sequence[LineStep], lead_before: int) -> tuple[Sequence[L
         exposed = chess.SquareSet(end.occupied_co[color] & ~end.kings)
         loss = max((exchange_gain(end, square) for square in exposed), default=0)
         gains.append(material_lead(end, color) - lead_before - loss)
-    lasting = [min(gains[n : n + LASTING_MOVES]) for n in range(len(gains))]
+    # A later trade that the defender begins is no loss, so it is counted when it is complete.
+    traded = gains.copy()
+    for n, (reply, answer) in enumerate(zip(steps[1::2], steps[2::2], strict=False)):
+        if reply.victim and answer.move.to_square == reply.move.to_square:
+            traded[n] = max(gains[n : n + 2])
+    lasting = [min([gain, *traded[n + 1 : n + LASTING_MOVES]]) for n, gain in enumerate(gains)]
     # A pawn picked up on the way to a piece is not the point, nor is one picked up after it.
     for enough, plies in ((CLEAR_GAIN, LONGEST_COMBINATION), (1, LONGEST_FOR_A_PAWN)):
         for ply, gain in zip(range(0, plies, 2), lasting, strict=False):

@@ -112,6 +112,9 @@ def test_phases():
          "allows bxa3, taking the undefended rook on a3", "hangingPiece"),
         ("r3k3/8/8/8/1p6/8/8/2B1K3 b", "Ra3", "Bxa3 bxa3 Kd1", -50,
          "allows Bxa3, winning a rook for a bishop", ""),
+        # A trade that the defender begins later takes nothing back.
+        ("3rk3/8/2p5/1n6/P7/8/8/3RK3 b", "Ke7", "axb5 cxb5 Ke2 Rxd1 Kxd1 Kd6", -400,
+         "allows axb5, winning a knight for a pawn", ""),
         # A trade wins nothing, and hangs nothing.
         ("4k3/8/8/8/1b6/2N5/1P6/6K1 b", "Bxc3", "bxc3 Kd7", -150,
          "leaves White clearly better after bxc3", ""),

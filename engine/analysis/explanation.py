@@ -28,7 +28,7 @@ STANDINGS = {300: "winning", 100: "clearly better", 35: "slightly better"}  # le
 LONGEST_TOLD_MATE = 7  # plies
 # Far down a line the moves are less sure, so only a fall in the score bears out a gain there.
 SURE_PLIES, TELLING_FALL = 3, 150
-MOST_OVERSTATED = 1.5  # a piece is still won if a pawn goes back some moves later
+MOST_OVERSTATED = 1.25  # a piece is still won if a pawn goes back some moves later
 NUMBERS = {1: "a", 2: "two", 3: "three", 4: "four"}
 
 

@@ -2,19 +2,24 @@
 
     python tests/benchmarks/levels.py --games 40 0 2 4 "fairymax depth=4"
 
-A number is a level, `elo=N` is Plywise at that UCI_Elo, and anything else is an engine as
-`plywise match` names one. Give that a depth, so that no result depends on the machine.
+A number is a level, `elo=N` is Plywise at that UCI_Elo, `beginner` follows a beginner's rules, and
+anything else is an engine as `plywise match` names one. Give that a depth, so that no result
+depends on the machine. Each level's CPU time for a move is given too.
 """
 
 import contextlib
 import itertools
 import os
+import random
+import statistics
+import time
 
 import chess
 import click
 
 from plywise.books import engine_with_book
 from plywise.engine import Limits
+from plywise.engine.analysis.material import material_lead
 from plywise.engine.rules import ending_by_rules
 from plywise.protocols.arena.statistics import estimate
 from plywise.protocols.players.engine_spec import EngineSpec
@@ -32,13 +37,43 @@ class Level:
             {"level": int(name)} if elo == name else {"limit_strength": True, "elo": int(elo)}
         )
         self.engine = engine_with_book(hash_mb=4, **strength)
+        self.engine.prepare()
+        self.name, self.times = name, []
 
     def new_game(self, seed):
         self.engine.new_game()
         self.engine.configure(level_seed=seed, book_seed=seed)
 
     def move(self, board):
-        return self.engine.play(board, Limits()).move
+        began, result = time.process_time(), self.engine.play(board, Limits())
+        if result.source != "book":
+            self.times.append(1000 * (time.process_time() - began))
+        return result.move
+
+    def close(self):
+        mean, most = statistics.fmean(self.times), max(self.times)
+        print(f"  {self.name}: {mean:.1f} ms a move, and at most {most:.0f}, in {len(self.times)}")
+
+
+class Beginner:
+    """Mates in one, takes what is free, and puts no piece where it is lost. It sees no threat."""
+
+    def new_game(self, seed):
+        self.chance = random.Random(seed)
+
+    def move(self, board):
+        return max(board.legal_moves, key=lambda move: self.appeal(board.copy(stack=False), move))
+
+    def appeal(self, board, move):
+        us, square = board.turn, move.to_square
+        board.push(move)
+        is_mate, takers = board.is_checkmate(), board.attackers(not us, square)
+        if takers:
+            board.push(chess.Move(min(takers, key=board.piece_type_at), square))
+            if board.is_attacked_by(us, square):
+                is_illegal = board.piece_type_at(square) == chess.KING
+                board.pop() if is_illegal else board.remove_piece_at(square)
+        return is_mate, material_lead(board, us), self.chance.random()
 
     def close(self):
         pass
@@ -59,6 +94,8 @@ class Program:
 
 
 def player_named(name):
+    if name == "beginner":
+        return contextlib.closing(Beginner())
     is_level = name.removeprefix("elo=").isdigit()
     return contextlib.closing(Level(name) if is_level else Program(name))
 

@@ -9,7 +9,7 @@ import chess
 
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.limits import Limits, SearchControl
-from plywise.engine.playing.levels import Impersonator, remembers_the_book
+from plywise.engine.playing.levels import Impersonator, follows_the_book
 from plywise.engine.playing.opening import OpeningBook, from_book
 from plywise.engine.playing.preparation import LEVELS, loads
 from plywise.engine.playing.request import OnNews, OnProgress, Request, checked_request
@@ -153,13 +153,10 @@ class Engine:
     def _choose(self, request: Request) -> Result:
         if request.limits.mate:
             return self._thinker.think(request)
-        rating = self.settings.rating
-        # A level forgets the default book early, but not one that the user has named.
-        is_early = not rating or remembers_the_book(rating, request.board)
-        knows_the_book = is_early or bool(self.settings.book_file)
-        if self._book and knows_the_book and (result := from_book(self._book, request)):
+        book = self._book if follows_the_book(self.settings, request.board) else None
+        if book and (result := from_book(book, request)):
             return result
-        if rating:
+        if rating := self.settings.rating:
             return self._impersonator.play(request, rating, self.settings, self._thinker)
         return self._thinker.think(request)
 

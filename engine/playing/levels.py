@@ -65,8 +65,13 @@ def handicap_of(rating: int, variety: int, known: tuple[int, int]) -> Handicap:
     )
 
 
-def remembers_the_book(rating: int, board: chess.Board) -> bool:
-    return board.ply() < _at(rating, BOOK_PLIES)
+def follows_the_book(settings: Settings, board: chess.Board) -> bool:
+    """A level forgets the default book early, but not one that the user has named."""
+    if settings.rating is None or settings.book_file:
+        return True
+    if settings.policy_file or not settings.level_variety:
+        return False  # it would hide the policy's own openings
+    return board.ply() < _at(settings.rating, BOOK_PLIES)
 
 
 class Impersonator:

@@ -12,6 +12,7 @@ import pytest
 from plywise.books import Book, engine_with_book
 from plywise.engine import Clock, Engine, Limits, SearchControl, Settings
 from plywise.engine.playing import levels, preparation
+from plywise.engine.playing.human.policy import shipped_policy, write_policy
 from plywise.engine.playing.levels import handicap_of
 from plywise.engine.rules import ending_by_rules
 from plywise.engine.settings import FULL_STRENGTH, LEVEL_RATINGS
@@ -140,6 +141,15 @@ def test_weak_levels_leave_the_book_early(level, source):
         board.push(engine.play(board, Limits(depth=1)).move)
     engine.configure(level=level)
     assert engine.play(board, Limits()).source == source
+
+
+def test_the_default_book_hides_neither_a_named_policy_nor_the_likeliest_move(tmp_path):
+    write_policy(path := tmp_path / "a.policy", shipped_policy())
+    for settings in ({"policy_file": str(path)}, {"level_variety": 0}):
+        engine = engine_with_book(hash_mb=1, level=10, **settings)
+        assert engine.play(chess.Board(), Limits()).source == "search"
+        engine.configure(level=FULL_STRENGTH)
+        assert engine.play(chess.Board(), Limits(depth=1)).source == "book"
 
 
 def test_a_gui_gets_the_same_level():

@@ -124,7 +124,7 @@ def _level(sitting: PlaySitting, argument: str) -> None:
         sitting.change_terms(dataclasses.replace(sitting.terms, level=level, elo=None))
         sitting.save()
     is_rated = not sitting.terms.elo and sitting.terms.level < FULL_STRENGTH
-    rated = f", rated about {LEVEL_RATINGS[sitting.terms.level]}" if is_rated else ""
+    rated = f", like a Lichess {LEVEL_RATINGS[sitting.terms.level]}" if is_rated else ""
     sitting.say(f"You face {sitting.opponent.name}{rated}. Levels run from 0 to {FULL_STRENGTH}.")
 
 

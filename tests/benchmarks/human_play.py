@@ -17,7 +17,6 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
-import chess
 import click
 from chess.engine import Limit, SimpleEngine
 

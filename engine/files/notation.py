@@ -9,6 +9,7 @@ import chess
 
 from plywise.engine.files.records import quoted
 
+LONGEST_MOVE = 40  # characters, with all its signs
 ENGLISH = "English"
 PIECE_LETTERS = {  # king, queen, rook, bishop, knight
     ENGLISH: "K Q R B N",
@@ -45,7 +46,7 @@ _PIECE_IN_MOVE = re.compile(rf"^(?:{_PIECE})(?=.*[a-hасе][1-8])|(?<=[18=/])(?
 def move_from_text(board: chess.Board, text: str, language: str = ENGLISH) -> chess.Move:
     """A legal or null move from SAN or coordinates. Raises `ValueError` with the cause."""
     faults = {"unreadable"}
-    for spelling in _spellings(board, text, language):
+    for spelling in _spellings(board, text, language) if len(text) <= LONGEST_MOVE else ():
         try:
             return board.parse_san(spelling)
         except chess.AmbiguousMoveError:

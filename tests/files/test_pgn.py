@@ -95,6 +95,7 @@ def test_files_as_people_save_them_read_like_clean_ones(read, form):
         ('[FEN "rubbish"] *', "cannot read the FEN"),
         ('[Variant "Atomic"] 1. e4 *', "variant 'Atomic'"),
         pytest.param("1. e4 {" + ("x" * 999 + "\n") * 2001 + "} *", "longer than", id="long"),
+        pytest.param("1. e4 e5" + "ep" * 500_000 + " 2. d4 d5 *", "unreadable move", id="endless"),
     ],
 )
 def test_a_bad_game_is_named_and_the_rest_are_read(read, game, reason):

@@ -1,6 +1,6 @@
 """Solves positions of Pascal Pons's Connect Four benchmark, checks the scores, and times them.
 
-Usage: connect4_sets.py [--every N] [--seconds LIMIT] FILE...
+Usage: connect4_sets.py [--every N] [--seconds LIMIT] [--alone] FILE...
 If the package bitbully is installed, it solves them too, without its opening book or a limit.
 """
 
@@ -43,8 +43,11 @@ def main():
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=math.inf)
+    parser.add_argument("--alone", action="store_true", help="leave bitbully out")
     options, mistakes = parser.parse_args(), 0
-    solvers = [plywise, *([bitbully] if importlib.util.find_spec("bitbully") else [])]
+    time.perf_counter = time.process_time  # so that the limit is CPU time too
+    has_rival = importlib.util.find_spec("bitbully") and not options.alone
+    solvers = [plywise, bitbully] if has_rival else [plywise]
     for solver in solvers:
         solver("4455", math.inf)  # loads its code
     for path in options.files:

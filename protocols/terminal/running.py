@@ -14,7 +14,8 @@ from plywise.protocols.terminal.sitting import Sitting
 def sit(root: Sitting, ascii: bool, *, has_read_stdin: bool = False) -> None:
     """Until the user leaves. However that comes about, each sitting keeps what it should."""
     if isinstance(sys.stdin, io.TextIOWrapper) and not has_read_stdin:
-        sys.stdin.reconfigure(errors="replace")
+        # A pipe brings UTF-8, as it does to the protocols, whatever the code page of Windows.
+        sys.stdin.reconfigure(encoding=None if sys.stdin.isatty() else "utf-8", errors="replace")
     console = Console()
     look = Look.of(console, ascii)
     has_keyboard = sys.stdin.isatty() or has_read_stdin

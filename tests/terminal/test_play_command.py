@@ -86,6 +86,11 @@ def test_pipes_and_a_console_that_is_not_utf8():
     assert "B  B  Q  N  N  R  K  R" in result.stdout and "HFhf" in result.stdout
 
 
+def test_a_pipe_brings_utf8_whatever_the_code_page():
+    result = run_plywise("play", stdin="\ufeff♘f3\nfen\n", PYTHONIOENCODING="cp437")
+    assert "/5N2/" in result.stdout
+
+
 @pytest.mark.parametrize("program", ["stockfish", "fairymax"])
 def test_facing_another_program_and_resuming(program, tmp_path):
     engine = f"{installed_program(program)} depth=2"

@@ -48,7 +48,8 @@ from plywise.engine.learning.objective import Floats, Objective, judge
 from plywise.engine.learning.samples import MAX_PIECES, Sample, nth_piece
 
 STRIP = 4 * LANES  # neurons
-CHUNK = 2048  # samples
+# In samples. The way back reads one king bucket's sums at random, so those must fit the cache.
+CHUNK, CHUNK_PER_KING_BUCKET = 2048, 768
 SIDES = CHUNK * COLORS
 MOST_ROWS = max(LAYOUTS) * INPUTS
 GROUPS_PER_KING_BUCKET = MAX_PIECES + 1
@@ -114,8 +115,10 @@ def study(objective: Objective, samples: Array[Sample], gradient: Floats, state:
     """
     weights = state.weights
     output_biases = len(weights.parameters) - weights.buckets
-    for first in range(0, len(samples), CHUNK):
-        state.count = min(len(samples) - first, CHUNK)
+    king_buckets = weights.bias_row // INPUTS
+    chunk = min(king_buckets * CHUNK_PER_KING_BUCKET, CHUNK)
+    for first in range(0, len(samples), chunk):
+        state.count = min(len(samples) - first, chunk)
         _group_sides(skip(samples, first), state)
         for column in range(0, weights.width, STRIP):
             _forward(state, column)
@@ -130,7 +133,7 @@ def study(objective: Objective, samples: Array[Sample], gradient: Floats, state:
         if objective.wants_gradient and steepest > 0:
             _find_uses(state)
             for column in range(0, weights.width, STRIP):
-                for king_bucket in range(weights.bias_row // INPUTS):
+                for king_bucket in range(king_buckets):
                     _backward(state, gradient, column, king_bucket, steepest / STEEPEST)
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # By rating; those between are interpolated. CARE is fitted so that a level loses about as much in
 # a move as people do, which tests/benchmarks/human_play.py measures.
 NODES = {500: 50, 1000: 200, 1500: 800, 2000: 2500, 2500: 7000, 3100: 20_000}
-CARE = {500: 0.0, 1000: 0.2, 1500: 0.5, 2000: 0.8, 2500: 1.2, 3100: 1.6}
+CARE = {500: 0.2, 1000: 0.3, 1500: 0.5, 2000: 0.8, 2500: 1.2, 3100: 1.6}
 BOOK_PLIES = {500: 2, 1100: 6, 1700: 10, 2100: 16, 2500: 24}
 # Beyond the ratings that the policy knows, in points of rating.
 CARE_DOUBLES_EVERY, FREEDOM_DOUBLES_EVERY = 60, 700

@@ -21,7 +21,7 @@ FILES = {
     kinds.EPD: b"My suite\n4k3/8/8/8/8/8/8/4K2R w K - bm O-O;\n",
     kinds.BOOK: DEFAULT_BOOK.read_bytes(),
     kinds.PAGE: b"<!DOCTYPE html>\n1. e4 e5",
-    kinds.PACKED: gzip.compress(GAME.encode()),
+    kinds.PACKED: gzip.compress(GAME.encode(), mtime=0),
     kinds.OTHER: b"Dear diary,\n1. e4 e5 is dull.\n",
 }
 ON_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")

@@ -28,6 +28,7 @@ from plywise.engine.settings import EVALUATIONS
 @click.option(
     "--start", help="Go on from these weights, in their shape: network, linear or a file."
 )
+@click.option("--widen", type=int, metavar="WIDTH", help="Add neurons to the network of --start.")
 @click.option("--epochs", type=click.IntRange(1, 10**6), default=10)
 @click.option("--batch-size", type=click.IntRange(1, 10**7), default=4096)
 @click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="At its peak.")
@@ -51,6 +52,7 @@ def fit(
     king_buckets: int | None,
     mirror: bool,
     start: str | None,
+    widen: int | None,
     epochs: int,
     batch_size: int,
     learning_rate: float | None,
@@ -63,16 +65,22 @@ def fit(
 ) -> None:
     """Fit a model to the shards and folders in DATA, by default those in your data folder."""
     from plywise.cli.support.progress import showing_progress
+    from plywise.engine.evaluation.network import NetworkModel
     from plywise.engine.evaluation.weights_file import LINEAR, NETWORK
     from plywise.engine.files.outputs import claiming
     from plywise.engine.learning.dataset import Dataset
     from plywise.engine.learning.fitting import MOST_USEFUL_THREADS, Fit, Learner, Plan, learner_for
-    from plywise.engine.learning.network_learner import NetworkLearner
+    from plywise.engine.learning.network_learner import NetworkLearner, widened
     from plywise.engine.learning.shards import find_shards
 
     learner: Learner
-    if start or model == "linear":
-        learner = learner_for(named_weights(start or "material"), king_buckets)
+    weights = named_weights(start or "material") if start or model == "linear" else None
+    if widen is not None:
+        if not isinstance(weights, NetworkModel):
+            raise click.UsageError("--widen needs --start to name a network")
+        weights = widened(weights, widen, seed)
+    if weights:
+        learner = learner_for(weights, king_buckets)
     else:
         learner = NetworkLearner(width, buckets, mirror, seed, king_buckets or 1)
     shards = find_shards(data or [default_folder()])

@@ -148,6 +148,18 @@ class NetworkLearner:
         )
 
 
+def widened(model: NetworkModel, width: int, seed: int) -> NetworkModel:
+    """With more neurons. The new ones have no output weights yet, so no score changes."""
+    buckets, _, old_width = model.output_weights.shape
+    if width <= old_width:
+        raise ShapeError(f"a width of {old_width} cannot be widened to {width}")
+    wide = NetworkLearner(width, buckets, model.is_mirrored, seed, model.king_buckets).model()
+    wide.output_weights[:], wide.output_biases[:] = 0, model.output_biases
+    for name in ("hidden_weights", "hidden_biases", "output_weights"):
+        getattr(wide, name)[..., :old_width] = getattr(model, name)
+    return wide
+
+
 @entry
 def _round_rows(weights: Weights, no_factors: Floats, first: int, end: int) -> None:
     width = weights.width

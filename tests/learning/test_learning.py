@@ -20,7 +20,7 @@ from plywise.engine.learning.fitting import Fit, Plan
 from plywise.engine.learning.generation import generate, make_shard
 from plywise.engine.learning.labellers import Recipe, SelfPlay, Taught
 from plywise.engine.learning.linear_learner import LinearLearner
-from plywise.engine.learning.network_learner import NetworkLearner
+from plywise.engine.learning.network_learner import NetworkLearner, widened
 from plywise.engine.learning.objective import Objective
 from plywise.engine.learning.reinforcement import Regimen, Reinforcement
 from plywise.engine.learning.shards import find_shards, read_shard, write_shard
@@ -197,6 +197,18 @@ def test_splitting_the_king_buckets_of_a_start_changes_no_score():
     )
     with pytest.raises(PlywiseError, match="4 king buckets cannot become 2"):
         NetworkLearner.starting_from(start.model(), 2)
+
+
+def test_widening_a_start_changes_no_score_and_the_new_neurons_learn(shards, tmp_path):
+    start, board = random_learner(32).model(), chess.Board("8/2k2p2/8/3n4/8/8/3P2R1/6K1 w")
+    narrow, wide = (NetworkLearner.starting_from(m, None) for m in (start, widened(start, 96, 1)))
+    assert by_the_book(*wide.parts(), True, board) == pytest.approx(
+        by_the_book(*narrow.parts(), True, board), abs=0.01
+    )
+    fitted = Fit(wide, Dataset(shards), Plan(1, batch_size=128), tmp_path / "wide").run(1)
+    assert fitted.output_weights[..., 32:].any(axis=(0, 1)).mean() > 0.9
+    with pytest.raises(PlywiseError, match="32 cannot be widened to 32"):
+        widened(start, 32, 1)
 
 
 def test_an_epoch_in_small_pools_is_every_sample_of_the_games_not_held_out(shards):

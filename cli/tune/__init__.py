@@ -24,6 +24,8 @@ from plywise.cli.match.options import (
 @click.option("--games", type=COUNT, default=1000, show_default=True, metavar="N",
               help="Games to play, in pairs.")
 @click.option("--rate", default=1.0, show_default=True, help="Scales the size of every step.")
+@click.option("--spread", default=0.1, show_default=True,
+              help="The share of its range by which a trial moves each parameter.")
 @game_options
 @running_options
 @click.pass_context

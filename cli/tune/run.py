@@ -35,7 +35,8 @@ def run(engine: EngineSpec, given: SimpleNamespace, arguments: Sequence[str]) ->
                     if cluster
                     else resolve(*request)
                 )
-            settings |= {"event": "Plywise tune", "parameters": parameters, "rate": given.rate}
+            settings |= {"event": "Plywise tune", "parameters": parameters}
+            settings |= {"rate": given.rate, "spread": given.spread}
             tune = Tune([engine] * 2, given.games + given.games % 2, **settings)
             journal = setup.journal_of(tune, given, arguments)
             tune = dataclasses.replace(tune, keeps_moves=bool(journal.header.pgn))

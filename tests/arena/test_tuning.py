@@ -45,6 +45,22 @@ def test_whole_settings_stay_in_range_and_are_right_on_average():
     assert {b for _, b in settings} == {0, 1}
 
 
+@pytest.mark.parametrize(("flags", "tried"), [([], {"8", "12"}), (["--spread", 0.25], {"5", "15"})])
+def test_the_spread_sets_how_far_a_trial_strays(tmp_path, flags, tried):
+    log = tmp_path / "log"
+    tune(
+        mock(f"log:{log}", "proto=uci"),
+        "--param",
+        "SkillLevel=10",
+        "--games",
+        2,
+        "--depth",
+        1,
+        *flags,
+    )
+    assert {line.split()[-1] for line in logged(log)[0] if "Skill" in line} == tried
+
+
 def test_a_tune_climbs_on_two_running_engines_and_resumes_where_it_was(tmp_path):
     log = tmp_path / "log"
     arguments = [mock("blunders:1", f"log:{log}", "proto=uci"), "--param", "skill level=2,0,12"]
@@ -82,6 +98,7 @@ def test_all_takes_the_numbers_that_plywise_offers_under_its_switch():
         (["--param", "SkillLevel=1,2"], "SkillLevel=START,LOW,HIGH"),
         (["--param", "SkillLevel", "--param", "skill level"], "named twice"),
         (["--param", "SkillLevel", "--rate", "nan"], "rate must be"),
+        (["--param", "SkillLevel", "--spread", "0.6"], "spread must be"),
     ],
 )
 def test_mistakes_are_reported_in_one_line(arguments, message):

@@ -8,9 +8,10 @@ from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.openings import Opening
 from plywise.protocols.arena.settings import Fixture, Match
 from plywise.protocols.arena.standings import Standings
-from plywise.protocols.arena.tuning.spsa import Parameter, Spsa
+from plywise.protocols.arena.tuning.spsa import SPREAD, Parameter, Spsa
 
 HIGHEST_RATE = 100
+WIDEST_SPREAD = 0.5
 EVEN_PAIR = 2  # half points
 
 
@@ -22,6 +23,7 @@ class Tune(Match):
 
     parameters: Sequence[Parameter] = ()
     rate: float = 1.0  # scales every step
+    spread: float = SPREAD
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -29,6 +31,8 @@ class Tune(Match):
             raise PlywiseError("there is no parameter to tune")
         if not 0 < self.rate <= HIGHEST_RATE:
             raise PlywiseError(f"the rate must be above 0, and at most {HIGHEST_RATE}")
+        if not 0 < self.spread <= WIDEST_SPREAD:
+            raise PlywiseError(f"the spread must be above 0, and at most {WIDEST_SPREAD}")
 
 
 class Tuner:
@@ -38,7 +42,7 @@ class Tuner:
     """
 
     def __init__(self, tune: Tune, planned: int, standings: Standings) -> None:
-        self._spsa = Spsa(tune.parameters, planned // 2, tune.seed, tune.rate)
+        self._spsa = Spsa(tune.parameters, planned // 2, tune.seed, tune.rate, tune.spread)
         self._standings = standings
 
     @property

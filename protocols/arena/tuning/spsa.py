@@ -33,9 +33,8 @@ class Parameter:
         if not in_order or self.low == self.high:
             raise PlywiseError(f"{self.name} needs LOW below HIGH, and START from LOW to HIGH")
 
-    @property
-    def spread(self) -> float:
-        return max(SPREAD * (self.high - self.low), 0.5 if self.is_whole else 0)
+    def shift(self, spread: float) -> float:
+        return max(spread * (self.high - self.low), 0.5 if self.is_whole else 0)
 
     def within(self, value: float) -> float:
         return min(max(value, self.low), self.high)
@@ -51,9 +50,14 @@ class Spsa:
     """Trials may be learned from in any order, and the same order gives the same values."""
 
     def __init__(
-        self, parameters: Sequence[Parameter], planned: int, seed: int, rate: float = 1.0
+        self,
+        parameters: Sequence[Parameter],
+        planned: int,
+        seed: int,
+        rate: float = 1.0,
+        spread: float = SPREAD,
     ) -> None:
-        self.parameters, self._seed = parameters, seed
+        self.parameters, self._seed, self._spread = parameters, seed, spread
         self.values: list[float] = [each.start for each in parameters]
         self.trials = 0
         self._gain = rate * GAIN / len(parameters) ** CROWDING
@@ -65,7 +69,7 @@ class Spsa:
         signs, chance = self._signs(trial)
         first, second = [], []
         for parameter, value, sign in zip(self.parameters, self.values, signs, strict=True):
-            shift, dither = sign * parameter.spread, chance.random()
+            shift, dither = sign * parameter.shift(self._spread), chance.random()
             first.append(parameter.setting(value + shift, dither))
             second.append(parameter.setting(value - shift, dither))
         return first, second

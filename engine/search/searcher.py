@@ -25,6 +25,7 @@ from plywise.engine.search.hash_table import (
 )
 from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Shared, Worker, position_at
 from plywise.engine.search.task import Effort, Finding, RootMove, Snapshot, Task
+from plywise.engine.search.voting import elect
 
 Report = Callable[[Snapshot | RootMove], None]
 
@@ -114,10 +115,10 @@ class Searcher:
         for job in jobs:
             job.result()
         if task.lines == 1 and findings and task.limits.depth is None:
-            for rival in filter(None, map(latest_finding, helpers)):
-                if rival.depth >= findings[0].depth and rival.score > findings[0].score:
-                    findings = [rival]
-                    report(Snapshot(findings, self.effort()))
+            elected = elect(findings[0], list(filter(None, map(latest_finding, helpers))))
+            if elected is not findings[0]:
+                findings = [elected]
+                report(Snapshot(findings, self.effort()))
         return findings
 
     def run_monte_carlo(self, task: Task, report: Report) -> list[Finding]:

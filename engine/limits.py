@@ -68,10 +68,13 @@ class SearchControl:
     Its time counts from creation, or from the earlier reading of `time.perf_counter` in `since`.
     (On Windows before Python 3.13, `time.monotonic` ticks only every 15.6 ms.)
     A search that is `pondering` runs on the opponent's time, and ignores its own until `ponderhit`.
+    Depths that end within `quiet_seconds` are not reported, which leaves a short search more time.
     """
 
-    def __init__(self, *, pondering: bool = False, since: float | None = None) -> None:
-        self.pondering = pondering
+    def __init__(
+        self, *, pondering: bool = False, since: float | None = None, quiet_seconds: float = 0.0
+    ) -> None:
+        self.pondering, self._quiet_seconds = pondering, quiet_seconds
         self.stopped = False
         self._created = self._clock_started = time.perf_counter() if since is None else since
         self._news = threading.Event()
@@ -89,6 +92,9 @@ class SearchControl:
 
     def elapsed(self) -> float:
         return time.perf_counter() - self._created
+
+    def is_quiet(self) -> bool:
+        return self.elapsed() < self._quiet_seconds
 
     def time_left(self, allowed: float) -> float:
         """What remains of `allowed` seconds on the mover's clock."""

@@ -1,6 +1,7 @@
 """Structs, arrays and tables: ctypes memory that Python and kernels read with the same syntax."""
 
 import ctypes
+import functools
 import hashlib
 import inspect
 from collections.abc import Iterable
@@ -166,15 +167,21 @@ def aligned_copy(values: NDArray[Any]) -> Array[Any]:
     return cast(Array[Any], items)
 
 
+@functools.cache  # NumPy is slow to translate a ctypes type
+def _dtype_of(ctype: Any) -> Any:
+    return np.dtype(ctype)
+
+
 def view(memory: Any) -> NDArray[Any]:
     """The memory of an array of numbers as NumPy sees it; the bytes of anything else."""
-    ctype, shape = type(memory), []
+    ctype: Any = type(memory)
+    shape = []
     while issubclass(ctype, ctypes.Array):
-        shape.append(cast(Any, ctype)._length_)
-        ctype = cast(Any, ctype)._type_
+        shape.append(ctype._length_)
+        ctype = ctype._type_
     if issubclass(ctype, ctypes.Structure):
         return np.frombuffer(memory, np.uint8)
-    return np.frombuffer(memory, ctype).reshape(shape)
+    return np.frombuffer(memory, _dtype_of(ctype)).reshape(shape)
 
 
 def table(values: Iterable[int], item: Any = int) -> Array[int]:

@@ -33,7 +33,7 @@ def deepen(worker: Worker, task: Task) -> None:
     worker.node_limit = max(_given(task.node_limit, UNLIMITED), first_depth_nodes)
     findings: list[Finding] = []
     if task.wants_news:
-        worker.root.news.listener = hook_to_python(lambda: _tell_news(worker, task, findings))
+        worker.root.news.listener = hook_to_python(lambda: _tell_news(worker, task))
     worker.root.news.is_wanted = task.wants_news
     scores: list[int] = []
     stable_depths = 0
@@ -41,7 +41,7 @@ def deepen(worker: Worker, task: Task) -> None:
         earlier = findings
         findings, is_complete = _search_lines(worker, task, depth, earlier)
         if findings and (is_complete or findings != earlier):
-            task.tell(Snapshot(findings, task.effort()))
+            task.note(findings)
         if not is_complete:
             return
         worker.node_limit = _given(task.node_limit, UNLIMITED)
@@ -102,13 +102,13 @@ def _is_premature(worker: Worker, finding: Finding, expected: Finding | None) ->
     return is_win(finding.score) == is_win(expected.score)
 
 
-def _tell_news(worker: Worker, task: Task, findings: list[Finding]) -> None:
-    """The kernels call this, and wait for it. `findings` are those of the last depth."""
+def _tell_news(worker: Worker, task: Task) -> None:
+    """The kernels call this, and wait for it."""
     root, news = worker.root, worker.root.news
     if news.bound == NO_BOUND:
         earlier_lines = len(task.moves) - root.allowed.count
         task.tell(RootMove(root.iteration, news.move, earlier_lines + worker.stack[0].moves_seen))
-    elif task.lines == 1 and (best := latest_finding(worker) or next(iter(findings), None)):
+    elif task.lines == 1 and (best := latest_finding(worker) or next(iter(task.findings), None)):
         finding = Finding(
             best.moves, news.score, root.iteration, worker.selective_depth, news.bound
         )

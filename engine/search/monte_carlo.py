@@ -149,7 +149,8 @@ class MonteCarloSearch:
         for depth in range(1, (MAX_DEPTH if limit is None else min(max(limit, 1), MAX_DEPTH)) + 1):
             goes_on = self._grow_to(FIRST_DEPTH_ITERATIONS * DEPTH_GROWTH ** (depth - 1))
             findings = self._findings(depth)
-            report(findings)
+            if not self.task.control.is_quiet():
+                report(findings)
             if not goes_on:
                 break
         return findings

@@ -17,7 +17,6 @@ from plywise.engine.search.deepening import UNLIMITED, deepen, deepen_as_helper,
 from plywise.engine.search.evaluator import install
 from plywise.engine.search.hash_table import (
     BUCKET_BYTES,
-    EXACT,
     Bucket,
     HashTable,
     begin_generation,
@@ -109,11 +108,12 @@ class Searcher:
                 jobs = [pool.submit(deepen, main, task)]
                 jobs[0].add_done_callback(lambda _: task.control.wake())
                 jobs += [pool.submit(deepen_as_helper, helper, task) for helper in helpers]
-                findings = self._supervise(task, jobs[0].done, report)
+                self._supervise(task, jobs[0].done, report)
             finally:
                 self.shared.stop = True
         for job in jobs:
             job.result()
+        findings = task.findings
         if task.lines == 1 and findings and task.limits.depth is None:
             elected = elect(findings[0], list(filter(None, map(latest_finding, helpers))))
             if elected is not findings[0]:
@@ -128,9 +128,8 @@ class Searcher:
         search = MonteCarloSearch(self.workers[0], task)
         return search.run(lambda findings: report(Snapshot(findings, self.effort())))
 
-    def _supervise(self, task: Task, is_done: Callable[[], bool], report: Report) -> list[Finding]:
+    def _supervise(self, task: Task, is_done: Callable[[], bool], report: Report) -> None:
         control = task.control
-        findings: list[Finding] = []
         patience = control.elapsed() + FIRST_DEPTH_SECONDS
         was_pondering = control.pondering
         while True:
@@ -141,16 +140,14 @@ class Searcher:
                     control.stop()
             if control.stopped:
                 time_left = 0
-            if not findings and not task.reports:
+            if not task.findings:
                 time_left = max(time_left, patience - control.elapsed())
             if time_left <= 0:
                 self.shared.stop, time_left = True, FIRST_DEPTH_SECONDS
             if task.reports:
-                report(latest := task.reports.popleft())
-                if isinstance(latest, Snapshot) and latest.findings[0].bound == EXACT:
-                    findings = latest.findings
+                report(task.reports.popleft())
             elif finished:
-                return findings
+                return
             else:
                 control.sleep(time_left)
                 task.housekeeping()

@@ -58,7 +58,16 @@ class Task:
     effort: Callable[[], Effort] = Effort
     node_limit: int | None = None  # for each thread
     soft_limit: float = math.inf
+    findings: list[Finding] = field(default_factory=list)
     reports: deque[Snapshot | RootMove] = field(default_factory=deque)
+
+    def note(self, findings: list[Finding]) -> None:
+        """These are now the best lines."""
+        is_first, self.findings = not self.findings, findings
+        if not self.control.is_quiet():
+            self.tell(Snapshot(findings, self.effort()))
+        elif is_first:  # the search may now be stopped
+            self.control.wake()
 
     def tell(self, report: Snapshot | RootMove) -> None:
         self.reports.append(report)

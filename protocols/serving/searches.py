@@ -40,11 +40,13 @@ class Search:
         # Nothing before the last capture or pawn move can repeat, and long games are slow to copy.
         self.board = board and board.copy(stack=board.halfmove_clock + 1)
         self.limits = limits
-        self.control = SearchControl(pondering=pondering, since=asked)
+        quiet = QUIET_SECONDS if limits.clock else 0.0
+        self.control = SearchControl(pondering=pondering, since=asked, quiet_seconds=quiet)
         self.result: Result | None = None
         """The latest that was reported."""
         self._on_progress, self._on_answer = on_progress, on_answer
         self._on_news = on_news
+        self._heard: Result | None = None  # `result`, as the engine gave it
         self._is_last_word = False  # whether no news has followed `result`
         self._analysing, self._infinite = analysing or infinite, infinite
         self._released = threading.Event()
@@ -70,11 +72,12 @@ class Search:
             result = decide(
                 self.board,
                 self.limits,
-                on_progress=self._hear,
+                on_progress=self._report,
                 on_news=self._hear_news if self._on_news else None,
                 control=self.control,
             )
-            self._report(result)
+            if result is not self._heard:
+                self._report(result)
 
     def wait_for_release(self) -> None:
         self._released.wait()
@@ -82,17 +85,13 @@ class Search:
     def answer(self) -> None:
         self._on_answer(self)
 
-    def _hear(self, result: Result) -> None:
-        if self.limits.clock is None or result.seconds >= QUIET_SECONDS:
-            self._report(result)
-
     def _hear_news(self, news: Result | CurrentMove) -> None:
         assert self._on_news
         self._is_last_word = False
         self._on_news(self._for_host(news) if isinstance(news, Result) else news)
 
     def _report(self, result: Result) -> None:
-        shown = self.result if self._is_last_word else None
+        shown, self._heard = self.result if self._is_last_word else None, result
         self.result, self._is_last_word = self._for_host(result), True
         if shown is None or (shown.lines, shown.nodes) != (self.result.lines, result.nodes):
             self._on_progress(self, self.result)

@@ -199,6 +199,17 @@ def test_limits_are_obeyed_and_repeat_after_a_new_game(engine):
     assert engine.analyse(board, Limits(nodes=0)).move in board.legal_moves
 
 
+@pytest.mark.parametrize("search", ["alphabeta", "mcts"])
+def test_a_quiet_search_reports_only_its_answer(engine, search):
+    engine.configure(search=search)
+    depths = {}
+    for quiet in (0, 3600):
+        reports, control = [], SearchControl(quiet_seconds=quiet)
+        engine.analyse(chess.Board(), Limits(depth=3), on_progress=reports.append, control=control)
+        depths[quiet] = [report.depth for report in reports]
+    assert depths == {0: [1, 2, 3], 3600: [3]}
+
+
 def test_stop_ends_an_endless_search_from_any_thread(engine):
     def stop_from_elsewhere(progress):
         if progress.depth == 5:

@@ -39,8 +39,8 @@ def target_of(move: Move) -> Square:
 
 @inline
 def route_of(move: Move) -> int:
-    """Origin and target together, as an index."""
-    return move % ROUTES
+    """Origin and target together, as an index that keeps one piece's moves close in memory."""
+    return origin_of(move) * SQUARES + target_of(move)
 
 
 @inline

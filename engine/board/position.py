@@ -37,7 +37,6 @@ from plywise.engine.jit import (
     Array,
     array,
     inline,
-    kernel,
     lowest_bit,
     struct,
     without_lowest_bit,
@@ -105,7 +104,7 @@ def is_quiet(position: Position, move: Move) -> bool:
     return not (is_capture(position, move) or is_promotion(move))
 
 
-@kernel
+@inline
 def attackers_of(position: Position, square: Square, color: Color, occupied: Bitboard) -> Bitboard:
     """The pieces of `color` that would attack `square` if only `occupied` blocked them."""
     return position.by_color[color] & (
@@ -117,7 +116,7 @@ def attackers_of(position: Position, square: Square, color: Color, occupied: Bit
     )
 
 
-@kernel
+@inline
 def find_checks_and_pins(position: Position) -> None:
     us, them = position.turn, opponent_of(position.turn)
     king, theirs = king_square(position, us), position.by_color[them]

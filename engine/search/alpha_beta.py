@@ -6,16 +6,15 @@ from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
 from plywise.engine.search.endgames import syzygy_score, table_score
 from plywise.engine.search.evaluator import MAX_PLY, evaluate
-from plywise.engine.search.hash_table import EXACT, LOWER, NO_BOUND, UPPER, proves_cutoff
-from plywise.engine.search.heuristics.appraisal import appraise, is_improving, learn_correction
+from plywise.engine.search.hash_table import EXACT, LOWER, NO_BOUND, UPPER
+from plywise.engine.search.heuristics.appraisal import appraise, is_improving
 from plywise.engine.search.heuristics.exchange import gains_at_least
 from plywise.engine.search.heuristics.history import (
     noisy_history,
     note_tried,
     quiet_history,
     reward_change_in_evaluation,
-    reward_cutoff,
-    reward_refutation,
+    reward_second_look,
 )
 from plywise.engine.search.heuristics.ordering import (
     begin_picking,
@@ -23,11 +22,15 @@ from plywise.engine.search.heuristics.ordering import (
     next_noisy_move,
 )
 from plywise.engine.search.heuristics.selectivity import (
+    depth_after_good_move,
     depth_in_hindsight,
+    hash_move_extension,
+    hash_settles,
     is_far_ahead,
     is_far_behind,
     is_prunable,
     late_move_reduction,
+    looks_singular,
     may_be_singular,
     may_pass,
     may_probcut,
@@ -52,6 +55,7 @@ from plywise.engine.search.scores import (
 from plywise.engine.search.state import MAX_DEPTH, Worker, draw_score, is_stopped, position_at
 from plywise.engine.search.tree import (
     can_repeat,
+    conclude,
     descend,
     descend_by_passing,
     is_draw,
@@ -93,13 +97,15 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
 
     if node.excluded == NO_MOVE:
         look_up(worker, ply)
-        if not is_principal and _hash_settles(worker, ply, depth, beta):
+        if not is_principal and hash_settles(worker, ply, depth, beta, is_cut_node):
             return node.known.score
         node.known.was_principal |= is_principal
         score = syzygy_score(worker, ply, depth)
         if score != NO_SCORE:
             return _search_beyond_verdict(worker, ply, depth, alpha, beta, score)
         appraise(worker, ply)
+        if node.known.evaluation != node.raw_evaluation:  # kept even if the node is pruned
+            store(worker, ply, 0, NO_SCORE, NO_BOUND, NO_MOVE)
         find_threats(position, node.threats)
         node.is_improving = is_improving(worker, ply)
         if ply > 0 and not position.checkers and not position_at(worker, ply - 1).checkers:
@@ -123,16 +129,10 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
             others = _best_of_other_moves(worker, ply, depth, bar, is_cut_node)
             if others >= bar >= beta:
                 return bar  # several moves cause a cutoff
-            extension = _hash_move_extension(worker, ply, others - bar, alpha, beta, is_cut_node)
+            extension = hash_move_extension(node, others - bar, alpha, beta, is_cut_node)
+        elif is_cut_node and looks_singular(node, depth, alpha):
+            extension = 1
     return _search_moves(worker, ply, depth, alpha, beta, is_cut_node, extension)
-
-
-@inline
-def _hash_settles(worker: Worker, ply: int, depth: int, beta: int) -> bool:
-    known = worker.stack[ply].known
-    is_deep_enough = known.depth >= depth if worker.shared.is_selective else known.depth == depth
-    is_trusted = position_at(worker, ply).halfmove_clock <= tunables.LAST_TRUSTED_HALFMOVE
-    return is_deep_enough and is_trusted and proves_cutoff(known, beta)
 
 
 @inline
@@ -171,6 +171,7 @@ def _cut_without_all_moves(
         score = _search_null_move(worker, ply, depth, beta, is_cut_node)
         if score >= beta:
             return score
+    node.is_improving |= node.evaluation >= beta + tunables.IMPROVING_LEAD
     raised_beta = beta + tunables.PROBCUT_MARGIN
     if may_probcut(node, depth, raised_beta):
         return _probcut(worker, ply, depth, raised_beta, is_cut_node)
@@ -227,24 +228,13 @@ def _best_of_other_moves(worker: Worker, ply: int, depth: int, bar: int, is_cut_
 
 
 @inline
-def _hash_move_extension(
-    worker: Worker, ply: int, others_over_bar: int, alpha: int, beta: int, is_cut_node: bool
-) -> int:
-    node = worker.stack[ply]
-    if others_over_bar >= 0:
-        return -2 if node.known.score >= beta else -int(is_cut_node)
-    may_double = beta - alpha == 1 and node.double_extensions < tunables.MAX_DOUBLE_EXTENSIONS
-    return 2 if may_double and others_over_bar < -tunables.DOUBLE_EXTENSION_MARGIN else 1
-
-
-@inline
 def _search_moves(
     worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_node: bool, extension: int
 ) -> int:
     """As `search`, by trying each move in turn. `extension` is for the hash move."""
     node, position = worker.stack[ply], position_at(worker, ply)
     is_principal, may_prune = beta - alpha > 1, ply > 0 and worker.shared.is_selective
-    best_score, best_move = -INFINITE, NO_MOVE
+    best_score, best_move, later_depth = -INFINITE, NO_MOVE, depth
     node.moves_seen = node.tried_count = node.variation.length = 0
     begin_picking(node.picker, node.known.move if ply > 0 else worker.root.best.moves[0], False)
     while alpha < beta:
@@ -262,7 +252,7 @@ def _search_moves(
         if (
             may_prune
             and not is_loss(best_score)
-            and is_prunable(worker, ply, move, history, depth, alpha)
+            and is_prunable(worker, ply, move, history, later_depth, alpha)
         ):
             if is_win(alpha):
                 best_score = max(best_score, alpha)  # it may be good, though it is no faster mate
@@ -274,29 +264,33 @@ def _search_moves(
         descend(worker, ply, move)
         if node.moves_seen == 1:
             extra = extension if move == node.picker.hash_move else 0
-            worker.stack[ply + 1].double_extensions += extra == 2
+            worker.stack[ply + 1].double_extensions += extra >= 2
             is_all_node = not (is_principal or is_cut_node)
             score = -search(worker, ply + 1, depth - 1 + extra, -beta, -alpha, is_all_node)
         else:
-            score = _search_later_move(worker, ply, move, history, depth, alpha, beta, is_cut_node)
+            score = _search_later_move(
+                worker, ply, move, history, later_depth, alpha, beta, is_cut_node
+            )
         if is_stopped(worker):
             return DRAW
         if ply == 0:
             note_root_move(worker, move, score, alpha, beta, worker.nodes - nodes_before)
 
         if score > best_score:
-            best_score = score
+            best_score = node.best_score = score
             if is_principal or is_mate(score):
                 join_variation(node.variation, move, worker.stack[ply + 1].variation)
         if score > alpha:
             alpha, best_move = score, move
+            if may_prune and score < beta and not is_decisive(score):
+                later_depth = depth_after_good_move(later_depth)
         if score < beta:
             note_tried(node, move)
 
     if node.moves_seen > 0:
         if best_score >= beta and may_prune and not is_principal:
             best_score = tempered(best_score, beta, depth)
-        _learn(worker, ply, depth, beta, best_score, best_move)
+        conclude(worker, ply, depth, beta, best_score, best_move)
         return best_score
     if node.excluded != NO_MOVE:
         return alpha
@@ -315,39 +309,21 @@ def _search_later_move(
     is_cut_node: bool,
 ) -> int:
     """The score of a move, already made, searched with more care each time it beats alpha."""
-    full, is_principal = depth - 1, beta - alpha > 1
-    if depth >= 2 and worker.shared.is_selective and worker.stack[ply].moves_seen > 1 + (ply == 0):
-        reduction = late_move_reduction(worker, ply, move, history, depth, is_cut_node)
+    node, full, is_principal = worker.stack[ply], depth - 1, beta - alpha > 1
+    if depth >= 2 and worker.shared.is_selective and node.moves_seen > 1 + (ply == 0):
+        reduction = late_move_reduction(worker, ply, move, history, depth, alpha, is_cut_node)
         reduced = max(full - max(reduction - is_principal, 0), 1)
         worker.stack[ply + 1].reduction = full - reduced
         score = -search(worker, ply + 1, reduced, -alpha - 1, -alpha, True)
         worker.stack[ply + 1].reduction = 0
         if score > alpha and reduced < full:
             full += score > alpha + tunables.DEEPER_SEARCH_MARGIN
-            score = -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
+            full -= score < node.best_score + tunables.SHALLOWER_SEARCH_MARGIN
+            if reduced < full:
+                score = -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
+                reward_second_look(worker, ply, move, full, score > alpha)
     else:
         score = -search(worker, ply + 1, full, -alpha - 1, -alpha, not is_cut_node)
     if score > alpha and is_principal:
         return -search(worker, ply + 1, full, -beta, -alpha, False)
     return score
-
-
-@inline
-def _learn(worker: Worker, ply: int, depth: int, beta: int, score: int, move: Move) -> None:
-    """Record a node's result in the histories and the hash table."""
-    node, position = worker.stack[ply], position_at(worker, ply)
-    if score >= beta:
-        bound = LOWER
-        node.cutoffs += 1
-        reward_cutoff(worker, ply, move, depth + (score > beta + tunables.SURPRISE_MARGIN))
-    elif move != NO_MOVE:
-        bound = EXACT
-    else:
-        bound = UPPER
-        reward_refutation(worker, ply, depth)
-    if node.excluded != NO_MOVE or ply == 0:
-        return
-    store(worker, ply, depth, score, bound, move)
-    shows_error = bound & (LOWER if score > node.evaluation else UPPER) != 0
-    if shows_error and not position.checkers and (move == NO_MOVE or is_quiet(position, move)):
-        learn_correction(worker, ply, depth, score)

@@ -1,6 +1,6 @@
 """Evaluating positions along a line of play, with whichever model is in use.
 
-Making a move only marks the accumulators as stale. The search chooses when to pay for them.
+Making a move only marks the accumulators as stale. They catch up when a position is evaluated.
 """
 
 from plywise.engine.board.making import make_move, make_null_move
@@ -88,14 +88,6 @@ def step_by_passing(evaluator: Evaluator, ply: int) -> None:
 def _arrive(step: Step, move: Move) -> None:
     step.move = move
     step.accumulator_starts[WHITE] = step.accumulator_starts[BLACK] = STALE
-
-
-@inline
-def catch_up(evaluator: Evaluator, ply: int) -> None:
-    """Do now the larger part of evaluating the position at `ply`."""
-    if evaluator.uses_network:
-        _accumulator(evaluator, ply, WHITE)
-        _accumulator(evaluator, ply, BLACK)
 
 
 @entry

@@ -51,6 +51,9 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
         if not is_loss(best_score):
             node.picker.skips_quiets = True  # one escape from check is enough
             if _is_hopeless(worker, ply, move, alpha, searched):
+                if not in_check:  # the bound must allow for what the move might have gained
+                    hope = node.evaluation + tunables.QUIESCENCE_HOPE
+                    best_score = max(best_score, min(hope, alpha))
                 continue
         descend(worker, ply, move)
         searched += 1

@@ -3,6 +3,7 @@
 from plywise.engine.board.moves import Move, route_of
 from plywise.engine.jit import call_hook, inline, kernel
 from plywise.engine.search.evaluator import begin_line
+from plywise.engine.search.heuristics.correction import find_likenesses
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
     GAME_KEYS,
@@ -24,6 +25,7 @@ def enter_root(worker: Worker) -> None:
     worker.keys[GAME_KEYS] = position.key
     for index in range(CONTEXT_MEMORY + 1):
         worker.contexts[index] = NO_CONTEXT
+    find_likenesses(worker, 0)
     node.reversible_plies = min(position.halfmove_clock, worker.root.earlier_keys)
     worker.selective_depth = 0
 

@@ -15,7 +15,9 @@ CONTEXTS = PIECES * SQUARES
 NO_CONTEXT = CONTEXTS
 CONTEXT_MEMORY = 3  # how many plies back the histories look
 THREAT_STATES = 4  # whether a move's origin is attacked, and whether its target is
-CORRECTION_SLOTS = 16384
+LIKENESSES = 7  # the ways of grouping positions, to correct their evaluation
+CORRECTION_SLOTS = 32768
+PAWN_STRUCTURES = 512
 MAX_TRIED = 32
 # Earlier positions of the game that can still be repeated.
 GAME_KEYS = FIFTY_MOVES
@@ -68,6 +70,7 @@ class Node:
     raw_evaluation: int
     evaluation: int  # corrected; NO_SCORE in check
     correction: int
+    correction_slots: Array[U16] = array(LIKENESSES)
     estimate: int  # the evaluation, or the hash table's score where that is better informed
     is_improving: bool
     threats: Threats
@@ -79,6 +82,7 @@ class Node:
     cutoffs: int
     double_extensions: int
     moves_seen: int
+    best_score: int  # of the moves searched so far
     tried_count: int
     tried: Array[U16] = array(MAX_TRIED)
     variation: Variation
@@ -91,11 +95,9 @@ class History:
 
     quiet: Array[Array[Array[I16]]] = array(COLORS, THREAT_STATES, ROUTES)
     continuation: Array[Array[I16]] = array(CONTEXTS + 1, CONTEXTS)
+    by_pawns: Array[Array[I16]] = array(PAWN_STRUCTURES, CONTEXTS)
     noisy: Array[Array[I16]] = array(CONTEXTS, PIECE_TYPES + 1)
-    pawn_correction: Array[Array[I16]] = array(COLORS, CORRECTION_SLOTS)
-    non_pawn_correction: Array[Array[Array[I16]]] = array(COLORS, COLORS, CORRECTION_SLOTS)
-    move_correction: Array[I16] = array(CONTEXTS + 1)
-    reply_correction: Array[Array[I16]] = array(CONTEXTS + 1, CONTEXTS + 1)
+    corrections: Array[Array[I16]] = array(LIKENESSES, CORRECTION_SLOTS * COLORS)
 
 
 @struct

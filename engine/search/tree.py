@@ -3,16 +3,24 @@
 from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.legality import is_legal
 from plywise.engine.board.making import likely_key_after
-from plywise.engine.board.moves import ORDINARY, Move, move_of
+from plywise.engine.board.moves import NO_MOVE, ORDINARY, Move, move_of
 from plywise.engine.board.pieces import opponent_of
-from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material
+from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material, is_quiet
 from plywise.engine.board.squares import has_several
 from plywise.engine.jit import inline, kernel, lowest_bit
 from plywise.engine.search import tunables
-from plywise.engine.search.evaluator import catch_up, step_by_passing, step_forward
-from plywise.engine.search.hash_table import NO_BOUND, prefetch_entry, recall, remember
-from plywise.engine.search.heuristics.appraisal import prefetch_corrections
-from plywise.engine.search.heuristics.history import context_of
+from plywise.engine.search.evaluator import step_by_passing, step_forward
+from plywise.engine.search.hash_table import (
+    EXACT,
+    LOWER,
+    NO_BOUND,
+    UPPER,
+    prefetch_entry,
+    recall,
+    remember,
+)
+from plywise.engine.search.heuristics.correction import find_likenesses, learn_correction
+from plywise.engine.search.heuristics.history import context_of, reward_cutoff, reward_refutation
 from plywise.engine.search.scores import MATE, is_mate
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
@@ -48,7 +56,7 @@ def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> Non
     prefetch_entry(worker.shared.table, key)
     worker.keys[GAME_KEYS + ply] = key
     worker.contexts[CONTEXT_MEMORY + ply] = context
-    prefetch_corrections(worker, ply)
+    find_likenesses(worker, ply)
     node.reversible_plies = reversible_plies
     node.double_extensions = worker.stack[ply - 1].double_extensions
     node.variation.length = node.reduction = 0
@@ -56,7 +64,7 @@ def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> Non
     worker.selective_depth = max(worker.selective_depth, ply)
 
 
-@kernel
+@inline
 def is_draw(worker: Worker, ply: int) -> bool:
     position = position_at(worker, ply)
     if position.halfmove_clock >= FIFTY_MOVES:
@@ -111,7 +119,6 @@ def look_up(worker: Worker, ply: int) -> None:
     Round a cycle of moves, stored mates feed one another and grow without end.
     """
     known, position = worker.stack[ply].known, position_at(worker, ply)
-    catch_up(worker.evaluator, ply)  # useful work while the entry arrives from memory
     recall(worker.shared.table, position.key, ply, known)
     if is_mate(known.score):
         within_the_rules = ply + FIFTY_MOVES - position.halfmove_clock
@@ -127,3 +134,24 @@ def store(worker: Worker, ply: int, depth: int, score: int, bound: int, move: Mo
     result.move, result.score, result.bound, result.depth = move, score, bound, depth
     result.evaluation, result.was_principal = node.raw_evaluation, node.known.was_principal
     remember(worker.shared.table, position_at(worker, ply).key, ply, result)
+
+
+@inline
+def conclude(worker: Worker, ply: int, depth: int, beta: int, score: int, move: Move) -> None:
+    """Record a node's result in the histories and the hash table."""
+    node, position = worker.stack[ply], position_at(worker, ply)
+    if score >= beta:
+        bound = LOWER
+        node.cutoffs += 1
+        reward_cutoff(worker, ply, move, depth + (score > beta + tunables.SURPRISE_MARGIN))
+    elif move != NO_MOVE:
+        bound = EXACT
+    else:
+        bound = UPPER
+        reward_refutation(worker, ply, depth, score)
+    if node.excluded != NO_MOVE or ply == 0:
+        return
+    store(worker, ply, depth, score, bound, move)
+    shows_error = bound & (LOWER if score > node.evaluation else UPPER) != 0
+    if shows_error and not position.checkers and (move == NO_MOVE or is_quiet(position, move)):
+        learn_correction(worker, ply, depth, score)

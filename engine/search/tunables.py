@@ -6,6 +6,8 @@ safeguards, which games cannot judge.
 
 from plywise.engine.jit.tuning import Tunable, tunable, tunable_table
 
+SHARE_UNIT = 128
+
 # Aspiration windows
 ASPIRATION_DEPTH = tunable(4, 2, 8)
 ASPIRATION_WINDOW = tunable(20, 6, 60)
@@ -28,16 +30,21 @@ NULL_MOVE_DEPTH_DIVISOR = tunable(3, 2, 6)
 NULL_MOVE_SURPLUS_PER_PLY = tunable(200, 80, 400)
 NULL_MOVE_MAX_SURPLUS_PLIES = tunable(3, 1, 6)
 NULL_MOVE_VERIFICATION_DEPTH = tunable(14, 8, 20)
-ZUGZWANG_PIECES = tunable(
-    1, 0, 3
-)  # with this few besides king and pawns, every null move is verified
+# With this few pieces besides king and pawns, every null move is verified.
+ZUGZWANG_PIECES = tunable(1, 0, 3)
 PROBCUT_DEPTH = tunable(5, 4, 8)
 PROBCUT_MARGIN = tunable(220, 100, 400)
 PROBCUT_REDUCTION = tunable(4, 3, 5)
+HASH_PROBCUT_MARGIN = tunable(400, 200, 700)
+SURPRISE_CHECK_DEPTH = tunable(4, 0, 8)
+IMPROVING_LEAD = tunable(80, 0, 250)  # this far above beta, a node counts as improving
 INTERNAL_REDUCTION_DEPTH = tunable(4, 2, 8)
 
 # Pruning one move
 LATE_MOVE_BASE = tunable(3, 1, 8)
+PATIENCE = tunable(64, 36, 110)  # the share of (that + depth²) moves that is tried
+IMPROVING_PATIENCE = tunable(128, 70, 200)
+HISTORY_PER_PRUNING_UNIT = tunable(10, 3, 20)
 FUTILITY_DEPTH = tunable(8, 4, 14)
 FUTILITY_BASE = tunable(140, 40, 300)
 FUTILITY_MARGIN = tunable(110, 50, 220)
@@ -45,6 +52,8 @@ HISTORY_PRUNING_DEPTH = tunable(4, 1, 8)
 HISTORY_PRUNING_MARGIN = tunable(3500, 1000, 8000)
 QUIET_EXCHANGE_MARGIN = tunable(22, 8, 50)  # times depth squared
 NOISY_EXCHANGE_MARGIN = tunable(95, 40, 200)  # times depth
+NOISY_FUTILITY_DEPTH = tunable(5, 0, 9)
+NOISY_FUTILITY_MARGIN = tunable(120, 50, 240)  # times depth, for captures that lose material
 MATE_HUNT_PLIES = 13  # once a mate this short is known, pruning all but stops
 MATE_HUNT_PRUNING_DEPTH = 2  # but this near the horizon, only checks are tried
 
@@ -53,6 +62,8 @@ SINGULAR_DEPTH = tunable(6, 4, 10)
 SINGULAR_HASH_DEPTH_SLACK = tunable(3, 1, 5)
 SINGULAR_MARGIN = tunable(1, 1, 4)  # per ply of depth
 DOUBLE_EXTENSION_MARGIN = tunable(18, 4, 60)
+TRIPLE_EXTENSION_MARGIN = tunable(90, 30, 200)
+SHALLOW_SINGULAR_MARGIN = tunable(30, 0, 150)
 MAX_DOUBLE_EXTENSIONS = tunable(7, 3, 12)
 
 # Late move reductions, in 1024ths of a ply
@@ -66,16 +77,22 @@ KILLER_REDUCTION_RELIEF = tunable(700, 0, 1600)
 CUT_NODE_REDUCTION = tunable(1500, 500, 2800)
 NOT_IMPROVING_REDUCTION = tunable(700, 0, 1600)
 NOISY_HASH_MOVE_REDUCTION = tunable(800, 0, 1800)
+EXPECTED_FAILURE_REDUCTION = tunable(450, 0, 1400)
+DEEP_HASH_REDUCTION_RELIEF = tunable(600, 0, 1600)
+GOOD_MOVE_REDUCTION_DEPTH = tunable(14, 2, 20)
 EASY_CUTOFFS_REDUCTION = tunable(800, 0, 1800)
 EASY_CUTOFFS = tunable(3, 1, 6)
 HISTORY_PER_REDUCTION_UNIT = tunable(10, 5, 20)
+NOISY_HISTORY_PER_REDUCTION_UNIT = tunable(10, 3, 16)
 REDUCTION_RELIEF_PER_CORRECTION = tunable(7, 0, 16)
 DEEPER_SEARCH_MARGIN = tunable(55, 15, 140)
+SHALLOWER_SEARCH_MARGIN = tunable(8, 0, 30)
 HINDSIGHT_EXTENSION_REDUCTION = tunable(3, 2, 5)  # in whole plies
 HINDSIGHT_REDUCTION_GAIN = tunable(150, 40, 320)
 
 # Quiescence
 QUIESCENCE_FUTILITY_MARGIN = tunable(180, 60, 380)
+QUIESCENCE_HOPE = tunable(100, 0, 250)
 QUIESCENCE_EXCHANGE_FLOOR = tunable(-30, -140, 0)
 QUIESCENCE_MOVES = tunable(3, 1, 6)  # beyond these, only recaptures
 
@@ -96,6 +113,13 @@ MAX_HISTORY = 16384
 HISTORY_BONUS_PER_PLY = tunable(220, 120, 400)
 HISTORY_BONUS_OFFSET = tunable(110, 0, 120)
 MAX_HISTORY_BONUS = tunable(2000, 1000, 4000)
+HISTORY_PENALTY_PER_PLY = tunable(260, 120, 500)
+HISTORY_PENALTY_OFFSET = tunable(60, 0, 120)
+MAX_HISTORY_PENALTY = tunable(1600, 800, 3500)
+REFUTATION_SHARE = tunable(32, 0, 128)  # of the bonus, for a move that no reply could meet
+LATE_REFUTATION_MOVES = tunable(6, 2, 12)
+LATE_REFUTATION_SHARE = tunable(80, 0, 200)
+SURPRISING_REFUTATION_SHARE = tunable(80, 0, 200)
 BONUS_PER_GAIN = tunable(6, 0, 14)  # in the evaluation
 TEMPO_BONUS = tunable(300, 0, 800)
 MAX_GAIN_BONUS = tunable(900, 300, 2000)
@@ -105,18 +129,30 @@ SURPRISE_MARGIN = tunable(70, 20, 180)  # a cutoff by more than this counts as a
 MAX_CORRECTION = 1024
 CORRECTION_DEPTH_DIVISOR = tunable(8, 3, 16)
 MAX_CORRECTION_STEP = tunable(256, 100, 500)
-PAWN_CORRECTION_WEIGHT = tunable(40, 10, 100)  # these four in 512ths
-NON_PAWN_CORRECTION_WEIGHT = tunable(32, 10, 80)
-MOVE_CORRECTION_WEIGHT = tunable(24, 0, 70)
-REPLY_CORRECTION_WEIGHT = tunable(40, 10, 100)
-CORRECTION_UNIT = 512
+CORRECTION_UNIT = 512  # of the weights
+PAWN_CORRECTION_WEIGHT = tunable(38, 10, 100)
+NON_PAWN_CORRECTION_WEIGHT = tunable(28, 10, 80)
+MINOR_CORRECTION_WEIGHT = tunable(22, 0, 70)
+MAJOR_CORRECTION_WEIGHT = tunable(22, 0, 70)
+MOVE_CORRECTION_WEIGHT = tunable(20, 0, 70)
+REPLY_CORRECTION_WEIGHT = tunable(36, 10, 100)
+CORRECTION_WEIGHTS = tunable_table(
+    PAWN_CORRECTION_WEIGHT,
+    NON_PAWN_CORRECTION_WEIGHT,
+    NON_PAWN_CORRECTION_WEIGHT,
+    MINOR_CORRECTION_WEIGHT,
+    MAJOR_CORRECTION_WEIGHT,
+    MOVE_CORRECTION_WEIGHT,
+    REPLY_CORRECTION_WEIGHT,
+)
 FADING_PLIES = tunable(220, 140, 360)  # the evaluation would reach zero at this fifty-move count
+USUAL_PIECES = 20
+GROWTH_UNIT = 1024
+GROWTH_PER_PIECE = tunable(10, 0, 24)
 MOST_THAT_FADES = 1200  # fading all of a crushing score would drown the signs of progress
 
 # Hash table
-AGE_PENALTY = tunable(
-    4, 1, 8
-)  # plies of depth that an entry loses with each search since it was stored
+AGE_PENALTY = tunable(4, 1, 8)  # the depth that an entry loses with each later search
 REPLACEMENT_SLACK = tunable(4, 1, 8)
 LAST_TRUSTED_HALFMOVE = 90  # past this, a stored score may overlook the fifty-move rule
 SYZYGY_DEPTH_CREDIT = 6  # a verdict is stored as if searched this much deeper

@@ -9,6 +9,7 @@ from plywise.engine.search.heuristics.exchange import victim_of
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
     MAX_TRIED,
+    PAWN_STRUCTURES,
     Node,
     Worker,
     gain_since_last_move,
@@ -35,6 +36,12 @@ def _routes(worker: Worker, ply: int, move: Move) -> Array[I16]:
     attacked = worker.stack[ply].threats.attacked
     state = 2 * contains(attacked, origin_of(move)) + contains(attacked, target_of(move))
     return worker.history.quiet[position_at(worker, ply).turn][state]
+
+
+@inline
+def pawn_history(worker: Worker, position: Position) -> Array[I16]:
+    """By context, for positions with these pawns."""
+    return worker.history.by_pawns[position.pawn_key % PAWN_STRUCTURES]
 
 
 @inline
@@ -68,6 +75,14 @@ def bonus_for(depth: int) -> int:
 
 
 @inline
+def penalty_for(depth: int) -> int:
+    return -min(
+        tunables.HISTORY_PENALTY_PER_PLY * depth - tunables.HISTORY_PENALTY_OFFSET,
+        tunables.MAX_HISTORY_PENALTY,
+    )
+
+
+@inline
 def note_tried(node: Node, move: Move) -> None:
     if node.tried_count < MAX_TRIED:
         node.tried[node.tried_count] = move
@@ -77,22 +92,37 @@ def note_tried(node: Node, move: Move) -> None:
 @kernel
 def reward_cutoff(worker: Worker, ply: int, move: Move, depth: int) -> None:
     """Favour the move that caused a cutoff over those that were tried before it."""
-    node, position, bonus = worker.stack[ply], position_at(worker, ply), bonus_for(depth)
+    node, position = worker.stack[ply], position_at(worker, ply)
     was_quiet = is_quiet(position, move)
     if was_quiet:
         node.killer = move
-    reward(worker, ply, move, bonus)
+    reward(worker, ply, move, bonus_for(depth))
     for index in range(node.tried_count):
         if was_quiet or not is_quiet(position, node.tried[index]):
-            reward(worker, ply, node.tried[index], -bonus)
+            reward(worker, ply, node.tried[index], penalty_for(depth))
 
 
 @inline
-def reward_refutation(worker: Worker, ply: int, depth: int) -> None:
+def reward_refutation(worker: Worker, ply: int, depth: int, score: int) -> None:
     """No move at `ply` was good enough, which speaks for the quiet move that led there."""
     move = move_before(worker, ply)
     if move != NO_MOVE and is_quiet(position_at(worker, ply - 1), move):
-        reward(worker, ply - 1, move, bonus_for(depth) // 2)
+        share = tunables.REFUTATION_SHARE
+        if worker.stack[ply - 1].moves_seen > tunables.LATE_REFUTATION_MOVES:
+            share += tunables.LATE_REFUTATION_SHARE
+        is_surprise = score < worker.stack[ply].evaluation - tunables.SURPRISE_MARGIN
+        if is_surprise and not position_at(worker, ply).checkers:
+            share += tunables.SURPRISING_REFUTATION_SHARE
+        reward(worker, ply - 1, move, bonus_for(depth) * share // tunables.SHARE_UNIT)
+
+
+@kernel
+def reward_second_look(worker: Worker, ply: int, move: Move, depth: int, has_held: bool) -> None:
+    """A reduced move looked good, and has been searched again at `depth`."""
+    position = position_at(worker, ply)
+    if is_quiet(position, move):
+        bonus = bonus_for(depth) if has_held else penalty_for(depth)
+        _reward_continuations(worker, ply, context_of(position, move), bonus)
 
 
 @inline
@@ -116,6 +146,12 @@ def reward(worker: Worker, ply: int, move: Move, bonus: int) -> None:
         nudge(worker.history.noisy[context], victim_of(position, move), bonus, tunables.MAX_HISTORY)
         return
     nudge(_routes(worker, ply, move), route_of(move), bonus, tunables.MAX_HISTORY)
+    nudge(pawn_history(worker, position), context, bonus, tunables.MAX_HISTORY)
+    _reward_continuations(worker, ply, context, bonus)
+
+
+@inline
+def _reward_continuations(worker: Worker, ply: int, context: int, bonus: int) -> None:
     nudge(_continuations(worker, ply, REPLY), context, bonus, tunables.MAX_HISTORY)
     nudge(_continuations(worker, ply, SEQUEL), context, bonus, tunables.MAX_HISTORY)
     nudge(_continuations(worker, ply, LATER_SEQUEL), context, bonus, tunables.MAX_HISTORY)

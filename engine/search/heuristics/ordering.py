@@ -9,7 +9,12 @@ from plywise.engine.board.position import (
 from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
 from plywise.engine.search.heuristics.exchange import gains_at_least, immediate_gain
-from plywise.engine.search.heuristics.history import noisy_history, quiet_history
+from plywise.engine.search.heuristics.history import (
+    context_of,
+    noisy_history,
+    pawn_history,
+    quiet_history,
+)
 from plywise.engine.search.heuristics.threats import tactical_merit
 from plywise.engine.search.state import Picker, Worker, position_at
 
@@ -105,9 +110,11 @@ def _rank_quiet_moves(worker: Worker, ply: int) -> None:
     moves.count = 0
     add_moves(position, moves, QUIET)
     end, hash_move, killer = node.picker.end, node.picker.hash_move, node.killer
+    by_pawns = pawn_history(worker, position)
     for index in range(moves.count):
         move = moves.moves[index]
         merit = quiet_history(worker, ply, move) + tactical_merit(position, node.threats, move)
+        merit += by_pawns[context_of(position, move)]
         node.picker.ranked[end] = merit * MOVE_SPAN + move
         end += (move != hash_move) & (move != killer)
     node.picker.end = end

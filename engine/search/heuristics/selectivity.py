@@ -12,8 +12,9 @@ from plywise.engine.board.position import (
 from plywise.engine.board.squares import contains
 from plywise.engine.jit import I32, grid, inline, popcount
 from plywise.engine.search import tunables
-from plywise.engine.search.hash_table import LOWER, NO_BOUND
+from plywise.engine.search.hash_table import LOWER, NO_BOUND, UPPER, proves_cutoff
 from plywise.engine.search.heuristics.exchange import gains_at_least
+from plywise.engine.search.heuristics.ordering import LOSING_NOISY
 from plywise.engine.search.heuristics.threats import gives_direct_check
 from plywise.engine.search.scores import is_decisive, mate_in
 from plywise.engine.search.state import Node, Worker, gain_since_last_move, move_before, position_at
@@ -22,6 +23,29 @@ TABULATED = 64  # depths and move counts
 LOGS = [math.log(max(number, 1)) for number in range(TABULATED)]
 LOG_UNIT = 2**26
 LOG_PRODUCTS = grid(([round(LOG_UNIT * depth * count) for count in LOGS] for depth in LOGS), I32)
+
+
+@inline
+def hash_settles(worker: Worker, ply: int, depth: int, beta: int, is_cut_node: bool) -> bool:
+    """Whether the stored score may stand in for a search with a window just below `beta`."""
+    known = worker.stack[ply].known
+    is_trusted = position_at(worker, ply).halfmove_clock <= tunables.LAST_TRUSTED_HALFMOVE
+    if not (is_trusted and proves_cutoff(known, beta)):
+        return False
+    if not worker.shared.is_selective:
+        return known.depth == depth
+    if known.depth < depth:  # a shallower score will do if it is far above beta
+        is_near = known.depth >= max(depth - tunables.PROBCUT_REDUCTION, 1)
+        is_far_above = known.score >= beta + tunables.HASH_PROBCUT_MARGIN
+        return is_near and is_far_above and not (is_decisive(known.score) or is_decisive(beta))
+    # A surprise is worth checking, where that is cheap.
+    return is_cut_node == (known.score >= beta) or depth > tunables.SURPRISE_CHECK_DEPTH
+
+
+@inline
+def depth_after_good_move(depth: int) -> int:
+    """Once one move has raised alpha, another is less likely to."""
+    return depth - 1 if 2 < depth <= tunables.GOOD_MOVE_REDUCTION_DEPTH else depth
 
 
 @inline
@@ -109,6 +133,30 @@ def may_be_singular(worker: Worker, ply: int, depth: int) -> bool:
 
 
 @inline
+def looks_singular(node: Node, depth: int, alpha: int) -> bool:
+    """Too shallow for that test: the position looks bad, yet the hash move has caused a cutoff."""
+    return (
+        depth < tunables.SINGULAR_DEPTH
+        and node.known.bound == LOWER
+        and node.evaluation <= alpha - tunables.SHALLOW_SINGULAR_MARGIN
+    )
+
+
+@inline
+def hash_move_extension(
+    node: Node, others_over_bar: int, alpha: int, beta: int, is_cut_node: bool
+) -> int:
+    """More plies the further the other moves fall short of the bar, and fewer if they reach it."""
+    if others_over_bar >= 0:
+        return -2 if node.known.score >= beta else -int(is_cut_node)
+    if beta - alpha > 1 or node.double_extensions >= tunables.MAX_DOUBLE_EXTENSIONS:
+        return 1
+    is_double = others_over_bar < -tunables.DOUBLE_EXTENSION_MARGIN
+    is_triple = others_over_bar < -tunables.TRIPLE_EXTENSION_MARGIN
+    return 1 + is_double + (is_triple and not node.known.was_principal)
+
+
+@inline
 def base_reduction(depth: int, moves_seen: int) -> int:
     product = LOG_PRODUCTS[min(depth, TABULATED - 1)][min(moves_seen, TABULATED - 1)]
     growth = (tunables.REDUCTION_PER_LOG_PRODUCT * product + LOG_UNIT // 2) // LOG_UNIT
@@ -124,17 +172,17 @@ def is_prunable(worker: Worker, ply: int, move: Move, history: int, depth: int, 
         return depth <= tunables.MATE_HUNT_PRUNING_DEPTH and not gives_direct_check(
             position, node.threats, move
         )
-    if node.moves_seen >= (tunables.LATE_MOVE_BASE + depth * depth) // (2 - node.is_improving):
+    patience = tunables.IMPROVING_PATIENCE if node.is_improving else tunables.PATIENCE
+    if (
+        node.moves_seen
+        >= (tunables.LATE_MOVE_BASE + depth * depth) * patience // tunables.SHARE_UNIT
+    ):
         node.picker.skips_quiets = True
     if not is_quiet(position, move):
-        allowance = (
-            tunables.NOISY_EXCHANGE_MARGIN * depth
-            + history // tunables.CAPTURE_HISTORY_PER_EXCHANGE_POINT
-        )
-        return not gains_at_least(position, move, -max(allowance, 0))
+        return _is_noisy_move_prunable(node, position, move, history, depth, alpha)
 
     reduction = (
-        base_reduction(depth, node.moves_seen) - history // tunables.HISTORY_PER_REDUCTION_UNIT
+        base_reduction(depth, node.moves_seen) - history // tunables.HISTORY_PER_PRUNING_UNIT
     )
     reduced = max(depth - reduction // tunables.REDUCTION_UNIT, 0)
     if not position.checkers and not gives_direct_check(position, node.threats, move):
@@ -154,25 +202,48 @@ def is_prunable(worker: Worker, ply: int, move: Move, history: int, depth: int, 
 
 
 @inline
+def _is_noisy_move_prunable(
+    node: Node, position: Position, move: Move, history: int, depth: int, alpha: int
+) -> bool:
+    is_futile = (
+        node.picker.stage == LOSING_NOISY
+        and depth <= tunables.NOISY_FUTILITY_DEPTH
+        and node.evaluation + tunables.NOISY_FUTILITY_MARGIN * depth <= alpha
+    )
+    if is_futile and not position.checkers and not gives_direct_check(position, node.threats, move):
+        return True
+    allowance = (
+        tunables.NOISY_EXCHANGE_MARGIN * depth
+        + history // tunables.CAPTURE_HISTORY_PER_EXCHANGE_POINT
+    )
+    return not gains_at_least(position, move, -max(allowance, 0))
+
+
+@inline
 def late_move_reduction(
-    worker: Worker, ply: int, move: Move, history: int, depth: int, is_cut_node: bool
+    worker: Worker, ply: int, move: Move, history: int, depth: int, alpha: int, is_cut_node: bool
 ) -> int:
     """The plies to take off a move, already made, that comes too late in the order to be likely."""
     node, position = worker.stack[ply], position_at(worker, ply)
     hash_move = node.picker.hash_move
-    reduction = (
-        base_reduction(depth, node.moves_seen) - history // tunables.HISTORY_PER_REDUCTION_UNIT
-    )
-    if not is_quiet(position, move):
+    reduction = base_reduction(depth, node.moves_seen)
+    if is_quiet(position, move):
+        reduction -= history // tunables.HISTORY_PER_REDUCTION_UNIT
+        if hash_move != NO_MOVE and not is_quiet(position, hash_move):
+            reduction += tunables.NOISY_HASH_MOVE_REDUCTION
+    else:
+        reduction -= history // tunables.NOISY_HISTORY_PER_REDUCTION_UNIT
         reduction -= tunables.NOISY_REDUCTION_RELIEF
-    elif hash_move != NO_MOVE and not is_quiet(position, hash_move):
-        reduction += tunables.NOISY_HASH_MOVE_REDUCTION
     reduction += tunables.CUT_NODE_REDUCTION * is_cut_node
     reduction += tunables.NOT_IMPROVING_REDUCTION * (not node.is_improving)
     reduction += tunables.EASY_CUTOFFS_REDUCTION * (
         worker.stack[ply + 1].cutoffs > tunables.EASY_CUTOFFS
     )
     reduction -= tunables.PRINCIPAL_REDUCTION_RELIEF * node.known.was_principal
+    if node.known.bound & UPPER and node.known.score <= alpha:
+        reduction += tunables.EXPECTED_FAILURE_REDUCTION
+    if node.known.was_principal and node.known.depth >= depth:
+        reduction -= tunables.DEEP_HASH_REDUCTION_RELIEF
     reduction -= tunables.CHECK_REDUCTION_RELIEF * (position_at(worker, ply + 1).checkers != 0)
     reduction -= tunables.REDUCTION_RELIEF_PER_CORRECTION * abs(node.correction)
     reduction -= tunables.KILLER_REDUCTION_RELIEF * (move == node.killer)

@@ -16,6 +16,8 @@ from plywise.cli.train.options import (
 )
 from plywise.engine.settings import EVALUATIONS
 
+PACE = click.FloatRange(0.001, 1000)
+
 
 @click.command()
 @data_argument
@@ -32,6 +34,8 @@ from plywise.engine.settings import EVALUATIONS
 @click.option("--epochs", type=click.IntRange(1, 10**6), default=10)
 @click.option("--batch-size", type=click.IntRange(1, 10**7), default=4096)
 @click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="At its peak.")
+@click.option("--output-pace", type=PACE, default=1.0, help="Times that, for the output weights.")
+@click.option("--factoriser-pace", type=PACE, default=1.0, help="Likewise, with king buckets.")
 @click.option(
     "--result-weight",
     type=click.FloatRange(0, 1),
@@ -56,6 +60,8 @@ def fit(
     epochs: int,
     batch_size: int,
     learning_rate: float | None,
+    output_pace: float,
+    factoriser_pace: float,
     result_weight: float,
     weight_decay: float | None,
     memory: int,
@@ -85,7 +91,8 @@ def fit(
         learner = NetworkLearner(width, buckets, mirror, seed, king_buckets or 1)
     shards = find_shards(data or [default_folder()])
     threads = threads or min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
-    plan = Plan(epochs, batch_size, learning_rate, result_weight, seed, weight_decay)
+    paces = output_pace, factoriser_pace
+    plan = Plan(epochs, batch_size, learning_rate, result_weight, seed, weight_decay, *paces)
     kind = NETWORK.kind if isinstance(learner, NetworkLearner) else LINEAR.kind
     inputs = [*shards, None if start in EVALUATIONS else start]
     with claiming(output, kind, inputs, force=force):

@@ -22,10 +22,13 @@ class Adam:
         self.parameters, self.weight_decay, self.limit = parameters, weight_decay, limit
         self.means, self.squares = np.zeros_like(parameters), np.zeros_like(parameters)
 
-    def step(self, part: slice, gradients: list[NDArray[Any]], number: int, rate: float) -> None:
+    def step(
+        self, part: slice, gradients: list[NDArray[Any]], number: int, rate: float, pace: float = 1
+    ) -> None:
         """Take step `number`, counted from 1, for a part of the parameters.
 
-        That part of the gradients is added up, and cleared.
+        That part of the gradients is added up, and cleared. `pace` scales the step down the
+        gradient, but not the decay.
         """
         unbiased = rate * math.sqrt(1 - SQUARE_DECAY**number) / (1 - MEAN_DECAY**number)
         total, *others = (wrap(gradient[part]) for gradient in gradients)
@@ -34,7 +37,7 @@ class Adam:
         values, means, squares = (
             wrap(a[part]) for a in (self.parameters, self.means, self.squares)
         )
-        _step(total, values, means, squares, unbiased, self.weight_decay, self.limit)
+        _step(total, values, means, squares, unbiased * pace, self.weight_decay / pace, self.limit)
 
 
 @entry

@@ -42,6 +42,9 @@ class Plan:
     result_weight: float = 0.0
     seed: int = 1
     weight_decay: float | None = None
+    # Times the learning rate. Weights that most samples touch have less noise in their gradients.
+    output_pace: float = 1.0
+    factoriser_pace: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,8 @@ class Fit:
         self._loss, self._seen = 0.0, 0  # since the curve's last point
         decay = learner.weight_decay if plan.weight_decay is None else plan.weight_decay
         self._adam = Adam(learner.parameters, decay, learner.largest_parameter)
+        paces = (1.0, plan.output_pace, plan.factoriser_pace, 1.0)
+        self._paces = list(zip(learner.groups(), paces, strict=False))
         self._provenance = {
             **learner.description,
             **dataclasses.asdict(plan),
@@ -150,9 +155,14 @@ class Fit:
         done = self.step / (self.steps + 1)
         rate = self.plan.learning_rate or self.learner.learning_rate
         rate *= min(done / WARM_UP_SHARE, 1) * (1 + math.cos(math.pi * done)) / 2
-        shares, size = len(gradients), len(self.learner.parameters)
-        parts = [slice(size * n // shares, size * (n + 1) // shares) for n in range(shares)]
-        list(pool.map(lambda part: self._adam.step(part, gradients, self.step, rate), parts))
+        shares = len(gradients)
+
+        def step(share: int) -> None:
+            for group, pace in self._paces:
+                first, end = (group.start + len(group) * n // shares for n in (share, share + 1))
+                self._adam.step(slice(first, end), gradients, self.step, rate, pace)
+
+        list(pool.map(step, range(shares)))
         list(pool.map(lambda share: self.learner.settle(share, shares), range(shares)))
 
     def _arrays(self) -> dict[str, NDArray[Any]]:

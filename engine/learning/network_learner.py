@@ -1,5 +1,6 @@
 """The network in floating point, as a fit sees it."""
 
+import itertools
 import math
 import threading
 from typing import Any
@@ -129,6 +130,13 @@ class NetworkLearner:
             factors[:] = hidden.mean(axis=0)
             hidden -= factors
         self.settle()
+
+    def groups(self) -> list[range]:
+        """Where the hidden layer, the output weights, the factoriser and the output biases lie."""
+        weights, size = self._weights, len(self.parameters)
+        hidden_end, outputs_end = weights.bias_row + 1, weights.factor_row
+        ends = hidden_end * weights.width, outputs_end * weights.width, size - weights.buckets, size
+        return [range(*bounds) for bounds in itertools.pairwise((0, *ends))]
 
     def stored_order(self) -> NDArray[Any]:
         """The parameters' indices as a checkpoint has them: by strip of 32 neurons, then row."""

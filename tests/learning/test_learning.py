@@ -211,6 +211,22 @@ def test_widening_a_start_changes_no_score_and_the_new_neurons_learn(shards, tmp
         widened(start, 32, 1)
 
 
+def test_a_pace_scales_the_steps_of_its_own_weights_but_not_their_decay(shards, tmp_path):
+    def one_step(**settings):
+        learner = random_learner(32, king_buckets=2)
+        before = learner.parameters.copy()
+        plan = Plan(1, batch_size=10**6, learning_rate=0.01, **settings)
+        Fit(learner, Dataset(shards), plan, tmp_path / "w").run(2)
+        return learner.parameters - before
+
+    # Two king buckets and the biases, four buckets' outputs, the factoriser, the output biases.
+    paces = np.repeat([1, 5, 3, 1], [(2 * 768 + 1) * 32, 4 * 2 * 32, 768 * 32, 4])
+    descent, both = one_step(weight_decay=0), one_step(weight_decay=2)
+    paced = one_step(weight_decay=2, output_pace=5, factoriser_pace=3)
+    assert paced == pytest.approx(paces * descent + both - descent, abs=1e-5)
+    assert all(abs(descent[paces == pace]).max() > 0.004 for pace in (1, 3, 5))
+
+
 def test_an_epoch_in_small_pools_is_every_sample_of_the_games_not_held_out(shards):
     many = shards * 6
     data = Dataset(many, megabytes=1)

@@ -40,7 +40,7 @@ SHARD_SIZE, WALK_SHARD_SIZE = 50_000, 1_000_000
 @click.option(
     "--depth", type=click.IntRange(1, 99), help=f"[default with a teacher: {TEACHER_DEPTH}]"
 )
-@click.option("--nodes", type=COUNT, help=f"[default in self-play: {SELF_PLAY_NODES}]")
+@click.option("--nodes", type=COUNT, help=f"Each move.  [default in self-play: {SELF_PLAY_NODES}]")
 @click.option("--lines", type=click.IntRange(1, 32), default=1, help="Lines to ask a teacher for.")
 @click.option("--stride", type=click.IntRange(1, 8), default=1, help="Plies to use of each line.")
 @click.option(
@@ -105,8 +105,8 @@ def generate(
     elif (lines, stride, own_plies) != (1, 1, 0):
         raise click.UsageError("--lines, --stride and --own-plies need --teacher")
     elif teacher_network:
-        if depth or nodes:
-            raise click.UsageError("a teacher's network does not search: drop --depth and --nodes")
+        if depth:
+            raise click.UsageError("a teacher's network does not search: drop --depth")
         player = named_weights(weights or Settings.evaluation)
         labeller = NetworkTaught.by(teacher_network, player, side_plies)
     else:

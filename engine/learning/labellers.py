@@ -99,7 +99,8 @@ class NetworkTaught:
 
     def label(self, recorder: Recorder, recipe: Recipe) -> NDArray[Any]:
         teacher = read_nnue(self.path, self.digest)
-        return labelled_walk(recorder, self.model, teacher, recipe.shard_size, self.side_plies)
+        labels, nodes = recipe.shard_size, recipe.nodes or 0
+        return labelled_walk(recorder, self.model, teacher, labels, self.side_plies, nodes)
 
 
 Labeller = Taught | SelfPlay | NetworkTaught

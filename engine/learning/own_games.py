@@ -42,20 +42,20 @@ def play_unlabelled(recorder: Recorder, worker: Worker, plies: int) -> None:
     """Move the game on cheaply, and record nothing."""
     for _ in range(plies):
         if recorder.is_playing:
-            play(recorder, _best_move(recorder, worker, MAX_DEPTH, UNLABELLED_NODES, NO_MOVE))
+            play(recorder, searched_move(recorder, worker, MAX_DEPTH, UNLABELLED_NODES, NO_MOVE))
 
 
 @entry
 def play_game(recorder: Recorder, worker: Worker, depth: int, nodes: int) -> None:
     begin_game(recorder)
     while recorder.is_playing:
-        position, move = recorder.position, _best_move(recorder, worker, depth, nodes, NO_MOVE)
+        position, move = recorder.position, searched_move(recorder, worker, depth, nodes, NO_MOVE)
         centipawns = worker.root.score * CENTIPAWNS_PER_LOGIT // SCORE_PER_LOGIT
         # The static evaluation is only ever asked about quiet positions.
         if not position.checkers and is_quiet(position, move) and not is_mate(worker.root.score):
             record(recorder, position, centipawns)
             if recorder.legal.count > 1 and happens(recorder.random, recorder.exploration):
-                move = _best_move(recorder, worker, depth, nodes, move)
+                move = searched_move(recorder, worker, depth, nodes, move)
         adjudicate(recorder, centipawns)
         if recorder.is_playing:
             play(recorder, move)
@@ -70,7 +70,9 @@ def set_root(worker: Worker, recorder: Recorder) -> None:
 
 
 @kernel
-def _best_move(recorder: Recorder, worker: Worker, depth: int, nodes: int, excluded: Move) -> Move:
+def searched_move(
+    recorder: Recorder, worker: Worker, depth: int, nodes: int, excluded: Move
+) -> Move:
     root = worker.root
     set_root(worker, recorder)
     root.allowed.count = 0

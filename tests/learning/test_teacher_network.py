@@ -11,7 +11,7 @@ import pytest
 from plywise.engine import FileError
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.learning.generation import make_shard
-from plywise.engine.learning.labellers import NetworkTaught, Recipe
+from plywise.engine.learning.labellers import NetworkTaught, Recipe, SelfPlay
 from plywise.engine.learning.shards import find_shards, read_shard, write_shard
 from plywise.engine.learning.walks import NEW_GAME, samples_along
 
@@ -82,8 +82,9 @@ def made_up(tmp_path_factory):
     return network, path
 
 
-def walk_of(path, labels, index=0):
-    return make_shard(Recipe(1, labels), NetworkTaught.by(path, shipped_model("network")), index)
+def walk_of(path, labels, index=0, **settings):
+    teacher = NetworkTaught.by(path, shipped_model("network"))
+    return make_shard(Recipe(1, labels, **settings), teacher, index)
 
 
 def test_labels_are_the_networks_output_in_quiet_positions_of_all_phases(made_up):
@@ -96,6 +97,18 @@ def test_labels_are_the_networks_output_in_quiet_positions_of_all_phases(made_up
     assert samples["score"].std() > 50
     assert not any(board.is_check() for board in boards)
     assert len({(len(board.piece_map()) - 1) // 4 for board in boards}) >= 7
+
+
+def test_with_nodes_the_first_game_is_that_of_self_play(made_up):
+    recipe = Recipe(1, 30, nodes=200, exploration=0)
+    played = make_shard(recipe, SelfPlay(shipped_model("network")), 0)
+    game = set(played["occupied"][played["game"] == 0])
+
+    def share_reached(nodes):
+        labelled = samples_along(walk_of(made_up[1], 400, nodes=nodes, exploration=0))
+        return len(game & set(labelled["occupied"])) / len(game)
+
+    assert share_reached(200) > 0.75 > share_reached(None)
 
 
 def test_labels_agree_with_stockfishs_eval(tmp_path):

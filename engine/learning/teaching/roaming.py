@@ -1,7 +1,7 @@
 """Quick, varied games with side lines, for a teacher's network to label.
 
 A search evaluates positions that lie a few doubtful moves off sound play, so these do too. A label
-costs as much as a handful of nodes, which leaves time only to glance at some of the moves.
+costs as much as a handful of nodes, which leaves time only for a glance or a tiny search.
 """
 
 from typing import Any
@@ -16,7 +16,7 @@ from plywise.engine.evaluation.scale import CENTIPAWNS_PER_LOGIT, SCORE_PER_LOGI
 from plywise.engine.evaluation.weights_file import Model
 from plywise.engine.jit import Array, entry, inline, kernel, new, reference, struct, wrap
 from plywise.engine.jit.random import happens, random_below
-from plywise.engine.learning.own_games import new_player, set_root
+from plywise.engine.learning.own_games import new_player, searched_move, set_root
 from plywise.engine.learning.recording import MAX_GAME_PLIES, Recorder, adjudicate, begin_game, play
 from plywise.engine.learning.samples import MAX_LABEL
 from plywise.engine.learning.teaching.nnue import Judge, Nnue, centipawns, new_judge
@@ -39,7 +39,7 @@ from plywise.engine.search.heuristics.threats import find_threats, tactical_meri
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import enter_root
 from plywise.engine.search.scores import INFINITE
-from plywise.engine.search.state import Worker, position_at
+from plywise.engine.search.state import MAX_DEPTH, Worker, position_at
 from plywise.engine.search.tree import descend
 
 # How many quiet moves are tried for each move of the game, and when exploring.
@@ -61,19 +61,20 @@ class Roamer:
     score: int  # of the game's latest move
     winning_capture: Move  # in the position last tested, if there is one
     side_plies: int
+    nodes: int  # to search for each move of the game; with none, moves are only glanced at
     labels_wanted: int
     length: int
     steps: Array[Step]
 
 
 def labelled_walk(
-    recorder: Recorder, player: Model, teacher: Nnue, labels: int, side_plies: int
+    recorder: Recorder, player: Model, teacher: Nnue, labels: int, side_plies: int, nodes: int
 ) -> NDArray[Any]:
     """A walk with exactly this many labels."""
     roamer, game = new(Roamer), np.zeros((MAX_GAME_PLIES + 1) * (side_plies + 1), STEP)
     roamer.recorder, roamer.worker = recorder, new_player(player)
     roamer.steps, roamer.labels_wanted = wrap(game, Step), labels
-    roamer.side_plies, roamer.worker.node_limit = side_plies, UNLIMITED
+    roamer.side_plies, roamer.nodes, roamer.worker.node_limit = side_plies, nodes, UNLIMITED
     games = []
     while roamer.labels_wanted:
         _roam(roamer)
@@ -96,25 +97,35 @@ def _label(judge: Judge, walker: Walker, walk: Array[Step]) -> None:
 @entry
 def _roam(roamer: Roamer) -> None:
     """Play one game into `steps`, where a score of 0 asks for a label."""
-    recorder, worker = roamer.recorder, roamer.worker
+    recorder = roamer.recorder
     begin_game(recorder)
     roamer.length = 0
     _add_step(roamer, NEW_GAME, False)
     for ply in range(recorder.ply):
         _add_step(roamer, recorder.moves[ply], False)
     while recorder.is_playing:
-        set_root(worker, recorder)
-        enter_root(worker)
-        is_ahead = evaluate(worker.evaluator, 0) > COMFORTABLE_LEAD
-        boldness = BOLDNESS_WHEN_AHEAD if is_ahead else 1
-        is_careless = happens(recorder.random, boldness * recorder.exploration)
-        move = _best_glanced_at(roamer, CARELESS_GLANCES if is_careless else CAREFUL_GLANCES)
+        move = _choose_move(roamer)
         adjudicate(recorder, roamer.score * CENTIPAWNS_PER_LOGIT // SCORE_PER_LOGIT)
         _add_side_line(roamer, move)
         if recorder.is_playing:
             play(recorder, move)
             _add_step(roamer, move, _is_settled(roamer, recorder.position))
     roamer.steps[0].score = recorder.result_for_white
+
+
+@inline
+def _choose_move(roamer: Roamer) -> Move:
+    recorder, worker = roamer.recorder, roamer.worker
+    set_root(worker, recorder)
+    enter_root(worker)
+    is_ahead = evaluate(worker.evaluator, 0) > COMFORTABLE_LEAD
+    boldness = BOLDNESS_WHEN_AHEAD if is_ahead else 1
+    is_careless = happens(recorder.random, boldness * recorder.exploration)
+    if is_careless or not roamer.nodes:
+        return _best_glanced_at(roamer, CARELESS_GLANCES if is_careless else CAREFUL_GLANCES)
+    move = searched_move(recorder, worker, MAX_DEPTH, roamer.nodes, NO_MOVE)
+    roamer.score, worker.node_limit = worker.root.score, UNLIMITED
+    return move
 
 
 @inline

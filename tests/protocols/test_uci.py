@@ -193,7 +193,10 @@ def test_a_long_search_tells_the_same_news_every_time_and_ends_with_an_exact_lin
         lines = uci.ask(
             "ucinewgame", f"position fen {MIDDLEGAME}", "go nodes 99000000", until="info"
         )
-        while sum(" currmove " in line for line in lines[-9:]) < 3:
+        # Which depth first leaves its window depends on the network, so wait for one that does.
+        while "bound" not in lines[-1]:
+            lines += uci.until("info")
+        while sum(" currmove " in line for line in lines) < 3 or " currmove " not in lines[-1]:
             lines += uci.until("info")
         rest = uci.ask("stop", until="bestmove")
         assert "bound" not in rest[-2]

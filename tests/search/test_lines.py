@@ -24,7 +24,7 @@ def test_a_search_cut_short_anywhere_shows_its_mates_whole(lines, has_tables):
     engine = Engine(hash_mb=1, lines=lines, endgame_tables=has_tables)
     chance, mates, unshown = random.Random(1), 0, 0
     for name in ("KRRvK", "KQRvKR", "KQQvKN", "KQPvKP"):
-        for board in random_positions(name, 10):
+        for board in random_positions(name, 25):
             results, limits = [], Limits(nodes=chance.randrange(500, 20_000))
             answer = engine.analyse(board, limits, on_progress=results.append)
             mates_shown_whole(board, results[-3:])

@@ -30,7 +30,7 @@ def test_a_search_cut_short_anywhere_shows_its_mates_whole(lines, has_tables):
             mates_shown_whole(board, results[-3:])
             mates += mates_shown_whole(board, [answer])
             unshown += abs(answer.score.centipawns) == 20_000
-    assert mates >= 8 and unshown <= mates / 3
+    assert mates >= 20 and unshown <= mates / 3
 
 
 def test_a_table_mate_with_no_time_to_find_its_line_is_only_a_win():

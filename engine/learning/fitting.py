@@ -76,8 +76,7 @@ class Fit:
         self._loss, self._seen = 0.0, 0  # since the curve's last point
         decay = learner.weight_decay if plan.weight_decay is None else plan.weight_decay
         self._adam = Adam(learner.parameters, decay, learner.largest_parameter)
-        paces = (1.0, plan.output_pace, plan.factoriser_pace, 1.0)
-        self._paces = list(zip(learner.groups(), paces, strict=False))
+        self._paces = learner.paces(plan.output_pace, plan.factoriser_pace)
         self._provenance = {
             **learner.description,
             **dataclasses.asdict(plan),

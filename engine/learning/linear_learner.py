@@ -28,8 +28,9 @@ class LinearLearner:
     def settle(self, share: int = 0, shares: int = 1) -> None:
         """Nothing is derived from these parameters."""
 
-    def groups(self) -> list[range]:
-        return [range(len(self.parameters))]
+    def paces(self, output: float, factoriser: float) -> list[tuple[range, float]]:
+        """This model has neither kind of weight."""
+        return [(range(len(self.parameters)), 1.0)]
 
     def stored_order(self) -> NDArray[Any]:
         return np.arange(len(self.parameters))

@@ -1,6 +1,5 @@
 """The network in floating point, as a fit sees it."""
 
-import itertools
 import math
 import threading
 from typing import Any
@@ -131,12 +130,17 @@ class NetworkLearner:
             hidden -= factors
         self.settle()
 
-    def groups(self) -> list[range]:
-        """Where the hidden layer, the output weights, the factoriser and the output biases lie."""
+    def paces(self, output: float, factoriser: float) -> list[tuple[range, float]]:
+        """Each run of the parameters, with its multiple of the learning rate."""
         weights, size = self._weights, len(self.parameters)
-        hidden_end, outputs_end = weights.bias_row + 1, weights.factor_row
-        ends = hidden_end * weights.width, outputs_end * weights.width, size - weights.buckets, size
-        return [range(*bounds) for bounds in itertools.pairwise((0, *ends))]
+        hidden_end = (weights.bias_row + 1) * weights.width
+        outputs_end, factors_end = weights.factor_row * weights.width, size - weights.buckets
+        return [
+            (range(hidden_end), 1.0),
+            (range(hidden_end, outputs_end), output),
+            (range(outputs_end, factors_end), factoriser),
+            (range(factors_end, size), 1.0),
+        ]
 
     def stored_order(self) -> NDArray[Any]:
         """The parameters' indices as a checkpoint has them: by strip of 32 neurons, then row."""

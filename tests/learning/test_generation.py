@@ -1,0 +1,130 @@
+"""Making shards: by self-play, from a teacher over a pipe, and on a cluster."""
+
+import dataclasses
+import sys
+from pathlib import Path
+
+import chess
+import numpy as np
+import pytest
+
+from plywise.engine import FileError, PlywiseError
+from plywise.engine.learning.generation import make_shard
+from plywise.engine.learning.labellers import Recipe, Taught
+from plywise.engine.learning.shards import find_shards, read_shard, write_shard
+
+from support import installed_program, run_plywise
+from support.models import board_of
+from support.shards import RECIPE, fill
+
+MATERIAL_TEACHER = (sys.executable, str(Path(__file__).with_name("material_teacher.py")))
+
+
+def material(board):
+    values = dict(zip(chess.PIECE_TYPES, (100, 300, 300, 500, 900, 0), strict=True))
+    return sum(
+        values[p.piece_type] * (1 if p.color == board.turn else -1)
+        for p in board.piece_map().values()
+    )
+
+
+def test_self_play_samples_are_quiet_and_rewarded_consistently(shards):
+    samples = read_shard(shards[0])[1]
+    assert all(board_of(s).is_valid() and not board_of(s).is_check() for s in samples[::7])
+    for_white = np.where(samples["turn"] == 0, samples["result"], -samples["result"])
+    assert all(len(set(for_white[samples["game"] == game])) == 1 for game in set(samples["game"]))
+    assert np.corrcoef(samples["score"], samples["result"])[0, 1] > 0.3
+
+
+@pytest.mark.parametrize("pace", [{}, {"lines": 3, "stride": 2}, {"own_plies": 3}])
+def test_a_teachers_score_lands_on_the_right_position_with_the_right_sign(pace):
+    samples = make_shard(Recipe(1, 200, depth=1), Taught(MATERIAL_TEACHER, (), **pace), 0)
+    assert [material(board_of(sample)) for sample in samples] == samples["score"].tolist()
+    assert samples["score"].any()
+
+
+def test_own_plies_spread_the_labels_over_more_games():
+    def games(own_plies):
+        teacher = Taught(MATERIAL_TEACHER, (), own_plies=own_plies)
+        return len(set(make_shard(Recipe(1, 300, depth=1), teacher, 0)["game"]))
+
+    assert games(own_plies=12) > 2 * games(own_plies=0)
+
+
+def test_stockfish_teaches_through_the_command(tmp_path):
+    teacher = installed_program("stockfish")
+    arguments = [
+        "--teacher",
+        teacher,
+        "--depth",
+        2,
+        "--lines",
+        4,
+        "--positions",
+        3000,
+        "--workers",
+        1,
+    ]
+    assert run_plywise("train", "generate", tmp_path, *arguments).returncode == 0
+    origin, samples = read_shard(*find_shards([tmp_path]))
+    assert origin["teacher"].startswith("Stockfish")
+    assert np.corrcoef(samples["score"], [material(board_of(s)) for s in samples])[0, 1] > 0.3
+
+
+@pytest.mark.parametrize(
+    ("teacher", "cause"),
+    [
+        (Taught((sys.executable, "-c", "pass"), ()), "never answered 'uciok'"),
+        (Taught(MATERIAL_TEACHER, (("Contempt", "1"),)), "has no option Contempt"),
+        (Taught((*MATERIAL_TEACHER, "cheat"), ()), "illegal move"),
+    ],
+)
+def test_a_bad_teacher_is_named(teacher, cause):
+    with pytest.raises(PlywiseError, match=cause):
+        make_shard(Recipe(1, 10, depth=1), teacher, 0)
+
+
+def test_generation_resumes_to_the_same_bytes_and_refuses_other_settings(shards, tmp_path):
+    (tmp_path / shards[0].name).write_bytes(shards[0].read_bytes()[:-5])
+    assert [p.read_bytes() for p in fill(tmp_path, shards=2)] == [
+        p.read_bytes() for p in shards[:2]
+    ]
+    assert shards[0].read_bytes() != shards[1].read_bytes()
+    with pytest.raises(PlywiseError, match=r"other settings \(nodes\)"):
+        fill(tmp_path, Recipe(seed=1, shard_size=1500, nodes=200))
+
+
+def test_impossible_samples_never_reach_a_trainer(shards, tmp_path):
+    samples = read_shard(shards[0])[1].copy()
+    samples["pieces"][3] = 0xFF
+    write_shard(tmp_path / "bad.shard", {}, samples)
+    with pytest.raises(FileError, match="impossible positions"):
+        read_shard(tmp_path / "bad.shard")
+
+
+def test_a_new_setting_with_a_default_orphans_no_shard(shards, tmp_path):
+    @dataclasses.dataclass(frozen=True)
+    class LaterRecipe(Recipe):
+        novelty: int = 3
+
+    (tmp_path / shards[0].name).write_bytes(shards[0].read_bytes())
+    (kept,) = fill(tmp_path, LaterRecipe(**vars(RECIPE)), shards=1)
+    assert kept.read_bytes() == shards[0].read_bytes()
+    with pytest.raises(PlywiseError, match=r"other settings \(novelty\)"):
+        fill(tmp_path, LaterRecipe(**vars(RECIPE), novelty=4), shards=1)
+
+
+def test_a_cluster_makes_the_same_shards(shards, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    settings = ["--weights", "linear", "--nodes", 100, "--shard-size", 1500, "--positions", 3000]
+    with distributed.LocalCluster(
+        n_workers=2,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        run_plywise(
+            "train", "generate", tmp_path, *settings, "--scheduler", cluster.scheduler_address
+        )
+    assert [p.read_bytes() for p in find_shards([tmp_path])] == [p.read_bytes() for p in shards[:2]]

@@ -1,0 +1,75 @@
+"""The learners' gradients, against finite differences."""
+
+import numpy as np
+import pytest
+
+from plywise.engine import jit
+from plywise.engine.evaluation.weights_file import shipped_model
+from plywise.engine.learning.linear_learner import LinearLearner
+from plywise.engine.learning.network_learner import NetworkLearner
+from plywise.engine.learning.objective import Objective
+from plywise.engine.learning.shards import read_shard
+
+from support.models import board_of, by_the_book, random_learner
+
+
+def loss_and_gradient(learner, samples):
+    objective, gradient = jit.new(Objective), np.zeros_like(learner.parameters)
+    objective.result_weight, objective.wants_gradient = 0.3, True
+    learner.study(samples, objective, gradient)
+    return objective.loss, gradient
+
+
+def check_slopes(learner, gradient, loss, indices, step):
+    for index in indices:
+        losses, original = [], learner.parameters[index]
+        for change in (step, -step):
+            learner.parameters[index] = original + change
+            losses.append(loss())
+        learner.parameters[index] = original
+        slope = (losses[0] - losses[1]) / (2 * step)
+        assert slope == pytest.approx(gradient[index], rel=0.05, abs=0.002), index
+
+
+def test_the_linear_gradient_matches_finite_differences(shards):
+    learner, samples = LinearLearner(shipped_model("linear")), read_shard(shards[0])[1][::20].copy()
+    gradient = loss_and_gradient(learner, samples)[1]
+    matter = np.flatnonzero(abs(gradient) > 0.003)
+    checked = [*np.random.default_rng(0).choice(matter, 60), *matter[-40:]]
+    check_slopes(learner, gradient, lambda: loss_and_gradient(learner, samples)[0], checked, 0.002)
+
+
+@pytest.mark.parametrize(("width", "king_buckets"), [(64, 1), (160, 4)])
+def test_the_networks_gradient_matches_finite_differences(shards, width, king_buckets):
+    """The trainer rounds its weights, so the differences are those of a plain NumPy network."""
+    rounded = random_learner(width, king_buckets=king_buckets).model()
+    learner, samples = NetworkLearner.starting_from(rounded, None), read_shard(shards[0])[1][::75]
+    boards, samples = [board_of(sample) for sample in samples], samples.copy()
+    wanted = 0.7 / (1 + np.exp(-samples["score"] / 160)) + 0.3 * (samples["result"] + 1) / 2
+
+    def exact_loss():
+        parts = learner.parts()
+        logits = np.array([by_the_book(*parts, True, board) / 400 for board in boards])
+        return ((1 / (1 + np.exp(-logits)) - wanted) ** 2).sum()
+
+    loss, gradient = loss_and_gradient(learner, samples)
+    assert loss == pytest.approx(exact_loss(), rel=1e-4)
+    # Some of each: king buckets, hidden biases, outputs, the factoriser, and output biases.
+    edges = np.cumsum([768 * king_buckets, 1, 8, 768 * (king_buckets > 1)]) * width
+    chance, checked = np.random.default_rng(0), []
+    for group in np.split(np.arange(len(gradient)), edges):
+        checked += list(chance.permutation(group[abs(gradient[group]) > 0.005])[:12])
+    assert len(checked) > (50 if king_buckets > 1 else 38)
+    # A sum right on its ceiling has two slopes, and counts as clipped.
+    learner.parameters[edges[0] : edges[1]] += 0.0002
+    check_slopes(learner, gradient, exact_loss, checked, 0.0001)
+
+
+def test_many_chunks_add_up_to_their_parts(shards):
+    learner = random_learner(160, king_buckets=8)
+    samples = np.concatenate([read_shard(path)[1] for path in shards])
+    loss, gradient = loss_and_gradient(learner, samples)
+    parts = [loss_and_gradient(learner, part) for part in np.array_split(samples, 7)]
+    assert loss == pytest.approx(sum(part[0] for part in parts))
+    error = np.linalg.norm(gradient - sum(part[1] for part in parts))
+    assert error < 0.01 * np.linalg.norm(gradient)

@@ -1,12 +1,13 @@
 """One iteration: a search to one depth, in a window around the last score."""
 
 from plywise.engine.board.moves import NO_MOVE
-from plywise.engine.jit import entry, inline
+from plywise.engine.jit import entry
 from plywise.engine.search import tunables
 from plywise.engine.search.alpha_beta import search
 from plywise.engine.search.hash_table import LOWER, UPPER
+from plywise.engine.search.mate_hunt import hunt_for_mate
 from plywise.engine.search.root import announce, enter_root
-from plywise.engine.search.scores import INFINITE, is_decisive, mate_in
+from plywise.engine.search.scores import INFINITE, is_decisive
 from plywise.engine.search.state import Worker, is_stopped
 
 
@@ -15,6 +16,7 @@ def search_to_depth(worker: Worker, depth: int) -> bool:
     """Improve on the best line in `worker.root`. False if the search was stopped first."""
     enter_root(worker)
     worker.root.iteration = depth
+    hunt_for_mate(worker)
     alpha, beta, window, shortcut = -INFINITE, INFINITE, tunables.ASPIRATION_WINDOW, 0
     if depth >= tunables.ASPIRATION_DEPTH:
         window += abs(worker.root.score) // tunables.ASPIRATION_SCORE_DIVISOR
@@ -35,14 +37,5 @@ def search_to_depth(worker: Worker, depth: int) -> bool:
             if worker.shared.is_selective and not is_decisive(score):
                 shortcut = min(shortcut + 1, tunables.MAX_FAIL_HIGH_SHORTCUT)
         else:
-            _look_for_wanted_mate(worker, depth // 2)
             return True
         window = window * tunables.ASPIRATION_GROWTH_PERCENT // 100
-
-
-@inline
-def _look_for_wanted_mate(worker: Worker, depth: int) -> None:
-    """In a window that only the mate can reach, no sacrifice is pruned for its material."""
-    too_slow = mate_in(2 * worker.root.wanted_mate)
-    if worker.root.wanted_mate > 0 and worker.root.score < too_slow and depth > 0:
-        search(worker, 0, depth, too_slow, INFINITE, False)

@@ -43,6 +43,8 @@ def note_root_move(
     worker: Worker, move: Move, score: int, alpha: int, beta: int, nodes: int
 ) -> None:
     root = worker.root
+    if root.is_hunting:
+        return
     root.nodes_by_route[route_of(move)] += nodes
     if score > alpha:
         root.score, root.is_lower_bound, root.depth = score, score >= beta, root.iteration
@@ -53,6 +55,6 @@ def note_root_move(
 def announce(worker: Worker, bound: int, move: Move, score: int) -> None:
     """Tell any listener, once the search is long: by nodes, so that what it hears repeats."""
     news, quiet_nodes = worker.root.news, NODES_BEFORE_BOUNDS if bound else NODES_BEFORE_MOVES
-    if news.is_wanted and worker.nodes >= quiet_nodes:
+    if news.is_wanted and worker.nodes >= quiet_nodes and not worker.root.is_hunting:
         news.bound, news.move, news.score = bound, move, score
         call_hook(news, news.listener)

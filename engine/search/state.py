@@ -121,6 +121,8 @@ class Root:
     depth: int
     iteration: int
     wanted_mate: int  # in moves; 0 if none was asked for
+    is_hunting: bool
+    hunted_nodes: int
     earlier_keys: int  # how many of the game's keys are filled in
     news: News
     nodes_by_route: Array[int] = array(ROUTES)

@@ -119,7 +119,7 @@ def look_up(worker: Worker, ply: int) -> None:
     Round a cycle of moves, stored mates feed one another and grow without end.
     """
     known, position = worker.stack[ply].known, position_at(worker, ply)
-    recall(worker.shared.table, position.key, ply, known)
+    recall(worker.shared.table, _table_key(worker, ply), ply, known)
     if is_mate(known.score):
         within_the_rules = ply + FIFTY_MOVES - position.halfmove_clock
         if MATE - abs(known.score) > min(
@@ -133,7 +133,17 @@ def store(worker: Worker, ply: int, depth: int, score: int, bound: int, move: Mo
     node, result = worker.stack[ply], worker.result
     result.move, result.score, result.bound, result.depth = move, score, bound, depth
     result.evaluation, result.was_principal = node.raw_evaluation, node.known.was_principal
-    remember(worker.shared.table, position_at(worker, ply).key, ply, result)
+    remember(worker.shared.table, _table_key(worker, ply), ply, result)
+    if worker.root.is_hunting and is_mate(score) and bound & (LOWER if score > 0 else UPPER):
+        result.depth = max(depth, worker.root.iteration)  # a mate holds at any depth
+        remember(worker.shared.table, position_at(worker, ply).key, ply, result)
+
+
+@inline
+def _table_key(worker: Worker, ply: int) -> int:
+    """A hunt for mate keeps its own entries, as the others' scores would talk it out of looking."""
+    key = position_at(worker, ply).key
+    return ~key if worker.root.is_hunting else key
 
 
 @inline

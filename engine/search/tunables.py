@@ -54,7 +54,11 @@ QUIET_EXCHANGE_MARGIN = tunable(22, 8, 50)  # times depth squared
 NOISY_EXCHANGE_MARGIN = tunable(95, 40, 200)  # times depth
 NOISY_FUTILITY_DEPTH = tunable(5, 0, 9)
 NOISY_FUTILITY_MARGIN = tunable(120, 50, 240)  # times depth, for captures that lose material
-MATE_HUNT_PLIES = 13  # once a mate this short is known, pruning all but stops
+
+# Hunting for mate
+MATE_HUNT_LEAD = 700  # from which a hunt is made unasked
+MATE_HUNT_SHARE = 64  # of all nodes, at most
+MATE_HUNT_PLIES = 13  # where only a mate this short would do, pruning all but stops
 MATE_HUNT_PRUNING_DEPTH = 2  # but this near the horizon, only checks are tried
 
 # Extensions

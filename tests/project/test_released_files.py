@@ -125,9 +125,17 @@ def test_learning_a_game_goes_on(command, states, episodes):
     assert int(report.split()[0].replace(",", "")) >= states
 
 
-def test_a_book_and_the_answers_of_its_check_are_kept():
+def test_a_book_and_the_answers_of_its_check_are_kept(monkeypatch):
+    monkeypatch.setattr("plywise.engine.version.VERSION", "1.0.0")  # whose answers they are
     book = Book("book.bin")
     moves = {each.move.uci(): each.weight for each in book.moves(chess.Board())}
     assert (book.positions, book.entries, moves) == (5, 6, {"e2e4": 3, "g2g4": 2})
     assert "loses  1.08: 1. g4" in run("book check book.bin --nodes 500")
     assert len(list(Path("data/book-checks").glob("*.check"))) == 1
+
+
+def test_a_later_release_checks_a_book_itself_and_leaves_the_old_answers():
+    (old,) = Path("data/book-checks").glob("*.check")
+    run("book check book.bin --nodes 500")
+    assert len(list(old.parent.glob("*.check"))) == 2
+    assert old.read_bytes() == (RELEASED / old).read_bytes()

@@ -16,6 +16,8 @@ from plywise.engine.search.state import Worker, is_stopped
 def hunt_for_mate(worker: Worker) -> None:
     """For the side that leads, with a share of the nodes that the search has used so far."""
     root, node_limit = worker.root, worker.node_limit
+    if root.iteration == 1:
+        root.hunted_nodes = 0
     is_attacking = root.wanted_mate > 0 or root.score > 0
     lead = root.score if is_attacking else -root.score
     too_slow = mate_in(2 * root.wanted_mate or tunables.MATE_HUNT_PLIES)

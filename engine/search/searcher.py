@@ -98,7 +98,6 @@ class Searcher:
         if task.limits.nodes is not None:
             task.node_limit = min(task.limits.nodes // len(workers), UNLIMITED)
         for worker in workers:
-            worker.root.hunted_nodes = 0
             worker.root.wanted_mate = min(task.limits.mate or 0, MAX_DEPTH)
         task.effort, self.shared.stop = self.effort, False
         begin_generation(self.shared.table)

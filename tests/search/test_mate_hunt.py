@@ -4,6 +4,9 @@ import chess
 import pytest
 
 from plywise.engine import Engine, Limits
+from plywise.engine.evaluation.weights_file import shipped_model
+from plywise.engine.search.aspiration import search_to_depth
+from plywise.engine.search.searcher import Searcher, new_hash_table
 
 
 def ends_in_mate(board, plies):
@@ -37,3 +40,13 @@ def test_either_side_sees_a_short_mate_unasked(fen, mate):
     assert result.score.mate == mate
     board.push(result.move)
     assert ends_in_mate(board, abs(2 * mate) - (mate > 0) - 1)
+
+
+def test_a_search_does_not_pay_for_the_hunts_of_the_one_before():
+    """Self-play deepens by itself, without `Searcher.run`."""
+    searcher = Searcher(new_hash_table(1), 1, shipped_model("linear").for_kernels())
+    searcher.set_root(chess.Board())
+    (worker,) = searcher.workers
+    worker.root.hunted_nodes = 1000
+    search_to_depth(worker, 1)
+    assert worker.root.hunted_nodes == 0

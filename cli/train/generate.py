@@ -1,5 +1,7 @@
 """`plywise train generate`."""
 
+import dataclasses
+import itertools
 import math
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +10,7 @@ import click
 
 from plywise.cli.support.cluster import scheduler_option
 from plywise.cli.support.file_options import FILE
-from plywise.cli.support.printing import say
+from plywise.cli.support.printing import say, warn
 from plywise.cli.train.options import (
     COUNT,
     FOLDER,
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 SELF_PLAY_NODES = 2000
 TEACHER_DEPTH = 6
+TREE_NODES, SAMPLE_RATE = 200, 4
+MOST_OPENINGS = 20_000
 SHARD_SIZE, WALK_SHARD_SIZE = 50_000, 1_000_000
 
 
@@ -40,7 +44,11 @@ SHARD_SIZE, WALK_SHARD_SIZE = 50_000, 1_000_000
 @click.option(
     "--depth", type=click.IntRange(1, 99), help=f"[default with a teacher: {TEACHER_DEPTH}]"
 )
-@click.option("--nodes", type=COUNT, help=f"Each move.  [default in self-play: {SELF_PLAY_NODES}]")
+@click.option(
+    "--nodes",
+    type=COUNT,
+    help=f"Each move.  [default in self-play: {SELF_PLAY_NODES}; for trees: {TREE_NODES}]",
+)
 @click.option("--lines", type=click.IntRange(1, 32), default=1, help="Lines to ask a teacher for.")
 @click.option("--stride", type=click.IntRange(1, 8), default=1, help="Plies to use of each line.")
 @click.option(
@@ -50,10 +58,17 @@ SHARD_SIZE, WALK_SHARD_SIZE = 50_000, 1_000_000
     help="Plies for Plywise to play between a teacher's answers.",
 )
 @click.option(
+    "--sample-rate",
+    type=COUNT,
+    metavar="N",
+    help=f"A teacher's network labels one evaluation in N.  [default: {SAMPLE_RATE}]",
+)
+@click.option(
     "--side-plies",
     type=click.IntRange(1, 16),
-    help="The length of side lines, with a teacher's network.  [default: 3]",
+    help="It labels side lines of this length instead of search trees.",
 )
+@click.option("--openings", type=FILE, help="Begin games from this EPD, PGN or Polyglot file.")
 @click.option(
     "--random-plies", type=click.IntRange(0, 40), default=10, help="At most, per opening."
 )
@@ -79,7 +94,9 @@ def generate(
     lines: int,
     stride: int,
     own_plies: int,
+    sample_rate: int | None,
     side_plies: int | None,
+    openings: Path | None,
     random_plies: int,
     exploration: float,
     shard_size: int | None,
@@ -94,8 +111,10 @@ def generate(
     from plywise.engine.learning import generation
     from plywise.engine.learning.labellers import NetworkTaught, Recipe, SelfPlay
 
-    if side_plies and not teacher_network:
-        raise click.UsageError("--side-plies needs --teacher-network")
+    if (side_plies or sample_rate) and not teacher_network:
+        raise click.UsageError("--sample-rate and --side-plies need --teacher-network")
+    if side_plies and sample_rate:
+        raise click.UsageError("--sample-rate is for search trees, so it cannot go with --side-plies")
     labeller: Labeller
     if teacher is not None:
         if weights or teacher_network:
@@ -108,7 +127,9 @@ def generate(
         if depth:
             raise click.UsageError("a teacher's network does not search: drop --depth")
         player = named_weights(weights or Settings.evaluation)
-        labeller = NetworkTaught.by(teacher_network, player, side_plies)
+        if not side_plies:
+            nodes, sample_rate = nodes or TREE_NODES, sample_rate or SAMPLE_RATE
+        labeller = NetworkTaught.by(teacher_network, player, sample_rate or 0, side_plies or 0)
     else:
         nodes = nodes or (None if depth else SELF_PLAY_NODES)
         labeller = SelfPlay(named_weights(weights or Settings.evaluation))
@@ -116,6 +137,8 @@ def generate(
     shard_size, folder = min(shard_size, positions), folder or default_folder()
     shards = math.ceil(positions / shard_size)
     recipe = Recipe(seed, shard_size, random_plies, exploration, depth, nodes)
+    if openings:
+        recipe = dataclasses.replace(recipe, openings=_fens_in(openings, seed))
     with (
         locked(folder / f"seed {seed}"),  # other seeds may add to the folder meanwhile
         workers(count, scheduler, labeller.describe) as (executor, slots),
@@ -123,6 +146,14 @@ def generate(
     ):
         generation.generate(folder, recipe, labeller, shards, executor, slots, progress.update)
     say(f"{shards * shard_size:,} positions are in {folder}")
+
+
+def _fens_in(path: Path, seed: int) -> tuple[str, ...]:
+    from plywise.protocols.arena.openings import Openings
+
+    series = Openings(path).series(seed, chess960=False, on_remark=warn)
+    chosen = dict.fromkeys(itertools.islice(series, MOST_OPENINGS))
+    return tuple(opening.board(chess960=False).fen() for opening in chosen)
 
 
 def _teachers_limits(

@@ -10,11 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.errors import FileError, PlywiseError
-from plywise.engine.learning.samples import SAMPLE
+from plywise.engine.learning.samples import GAMES_PER_HELD_OUT, SAMPLE
 from plywise.engine.learning.shards import read_shard
 
-# Whole games are held out, because a game's positions are too alike to test one on another.
-GAMES_PER_HELD_OUT = 100
 MAX_HELD_OUT = 300_000
 # The pool being read, the one being replaced, and the order to shuffle it into.
 SAMPLES_PER_MEGABYTE = 2**20 // (2 * SAMPLE.itemsize + 8)

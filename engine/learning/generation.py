@@ -2,8 +2,10 @@
 
 import dataclasses
 import functools
+import hashlib
 import itertools
 import json
+import random
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from pathlib import Path
@@ -16,14 +18,18 @@ from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.learning.labellers import Labeller, Recipe, digest_of_model
 from plywise.engine.learning.recording import new_recorder
 from plywise.engine.learning.shards import origin_of, shard_path, write_shard
+from plywise.engine.learning.walks import Walk
 
 # The built-in networks of earlier releases. What they began, the present one may go on with.
 EARLIER_NETWORKS = ("1dc9bac930688d9a12605ccd3419c61cbd2d3494d2e1ce75e4f1a4d67f2cd638",)
+OPENINGS_PER_SHARD = 1000  # more than most shards have games
 
 
-def make_shard(recipe: Recipe, labeller: Labeller, index: int) -> NDArray[Any]:
-    recorder = new_recorder(f"{recipe.seed}/{index}", recipe.random_plies, recipe.exploration)
-    return labeller.label(recorder, recipe)
+def make_shard(recipe: Recipe, labeller: Labeller, index: int) -> NDArray[Any] | Walk:
+    seed, count = f"{recipe.seed}/{index}", min(len(recipe.openings), OPENINGS_PER_SHARD)
+    openings = tuple(random.Random(seed).sample(recipe.openings, count))
+    recorder = new_recorder(seed, openings, recipe.random_plies, recipe.exploration)
+    return labeller.label(recorder, dataclasses.replace(recipe, openings=openings))
 
 
 def generate(
@@ -43,10 +49,12 @@ def generate(
     # A shard from before a setting existed was made as its default would make it.
     fields = (*dataclasses.fields(recipe), *dataclasses.fields(labeller))
     unsaid = {field.name: field.default for field in fields if field.name in origin}
+    for settings in (origin, unsaid):
+        settings["openings"] = hashlib.sha256("\n".join(settings["openings"]).encode()).hexdigest()
     paths = [shard_path(folder, recipe.seed, index) for index in range(shards)]
     missing = [index for index, path in enumerate(paths) if not _is_done(path, origin, unsaid)]
     done, waiting = shards - len(missing), iter(missing)
-    running: dict[Future[NDArray[Any]], Path] = {}
+    running: dict[Future[NDArray[Any] | Walk], Path] = {}
     while True:
         report(done * recipe.shard_size)
         slots = getattr(executor, "slots", slots)  # a cluster's change as workers come and go
@@ -71,9 +79,11 @@ def _is_done(path: Path, origin: dict[str, Any], unsaid: dict[str, Any]) -> bool
         return False
     if all(each.get("weights") in _built_in_networks() for each in (stored, origin)):
         stored["weights"] = origin["weights"]
+    # A shard begins alike whatever its size, so a small one can be made again, larger.
+    size, stored["shard_size"] = stored.get("shard_size"), origin["shard_size"]
     if changed := sorted(name for name in origin | stored if origin.get(name) != stored.get(name)):
         raise PlywiseError(
             f"{path} was made with other settings ({', '.join(changed)}): "
             "repeat them to resume, or choose another folder or --seed"
         )
-    return True
+    return isinstance(size, int) and size >= origin["shard_size"]

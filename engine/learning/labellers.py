@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import chess
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,8 +14,9 @@ from plywise.engine.learning.own_games import play_own_games
 from plywise.engine.learning.recording import Recorder, make_room
 from plywise.engine.learning.teaching.nnue_file import DIGITS_IN_A_NAME, digest_of, read_nnue
 from plywise.engine.learning.teaching.pipe import running_teacher
-from plywise.engine.learning.teaching.roaming import labelled_walk
+from plywise.engine.learning.teaching.roaming import labelled_walk, new_roamer
 from plywise.engine.learning.teaching.taught_games import play_taught_games
+from plywise.engine.learning.walks import Walk
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Recipe:
     exploration: float = 0.1
     depth: int | None = None
     nodes: int | None = None
+    openings: tuple[str, ...] = (chess.STARTING_FEN,)
 
 
 @dataclass(frozen=True)
@@ -77,16 +80,22 @@ class SelfPlay:
 
 @dataclass(frozen=True)
 class NetworkTaught:
-    """Labels from the static output of Stockfish's network, on games that `model` plays."""
+    """Labels from the static output of Stockfish's network, on games that `model` plays.
+
+    They are of one in `sample_rate` of the searches' evaluations, or else of side lines.
+    """
 
     path: Path
     digest: str
     model: Model
-    side_plies: int = 3
+    sample_rate: int = 0
+    side_plies: int = 0
 
     @classmethod
-    def by(cls, path: Path, model: Model, side_plies: int | None = None) -> "NetworkTaught":
-        return cls(path.resolve(), digest_of(path), model, side_plies or cls.side_plies)
+    def by(
+        cls, path: Path, model: Model, sample_rate: int = 0, side_plies: int = 0
+    ) -> "NetworkTaught":
+        return cls(path.resolve(), digest_of(path), model, sample_rate, side_plies)
 
     def describe(self) -> dict[str, Any]:
         read_nnue(self.path, self.digest)  # a bad file is refused before any work
@@ -94,13 +103,14 @@ class NetworkTaught:
         return {
             "teacher": name,
             "weights": digest_of_model(self.model),
+            "sample_rate": self.sample_rate,
             "side_plies": self.side_plies,
         }
 
-    def label(self, recorder: Recorder, recipe: Recipe) -> NDArray[Any]:
-        teacher = read_nnue(self.path, self.digest)
-        labels, nodes = recipe.shard_size, recipe.nodes or 0
-        return labelled_walk(recorder, self.model, teacher, labels, self.side_plies, nodes)
+    def label(self, recorder: Recorder, recipe: Recipe) -> Walk:
+        teacher, share = read_nnue(self.path, self.digest), self.sample_rate and 1 / self.sample_rate
+        roamer = new_roamer(recorder, self.model, recipe.nodes or 0, share, self.side_plies)
+        return labelled_walk(roamer, recipe.openings, teacher, recipe.shard_size)
 
 
 Labeller = Taught | SelfPlay | NetworkTaught

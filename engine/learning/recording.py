@@ -1,18 +1,19 @@
 """Training games: random openings, adjudication, and the samples that the games leave."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any
 
-import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.board.conversion import load_board
+from plywise.engine.board.conversion import load_playable
 from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.making import make_move
 from plywise.engine.board.moves import Move, MoveList
 from plywise.engine.board.pieces import WHITE
 from plywise.engine.board.position import FIFTY_MOVES, Position, has_insufficient_material
+from plywise.engine.errors import PositionError
 from plywise.engine.jit import (
     Array,
     array,
@@ -21,6 +22,7 @@ from plywise.engine.jit import (
     inline,
     kernel,
     new,
+    new_array,
     signed,
     struct,
     wrap,
@@ -30,11 +32,13 @@ from plywise.engine.learning.samples import (
     DRAW,
     LOSS,
     MAX_LABEL,
+    MAX_PIECES,
     SAMPLE,
     WIN,
     Sample,
     pack_position,
 )
+from plywise.engine.rules import read_fen
 
 MAX_GAME_PLIES = 300
 FEWEST_RANDOM_PLIES = 2
@@ -47,7 +51,8 @@ PLAYED_OUT_SHARE, CRUSHING_SCORE = 0.1, 1000
 
 @struct
 class Recorder:
-    start: Position
+    openings: Array[Position]
+    opening: int  # the index of the game's
     position: Position
     scratch: Position
     legal: MoveList
@@ -70,9 +75,26 @@ class Recorder:
     samples: Array[Sample]
 
 
-def new_recorder(seed: str, random_plies: int, exploration: float) -> Recorder:
+def positions_of(fens: Sequence[str]) -> Array[Position]:
+    """Or `PositionError`, if a sample could not hold one of them."""
+    positions, places = new_array(Position, len(fens)), dict[str, int]()
+    for index, fen in enumerate(fens):
+        if places.setdefault(fen, index) < index:
+            positions[index] = positions[places[fen]]
+            continue
+        board = read_fen(fen, chess960=False)
+        if board.occupied.bit_count() > MAX_PIECES:
+            raise PositionError(f"training takes at most {MAX_PIECES} pieces, and {fen} has more")
+        load_playable(positions[index], board)
+    return positions
+
+
+def new_recorder(
+    seed: str, openings: Sequence[str], random_plies: int, exploration: float
+) -> Recorder:
+    """Games begin from `openings`, which are FENs of positions with a move to make."""
     recorder = new(Recorder)
-    load_board(recorder.start, chess.Board())
+    recorder.openings = positions_of(openings)
     recorder.random.seed = signed(int.from_bytes(hashlib.sha256(seed.encode()).digest()))
     recorder.random_plies, recorder.exploration = random_plies, exploration
     return recorder
@@ -94,7 +116,9 @@ def is_full(recorder: Recorder) -> bool:
 @entry
 def begin_game(recorder: Recorder) -> None:
     while not recorder.is_playing:
-        copy_struct(recorder.position, recorder.start)
+        if len(recorder.openings) > 1:
+            recorder.opening = random_below(recorder.random, len(recorder.openings))
+        copy_struct(recorder.position, recorder.openings[recorder.opening])
         generate_legal_moves(recorder.position, recorder.legal)
         recorder.is_playing = True
         recorder.ply = recorder.decisive_streak = recorder.level_streak = 0

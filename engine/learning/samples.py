@@ -26,6 +26,8 @@ PIECE_CODES = 1 << PIECE_BITS
 MAX_LABEL = 3000  # centipawns; mates are stored as this
 
 LOSS, DRAW, WIN = -1, 0, 1
+# Whole games are held out, because a game's positions are too alike to test one on another.
+GAMES_PER_HELD_OUT = 100
 
 
 @struct

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.board.pieces import COLORS, KING, PIECES, piece_of
-from plywise.engine.errors import FileError
-from plywise.engine.files.container import Format, read_any
+from plywise.engine.errors import FileError, PositionError
+from plywise.engine.files.container import WRONG_CONTENTS, Contents, Format, read_any
 from plywise.engine.jit import Array, entry, popcount, wrap
 from plywise.engine.learning.samples import LOSS, MAX_PIECES, SAMPLE, WIN, Sample, nth_piece
-from plywise.engine.learning.walks import STEP, samples_along
+from plywise.engine.learning.walks import FIRST_VERSION_STEP, Walk, from_first_version, samples_along
 
 SHARD = Format("training data", 1)
-WALK = Format("training walk", 1)
+WALK = Format("training walk", 2)
 SUFFIX = ".shard"
 
 
@@ -36,10 +36,11 @@ def find_shards(places: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def write_shard(path: Path, origin: Mapping[str, Any], contents: NDArray[Any]) -> None:
-    """`contents` is samples, or the steps of a walk."""
-    if contents.dtype == STEP:
-        WALK.write(path, origin, {"steps": contents.view(np.uint8)})
+def write_shard(path: Path, origin: Mapping[str, Any], contents: NDArray[Any] | Walk) -> None:
+    """`contents` is samples, or a walk."""
+    if isinstance(contents, Walk):
+        starts = np.array(contents.starts, np.bytes_)
+        WALK.write(path, origin, {"words": contents.words, "starts": starts})
     else:
         SHARD.write(path, origin, {"samples": contents.view(np.uint8)})
 
@@ -52,17 +53,26 @@ def origin_of(path: Path) -> dict[str, Any]:
 def read_shard(path: Path) -> tuple[dict[str, Any], NDArray[Any]]:
     """How a shard was made, and its samples."""
     contents = read_any(path, SHARD, WALK)
-    name, record = ("steps", STEP) if contents.kind == WALK.kind else ("samples", SAMPLE)
-    raw, samples = contents.arrays.get(name), None
-    if raw is not None and raw.nbytes % record.itemsize == 0:
-        records = np.frombuffer(raw, record)
-        if record == STEP:
-            samples = samples_along(records)
-        elif _are_sound(wrap(records, Sample)):
-            samples = records
+    try:
+        return contents.details, _samples_in(contents)
+    except (*WRONG_CONTENTS, PositionError) as error:
+        raise FileError(f"{path} is damaged: it holds impossible positions") from error
+
+
+def _samples_in(contents: Contents) -> NDArray[Any]:
+    arrays = contents.arrays
+    if contents.kind == SHARD.kind:
+        stored = np.frombuffer(arrays["samples"], SAMPLE)
+        samples = stored if _are_sound(wrap(stored, Sample)) else None
+    elif contents.version == 1:
+        steps = np.frombuffer(arrays["steps"], FIRST_VERSION_STEP)
+        samples = samples_along(from_first_version(steps))
+    else:
+        starts = [fen.decode() for fen in arrays["starts"]]
+        samples = samples_along(Walk(np.frombuffer(arrays["words"], np.uint16), starts))
     if samples is None:
-        raise FileError(f"{path} is damaged: it holds impossible positions")
-    return contents.details, samples
+        raise ValueError
+    return samples
 
 
 @entry

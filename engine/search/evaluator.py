@@ -22,7 +22,9 @@ from plywise.engine.evaluation.network import (
 from plywise.engine.jit import (
     I16,
     Array,
+    Hook,
     array,
+    call_hook,
     entry,
     inline,
     kernel,
@@ -53,6 +55,11 @@ class Evaluator:
     accumulators: Array[I16]
     cache: RefreshCache
     features: Features
+    # Training watches what is evaluated.
+    is_observed: bool
+    observer: Hook = reference()
+    latest_ply: int
+    latest_score: int
     steps: Array[Step] = array(MAX_PLY + 1)
 
 
@@ -104,6 +111,9 @@ def evaluate(evaluator: Evaluator, ply: int) -> int:
         score = output(evaluator.network, position, movers, others)
     else:
         score = evaluate_linear(evaluator.linear, position, evaluator.features)
+    if evaluator.is_observed:
+        evaluator.latest_ply, evaluator.latest_score = ply, score
+        call_hook(evaluator, evaluator.observer)
     return min(max(score, -MAX_EVALUATION), MAX_EVALUATION)
 
 

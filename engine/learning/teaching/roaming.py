@@ -1,35 +1,36 @@
-"""Quick, varied games with side lines, for a teacher's network to label.
+"""Quick, varied games for a teacher's network to label.
 
-A search evaluates positions that lie a few doubtful moves off sound play, so these do too. A label
-costs as much as a handful of nodes, which leaves time only for a glance or a tiny search.
+A network should learn the positions that a search asks it about. Those are sampled from the trees
+of the games' own short searches. Side lines of plausible moves are a cheaper likeness of them.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plywise.engine.board.generation import NOISY, QUIET, add_moves
 from plywise.engine.board.moves import NO_MOVE, Move, MoveList
 from plywise.engine.board.position import Position, has_insufficient_material
 from plywise.engine.evaluation.scale import CENTIPAWNS_PER_LOGIT, SCORE_PER_LOGIT
 from plywise.engine.evaluation.weights_file import Model
-from plywise.engine.jit import Array, entry, inline, kernel, new, reference, struct, wrap
+from plywise.engine.jit import U16, Array, entry, inline, kernel, new, reference, struct, wrap
 from plywise.engine.jit.random import happens, random_below
 from plywise.engine.learning.own_games import new_player, searched_move, set_root
-from plywise.engine.learning.recording import MAX_GAME_PLIES, Recorder, adjudicate, begin_game, play
-from plywise.engine.learning.samples import MAX_LABEL
+from plywise.engine.learning.recording import Recorder, adjudicate, begin_game, play
+from plywise.engine.learning.samples import GAMES_PER_HELD_OUT, MAX_LABEL
 from plywise.engine.learning.teaching.nnue import Judge, Nnue, centipawns, new_judge
+from plywise.engine.learning.teaching.tree_sampling import Sampler, new_sampler
 from plywise.engine.learning.walks import (
-    ASIDE,
     NEW_GAME,
-    STEP,
-    UNLABELLED,
-    Step,
-    Walker,
+    Reader,
+    Walk,
+    Writer,
     follow,
-    is_labelled,
-    new_walker,
+    is_label,
+    reader_of,
+    write,
+    write_game_move,
+    write_label,
 )
 from plywise.engine.search.deepening import UNLIMITED
 from plywise.engine.search.evaluator import evaluate
@@ -51,70 +52,85 @@ EVEN_TRADE_SHARE = 0.25  # how often a side line takes an even trade that is on 
 TOLERABLE_LOSS = 250
 # A side this far ahead explores more often, so that more games stay close into the ending.
 COMFORTABLE_LEAD, BOLDNESS_WHEN_AHEAD = 250, 5
+# The games that a fit holds out are sampled only in searches as deep as those of fast play.
+DEEP_NODES, DEEP_SHARE, PLIES_PER_DEEP_SEARCH = 30_000, 1 / 128, 16
+WORDS_PER_GAME = 2**20
 
 
 @struct
 class Roamer:
     recorder: Recorder = reference()
     worker: Worker = reference()
+    writer: Writer = reference()
+    sampler: Sampler = reference()
     candidates: MoveList
     score: int  # of the game's latest move
     winning_capture: Move  # in the position last tested, if there is one
-    side_plies: int
     nodes: int  # to search for each move of the game; with none, moves are only glanced at
-    labels_wanted: int
-    length: int
-    steps: Array[Step]
+    tree_share: float  # of the searches' evaluations, to label
+    side_plies: int
+    is_held_out: bool
 
 
-def labelled_walk(
-    recorder: Recorder, player: Model, teacher: Nnue, labels: int, side_plies: int, nodes: int
-) -> NDArray[Any]:
-    """A walk with exactly this many labels."""
-    roamer, game = new(Roamer), np.zeros((MAX_GAME_PLIES + 1) * (side_plies + 1), STEP)
-    roamer.recorder, roamer.worker = recorder, new_player(player)
-    roamer.steps, roamer.labels_wanted = wrap(game, Step), labels
-    roamer.side_plies, roamer.nodes, roamer.worker.node_limit = side_plies, nodes, UNLIMITED
-    games = []
-    while roamer.labels_wanted:
+def new_roamer(
+    recorder: Recorder, player: Model, nodes: int, tree_share: float, side_plies: int
+) -> Roamer:
+    roamer = new(Roamer)
+    roamer.recorder, roamer.worker, roamer.writer = recorder, new_player(player), new(Writer)
+    roamer.sampler = new_sampler(roamer.writer, roamer.worker.evaluator, ~recorder.random.seed)
+    roamer.nodes, roamer.tree_share, roamer.side_plies = nodes, tree_share, side_plies
+    roamer.worker.node_limit = UNLIMITED
+    return roamer
+
+
+def labelled_walk(roamer: Roamer, openings: Sequence[str], teacher: Nnue, labels: int) -> Walk:
+    """A walk with exactly this many labels. `openings` are the recorder's."""
+    words, writer = np.zeros(WORDS_PER_GAME, np.uint16), roamer.writer
+    writer.words, writer.labels_wanted = wrap(words), labels
+    games, starts = [], list[str]()
+    while writer.labels_wanted:
+        roamer.is_held_out = len(starts) % GAMES_PER_HELD_OUT == 0
         _roam(roamer)
-        games.append(game[: roamer.length].copy())
+        games.append(words[: writer.length].copy())
+        starts.append(openings[roamer.recorder.opening])
     # Labelling comes afterwards, so that the two networks do not evict each other from the cache.
-    walk = np.concatenate(games)
-    _label(new_judge(teacher), new_walker(), wrap(walk, Step))
+    walk = Walk(np.concatenate(games), starts)
+    _label(new_judge(teacher), reader_of(walk), wrap(walk.words))
     return walk
 
 
 @entry
-def _label(judge: Judge, walker: Walker, walk: Array[Step]) -> None:
-    for index in range(len(walk)):
-        follow(walker, walk[index])
-        if is_labelled(walk[index]):
-            score = centipawns(judge, walker.position)
-            walk[index].score = min(max(score, -MAX_LABEL), MAX_LABEL)
+def _label(judge: Judge, reader: Reader, words: Array[U16]) -> None:
+    for index in range(len(words)):
+        if is_label(words[index]):
+            score = centipawns(judge, reader.line[reader.ply])
+            words[index] += min(max(score, -MAX_LABEL), MAX_LABEL)
+        follow(reader, words[index])
 
 
 @entry
 def _roam(roamer: Roamer) -> None:
-    """Play one game into `steps`, where a score of 0 asks for a label."""
-    recorder = roamer.recorder
+    """Write one game, with labels of 0."""
+    recorder, writer = roamer.recorder, roamer.writer
     begin_game(recorder)
-    roamer.length = 0
-    _add_step(roamer, NEW_GAME, False)
+    writer.length = writer.plies_aside = 0
+    write(writer, NEW_GAME)
     for ply in range(recorder.ply):
-        _add_step(roamer, recorder.moves[ply], False)
+        write_game_move(writer, recorder.moves[ply])
+    opening_plies = recorder.ply
     while recorder.is_playing:
-        move = _choose_move(roamer)
+        move = _choose_move(roamer, recorder.ply - opening_plies)
         adjudicate(recorder, roamer.score * CENTIPAWNS_PER_LOGIT // SCORE_PER_LOGIT)
-        _add_side_line(roamer, move)
+        if roamer.side_plies:
+            _add_side_line(roamer, move)
         if recorder.is_playing:
             play(recorder, move)
-            _add_step(roamer, move, _is_settled(roamer, recorder.position))
-    roamer.steps[0].score = recorder.result_for_white
+            write_game_move(writer, move)
+    writer.words[0] += recorder.result_for_white
 
 
 @inline
-def _choose_move(roamer: Roamer) -> Move:
+def _choose_move(roamer: Roamer, own_plies: int) -> Move:
     recorder, worker = roamer.recorder, roamer.worker
     set_root(worker, recorder)
     enter_root(worker)
@@ -123,8 +139,13 @@ def _choose_move(roamer: Roamer) -> Move:
     is_careless = happens(recorder.random, boldness * recorder.exploration)
     if is_careless or not roamer.nodes:
         return _best_glanced_at(roamer, CARELESS_GLANCES if is_careless else CAREFUL_GLANCES)
-    move = searched_move(recorder, worker, MAX_DEPTH, roamer.nodes, NO_MOVE)
-    roamer.score, worker.node_limit = worker.root.score, UNLIMITED
+    nodes, share = roamer.nodes, roamer.tree_share
+    if roamer.is_held_out and share > 0:
+        is_deep = own_plies % PLIES_PER_DEEP_SEARCH == 0
+        nodes, share = (DEEP_NODES, DEEP_SHARE) if is_deep else (nodes, 0.0)
+    roamer.sampler.share = share
+    move = searched_move(recorder, worker, MAX_DEPTH, nodes, NO_MOVE)
+    roamer.score, roamer.sampler.share, worker.node_limit = worker.root.score, 0.0, UNLIMITED
     return move
 
 
@@ -160,13 +181,13 @@ def _best_glanced_at(roamer: Roamer, glances: int) -> Move:
 @inline
 def _add_side_line(roamer: Roamer, main_move: Move) -> None:
     """Leave the game here, by moves that look safe but are not searched."""
+    _label_if_settled(roamer, 0)
     move = _plausible_move(roamer, 0, main_move)
     for ply in range(1, roamer.side_plies + 1):
         if move == NO_MOVE:
             return
         descend(roamer.worker, ply - 1, move)
-        is_settled = _is_settled(roamer, position_at(roamer.worker, ply))
-        _add_step(roamer, move + ASIDE, is_settled)
+        _label_if_settled(roamer, ply)
         if ply < roamer.side_plies:
             move = roamer.winning_capture or _plausible_move(roamer, ply, NO_MOVE)
 
@@ -188,21 +209,12 @@ def _plausible_move(roamer: Roamer, ply: int, excluded: Move) -> Move:
     return NO_MOVE
 
 
-@inline
-def _add_step(roamer: Roamer, move: int, is_wanted: bool) -> None:
-    step = roamer.steps[roamer.length]
-    roamer.length += 1
-    step.move, step.score = move, UNLABELLED
-    if is_wanted and roamer.labels_wanted > 0:
-        step.score = 0
-        roamer.labels_wanted -= 1
-
-
-@inline
-def _is_settled(roamer: Roamer, position: Position) -> bool:
-    """The search trusts no evaluation in check, or with material to be won."""
+@kernel
+def _label_if_settled(roamer: Roamer, ply: int) -> None:
+    position = position_at(roamer.worker, ply)
     roamer.winning_capture = _capture_gaining(roamer, position, 1)
-    return not (roamer.winning_capture or position.checkers or has_insufficient_material(position))
+    if not (roamer.winning_capture or position.checkers or has_insufficient_material(position)):
+        write_label(roamer.writer, roamer.worker.evaluator, ply)
 
 
 @kernel

@@ -76,7 +76,7 @@ def fit(
     from plywise.engine.files.outputs import claiming
     from plywise.engine.learning.dataset import Dataset
     from plywise.engine.learning.fitting import MOST_USEFUL_THREADS, Fit, Learner, Plan, learner_for
-    from plywise.engine.learning.network_learner import NetworkLearner, widened
+    from plywise.engine.learning.network.learner import NetworkLearner, widened
     from plywise.engine.learning.shards import find_shards
 
     learner: Learner

@@ -114,7 +114,9 @@ def generate(
     if (side_plies or sample_rate) and not teacher_network:
         raise click.UsageError("--sample-rate and --side-plies need --teacher-network")
     if side_plies and sample_rate:
-        raise click.UsageError("--sample-rate is for search trees, so it cannot go with --side-plies")
+        raise click.UsageError(
+            "--sample-rate is for search trees, so it cannot go with --side-plies"
+        )
     labeller: Labeller
     if teacher is not None:
         if weights or teacher_network:

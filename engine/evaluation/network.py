@@ -3,7 +3,7 @@
 Each side has an accumulator: the sum of one row of weights for every piece on its square, as
 that side sees the board, from the set of rows for its own king's part of the board. Most moves
 change two to four rows. The output is a weighted sum of both accumulators, clipped and squared,
-with weights chosen by the number of pieces.
+with weights chosen by the number of pieces, and dense layers may add to it.
 """
 
 from dataclasses import dataclass, field
@@ -35,6 +35,14 @@ from plywise.engine.evaluation.changes import (
     changed_square,
     find_changes,
 )
+from plywise.engine.evaluation.dense_layers import (
+    SUM_UNIT,
+    Activations,
+    DenseModel,
+    LayerStack,
+    fill_stacks,
+    propagate,
+)
 from plywise.engine.evaluation.king_buckets import LAYOUTS, king_buckets_of
 from plywise.engine.evaluation.scale import SCORE_PER_LOGIT, Calibration
 from plywise.engine.jit import (
@@ -53,6 +61,7 @@ from plywise.engine.jit import (
     struct,
     view,
 )
+from plywise.engine.jit.byte_vectors import Bytes, add_sparse_products, squared_clipped_bytes
 from plywise.engine.jit.vectors import (
     LANES,
     Row,
@@ -73,6 +82,8 @@ FEWEST_PIECES, PIECE_COUNTS = 2, 32
 # Weights are stored times these. With `MAX_WEIGHT`, no sum or product leaves its 16 bits.
 HIDDEN_UNIT, OUTPUT_UNIT = 255, 64
 MAX_WEIGHT = 1.98
+LOGIT_UNIT = HIDDEN_UNIT * HIDDEN_UNIT * OUTPUT_UNIT
+DENSE_TO_DIRECT = LOGIT_UNIT // SUM_UNIT
 
 
 class ShapeError(PlywiseError):
@@ -99,6 +110,8 @@ class Network:
     hidden_biases: Array[I16]
     output_weights: Array[I16]
     output_biases: Array[I32]
+    has_dense_layers: bool
+    stacks: Array[LayerStack] = array(MAX_BUCKETS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +123,7 @@ class NetworkModel:
     is_mirrored: bool
     calibration: Calibration = field(default_factory=Calibration)
     provenance: dict[str, Any] = field(default_factory=dict)
+    dense_layers: tuple[DenseModel, ...] = ()
 
     @property
     def king_buckets(self) -> int:
@@ -122,6 +136,8 @@ class NetworkModel:
         view(network.king_buckets)[:] = king_buckets_of(self.king_buckets)
         for name in ("hidden_weights", "hidden_biases", "output_weights", "output_biases"):
             setattr(network, name, aligned_copy(getattr(self, name)))
+        network.has_dense_layers = bool(self.dense_layers)
+        fill_stacks(network.stacks, self.dense_layers)
         return network
 
 
@@ -132,6 +148,14 @@ class RefreshCache:
     accumulators: Array[I16]
     placements: Array[Placement] = array(COLORS * MAX_ZONES)
     changes: Changes
+
+
+@struct
+class Scratch:
+    """One thread's room for the dense layers."""
+
+    inputs: Bytes = array(COLORS * MAX_WIDTH)
+    activations: Activations
 
 
 def empty_cache(cache: RefreshCache, network: Network) -> None:
@@ -215,10 +239,16 @@ def update(network: Network, before: Position, move: Move, side: Color, old: Row
 
 
 @inline
-def output(network: Network, position: Position, movers: Row, others: Row) -> int:
+def output(network: Network, position: Position, movers: Row, others: Row, room: Scratch) -> int:
     width, bucket = network.width, bucket_of(popcount(occupancy(position)), network.buckets)
     weights = skip(network.output_weights, bucket * 2 * width)
     total = squared_clipped_dot(movers, weights, HIDDEN_UNIT, width)
     total += squared_clipped_dot(others, skip(weights, width), HIDDEN_UNIT, width)
     total += network.output_biases[bucket] * HIDDEN_UNIT
-    return total * SCORE_PER_LOGIT // (HIDDEN_UNIT * HIDDEN_UNIT * OUTPUT_UNIT)
+    if network.has_dense_layers:
+        stack, inputs, sums = network.stacks[bucket], room.inputs, room.activations.first_sums
+        squared_clipped_bytes(inputs, movers, HIDDEN_UNIT, width)
+        squared_clipped_bytes(skip(inputs, width), others, HIDDEN_UNIT, width)
+        add_sparse_products(sums, stack.first.biases, inputs, stack.first.weights, COLORS * width)
+        total += propagate(stack, position, room.activations) * DENSE_TO_DIRECT
+    return total * SCORE_PER_LOGIT // LOGIT_UNIT

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.errors import FileError
+from plywise.engine.evaluation.dense_layers import DenseModel, dense_shapes
 from plywise.engine.evaluation.features import FEATURES
 from plywise.engine.evaluation.linear import STAGES, LinearModel
 from plywise.engine.evaluation.network import (
@@ -23,11 +24,12 @@ from plywise.engine.evaluation.network import (
 )
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.files.container import WRONG_CONTENTS, Contents, Format, read_any
+from plywise.engine.jit.byte_vectors import BYTE_CEILING
 
-NETWORK = Format("network", 2)
-# Version 2 adds king buckets. A network without them is still written as any release reads it.
-PLAIN_NETWORK = Format("network", 1)
+# Version 2 adds king buckets, and version 3 dense layers.
+NETWORK = Format("network", 3)
 LINEAR = Format("linear weights", 1)
+LARGEST_DENSE_BIAS = 2**24
 
 Model = LinearModel | NetworkModel
 
@@ -43,10 +45,7 @@ def kind_of_model(model: Model) -> str:
 
 
 def write_model(path: Path, model: Model) -> None:
-    calibration = dataclasses.asdict(model.calibration)
-    # Apart, because release 1.0.0 refuses a calibration with a field that it does not know.
-    reviews = {"stockfish_centipawns": calibration.pop("stockfish_centipawns")}
-    details = {"calibration": calibration, "reviews": reviews, "provenance": model.provenance}
+    details = {"calibration": dataclasses.asdict(model.calibration), "provenance": model.provenance}
     if isinstance(model, LinearModel):
         arrays = {name: model.weights[indices] for name, (_, indices) in FEATURES.items()}
         LINEAR.write(path, details, arrays)
@@ -54,16 +53,17 @@ def write_model(path: Path, model: Model) -> None:
     buckets, _, width = model.output_weights.shape
     shape = {"width": width, "buckets": buckets, "mirrored": model.is_mirrored}
     arrays = {name: getattr(model, name) for name in _network_layout(width, buckets, 1)}
-    if model.king_buckets == 1:
-        PLAIN_NETWORK.write(path, details | shape, arrays)
-    else:
-        NETWORK.write(path, details | shape | {"king_buckets": model.king_buckets}, arrays)
+    for name, layer in zip(dense_shapes(width), model.dense_layers, strict=False):
+        arrays |= {f"{name}_weights": layer.weights, f"{name}_biases": layer.biases}
+    shape |= {"king_buckets": model.king_buckets, "dense_layers": bool(model.dense_layers)}
+    NETWORK.write(path, details | shape, arrays)
 
 
 def read_model(path: Path) -> Model:
     """Read a weights file, or raise `FileError` with the cause."""
     contents = read_any(path, NETWORK, LINEAR)
     try:
+        # Release 1.1.0 stored one field of the calibration apart.
         calibration = Calibration(
             **contents.details["calibration"], **contents.details.get("reviews", {})
         )
@@ -92,8 +92,17 @@ def _network(contents: Contents) -> NetworkModel:
     check_shape(width, buckets, king_buckets)
     layout = _network_layout(width, buckets, king_buckets)
     arrays = [_checked(contents, name, *expected) for name, expected in layout.items()]
+    dense_layers = tuple(
+        DenseModel(
+            _checked(contents, f"{name}_weights", (buckets, *shape), np.int8, BYTE_CEILING),
+            _checked(contents, f"{name}_biases", (buckets, shape[0]), np.int32, LARGEST_DENSE_BIAS),
+        )
+        for name, shape in dense_shapes(width).items()
+        if contents.details.get("dense_layers")
+    )
+    is_mirrored = bool(contents.details["mirrored"])
     return NetworkModel(
-        arrays[0], arrays[1], arrays[2], arrays[3], bool(contents.details["mirrored"])
+        arrays[0], arrays[1], arrays[2], arrays[3], is_mirrored, dense_layers=dense_layers
     )
 
 

@@ -25,12 +25,12 @@ from numba.core.registry import cpu_target
 from numba.extending import models, register_model, typeof_impl
 
 from plywise.engine.jit import machine
+from plywise.engine.jit.byte_emitters import ByteEmitter
 from plywise.engine.jit.kernels import Kernel, Operation
 from plywise.engine.jit.operations import T
 from plywise.engine.jit.pointers import I64, ArrayType, table_address, type_of_hint
 from plywise.engine.jit.switches import CHECK_BOUNDS
 from plywise.engine.jit.tuning import home_of
-from plywise.engine.jit.vector_emitters import VectorEmitter
 
 # Reordering a sum lets LLVM vectorise it. Infinities and NaN keep their meaning.
 FLOAT_FREEDOMS = FastMathOptions({"reassoc", "contract", "nsz", "arcp"})
@@ -118,7 +118,7 @@ class KernelLowering(lowering.Lower):
         signature = self.fndesc.calltypes[call]
         arguments = self.fold_call_args(kind, signature, call.args, None, ())
         if isinstance(kind.callee, Operation | BuiltIn):
-            emitter = VectorEmitter(self.builder, signature.args)
+            emitter = ByteEmitter(self.builder, signature.args)
             result = getattr(emitter, kind.name.rpartition(".")[2])(*arguments)
         else:
             result = self._call_kernel(kind.callee, signature, arguments)

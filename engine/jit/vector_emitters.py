@@ -9,10 +9,9 @@ from numba.core import cgutils
 from plywise.engine.jit import machine
 from plywise.engine.jit.emitters import Emitter
 from plywise.engine.jit.pointers import I32, I64, POINTER, check_below
-from plywise.engine.jit.vectors import BYTE_CEILING, LANES, RUN
+from plywise.engine.jit.vectors import LANES, RUN, STEEPEST
 
-I8, I16 = ir.IntType(8), ir.IntType(16)
-BYTES = ir.VectorType(I8, LANES)
+I16 = ir.IntType(16)
 SHORTS = ir.VectorType(I16, LANES)
 WORDS = ir.VectorType(I32, LANES)
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
@@ -66,30 +65,40 @@ class VectorEmitter(Emitter):
         return self._sum(builder.sext(builder.load(total), ir.VectorType(I64, PAIR_SUMS.count)))
 
     def squared_clipped_slopes(
-        self,
-        values: Any,
-        weights: Any,
-        weight_slopes: Any,
-        ceiling: Any,
-        slope: Any,
-        factor: Any,
-        width: Any,
+        self, values: Any, slopes: Any, squares: Any, ceiling: Any, scale: Any, width: Any
     ) -> None:
         builder = self.builder
-        ceilings, slopes = self._repeated(builder.trunc(ceiling, I16)), self._repeated(slope)
-        factors = builder.sext(self._repeated(builder.trunc(factor, I16)), WORDS)
+        ceilings, scales = self._repeated(builder.trunc(ceiling, I16)), self._repeated(scale)
 
         def propagate(start: Any) -> None:
             value = self._clipped(self._load(values, start, SHORTS), SHORTS(None), ceilings)
             real = builder.sitofp(value, FLOATS)
-            self._add_to(weight_slopes, start, builder.fmul(real, builder.fmul(real, slopes)))
-            live = builder.select(builder.icmp_signed("<", value, ceilings), value, SHORTS(None))
-            weighted = builder.sext(builder.mul(live, self._load(weights, start, SHORTS)), WORDS)
-            high_half = builder.ashr(builder.mul(weighted, factors), WORDS(I16.width))
-            doubled = builder.add(builder.trunc(high_half, SHORTS), SHORTS(1))
-            self._store(builder.ashr(doubled, SHORTS(1)), values, start)
+            self._store(builder.fmul(real, real), squares, start)
+            slope = builder.fmul(builder.fmul(real, scales), self._load(slopes, start, FLOATS))
+            whole = self._rounded(self._within(slope, FLOATS(float(STEEPEST))))
+            is_live = builder.icmp_signed("<", value, ceilings)
+            self._store(builder.select(is_live, whole, SHORTS(None)), values, start)
 
         self._for_each_vector(width, propagate)
+
+    def add_weighted_rows(
+        self, total: Any, matrix: Any, weights: Any, step: Any, count: Any, width: Any
+    ) -> None:
+        builder, one = self.builder, ir.VectorType(FLOATS.element, 1)
+
+        def add(columns: list[Any]) -> None:
+            sums = {at: self._variable(self._load(total, at, FLOATS)) for at in columns}
+            with cgutils.for_range(builder, count) as loop:
+                weight = self._load(weights, builder.mul(loop.index, step), one)
+                factors = self._repeated(builder.extract_element(weight, I32(0)))
+                for column, whole in sums.items():
+                    at = builder.add(builder.mul(loop.index, width), column)
+                    product = builder.fmul(self._load(matrix, at, FLOATS), factors)
+                    builder.store(builder.fadd(builder.load(whole), product), whole)
+            for column, whole in sums.items():
+                self._store(builder.load(whole), total, column)
+
+        self._for_each_tile(width, add)
 
     def add_scaled_rows(
         self, total: Any, matrix: Any, starts: Any, count: Any, scale: Any, width: Any
@@ -116,41 +125,12 @@ class VectorEmitter(Emitter):
     ) -> None:
         builder = self.builder
         most, units = self._repeated(limit), self._repeated(unit)
-        least = builder.fneg(most)
 
         def round_vector(start: Any) -> None:
             total = builder.fadd(*(self._load(row, start, FLOATS) for row in (first, second)))
-            total = builder.select(builder.fcmp_ordered("<", total, most), total, most)
-            total = builder.select(builder.fcmp_ordered(">", total, least), total, least)
-            whole = self._call(f"llvm.rint.v{LANES}f32", FLOATS, builder.fmul(total, units))
-            self._store(builder.trunc(builder.fptosi(whole, WORDS), SHORTS), out, start)
+            self._store(self._rounded(builder.fmul(self._within(total, most), units)), out, start)
 
         self._for_each_vector(width, round_vector)
-
-    def clipped_products(self, out: Any, first: Any, second: Any, width: Any) -> None:
-        builder = self.builder
-
-        def multiply(start: Any) -> None:
-            left, right = (
-                self._clipped(self._load(row, start, SHORTS), SHORTS(None), SHORTS(BYTE_CEILING))
-                for row in (first, second)
-            )
-            product = builder.udiv(builder.mul(left, right), SHORTS(BYTE_CEILING + 1))
-            self._store(product, out, start)
-
-        self._for_each_vector(width, multiply)
-
-    def byte_dot(self, values: Any, weights: Any, width: Any) -> Any:
-        builder, total = self.builder, self._variable(PAIR_SUMS(None))
-
-        def accumulate(columns: list[Any]) -> None:
-            for at in columns:
-                value, weight = self._load(values, at, SHORTS), self._load(weights, at, BYTES)
-                products = builder.mul(builder.sext(value, WORDS), builder.sext(weight, WORDS))
-                builder.store(builder.add(builder.load(total), self._folded(products)), total)
-
-        self._for_each_tile(width, accumulate)
-        return builder.sext(self._sum(builder.load(total)), I64)
 
     def _combine_rows(self, out: Any, base: Any, plus: Any, minuses: list[Any], width: Any) -> None:
         def combine(start: Any) -> None:
@@ -190,9 +170,18 @@ class VectorEmitter(Emitter):
         indices = ir.VectorType(I32, len(chosen))(list(chosen))
         return self.builder.shuffle_vector(vector, vector, indices)
 
-    def _repeated(self, number: Any) -> Any:
-        first = self.builder.insert_element(ir.VectorType(number.type, LANES)(None), number, I32(0))
-        return self.builder.shuffle_vector(first, first, WORDS(None))
+    def _repeated(self, number: Any, lanes: int = LANES) -> Any:
+        first = self.builder.insert_element(ir.VectorType(number.type, lanes)(None), number, I32(0))
+        return self.builder.shuffle_vector(first, first, ir.VectorType(I32, lanes)(None))
+
+    def _within(self, floats: Any, most: Any) -> Any:
+        builder, least = self.builder, self.builder.fneg(most)
+        floats = builder.select(builder.fcmp_ordered("<", floats, most), floats, most)
+        return builder.select(builder.fcmp_ordered(">", floats, least), floats, least)
+
+    def _rounded(self, floats: Any) -> Any:
+        whole = self._call(f"llvm.rint.v{LANES}f32", FLOATS, floats)
+        return self.builder.trunc(self.builder.fptosi(whole, WORDS), SHORTS)
 
     def _clipped(self, vector: Any, least: Any, most: Any) -> Any:
         kind = vector.type

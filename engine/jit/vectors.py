@@ -6,12 +6,11 @@ Each has a twin of the same name in `vector_emitters`. Integer results are the s
 import numpy as np
 
 from plywise.engine.jit.kernels import operation
-from plywise.engine.jit.memory import F32, I8, I16, I32, Array, view
+from plywise.engine.jit.memory import F32, I16, I32, Array, view
 
 LANES = 32
-BYTE_CEILING = 127
-FRACTION_BITS = 17  # of a `factor`
 RUN = 16  # rows that `add_scaled_rows` adds up in 16 bits
+STEEPEST = 2**15 // RUN - 1
 
 Row = Array[I16]
 
@@ -60,23 +59,26 @@ def squared_clipped_dot(values: Row, weights: Row, ceiling: int, width: int) -> 
 
 @operation
 def squared_clipped_slopes(
-    values: Row,
-    weights: Row,
-    weight_slopes: Array[F32],
-    ceiling: int,
-    slope: F32,
-    factor: int,
-    width: int,
+    values: Row, slopes: Array[F32], squares: Array[F32], ceiling: int, scale: F32, width: int
 ) -> None:
-    """The way back through `squared_clipped_dot`.
+    """The way back through clipping and squaring, given the slopes of the squares.
 
-    Each weight's slope gains `slope` × its clipped value². Each value is replaced by value × weight
-    × `factor` / 2¹⁷, rounded, or by 0 where it was clipped.
+    `squares` gets each clip(value, 0, ceiling)². Each value is replaced by value × slope × `scale`,
+    rounded and held within ±`STEEPEST`, or by 0 where it was clipped.
     """
-    clipped = view(values)[:width].clip(0, ceiling).astype(np.int64)
-    view(weight_slopes)[:width] += slope * clipped * clipped
-    products = np.where(clipped < ceiling, clipped, 0) * view(weights)[:width] * factor
-    view(values)[:width] = (products + 2 ** (FRACTION_BITS - 1)) >> FRACTION_BITS
+    clipped = view(values)[:width].clip(0, ceiling).astype(np.float32)
+    view(squares)[:width] = clipped * clipped
+    products = np.where(clipped < ceiling, clipped, 0) * view(slopes)[:width] * scale
+    view(values)[:width] = np.rint(products.clip(-STEEPEST, STEEPEST))
+
+
+@operation
+def add_weighted_rows(
+    total: Array[F32], matrix: Array[F32], weights: Array[F32], step: int, count: int, width: int
+) -> None:
+    """Add the first `count` rows of `matrix`, weighted by every `step`th item of `weights`."""
+    rows = view(matrix)[: count * width].reshape(count, width)
+    view(total)[:width] += view(weights)[::step][:count] @ rows
 
 
 @operation
@@ -98,16 +100,3 @@ def round_sums(
     """Each sum of the two, held within ±`limit`, as the nearest whole number of 1/`unit`."""
     sums = view(first)[:width] + view(second)[:width]
     view(out)[:width] = np.rint(sums.clip(-limit, limit) * unit)
-
-
-@operation
-def clipped_products(out: Row, first: Row, second: Row, width: int) -> None:
-    """Clip both to 0…127, multiply them, and divide by 128."""
-    left, right = (view(row)[:width].clip(0, BYTE_CEILING) for row in (first, second))
-    view(out)[:width] = left * right // (BYTE_CEILING + 1)
-
-
-@operation
-def byte_dot(values: Row, weights: Array[I8], width: int) -> int:
-    """The dot product, which must fit 32 bits."""
-    return int(view(values)[:width].astype(np.int64) @ view(weights)[:width])

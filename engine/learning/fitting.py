@@ -22,7 +22,7 @@ from plywise.engine.jit import aligned_copy, new, view
 from plywise.engine.learning.adam import Adam
 from plywise.engine.learning.dataset import Dataset
 from plywise.engine.learning.linear_learner import LinearLearner
-from plywise.engine.learning.network_learner import NetworkLearner
+from plywise.engine.learning.network.learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
 
 CHECKPOINT = Format("training checkpoint", 1)

@@ -9,6 +9,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from plywise.engine.evaluation.network import NetworkModel
 from plywise.engine.evaluation.weights_file import Model
 from plywise.engine.learning.own_games import play_own_games
 from plywise.engine.learning.recording import Recorder, make_room
@@ -108,7 +109,10 @@ class NetworkTaught:
         }
 
     def label(self, recorder: Recorder, recipe: Recipe) -> Walk:
-        teacher, share = read_nnue(self.path, self.digest), self.sample_rate and 1 / self.sample_rate
+        teacher, share = (
+            read_nnue(self.path, self.digest),
+            self.sample_rate and 1 / self.sample_rate,
+        )
         roamer = new_roamer(recorder, self.model, recipe.nodes or 0, share, self.side_plies)
         return labelled_walk(roamer, recipe.openings, teacher, recipe.shard_size)
 
@@ -117,5 +121,7 @@ Labeller = Taught | SelfPlay | NetworkTaught
 
 
 def digest_of_model(model: Model) -> str:
-    arrays = [value for value in vars(model).values() if isinstance(value, np.ndarray)]
+    parts = model, *(model.dense_layers if isinstance(model, NetworkModel) else ())
+    values = [value for part in parts for value in vars(part).values()]
+    arrays = [value for value in values if isinstance(value, np.ndarray)]
     return hashlib.sha256(b"".join(map(bytes, arrays))).hexdigest()

@@ -12,7 +12,12 @@ from plywise.engine.errors import FileError, PositionError
 from plywise.engine.files.container import WRONG_CONTENTS, Contents, Format, read_any
 from plywise.engine.jit import Array, entry, popcount, wrap
 from plywise.engine.learning.samples import LOSS, MAX_PIECES, SAMPLE, WIN, Sample, nth_piece
-from plywise.engine.learning.walks import FIRST_VERSION_STEP, Walk, from_first_version, samples_along
+from plywise.engine.learning.walks import (
+    FIRST_VERSION_STEP,
+    Walk,
+    from_first_version,
+    samples_along,
+)
 
 SHARD = Format("training data", 1)
 WALK = Format("training walk", 2)

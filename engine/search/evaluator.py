@@ -13,6 +13,7 @@ from plywise.engine.evaluation.linear import LinearWeights, evaluate_linear
 from plywise.engine.evaluation.network import (
     Network,
     RefreshCache,
+    Scratch,
     empty_cache,
     output,
     refresh,
@@ -28,6 +29,7 @@ from plywise.engine.jit import (
     entry,
     inline,
     kernel,
+    new,
     new_array,
     reference,
     skip,
@@ -49,6 +51,7 @@ class Step:
 
 @struct
 class Evaluator:
+    scratch: Scratch = reference()  # apart, to start on a cache line
     uses_network: bool
     network: Network = reference()
     linear: LinearWeights = reference()
@@ -66,7 +69,7 @@ class Evaluator:
 def install(evaluator: Evaluator, weights: Network | LinearWeights) -> None:
     evaluator.uses_network = isinstance(weights, Network)
     if isinstance(weights, Network):
-        evaluator.network = weights
+        evaluator.network, evaluator.scratch = weights, new(Scratch)
         evaluator.accumulators = new_array(I16, (MAX_PLY + 1) * COLORS * weights.width)
         empty_cache(evaluator.cache, weights)
     else:
@@ -108,7 +111,7 @@ def evaluate(evaluator: Evaluator, ply: int) -> int:
         score = -mating_progress(position, them)
     elif evaluator.uses_network:
         movers, others = _accumulator(evaluator, ply, us), _accumulator(evaluator, ply, them)
-        score = output(evaluator.network, position, movers, others)
+        score = output(evaluator.network, position, movers, others, evaluator.scratch)
     else:
         score = evaluate_linear(evaluator.linear, position, evaluator.features)
     if evaluator.is_observed:

@@ -6,7 +6,7 @@ import pytest
 from plywise.engine import jit
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.learning.linear_learner import LinearLearner
-from plywise.engine.learning.network_learner import NetworkLearner
+from plywise.engine.learning.network.learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
 from plywise.engine.learning.shards import read_shard
 

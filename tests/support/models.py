@@ -4,7 +4,7 @@ import chess
 import numpy as np
 
 from plywise.engine.evaluation.king_buckets import king_buckets_of
-from plywise.engine.learning.network_learner import NetworkLearner
+from plywise.engine.learning.network.learner import NetworkLearner
 
 
 def random_learner(width=32, buckets=4, mirrored=True, seed=0, king_buckets=1):

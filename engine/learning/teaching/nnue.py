@@ -35,8 +35,8 @@ from plywise.engine.evaluation.changes import (
     changed_square,
     find_changes,
 )
+from plywise.engine.evaluation.dense_layers import LayerStack, activation, apply_layer
 from plywise.engine.jit import (
-    I8,
     I16,
     I32,
     Array,
@@ -52,13 +52,14 @@ from plywise.engine.jit import (
     struct,
     view,
 )
-from plywise.engine.jit.vectors import (
+from plywise.engine.jit.byte_vectors import (
     BYTE_CEILING,
-    Row,
-    byte_dot,
-    change_rows,
+    Bytes,
+    Sums,
+    add_sparse_products,
     clipped_products,
 )
+from plywise.engine.jit.vectors import change_rows
 
 WIDTHS = (3072, 128)  # the large network's and the small one's
 KINDS = 11  # of piece: both kings are one kind
@@ -67,7 +68,7 @@ HEADS, PIECES_PER_HEAD = 8, 4
 FIRST_OUTPUTS, SECOND_INPUTS, SECOND_OUTPUTS = 16, 32, 32
 SHORTCUT = FIRST_OUTPUTS - 1  # this output of the first layer goes straight to the result
 
-WEIGHT_UNIT, SQUARE_UNIT, OUTPUT_UNIT = 2**6, 2**19, 16
+SQUARE_UNIT, OUTPUT_UNIT = 2**19, 16
 SHORTCUT_NUMERATOR, SHORTCUT_DENOMINATOR = 9600, 8128
 
 # A pawn's worth in the network's units is a cubic in the material on the board.
@@ -77,25 +78,12 @@ LEAST_POINTS, USUAL_POINTS, MOST_POINTS = 17, 58, 78
 
 
 @struct
-class Layer:
-    biases: Array[I32]
-    weights: Array[I8]  # by output, then input
-
-
-@struct
-class Head:
-    first: Layer
-    second: Layer
-    third: Layer
-
-
-@struct
 class Nnue:
     width: int
     biases: Array[I16]
     weights: Array[I16]  # by feature, then neuron
     material: Array[I32]  # by feature, then head
-    heads: Array[Head] = array(HEADS)
+    heads: Array[LayerStack] = array(HEADS)
 
 
 @struct
@@ -110,9 +98,10 @@ class Sight:
 class Judge:
     """One thread's use of a network."""
 
-    first_inputs: Row = array(max(WIDTHS))
-    second_inputs: Row = array(SECOND_INPUTS)
-    third_inputs: Row = array(SECOND_OUTPUTS)
+    first_inputs: Bytes = array(max(WIDTHS))
+    second_inputs: Bytes = array(SECOND_INPUTS)
+    third_inputs: Bytes = array(SECOND_OUTPUTS)
+    sums: Sums = array(SECOND_OUTPUTS)
     network: Nnue = reference()
     accumulators: Array[I16]  # one for each sight
     sights: Array[Sight] = array(COLORS * SQUARES)
@@ -141,7 +130,7 @@ def centipawns(judge: Judge, position: Position) -> int:
 
 
 @kernel
-def _look(judge: Judge, position: Position, side: Color, inputs: Row) -> Sight:
+def _look(judge: Judge, position: Position, side: Color, inputs: Bytes) -> Sight:
     """Bring a side's sight up to date, and write its half of the first layer's inputs."""
     network, changes, king = judge.network, judge.changes, king_square(position, side)
     width, sight = network.width, judge.sights[side * SQUARES + king]
@@ -164,28 +153,18 @@ def _look(judge: Judge, position: Position, side: Color, inputs: Row) -> Sight:
 
 
 @inline
-def _propagate(judge: Judge, head: Head) -> int:
-    width = judge.network.width
+def _propagate(judge: Judge, head: LayerStack) -> int:
+    first, sums = head.first, judge.sums
+    add_sparse_products(sums, first.biases, judge.first_inputs, first.weights, judge.network.width)
     for neuron in range(SHORTCUT):
-        output = _output(head.first, neuron, judge.first_inputs, width)
-        judge.second_inputs[neuron] = _clipped(output * output // SQUARE_UNIT)
-        judge.second_inputs[SHORTCUT + neuron] = _clipped(output // WEIGHT_UNIT)
-    shortcut = _output(head.first, SHORTCUT, judge.first_inputs, width) * SHORTCUT_NUMERATOR
+        judge.second_inputs[neuron] = min(sums[neuron] * sums[neuron] // SQUARE_UNIT, BYTE_CEILING)
+        judge.second_inputs[SHORTCUT + neuron] = activation(sums[neuron])
+    shortcut = _truncated(sums[SHORTCUT] * SHORTCUT_NUMERATOR, SHORTCUT_DENOMINATOR)
+    apply_layer(head.second, judge.second_inputs, SECOND_INPUTS, sums, SECOND_OUTPUTS)
     for neuron in range(SECOND_OUTPUTS):
-        output = _output(head.second, neuron, judge.second_inputs, SECOND_INPUTS)
-        judge.third_inputs[neuron] = _clipped(output // WEIGHT_UNIT)
-    output = _output(head.third, 0, judge.third_inputs, SECOND_OUTPUTS)
-    return output + _truncated(shortcut, SHORTCUT_DENOMINATOR)
-
-
-@inline
-def _output(layer: Layer, neuron: int, inputs: Row, width: int) -> int:
-    return layer.biases[neuron] + byte_dot(inputs, skip(layer.weights, neuron * width), width)
-
-
-@inline
-def _clipped(value: int) -> int:
-    return min(max(value, 0), BYTE_CEILING)
+        judge.third_inputs[neuron] = activation(sums[neuron])
+    apply_layer(head.third, judge.third_inputs, SECOND_OUTPUTS, sums, 1)
+    return sums[0] + shortcut
 
 
 @inline

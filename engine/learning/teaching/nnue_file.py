@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.errors import FileError
-from plywise.engine.jit import I16, I32, U8, Array, aligned_copy, entry, new, new_array, view, wrap
+from plywise.engine.evaluation.dense_layers import Layer, fill_layer
+from plywise.engine.jit import I16, I32, U8, Array, entry, new, new_array, view, wrap
 from plywise.engine.learning.teaching.nnue import (
     FEATURES,
     FIRST_OUTPUTS,
@@ -20,7 +21,6 @@ from plywise.engine.learning.teaching.nnue import (
     SECOND_INPUTS,
     SECOND_OUTPUTS,
     WIDTHS,
-    Layer,
     Nnue,
 )
 
@@ -103,8 +103,8 @@ def _network(reader: _Reader) -> Nnue:
 
 
 def _read_layer(reader: _Reader, layer: Layer, outputs: int, inputs: int) -> None:
-    layer.biases = aligned_copy(reader.take("<i4", outputs))
-    layer.weights = aligned_copy(reader.take("i1", outputs * inputs))
+    biases = reader.take("<i4", outputs)
+    fill_layer(layer, reader.take("i1", outputs * inputs).reshape(outputs, inputs), biases)
 
 
 def _decoded(block: NDArray[Any], item: Any, count: int) -> Array[Any]:

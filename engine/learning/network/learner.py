@@ -1,5 +1,6 @@
 """The network in floating point, as a fit sees it."""
 
+import dataclasses
 import math
 import threading
 from typing import Any
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from plywise.engine.board.pieces import COLORS, KING, PIECES
 from plywise.engine.board.squares import SQUARES
+from plywise.engine.evaluation.counts import COUNTS
+from plywise.engine.evaluation.dense_layers import FIRST_WIDTH, fill_stacks
 from plywise.engine.evaluation.king_buckets import king_buckets_of
 from plywise.engine.evaluation.network import (
     HIDDEN_UNIT,
@@ -20,9 +23,11 @@ from plywise.engine.evaluation.network import (
     ShapeError,
     check_shape,
 )
-from plywise.engine.jit import I16, aligned_copy, entry, new, new_array, skip, view, wrap
+from plywise.engine.jit import F32, I16, entry, new, new_array, skip, view, wrap
 from plywise.engine.jit.vectors import LANES, round_sums
-from plywise.engine.learning.network_gradient import SIDES, STRIP, Pass, Weights, strip_at, study
+from plywise.engine.learning.network.dense_gradient import StackFloats
+from plywise.engine.learning.network.dense_learner import DenseParameters, new_dense_layers
+from plywise.engine.learning.network.gradient import SIDES, STRIP, Pass, Weights, strip_at, study
 from plywise.engine.learning.objective import Floats, Objective
 from plywise.engine.learning.samples import Sample
 
@@ -41,7 +46,14 @@ class NetworkLearner:
     largest_parameter = MAX_WEIGHT
 
     def __init__(
-        self, width: int, buckets: int, is_mirrored: bool, seed: int, king_buckets: int = 1
+        self,
+        width: int,
+        buckets: int,
+        is_mirrored: bool,
+        seed: int,
+        king_buckets: int = 1,
+        *,
+        has_dense_layers: bool = False,
     ) -> None:
         check_shape(width, buckets, king_buckets)
         shape = {"width": width, "buckets": buckets, "mirrored": is_mirrored}
@@ -57,8 +69,17 @@ class NetworkLearner:
             rows += INPUTS
         self._padded_width = math.ceil(width / STRIP) * STRIP
         weights.rounded = new_array(I16, weights.factor_row * self._padded_width)
-        weights.parameters = aligned_copy(np.zeros(rows * width + buckets, np.float32))
+        weights.first_output_bias = rows * width
+        self._output_biases = slice(rows * width, rows * width + buckets)
+        weights.readers = 1 + FIRST_WIDTH * has_dense_layers
+        weights.readout = new_array(F32, self._padded_width * buckets * COLORS * weights.readers)
+        weights.stack_floats = new_array(StackFloats, buckets)
+        dense_size = DenseParameters.size(width, buckets) * has_dense_layers
+        weights.parameters = new_array(F32, self._output_biases.stop + dense_size)
         self.parameters = view(weights.parameters)
+        if dense := self._dense(self.parameters):
+            self.description["dense_layers"] = True
+            dense.start_from(new_dense_layers(width, buckets, seed))
         self._own = threading.local()
 
         normal = np.random.default_rng(seed).normal
@@ -72,7 +93,12 @@ class NetworkLearner:
         """In the model's shape, but for the king buckets, which may be split further."""
         buckets, _, width = model.output_weights.shape
         king_buckets = king_buckets or model.king_buckets
-        learner = cls(width, buckets, model.is_mirrored, 0, king_buckets)
+        has_dense = bool(model.dense_layers)
+        learner = cls(
+            width, buckets, model.is_mirrored, 0, king_buckets, has_dense_layers=has_dense
+        )
+        if dense := learner._dense(learner.parameters):
+            dense.start_from(model.dense_layers)
         if king_buckets < model.king_buckets:
             raise ShapeError(f"{model.king_buckets} king buckets cannot become {king_buckets}")
         parents = np.zeros(king_buckets, int)
@@ -88,14 +114,19 @@ class NetworkLearner:
         rows = self._weights.factor_row
         first, end = rows * share // shares, rows * (share + 1) // shares
         _round_rows(self._weights, wrap(NO_FACTORS), first, end)
+        if share == 0:
+            self._settle_readers()
 
     def study(self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]) -> None:
         if not hasattr(self._own, "state"):
             self._own.state = new(Pass)
             self._own.state.weights = self._weights
             self._own.state.sums = new_array(I16, SIDES * self._padded_width)
+            self._own.state.readout = new_array(F32, len(self._weights.readout))
+            self._own.state.stack_floats = new_array(StackFloats, self._weights.buckets)
         study(objective, wrap(samples, Sample), wrap(gradient), self._own.state)
         if objective.wants_gradient:
+            self._collect_readers(self._own.state, gradient)
             hidden, biases, _, factors = self._split(gradient)
             hidden[:, OWN_KING].sum(axis=(0, 1), out=biases)  # every side has its king somewhere
             if self._king_buckets > 1:
@@ -111,6 +142,7 @@ class NetworkLearner:
             outputs.astype(np.int16),
             output_biases.astype(np.int32),
             self._weights.is_mirrored,
+            dense_layers=dense.models() if (dense := self._dense(self.parameters)) else (),
         )
 
     def parts(self) -> tuple[NDArray[Any], ...]:
@@ -118,12 +150,12 @@ class NetworkLearner:
         hidden, biases, outputs, factors = self._split(self.parameters.copy())
         if self._king_buckets > 1:
             hidden = (hidden + factors).clip(-MAX_WEIGHT, MAX_WEIGHT)
-        output_biases = self.parameters[-self._weights.buckets :].copy()
+        output_biases = self.parameters[self._output_biases].copy()
         return hidden.reshape(-1, self._weights.width), biases, outputs, output_biases
 
     def set_parts(self, *parts: NDArray[Any]) -> None:
         hidden, biases, outputs, factors = self._split(self.parameters)
-        given, biases[:], outputs[:], self.parameters[-self._weights.buckets :] = parts
+        given, biases[:], outputs[:], self.parameters[self._output_biases] = parts
         hidden[:] = given.reshape(hidden.shape)
         if self._king_buckets > 1:
             factors[:] = hidden.mean(axis=0)
@@ -134,7 +166,7 @@ class NetworkLearner:
         """Each run of the parameters, with its multiple of the learning rate."""
         weights, size = self._weights, len(self.parameters)
         hidden_end = (weights.bias_row + 1) * weights.width
-        outputs_end, factors_end = weights.factor_row * weights.width, size - weights.buckets
+        outputs_end, factors_end = weights.factor_row * weights.width, weights.first_output_bias
         return [
             (range(hidden_end), 1.0),
             (range(hidden_end, outputs_end), output),
@@ -144,14 +176,45 @@ class NetworkLearner:
 
     def stored_order(self) -> NDArray[Any]:
         """The parameters' indices as a checkpoint has them: by strip of 32 neurons, then row."""
-        indices, buckets = np.arange(len(self.parameters)), self._weights.buckets
-        by_row = indices[:-buckets].reshape(-1, self._weights.width // LANES, LANES)
-        return np.append(by_row.swapaxes(0, 1), indices[-buckets:])
+        indices, rows_end = np.arange(len(self.parameters)), self._weights.first_output_bias
+        by_row = indices[:rows_end].reshape(-1, self._weights.width // LANES, LANES)
+        return np.append(by_row.swapaxes(0, 1), indices[rows_end:])
+
+    def _settle_readers(self) -> None:
+        weights = self._weights
+        readers = np.zeros(
+            (weights.buckets, COLORS, weights.readers, self._padded_width), np.float32
+        )
+        readers[:, :, 0, : weights.width] = self._split(self.parameters)[2]
+        if dense := self._dense(self.parameters):
+            first = dense.layers()[0][0][..., :-COUNTS].reshape(
+                -1, FIRST_WIDTH, COLORS, weights.width
+            )
+            readers[:, :, 1:, : weights.width] = first.swapaxes(1, 2)
+            dense.copy_to(weights.stack_floats)
+            fill_stacks(weights.stacks, dense.models())
+        by_strip = readers.reshape(-1, self._padded_width // STRIP, STRIP).swapaxes(0, 1)
+        view(weights.readout)[:] = by_strip.ravel()
+
+    def _collect_readers(self, state: Pass, gradient: NDArray[Any]) -> None:
+        weights = self._weights
+        by_strip = view(state.readout).reshape(self._padded_width // STRIP, -1, STRIP)
+        readers = by_strip.swapaxes(0, 1).reshape(weights.buckets, COLORS, weights.readers, -1)
+        readers = readers[..., : weights.width] / (HIDDEN_UNIT * HIDDEN_UNIT)
+        by_strip[:] = 0
+        self._split(gradient)[2][:] += readers[:, :, 0]
+        if dense := self._dense(gradient):
+            first = readers[:, :, 1:].swapaxes(1, 2).reshape(weights.buckets, FIRST_WIDTH, -1)
+            dense.add_slopes(state.stack_floats, first)
+
+    def _dense(self, values: NDArray[Any]) -> DenseParameters | None:
+        weights, rest = self._weights, values[self._output_biases.stop :]
+        return DenseParameters(rest, weights.width, weights.buckets) if len(rest) else None
 
     def _split(self, values: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         """Views of the king buckets' rows, the hidden biases, the outputs and the factoriser."""
         weights = self._weights
-        rows = values[: -weights.buckets].reshape(-1, weights.width)
+        rows = values[: weights.first_output_bias].reshape(-1, weights.width)
         return (
             rows[: weights.bias_row].reshape(-1, INPUTS, weights.width),
             rows[weights.bias_row],
@@ -169,7 +232,19 @@ def widened(model: NetworkModel, width: int, seed: int) -> NetworkModel:
     wide.output_weights[:], wide.output_biases[:] = 0, model.output_biases
     for name in ("hidden_weights", "hidden_biases", "output_weights"):
         getattr(wide, name)[..., :old_width] = getattr(model, name)
-    return wide
+    if not model.dense_layers:
+        return wide
+    first, *later = model.dense_layers
+    new_inputs = np.repeat([old_width, COLORS * old_width], width - old_width)
+    first = dataclasses.replace(first, weights=np.insert(first.weights, new_inputs, 0, axis=-1))
+    return dataclasses.replace(wide, dense_layers=(first, *later))
+
+
+def with_dense_layers(model: NetworkModel, seed: int) -> NetworkModel:
+    """They are added if it has none, and change no score yet."""
+    buckets, _, width = model.output_weights.shape
+    layers = model.dense_layers or new_dense_layers(width, buckets, seed)
+    return dataclasses.replace(model, dense_layers=layers)
 
 
 @entry

@@ -7,12 +7,16 @@ passes straight through the rounding of the weights.
 """
 
 from plywise.engine.board.pieces import COLORS, KING, Color, color_of, type_of
+from plywise.engine.board.position import Position
 from plywise.engine.board.squares import SQUARES, Square
+from plywise.engine.evaluation.dense_layers import FIRST_WIDTH, SUM_UNIT, LayerStack, propagate
 from plywise.engine.evaluation.king_buckets import LAYOUTS
 from plywise.engine.evaluation.network import (
     HIDDEN_UNIT,
     INPUTS,
-    OUTPUT_UNIT,
+    LOGIT_UNIT,
+    MAX_BUCKETS,
+    MAX_WEIGHT,
     bucket_of,
     input_of,
     viewpoint,
@@ -34,35 +38,36 @@ from plywise.engine.jit import (
     struct,
     without_lowest_bit,
 )
+from plywise.engine.jit.byte_vectors import Bytes, Sums, add_products, squared_clipped_bytes
 from plywise.engine.jit.vectors import (
-    FRACTION_BITS,
     LANES,
-    RUN,
+    STEEPEST,
     Row,
     add_scaled_rows,
+    add_weighted_rows,
     change_rows,
     squared_clipped_dot,
     squared_clipped_slopes,
 )
+from plywise.engine.learning.network.dense_gradient import Backward, StackFloats, backpropagate
 from plywise.engine.learning.objective import Floats, Objective, judge
-from plywise.engine.learning.samples import MAX_PIECES, Sample, nth_piece
+from plywise.engine.learning.samples import MAX_PIECES, Sample, nth_piece, unpack_position
 
 STRIP = 4 * LANES  # neurons
 # In samples. The way back reads one king bucket's sums at random, so those must fit the cache.
-CHUNK, CHUNK_PER_KING_BUCKET = 2048, 768
+CHUNK, CHUNK_PER_KING_BUCKET = 8192, 1024
 SIDES = CHUNK * COLORS
 MOST_ROWS = max(LAYOUTS) * INPUTS
-GROUPS_PER_KING_BUCKET = MAX_PIECES + 1
+GROUPS_PER_KING_BUCKET = COLORS * (MAX_PIECES + 1)
 GROUPS = max(LAYOUTS) * GROUPS_PER_KING_BUCKET
-WHOLE = 2**FRACTION_BITS
-STEEPEST = WHOLE // RUN - 1  # a chunk's largest slope as a whole number
+MOST_READERS = 1 + FIRST_WIDTH
+BLOCK = 32  # sides whose squares are added to their readers' slopes at once
 FLOATS_PER_LINE = 16
-LOGIT_UNIT = HIDDEN_UNIT * HIDDEN_UNIT * OUTPUT_UNIT
 
 
 @struct
 class Weights:
-    """The parameters are rows of `width`, and then the output biases.
+    """The parameters are rows of `width`, then the output biases, then any dense layers.
 
     The rows are the inputs of each king bucket, the hidden biases, two for each output bucket and,
     if there are several king buckets, the factoriser's inputs, which are added to those of each.
@@ -76,6 +81,12 @@ class Weights:
     factor_row: int
     parameters: Floats
     rounded: Array[I16]  # all rows before the factoriser's, by strip, then row
+    first_output_bias: int
+    # The sums that read a neuron: the direct output, and those of the first dense layer.
+    readers: int
+    readout: Floats  # their weights: by strip, then output bucket and side, then reader
+    stacks: Array[LayerStack] = array(MAX_BUCKETS)
+    stack_floats: Array[StackFloats]
 
 
 @struct
@@ -83,7 +94,7 @@ class Side:
     """One side's view of one sample."""
 
     sample: I32
-    output_row: I32
+    readout: I32  # its output bucket, and whether it is the mover's side or the other
     row_count: I32
     rows: Array[I32] = array(MAX_PIECES)  # where in a strip each begins
 
@@ -92,7 +103,16 @@ class Side:
 class Pass:
     """A chunk's way through the network."""
 
+    squares: Floats = array(BLOCK * STRIP)
+    square_slopes: Floats = array(STRIP)
+    square_bytes: Bytes = array(STRIP)
+    first_sums: Array[Sums] = array(CHUNK, FIRST_WIDTH)
+    dense: Backward
+    position: Position
     weights: Weights = reference()
+    # Slopes that are laid out as the weights of the same names are.
+    readout: Floats
+    stack_floats: Array[StackFloats]
     sums: Array[I16]  # by strip, then side; on the way back, their slopes
     count: int
     # Sides of one king bucket and piece count come together, to share rows and loop lengths.
@@ -100,7 +120,8 @@ class Pass:
     first_of_group: Array[I32] = array(GROUPS + 1)
     buckets: Array[int] = array(CHUNK)
     outputs: Array[int] = array(CHUNK)
-    slopes: Array[float] = array(CHUNK)
+    slopes: Array[Floats] = array(CHUNK, MOST_READERS)
+    block_slopes: Floats = array(BLOCK * MOST_READERS)
     # For one row after another, where the sums that it went into begin.
     uses: Array[I32] = array(SIDES * MAX_PIECES)
     first_uses: Array[I32] = array(MOST_ROWS + 1)
@@ -111,10 +132,10 @@ class Pass:
 def study(objective: Objective, samples: Array[Sample], gradient: Floats, state: Pass) -> None:
     """Add to the objective's loss, and to `gradient` if it wants one.
 
-    The slopes of the hidden biases and of the factoriser are left out: they are sums of the others.
+    The slopes of the hidden biases and of the factoriser are left out, as they are sums of the
+    others. Those of the readers and the dense layers are left in `state`.
     """
     weights = state.weights
-    output_biases = len(weights.parameters) - weights.buckets
     king_buckets = weights.bias_row // INPUTS
     chunk = min(king_buckets * CHUNK_PER_KING_BUCKET, CHUNK)
     for first in range(0, len(samples), chunk):
@@ -122,19 +143,41 @@ def study(objective: Objective, samples: Array[Sample], gradient: Floats, state:
         _group_sides(skip(samples, first), state)
         for column in range(0, weights.width, STRIP):
             _forward(state, column)
-        steepest = 0.0
-        for number in range(state.count):
-            bias = output_biases + state.buckets[number]
-            logit = state.outputs[number] / LOGIT_UNIT + weights.parameters[bias]
-            state.slopes[number] = judge(objective, samples[first + number], logit)
-            steepest = max(steepest, abs(state.slopes[number]))
-            if objective.wants_gradient:
-                gradient[bias] += state.slopes[number]
+        steepest = _judge_chunk(objective, skip(samples, first), gradient, state)
         if objective.wants_gradient and steepest > 0:
             _find_uses(state)
+            slope_unit = 2 * MAX_WEIGHT * steepest / STEEPEST  # a square's slope is twice
             for column in range(0, weights.width, STRIP):
                 for king_bucket in range(king_buckets):
-                    _backward(state, gradient, column, king_bucket, steepest / STEEPEST)
+                    _back_to_sums(state, column, king_bucket, slope_unit)
+                    _back_to_rows(state, gradient, column, king_bucket, slope_unit)
+
+
+@kernel
+def _judge_chunk(
+    objective: Objective, samples: Array[Sample], gradient: Floats, state: Pass
+) -> float:
+    """Go on to each sample's loss, and back to its readers. Returns the steepest output slope."""
+    weights, activations, steepest = state.weights, state.dense.activations, 0.0
+    for place in range(state.count * COLORS):  # in this order, a bucket's layers stay in the cache
+        number, bucket = state.sides[place].sample, state.sides[place].readout // COLORS
+        if state.sides[place].readout % COLORS:
+            continue
+        bias, slopes = weights.first_output_bias + bucket, state.slopes[number]
+        logit = state.outputs[number] / LOGIT_UNIT + weights.parameters[bias]
+        if weights.readers > 1:
+            unpack_position(samples[number], state.position)
+            for neuron in range(FIRST_WIDTH):
+                activations.first_sums[neuron] = state.first_sums[number][neuron]
+            logit += propagate(weights.stacks[bucket], state.position, activations) / SUM_UNIT
+        slopes[0] = judge(objective, samples[number], logit)
+        steepest = max(steepest, abs(slopes[0]))
+        if objective.wants_gradient:
+            gradient[bias] += slopes[0]
+            if weights.readers > 1:
+                floats = weights.stack_floats[bucket]
+                backpropagate(floats, state.stack_floats[bucket], state.dense, slopes)
+    return steepest
 
 
 @inline
@@ -151,6 +194,9 @@ def _group_sides(samples: Array[Sample], state: Pass) -> None:
         sample = samples[number]
         state.buckets[number] = bucket_of(popcount(sample.occupied), state.weights.buckets)
         state.outputs[number] = 0
+        for neuron in range(state.weights.readers - 1):
+            biases = state.weights.stacks[state.buckets[number]].first.biases
+            state.first_sums[number][neuron] = biases[neuron]
         _find_kings(sample, state.kings[number])
         for color in range(COLORS):
             markers[_group_of(sample, color, state.kings[number][color], state.weights)] += 1
@@ -161,9 +207,9 @@ def _group_sides(samples: Array[Sample], state: Pass) -> None:
             king = state.kings[number][color]
             group = _group_of(sample, color, king, state.weights)
             markers[group] -= 1
-            side, first_output = state.sides[markers[group]], state.weights.bias_row + 1
+            side = state.sides[markers[group]]
             side.sample = number
-            side.output_row = first_output + state.buckets[number] * COLORS + (color != sample.turn)
+            side.readout = state.buckets[number] * COLORS + (color != sample.turn)
             _find_rows(sample, color, king, state.weights, side)
 
 
@@ -180,7 +226,8 @@ def _find_kings(sample: Sample, kings: Array[U8]) -> None:
 @inline
 def _group_of(sample: Sample, color: Color, king: Square, weights: Weights) -> int:
     king_bucket = weights.king_buckets[king ^ viewpoint(color, king, weights.is_mirrored)]
-    return king_bucket * GROUPS_PER_KING_BUCKET + popcount(sample.occupied)
+    first = (king_bucket * COLORS + (color != sample.turn)) * (MAX_PIECES + 1)
+    return first + popcount(sample.occupied)
 
 
 @inline
@@ -232,35 +279,56 @@ def _forward(state: Pass, column: int) -> None:
         side = state.sides[place]
         sums = skip(state.sums, column * SIDES + place * STRIP)
         change_rows(sums, biases, strip, side.rows, side.row_count, side.row_count, width)
-        outputs = skip(strip, side.output_row * STRIP)
+        outputs = skip(biases, (1 + side.readout) * STRIP)
         state.outputs[side.sample] += squared_clipped_dot(sums, outputs, HIDDEN_UNIT, width)
+        if state.weights.readers > 1:
+            layer, first = state.weights.stacks[side.readout // COLORS].first, state.first_sums
+            neuron = side.readout % COLORS * state.weights.width + column
+            squared_clipped_bytes(state.square_bytes, sums, HIDDEN_UNIT, width)
+            total, factors = first[side.sample], skip(layer.weights, neuron * FIRST_WIDTH)
+            add_products(total, total, state.square_bytes, factors, width)
 
 
 @kernel
-def _backward(
+def _back_to_sums(state: Pass, column: int, king_bucket: int, slope_unit: float) -> None:
+    """For one strip and king bucket. Each sum is replaced by its slope, in `slope_unit`s."""
+    weights, sums, readers = state.weights, skip(state.sums, column * SIDES), state.weights.readers
+    starts = skip(state.first_of_group, king_bucket * GROUPS_PER_KING_BUCKET)
+    end, waiting, scale = starts[GROUPS_PER_KING_BUCKET], 0, 2 / (HIDDEN_UNIT * slope_unit)
+    for place in range(starts[0], end):
+        side = state.sides[place]
+        slopes, squares = state.slopes[side.sample], skip(state.squares, waiting * STRIP)
+        first = (column * weights.buckets * COLORS + side.readout * STRIP) * readers
+        for neuron in range(STRIP):
+            state.square_slopes[neuron] = 0
+        add_weighted_rows(
+            state.square_slopes, skip(weights.readout, first), slopes, 1, readers, STRIP
+        )
+        own = skip(sums, place * STRIP)
+        squared_clipped_slopes(own, state.square_slopes, squares, HIDDEN_UNIT, scale, STRIP)
+        for reader in range(MOST_READERS):
+            state.block_slopes[waiting * MOST_READERS + reader] = slopes[reader]
+        waiting += 1
+        if waiting == BLOCK or place + 1 == end or state.sides[place + 1].readout != side.readout:
+            for reader in range(readers):
+                total, factors = (
+                    skip(state.readout, first + reader * STRIP),
+                    skip(state.block_slopes, reader),
+                )
+                add_weighted_rows(total, state.squares, factors, MOST_READERS, waiting, STRIP)
+            waiting = 0
+
+
+@kernel
+def _back_to_rows(
     state: Pass, gradient: Floats, column: int, king_bucket: int, slope_unit: float
 ) -> None:
-    """For one strip and king bucket. Slopes travel as whole numbers of `slope_unit`."""
-    weights, sums = state.weights, skip(state.sums, column * SIDES)
-    strip, width = strip_at(weights, column), min(weights.width - column, STRIP)
-    starts = skip(state.first_of_group, king_bucket * GROUPS_PER_KING_BUCKET)
-    for place in range(starts[0], starts[GROUPS_PER_KING_BUCKET]):
-        side = state.sides[place]
-        slope = state.slopes[side.sample]
-        squared_clipped_slopes(
-            skip(sums, place * STRIP),
-            skip(strip, side.output_row * STRIP),
-            skip(gradient, side.output_row * weights.width + column),
-            HIDDEN_UNIT,
-            slope / (HIDDEN_UNIT * HIDDEN_UNIT),
-            int(slope / slope_unit),
-            width,
-        )
-    scale = 2 * slope_unit * WHOLE / (HIDDEN_UNIT * OUTPUT_UNIT)  # a square's slope is twice
+    weights, slopes = state.weights, skip(state.sums, column * SIDES)
+    width = min(weights.width - column, STRIP)
     for row in range(king_bucket * INPUTS, (king_bucket + 1) * INPUTS):
         first, count = state.first_uses[row], state.first_uses[row + 1] - state.first_uses[row]
         if count > 0:
             total = skip(gradient, row * weights.width + column)
             for ahead in range(0, width, FLOATS_PER_LINE):
                 prefetch(total, weights.width + ahead)
-            add_scaled_rows(total, sums, skip(state.uses, first), count, scale, width)
+            add_scaled_rows(total, slopes, skip(state.uses, first), count, slope_unit, width)

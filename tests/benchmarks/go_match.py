@@ -1,6 +1,6 @@
 """Plays `plywise gtp` against GNU Go at level 1 on 9×9. GNU Go scores the games.
 
-Options after `--` go to `plywise gtp`. Nobody resigns: every game runs to two passes.
+Options after `--` go to `plywise gtp`. GNU Go never resigns, and Plywise may.
 """
 
 import argparse
@@ -44,6 +44,8 @@ def play_game(black, white, size=9):
         start = time.monotonic()
         moves.append(mover.ask(f"genmove {colour}").lower())
         seconds.append(time.monotonic() - start)
+        if moves[-1] == "resign":
+            break
         other.ask(f"play {colour} {moves[-1]}")
     return moves, seconds
 
@@ -60,7 +62,7 @@ def main():
     path = shutil.which("gnugo", path=os.environ["PATH"] + os.pathsep + "/usr/games")
     if not path:
         sys.exit("gnugo is not installed")
-    plywise = Program(sys.executable, "-m", "plywise.cli", "gtp", "--no-resign", *arguments.options)
+    plywise = Program(sys.executable, "-m", "plywise.cli", "gtp", *arguments.options)
     plywise.ask("reg_genmove b")  # so that no game's time includes compiling
     wins = 0
     for number in range(arguments.games):
@@ -68,11 +70,13 @@ def main():
         moves, seconds = play_game(*((gnugo, plywise) if seat else (plywise, gnugo)))
         score, own_score = gnugo.ask("final_score"), plywise.ask("final_score")
         gnugo.close()
-        wins += score[0] == "BW"[seat]
+        has_resigned = moves[-1] == "resign"
+        wins += score[0] == "BW"[seat] and not has_resigned
         thought = seconds[seat::2]
         print(
             f"{number + 1}. Plywise as {'BW'[seat]}: {score} (its own count {own_score}),",
-            f"{len(moves)} moves, mean {sum(thought) / len(thought):.2f} s,",
+            f"{len(moves)} moves{', resigned' * has_resigned},",
+            f"mean {sum(thought) / len(thought):.2f} s,",
             f"longest {max(thought):.2f} s",
             flush=True,
         )

@@ -59,6 +59,8 @@ TOLERATED = {
     "def to_move(self, state): return self.turn\n"
     "def result(self, state, action): self.turn ^= 1; return super().result(state, action)",
     "must set has_chance": "def to_move(self, state): return CHANCE if state[1] else 0",
+    "must not share a key.*taken for another, after the moves": "class Total(tuple): __hash__, __eq__ = lambda s: s[0], lambda s, other: s[0] == other[0]\n"
+    "def result(self, state, action): return self.Total(super().result(state, action))",
     "promising_actions must choose among": "def promising_actions(self, state): return [3]",
 }  # fmt: skip
 

@@ -40,6 +40,12 @@ def test_stray_bytes_and_endless_lines_are_survived():
     assert replies.getvalue() == b"? unknown command\n\n? line too long\n\n= Plywise\n\n"
 
 
+def test_a_won_game_is_not_resigned_after_the_opponent_passes():
+    player = engine("boardsize 3", "komi 0.5", "genmove b", "play w pass")
+    assert ask(player, "genmove b") != "= resign"
+    assert ask(player, "final_score") == "= B+8.5"
+
+
 def test_the_required_commands_are_known():
     player = engine()
     listed = ask(player, "list_commands")[2:].split("\n")

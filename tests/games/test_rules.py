@@ -44,7 +44,8 @@ def test_every_game_passes_the_check(name):
     short = {"go": "go,size=5", "chess": "chess,fen=r3k3/8/8/8/8/8/8/R3K3 w - - 90 60"}
     game = load_game(short[name]) if name in short else uncompiled(name)
     inspection = Inspection(game, Random(1))
-    assert list(inspection.run(1)) == [1]
+    count = 20 if name in ("tictactoe", "phantom", "go") else 1  # short games meet again
+    assert list(inspection.run(count))[-1] == count
     assert (inspection.breaches, inspection.states > 5) == ([], True)
 
 

@@ -9,7 +9,7 @@ is the squares that the piece stands on, as the digits of a number, the first on
 """
 
 from plywise.engine.games.boards import point_set
-from plywise.engine.games.rules.common import NOBODY, has, is_third_time, mixed, reward
+from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, has, is_third_time, mixed, reward
 from plywise.engine.jit import (
     F32,
     U8,
@@ -177,7 +177,8 @@ def utility(board: Checkerboard, player: int) -> float:
 @inline
 def key_of(board: Checkerboard) -> int:
     now = board.now
-    key = mixed(mixed(mixed(now.player, now.sides[BLACK]), now.sides[WHITE]), now.kings)
+    key = mixed(mixed(EMPTY_KEY, now.player), now.kings)
+    key = mixed(mixed(key, now.sides[BLACK]), now.sides[WHITE])
     for ply in range(board.quiet_plies):
         key = mixed(key, board.earlier[ply])
     return key

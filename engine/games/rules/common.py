@@ -1,7 +1,7 @@
 """What several games' kernels need: sets of bits, hashing, and putting moves in order."""
 
 from plywise.engine.jit import Array, inline, lowest_bit, mul, shr, without_lowest_bit
-from plywise.engine.jit.random import FIRST_MIXER, HALF_WORD, SECOND_MIXER
+from plywise.engine.jit.random import FIRST_MIXER, GOLDEN_STEP, HALF_WORD, SECOND_MIXER
 from plywise.engine.strategies.game import DRAW, LOSS, WIN
 
 NOBODY = -1
@@ -9,6 +9,8 @@ SHORTEST_CYCLE = 4  # plies
 STRIDE = 8  # bits
 # While moves are being sorted, a rank is added to each in this unit, which is above any move.
 RANK = 1 << 32
+# Every key starts from this. Started from a field, it would let that field and the next cancel.
+EMPTY_KEY = GOLDEN_STEP
 
 
 @inline

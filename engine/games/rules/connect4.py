@@ -8,7 +8,14 @@ a set moves every cell one step along a line.
 from typing import Any
 
 from plywise.engine.games.boards import point_set
-from plywise.engine.games.rules.common import NOBODY, drop_ranks, insert_ranked, mixed, reward
+from plywise.engine.games.rules.common import (
+    EMPTY_KEY,
+    NOBODY,
+    drop_ranks,
+    insert_ranked,
+    mixed,
+    reward,
+)
 from plywise.engine.jit import (
     F32,
     Array,
@@ -103,7 +110,7 @@ def utility(board: Rack, player: int) -> float:
 @inline
 def key_of(board: Rack) -> int:
     """With two players and one word, a sum that differs for every position is enough."""
-    key = mixed(1, board.discs[0][0] + board.filled[0])
+    key = mixed(EMPTY_KEY, board.discs[0][0] + board.filled[0])
     if WORDS > 1 or PLAYERS > 2:
         key = mixed(mixed(key, board.discs[0][1] + board.filled[1]), board.discs[1][0])
         key = mixed(key, board.discs[1][1])

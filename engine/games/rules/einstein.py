@@ -10,7 +10,7 @@ its number, or ROLL and a face, or STEP and two squares as digits.
 
 from itertools import permutations
 
-from plywise.engine.games.rules.common import mixed, reward
+from plywise.engine.games.rules.common import EMPTY_KEY, mixed, reward
 from plywise.engine.jit import I8, U8, Array, array, grid, inline, kernel, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
@@ -135,7 +135,7 @@ def utility(board: Race, player: int) -> float:
 
 @inline
 def key_of(board: Race) -> int:
-    key = mixed(board.player, board.die)
+    key = mixed(mixed(EMPTY_KEY, board.player), board.die)
     for square in range(SQUARES):
         key = mixed(key, board.occupants[square])
     return key

@@ -16,7 +16,7 @@ from plywise.engine.games.go_playouts.board import (
 from plywise.engine.games.go_playouts.points import BLACK, PASS, WHITE
 from plywise.engine.games.go_playouts.priors import estimate_move
 from plywise.engine.games.go_playouts.simulator import Workspace, run_playouts
-from plywise.engine.games.rules.common import NOBODY, mixed, reward
+from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, mixed, reward
 from plywise.engine.jit import U8, Array, entry, grid, inline, kernel, reference, struct
 from plywise.engine.strategies.kernels.pad import Pad
 
@@ -166,7 +166,7 @@ def reach_of(board: GoBoard, player: int) -> int:
 
 @inline
 def key_of(goban: Goban) -> int:
-    key = mixed(mixed(goban.player, goban.passes), goban.signature)
+    key = mixed(mixed(mixed(EMPTY_KEY, goban.player), goban.passes), goban.signature)
     for move in range(goban.moves_played):
         key = mixed(key, goban.earlier[move])
     return key

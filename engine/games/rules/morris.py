@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from plywise.engine.games.boards import point_set
 from plywise.engine.games.rules.common import (
+    EMPTY_KEY,
     NOBODY,
     drop_ranks,
     has,
@@ -161,7 +162,7 @@ def utility(board: MorrisBoard, player: int) -> float:
 
 @inline
 def key_of(board: MorrisBoard) -> int:
-    key = mixed(mixed(board.player, board.unplaced), men_of(board))
+    key = mixed(mixed(mixed(EMPTY_KEY, board.player), board.unplaced), men_of(board))
     for ply in range(board.quiet_plies):
         key = mixed(key, board.earlier[ply])
     return key

@@ -9,7 +9,15 @@ others sews on a single square. When both are at the end, a score is buttons, 7 
 Buying and sewing are two moves. Chance deals the circle one patch at a time.
 """
 
-from plywise.engine.games.rules.common import NOBODY, drop_ranks, has, insert_ranked, mixed, reward
+from plywise.engine.games.rules.common import (
+    EMPTY_KEY,
+    NOBODY,
+    drop_ranks,
+    has,
+    insert_ranked,
+    mixed,
+    reward,
+)
 from plywise.engine.games.rules.patches import (
     AREA,
     COST,
@@ -202,7 +210,7 @@ def score(board: Workshop, player: int) -> int:
 
 @kernel
 def key_of(board: Workshop) -> int:
-    key = mixed(mixed(board.player, board.in_hand), board.leathers_due)
+    key = mixed(mixed(mixed(EMPTY_KEY, board.player), board.in_hand), board.leathers_due)
     key = mixed(mixed(key, board.bonus_holder), board.first_home)
     for place in range(board.circle_size):
         key = mixed(key, board.circle[place])

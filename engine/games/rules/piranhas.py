@@ -13,7 +13,15 @@ import math
 from itertools import combinations
 
 from plywise.engine.games.boards import holds, point_set
-from plywise.engine.games.rules.common import NOBODY, drop_ranks, has, insert_ranked, mixed, reward
+from plywise.engine.games.rules.common import (
+    EMPTY_KEY,
+    NOBODY,
+    drop_ranks,
+    has,
+    insert_ranked,
+    mixed,
+    reward,
+)
 from plywise.engine.jit import (
     Array,
     array,
@@ -153,7 +161,7 @@ def utility(board: Sea, player: int) -> float:
 
 @inline
 def key_of(board: Sea) -> int:
-    key = board.ply
+    key = mixed(EMPTY_KEY, board.ply)
     for half in range(2):
         key = mixed(mixed(key, board.krakens[half]), board.fish[RED][half])
         key = mixed(key, board.fish[BLUE][half])

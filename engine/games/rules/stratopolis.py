@@ -9,7 +9,14 @@ Squares are numbered row by row from the top, inside a border. A move is a squar
 quarter turns as digits. Chance turns up a tile with a move whose square is 0.
 """
 
-from plywise.engine.games.rules.common import NOBODY, drop_ranks, insert_ranked, mixed, reward
+from plywise.engine.games.rules.common import (
+    EMPTY_KEY,
+    NOBODY,
+    drop_ranks,
+    insert_ranked,
+    mixed,
+    reward,
+)
 from plywise.engine.jit import I16, U8, Array, array, grid, inline, kernel, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
@@ -186,7 +193,7 @@ def worth(region: int) -> int:
 
 @kernel
 def key_of(board: City) -> int:
-    key = mixed(mixed(board.placed, board.face_up[GREEN]), board.face_up[RED])
+    key = mixed(mixed(mixed(EMPTY_KEY, board.placed), board.face_up[GREEN]), board.face_up[RED])
     for tile in range(2 * KINDS):
         key = mixed(key, board.decks[tile])
     for square in range(board.bounds[TOP] * STRIDE, (board.bounds[BOTTOM] + 1) * STRIDE):

@@ -1,7 +1,7 @@
 """Tic-tac-toe. Cells are numbered row by row from the top."""
 
 from plywise.engine.games.boards import point_set
-from plywise.engine.games.rules.common import NOBODY, has, mixed, reward
+from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, has, mixed, reward
 from plywise.engine.jit import U8, Array, array, bit, inline, kernel, popcount, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.kernels.pad import Pad, utility_of
@@ -60,7 +60,7 @@ def utility(board: Grid, player: int) -> float:
 
 @inline
 def key_of(board: Grid) -> int:
-    return mixed(mixed(1, board.marks[0]), board.marks[1])
+    return mixed(mixed(EMPTY_KEY, board.marks[0]), board.marks[1])
 
 
 @kernel

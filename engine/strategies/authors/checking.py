@@ -9,6 +9,7 @@ from numbers import Integral, Real
 from random import Random
 from typing import Any, NamedTuple
 
+from plywise.engine.strategies.authors.keys import SeenKeys
 from plywise.engine.strategies.authors.loading import described
 from plywise.engine.strategies.game import CHANCE, LOSS, MAX_PLIES, WIN, AnyGame, GameError
 
@@ -24,8 +25,7 @@ class Breach(NamedTuple):
 
     def __str__(self) -> str:
         shown = self.moves if len(self.moves) < MAX_PLIES else [*self.moves[:10], "..."]
-        place = f"after the moves {' '.join(shown)}" if shown else "in the initial state"
-        return f"{self.contract}, but {self.evidence}, {place}"
+        return f"{self.contract}, but {self.evidence}, {_place(shown)}"
 
 
 class BrokenError(Exception):
@@ -43,6 +43,7 @@ class Inspection:
         self._moves: list[str] = []
         self._has_begun = False  # whether a player has moved in this game
         self._widths: set[int] = set()
+        self._keys = SeenKeys(game)
 
     @property
     def breaches(self) -> list[Breach]:
@@ -70,8 +71,10 @@ class Inspection:
             self._passes(False, self._check_picture, state)
             if self._ask("is_terminal", state):
                 self._check_values("utilities", self._ask("utilities", state))
+                self._passes(False, self._check_key, state)
                 return
             mover, actions = self._check_turn(state)
+            self._passes(False, self._check_key, state)
             action = self.rng.choice(actions)
             self._passes(False, self._check_names, state, actions, action)
             if mover == CHANCE:
@@ -111,6 +114,11 @@ class Inspection:
     def _check_picture(self, state: Any) -> None:
         picture = self._ask("render", state)
         _need(isinstance(picture, str), "render must return text", f"it gives {picture!r:.40}")
+
+    def _check_key(self, state: Any) -> None:
+        if (other := self._keys.clash(state, self._moves)) is not None:
+            contract = "different states must not share a key or compare equal"
+            raise BrokenError(contract, f"the one {_place(other)} is taken for another")
 
     def _check_turn(self, state: Any) -> tuple[int, list[Any]]:
         mover, actions = self._ask("to_move", state), self._ask("actions", state)
@@ -222,6 +230,10 @@ def refuse_fatal(breaches: Sequence[Breach]) -> None:
     for breach in breaches:
         if breach.is_fatal:
             raise GameError(str(breach))
+
+
+def _place(moves: list[str]) -> str:
+    return f"after the moves {' '.join(moves)}" if moves else "in the initial state"
 
 
 def _need(condition: object, contract: str, evidence: str) -> None:

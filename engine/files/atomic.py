@@ -1,7 +1,10 @@
 """Write a file so that a reader, or a crash, sees all of the old one or all of the new."""
 
 import contextlib
+import functools
+import itertools
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -9,9 +12,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from plywise.engine.errors import FileError
+from plywise.engine.files.locks import remove_abandoned, temporary
 
 # Seconds between tries to replace a file, which Windows refuses while a program has it open.
 PAUSES = (0.02, 0.1, 0.4, 1.5)
+BLOCK = 2**20  # bytes
+
+_NOT_TEXT = re.compile(rb"[\x01-\x08]")
+_remove_abandoned_once = functools.cache(remove_abandoned)
 
 
 @contextlib.contextmanager
@@ -58,11 +66,30 @@ def append_whole(path: Path, content: bytes | str) -> None:
             os.fsync(file.fileno())
 
 
+def cut_zeros(path: Path) -> None:
+    """Remove the zero bytes with which a crash can end a text file. Any other file is left."""
+    with writing(path):
+        if not path.is_file():
+            return
+        size, has_zeros = 0, False
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - 1, 0))
+            if file.read() != b"\0":
+                return
+            file.seek(0)
+            while block := file.read(BLOCK):
+                text = block.rstrip(b"\0")
+                if (text and has_zeros) or b"\0" in text or _NOT_TEXT.search(text):
+                    return
+                size, has_zeros = size + len(text), text != block
+        os.truncate(path, size)
+
+
 @contextlib.contextmanager
 def _renamed_into_place(path: Path) -> Iterator[BinaryIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
-    try:
+    _remove_abandoned_once(path.parent)
+    with temporary(path) as draft:
         with draft.open("xb") as file:
             yield file
             file.flush()
@@ -70,13 +97,12 @@ def _renamed_into_place(path: Path) -> Iterator[BinaryIO]:
         if path.exists():
             shutil.copymode(path, draft)
         if not _replace(draft, path):
-            spare = draft.replace(path.with_stem(f"{path.stem}.unsaved"))
+            names = (path.with_stem(f"{path.stem}.unsaved{n or ''}") for n in itertools.count())
+            spare = draft.replace(next(name for name in names if not name.exists()))
             raise FileError(
                 f"cannot replace {path}, which may be open in another program: "
                 f"what was to be written is in {spare}"
             )
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _replace(draft: Path, path: Path) -> bool:

@@ -17,6 +17,7 @@ import numpy as np
 from plywise.engine.errors import FileError
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.folders import cache_folder
+from plywise.engine.files.locks import holding
 from plywise.engine.jit import machine
 from plywise.engine.jit.kernels import Kernel
 from plywise.engine.jit.memory import ctype_of, fields_of, item_of
@@ -42,13 +43,11 @@ def read(entry: Kernel) -> bytes | None:
 
 def compile_once(entry: Kernel) -> bytes:
     """Compile and store an entry, unless another process does so first."""
-    import filelock
-
     path = _path_of(entry)
     with contextlib.ExitStack() as held:
         with contextlib.suppress(OSError, NotImplementedError):
             path.parent.mkdir(parents=True, exist_ok=True)
-            held.enter_context(filelock.FileLock(path.with_suffix(".lock"), timeout=LOCK_PATIENCE))
+            held.enter_context(holding(path.with_suffix(".lock"), LOCK_PATIENCE))
         code = read(entry)
         if code is None:
             from plywise.engine.jit.compiler import compile_entry
@@ -65,10 +64,13 @@ def _days_since_use(path: Path) -> float:
 
 
 def _prune(folder: Path) -> None:
-    """By age alone, since several installations may share the folder."""
+    """Code goes by age alone, since several installations may share the folder."""
     for path in folder.glob(f"*-{'[0-9a-f]' * NAME_DIGITS}.*"):
         with contextlib.suppress(OSError):
-            if path.suffix in (".code", ".lock") and _days_since_use(path) > DAYS_KEPT_UNUSED:
+            if path.suffix == ".lock":
+                with holding(path):  # which removes it, unless its compile is still running
+                    pass
+            elif path.suffix == ".code" and _days_since_use(path) > DAYS_KEPT_UNUSED:
                 path.unlink()
 
 

@@ -144,7 +144,8 @@ def _record(flags: dict[str, Any], problems: list[str]) -> "chess.pgn.Game":
     from plywise.protocols.terminal.loading import game_in
 
     if flags["pgn"]:
-        return game_in(TextFile(flags["pgn"], flags["encoding"]), 1, problems.append)
+        file = TextFile(flags["pgn"], flags["encoding"], problems.append)
+        return game_in(file, 1, problems.append)
     return chess.pgn.Game.from_board(_board(flags))
 
 

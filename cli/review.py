@@ -78,12 +78,13 @@ def command(
     path = Path(text) if text == str(STANDARD_INPUT) else text and existing_file(text)
     if number and not path:
         raise click.UsageError("--game needs a file that exists.")
-    if path and (file := TextFile(path, encoding)) and (number or _holds_positions(file)):
+    file = TextFile(path, encoding, problems.append) if path else None
+    if file and (number or _holds_positions(file)):
         sitting = review(game_in(file, number or 1, problems.append))
     elif text and not path:
         sitting = review(load_game(text, problems.append))
     else:
-        files = [file] if path else list(map(TextFile, saved_paths(reviews_folder())))
+        files = [file] if file else list(map(TextFile, saved_paths(reviews_folder())))
         games = _listed(files, problems.append)
         if path and len(games) == 1:
             sitting = review(games[0].read(problems.append))

@@ -31,9 +31,12 @@ _POSITION = re.compile(
     re.VERBOSE,
 )
 _STRING = r'"(?:\\.|[^"\\])*+"|"[^"]*+"'
+# Quotes that do not stand around whole words are stray, and must not pair up across operations.
+_QUOTED_WORDS = rf"(?<=\s)(?:{_STRING})(?![^\s;,])"
+_SWALLOWED = re.compile(r";\s*(bm|am|dm)\s")
 # An operation ends at a semicolon or, where that was forgotten, at one that is surely the next.
 _NEXT = r'\s(?:(?:bm|am)\s+\S*[-1-8]|dm\s+-?\d|id\s|c\d\s+")'
-_OPERATION = re.compile(rf"([^\s;,][^\s;]*)((?:{_STRING}|(?!{_NEXT})[^;])*+)")
+_OPERATION = re.compile(rf"([^\s;,][^\s;]*)((?:{_QUOTED_WORDS}|(?!{_NEXT})[^;])*+)")
 _OPCODE = re.compile(r"([A-Za-z]\w*):?")
 _INTERPRETED = {"bm", "am", "dm", "id", "hmvc", "fmvn"}
 
@@ -108,6 +111,10 @@ def _parsed(path: Path, number: int, line: str, chess960: bool) -> EpdPosition:
         best, mate = "", best[1:]
     if mate is not None and not re.fullmatch(r"[-+]?\d{1,4}", mate):
         raise ValueError(f"the distance to mate {quoted(mate)} is not a whole number")
+    remarks = [f"{quoted(each)} was dropped" for each in dropped]
+    for name, operand in operations.items():
+        if (hidden := _SWALLOWED.search(operand)) and hidden[1] not in operations:
+            remarks.append(f"{hidden[1]} stands within the quotes of {name}, and is not read")
     return EpdPosition(
         number,
         board,
@@ -116,7 +123,7 @@ def _parsed(path: Path, number: int, line: str, chess960: bool) -> EpdPosition:
         _moves(board, operations.get("am", "")),
         None if mate is None else int(mate),
         _points(board, operations),
-        tuple(Remark(path, number, f"{quoted(each)} was dropped") for each in dropped),
+        tuple(Remark(path, number, each) for each in remarks),
     )
 
 

@@ -40,7 +40,7 @@ def kind_of(path: Path) -> str:
     if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         return PAGE
     try:
-        kind = pgn_or_epd(text := TextFile(path))
+        kind = pgn_or_epd(text := TextFile(path, tell=lambda _: None))
     except FileError:
         return OTHER
     # Notes may quote some moves, but don't begin with them.
@@ -48,7 +48,7 @@ def kind_of(path: Path) -> str:
     is_notes = (
         kind == PGN and not begins_a_game(lines[0]) and not any(map(begins_with_a_tag, lines))
     )
-    return OTHER if is_notes else kind
+    return OTHER if is_notes or text.is_json else kind
 
 
 def _has_sorted_keys(start: bytes) -> bool:

@@ -33,14 +33,14 @@ def load_game(argument: str, warn: Warn) -> chess.pgn.Game:
         raise PlywiseError("Type load FILE, load FILE NUMBER, load FEN or load 1. e4 e5.")
     name, _, last = argument.rpartition(" ")
     if found := existing_file(argument):
-        return game_in(TextFile(found), 1, warn)
+        return game_in(TextFile(found, tell=warn), 1, warn)
     if is_a_fen(argument):
         return chess.pgn.Game.from_board(read_fen(argument.strip("\"'")))
     if text := begins_a_game(argument) and next(scan_games(argument.splitlines()), None):
         return game_from(text, PASTED, 1, warn)
     if name and (number := whole_number(last)) is not None:
-        return game_in(TextFile(existing_file(name) or _path(name)), number, warn)
-    return game_in(TextFile(_path(argument)), 1, warn)
+        return game_in(TextFile(existing_file(name) or _path(name), tell=warn), number, warn)
+    return game_in(TextFile(_path(argument), tell=warn), 1, warn)
 
 
 def is_a_fen(text: str) -> bool:
@@ -60,6 +60,8 @@ def game_in(file: TextFile, number: int, warn: Warn) -> chess.pgn.Game:
             if count == number and isinstance(position, Unreadable):
                 raise FileError(str(position))
             if count == number and not isinstance(position, Unreadable):
+                for remark in position.remarks:
+                    warn(str(remark))
                 return chess.pgn.Game.from_board(position.board)
     else:
         for count, text in enumerate(scan_games(file.lines()), 1):

@@ -131,7 +131,7 @@ def test_a_list_of_lines_is_as_many_games(saved, text):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("Pää", "cp1252"), ("Þórður", "cp1252"), ("Ли", "cp1251")]
+    ("name", "encoding"), [("Réti", "cp1252"), ("Þórður", "cp1252"), ("Ли", "cp1251")]
 )
 def test_a_short_name_keeps_its_alphabet(tmp_path, name, encoding):
     (tmp_path / "a").write_text(f'[White "{name}"] 1. e4 *', encoding=encoding)

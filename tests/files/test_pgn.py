@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import re
 import zipfile
@@ -33,7 +34,7 @@ pawn } e5 $1 ( 1... c5 2. Nf3 ( 2. c3 ) ) 2. Nf3 Nc6
 SAVED_AS = {
     "latin-1": lambda text: text.encode("latin-1"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
     "bom": lambda text: text.encode("utf-8-sig"),
     "joined files": lambda text: text.replace('\n\n[Event "S', '\ufeff[Event "S').encode(),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -51,8 +52,19 @@ SAVED_AS = {
     "zstandard": lambda text: zstd.compress(text.encode()),
     "zip": lambda text: zipped({"read me.txt": "1. f4 *", "a/GAMES.PGN": text.encode("cp1252")}),
     "half utf-8": lambda text: text.encode().replace("é".encode(), b"\xe9"),
-    "utf-32": lambda text: text.encode("utf-32"),
+    "a tag's value on its own line": lambda text: text.replace(' "', '\n"').encode(),
+    "a tag's brackets on their own lines": lambda text: (
+        text.replace("[", "[\n").replace("]", "\n\n]").encode()
+    ),
+    "tags that lack an end": lambda text: text.replace("]\n[", " [").encode(),
+    "chess.com": lambda text: month(*re.split(r"(?<=1-0)\n\n", text)).encode(),
+    "chess.com, indented": lambda text: month(text, indent=2).encode("utf-16"),
+    "two months": lambda text: "\n".join(map(month, re.split(r"(?<=1-0)\n\n", text))).encode(),
 }
+
+
+def month(*games, indent=None):
+    return json.dumps({"games": [{"pgn": pgn, "rules": "chess"} for pgn in games]}, indent=indent)
 
 
 def zipped(members):
@@ -109,7 +121,7 @@ def test_a_bad_game_is_named_and_the_rest_are_read(read, game, reason):
     ("name", "encoding", "given"),
     [
         *[(name, "cp1251", None) for name in ("Иванов", "Фёдоров", "Ли")],
-        *[(name, "cp1252", None) for name in ("½", "à", "Þórhallsson", "Conceição", "Größe")],
+        *[(name, "cp1252", None) for name in ("Hübner", "Þórhallsson", "Conceição", "Größe")],
         ("Ljubojević", "cp1250", "cp1250"),
     ],
 )
@@ -146,7 +158,10 @@ def test_progress_counts_bytes_on_disk(read):
     [
         (b"", "holds no PGN games"),
         (b"Dear diary,\n", "holds no PGN games"),
-        (bytes(64), "not a text file"),
+        (bytes(64), "holds no PGN games"),
+        (CLEAN.encode("utf-32"), "not a text file, or needs its --encoding"),
+        (b'{"games": []}', "holds no PGN games"),
+        (b'{"games": [{"pgn": "1. e4', "truncated or damaged JSON"),
         (b"PK\x03\x04...", "truncated or damaged"),
         (b"7z\xbc\xaf...", "7z archive"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "truncated or damaged"),

@@ -85,6 +85,7 @@ class Finder:
                 yield Notice(f"Skipped {position}", True)
             elif key_of(position.board.fen(), ()) not in self.log.seen:
                 yield Notice(f"Reading {position.name}")
+                yield from (Notice(str(remark), True) for remark in position.remarks)
                 yield from self._of_position(position)
 
     def in_games(

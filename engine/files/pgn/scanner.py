@@ -19,13 +19,20 @@ from plywise.engine.files.records import quoted
 
 LONGEST_GAME = 2_000_000  # characters
 MOST_REMARKS = 10  # on one game
+MOST_LINES_OF_A_TAG = 8
 
 _TAG_NAME = r"[A-Za-z0-9][\w+#=:.-]*+(?:[ ][A-Za-z]\w*+){0,2}"
 _TAG_START = re.compile(rf"\[\s*+(?:{_TAG_NAME}|\w++)\s*+[\"“„]")
+_VALUE = r'(?:\\.|[^"\\])*+'
+_NEXT_TAG = r'(?=\s*+\[\w++[ ]")'
+_WHOLE_TAG = re.compile(rf'\[\s*+{_TAG_NAME}\s*+"{_VALUE}"\s*+\]')
+_BROKEN_TAG = re.compile(rf'\s*+\[\s*+(?:{_TAG_NAME}\s*+(?:"{_VALUE}"?\s*+)?)?(?<!\])$')
+_END_OF_A_TAG = re.compile(r'"\s*+\]$')
 _TAG = re.compile(
     rf"""\[\s*+({_TAG_NAME})\s*+(?:
-        "((?:\\.|[^"\\])*+)"\s*+\]
-        | ["“„](.*?)(?:["”“]\s*+(?:\]|$)|\]$)  # as careless programs write it
+        "({_VALUE})"\s*+\]
+        # As careless programs write it:
+        | ["“„](.*?)(?:["”“]\s*+(?:\]|$|{_NEXT_TAG})|\](?:$|{_NEXT_TAG}))
     )""",
     re.ASCII | re.VERBOSE,
 )
@@ -112,15 +119,39 @@ class Scanner:
         self._game: GameText | None = None
         self._comment: list[str] | None = None  # the lines of one that is still open
         self._preface = GameText(0)  # holds the comments that stand before the next game
+        self._broken_tag: list[str] = []  # its lines so far
 
     @property
     def is_between_games(self) -> bool:
         """Whether a tag would begin a new game."""
         game = self._game
-        return self._comment is None and (not game or game.has_moves or bool(game.result))
+        is_open = self._comment is not None or bool(self._broken_tag)
+        return not is_open and (not game or game.has_moves or bool(game.result))
 
     def read_line(self, line: str) -> Iterator[GameText]:
         self.number += 1
+        if not self._broken_tag:
+            yield from self._read(line)
+            return
+        self._broken_tag.append(line.strip())
+        joined = " ".join(filter(None, self._broken_tag))
+        has_room = len(self._broken_tag) < MOST_LINES_OF_A_TAG
+        if _WHOLE_TAG.match(joined) and not begins_with_a_tag(line):
+            yield from self._read_held([joined])
+        elif not (has_room and _BROKEN_TAG.match(joined)) or begins_with_a_tag(line):
+            yield from self._read_held(self._broken_tag)
+
+    def _read_held(self, lines: list[str]) -> Iterator[GameText]:
+        """Read `lines` in place of those that were held as a broken tag."""
+        last, self.number = self.number, self.number - len(self._broken_tag) + 1
+        self._broken_tag = []
+        position = yield from self._read_token(lines[0], 0)
+        yield from self._read_tokens(lines[0], position)
+        for line in lines[1:]:
+            yield from self.read_line(line)
+        self.number = last
+
+    def _read(self, line: str) -> Iterator[GameText]:
         line, position = line.rstrip(), 0
         game = self._game or self._preface
         game.size += len(line) + 1
@@ -135,10 +166,18 @@ class Scanner:
             return
         elif self._game and self._ends_the_game(self._game, line):
             yield from self.end_game()
+        yield from self._read_tokens(line, position)
+
+    def _read_tokens(self, line: str, position: int) -> Iterator[GameText]:
         while position < len(line):
+            if _BROKEN_TAG.match(line, position):
+                self._broken_tag = [line[position:].strip()]
+                return
             position = yield from self._read_token(line, position)
 
     def end_game(self) -> Iterator[GameText]:
+        while self._broken_tag:
+            yield from self._read_held(self._broken_tag)
         game, comment = self._game, self._comment
         self._game = self._comment = None
         if not game:
@@ -158,7 +197,9 @@ class Scanner:
 
     def _begin_game(self) -> Generator[GameText, None, GameText]:
         yield from self.end_game()
-        self._game = GameText(self.number, tokens=self._preface.tokens)
+        self._game = GameText(
+            self.number, tokens=self._preface.tokens, remarks=self._preface.remarks
+        )
         self._preface = GameText(0)
         return self._game
 
@@ -185,7 +226,13 @@ class Scanner:
         if (game := self._game) and (is_afterthought or game.result_line == self.number):
             game.remark(self.number, f"{quoted(line[start:end])} after the result became a comment")
             self._add(game, "comment", f"{{{line[start:end]}}}")
+        elif line[start] not in ";#" and _END_OF_A_TAG.search(line, start, end):
+            self._keep_unreadable_tag(self._preface, line[start:end])
         return end
+
+    def _keep_unreadable_tag(self, game: GameText, text: str) -> None:
+        game.remark(self.number, f"the unreadable tag {quoted(text)} became a comment")
+        self._add(game, "comment", f"{{{text}}}")
 
     def _read_tag(self, line: str, start: int) -> Generator[GameText, None, int]:
         """Where the tag ends, or 0 if the bracket begins none."""
@@ -199,8 +246,7 @@ class Scanner:
         if not game or not is_among_tags or repeated:
             game = yield from self._begin_game()
         if not match:
-            game.remark(self.number, f"the unreadable tag {quoted(line[start:])} became a comment")
-            self._add(game, "comment", f"{{{line[start:]}}}")
+            self._keep_unreadable_tag(game, line[start:])
             return len(line)
         if not game.fault:
             game.tags.append((match[1], re.sub(r'\\(["\\])', r"\1", match[2] or match[3] or "")))

@@ -1,0 +1,59 @@
+"""A month of games as chess.com serves it: JSON, with each game's PGN as a string."""
+
+import collections
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from plywise.engine.errors import FileError
+
+LONGEST_JSON = 200_000_000  # characters; a month of ten thousand games has a fifth of that
+RULES = ("chess", "chess960", "oddschess")
+
+_MONTH = re.compile(r'\s*+\{\s*+"games"\s*+:\s*+\[')
+_BLANKS = re.compile(r"\s*")
+
+
+def begins_a_month(text: str) -> bool:
+    return _MONTH.match(text) is not None
+
+
+def pgn_of_months(pieces: Iterable[str], path: Path, tell: Callable[[str], object]) -> str:
+    """The games of one month, or of several that are joined end to end."""
+    games, left_out = [], collections.Counter[str]()
+    for game in _games(_whole(pieces, path), path):
+        if not isinstance(game, dict) or not isinstance(game.get("pgn"), str) or not game["pgn"]:
+            left_out["with no PGN"] += 1
+        elif game.get("rules", "chess") not in RULES:
+            left_out["with other rules"] += 1
+        else:
+            games.append(re.sub(r"\r\n?", "\n", game["pgn"]))
+    if left_out:
+        counts = ", ".join(f"{count:,} {why}" for why, count in left_out.items())
+        tell(f"Games of {path} left out: {counts}.")
+    return "\n\n".join(games).encode(errors="replace").decode()  # JSON can spell lone surrogates
+
+
+def _whole(pieces: Iterable[str], path: Path) -> str:
+    kept, size = [], 0
+    for piece in pieces:
+        kept.append(piece)
+        if (size := size + len(piece)) > LONGEST_JSON:
+            raise FileError(f"{path} is JSON of over {LONGEST_JSON:,} characters")
+    return "".join(kept).strip()
+
+
+def _games(text: str, path: Path) -> Iterator[Any]:
+    at = 0
+    while at < len(text):
+        try:
+            month, end = json.JSONDecoder().raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            raise FileError(f"{path} is truncated or damaged JSON: {error}") from error
+        if not isinstance(month, dict) or not isinstance(month.get("games"), list):
+            raise FileError(f"{path} holds JSON that is not a month of games")
+        yield from month["games"]
+        blanks = _BLANKS.match(text, end)
+        at = blanks.end() if blanks else end

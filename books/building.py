@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.books import sorted_runs
-from plywise.books.main_lines import MainLines, read_main_lines
+from plywise.books.main_lines import MainLines, Repertoires, read_main_lines
 from plywise.books.polyglot import ENTRY_FIELDS, HEAVIEST, PACKED_MOVES
 from plywise.engine.errors import FileError
 from plywise.engine.files.container import WRONG_CONTENTS, Format
@@ -36,6 +36,7 @@ class Recipe:
     points: tuple[int, int, int] = (2, 1, 0)
     """What a move earns from a win, a draw and a loss. An unfinished game counts as a draw."""
     colors: tuple[chess.Color, ...] = tuple(chess.COLORS)
+    repertoires: Repertoires | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Reached:
     games: int = 0  # of that file
     used: int = 0
     skipped: int = 0
+    annotated: int = 0  # games whose variations are left out
 
 
 class MoveCounts:
@@ -73,10 +75,11 @@ class MoveCounts:
     def read(self, tell: Callable[[str], object]) -> Iterator[int]:
         """Count the games that are left. After each step, yields how many bytes are read."""
         before = sum(file.size or 0 for file in self._files[: self.reached.file])
+        plies, repertoires = self._recipe.plies, self._recipe.repertoires
         for index, file in list(enumerate(self._files))[self.reached.file :]:
             skip = self.reached.games if index == self.reached.file else 0
             try:
-                for lines in read_main_lines(file, self._recipe.plies, skip):
+                for lines in read_main_lines(file, plies, skip, repertoires=repertoires):
                     if lines.games_read > skip:
                         self._add(index, lines, tell)
                     yield before + lines.bytes_read
@@ -136,7 +139,8 @@ class MoveCounts:
             self.reached.used + len(games) - len(unused),
             self.reached.skipped + left_out,
         )
-        self._steps.append((rows, Reached(file, lines.games_read, used, skipped)))
+        annotated = self.reached.annotated + int(games["has_variations"].sum())
+        self._steps.append((rows, Reached(file, lines.games_read, used, skipped, annotated)))
         if sum(len(rows) for rows, _ in self._steps) >= sorted_runs.ROWS_IN_MEMORY:
             self.save()
 

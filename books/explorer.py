@@ -1,7 +1,7 @@
 """How often each move was played in a file of games, by whom, and how it fared."""
 
 import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,13 @@ from plywise.books import sorted_runs
 from plywise.books.main_lines import MainLines, read_main_lines
 from plywise.books.polyglot import key_of, packed
 from plywise.engine.files.atomic import writing
-from plywise.engine.files.pgn.tags import is_named
 from plywise.engine.files.records import Unreadable
 from plywise.engine.files.text import TextFile
 from plywise.engine.files.unpacking import TruncatedError
 
 OUTCOMES = ("white_wins", "draws", "black_wins", "unfinished")  # in the order of a game's `result`
 ROW = np.dtype(
-    [("key", "<u8"), ("move", "<u2"), ("ratings", "<u8"), ("rated", "<u4")]
+    [("key", "<u8"), ("move", "<u2"), ("ratings", "<u8"), ("rated", "<u4"), ("too_deep", "<u4")]
     + [(outcome, "<u4") for outcome in OUTCOMES]
 )
 RATINGS = {chess.WHITE: "white_rating", chess.BLACK: "black_rating"}
@@ -45,8 +44,9 @@ class PlayedMove:
 class OpeningTree:
     """Counts by position, so transpositions join. They lie in files at `path`, not in memory."""
 
-    def __init__(self, path: Path) -> None:
-        self.games = 0
+    def __init__(self, path: Path, plies: int) -> None:
+        self.games, self.plies = 0, plies
+        self.is_cut = False  # some game goes on past `plies`
         self._path, self._runs_path = path, path.with_suffix(".runs")
         self._waiting: list[NDArray[Any]] = []
         self._runs: list[int] = []
@@ -59,12 +59,14 @@ class OpeningTree:
         is_whites = moves["ply"] % 2 == 0 if player is None else player == chess.BLACK
         rows, results = np.zeros(len(moves), ROW), lines.per_move(games["result"])
         rows["key"], rows["move"] = moves["key"], moves["move"]
-        rows["ratings"] = np.where(is_whites, white, black)
+        rows["too_deep"] = too_deep = moves["ply"] >= self.plies
+        rows["ratings"] = np.where(is_whites, white, black) * ~too_deep
         rows["rated"] = rows["ratings"] > 0
         for result, outcome in enumerate(OUTCOMES):
-            rows[outcome] = results == result
+            rows[outcome] = (results == result) & ~too_deep
         self.games += int(chosen.sum())
         self._waiting.append(rows[lines.per_move(chosen)])
+        self.is_cut |= bool(self._waiting[-1]["too_deep"].any())
         if sum(map(len, self._waiting)) >= sorted_runs.ROWS_IN_MEMORY:
             self._write_run()
 
@@ -78,7 +80,17 @@ class OpeningTree:
 
     def moves(self, board: chess.Board) -> list[PlayedMove]:
         """The most played first."""
-        legal, key = {packed(board, move): move for move in board.legal_moves}, key_of(board)
+        legal = {packed(board, move): move for move in board.legal_moves}
+        rows = (row for row in self._rows(board) if row["move"] in legal)
+        moves = (_played(legal[row["move"]], row) for row in rows)
+        return sorted((m for m in moves if m.games), key=lambda m: (-m.games, m.move.uci()))
+
+    def games_past_the_depth(self, board: chess.Board) -> int:
+        """Those that go on from here with the first move that is not counted."""
+        return sum(int(row["too_deep"]) for row in self._rows(board))
+
+    def _rows(self, board: chess.Board) -> list[Any]:
+        key = key_of(board)
         with self._path.open("rb") as file:
 
             def row_at(index: int) -> Any:
@@ -89,9 +101,7 @@ class OpeningTree:
                 bisect.bisect_left(range(self._length), each, key=lambda n: int(row_at(n)["key"]))
                 for each in (key, key + 1)
             )
-            rows = [row for row in map(row_at, range(start, end)) if row["move"] in legal]
-        moves = [_played(legal[row["move"]], row) for row in rows]
-        return sorted(moves, key=lambda each: (-each.games, each.move.uci()))
+            return list(map(row_at, range(start, end)))
 
     def _write_run(self) -> None:
         rows, self._waiting = np.concatenate([np.empty(0, ROW), *self._waiting]), []
@@ -101,26 +111,30 @@ class OpeningTree:
 def count_games(
     file: TextFile,
     trees: dict[chess.Color | None, OpeningTree],
-    player: str,
-    plies: int,
+    player: Collection[str],
     tell: Callable[[str], object],
 ) -> Iterator[int]:
-    """Add every game to the tree of None, and `player`'s games to the tree of their colour.
+    """Add every game to the tree of None, and those of `player`'s names to that of their colour.
 
     After each step, yields how many bytes are read.
     """
+    plies, annotated = max(tree.plies for tree in trees.values()), 0
     try:
-        for lines in read_main_lines(file, plies, with_names=bool(player)):
+        # One ply more shows which games go on.
+        for lines in read_main_lines(file, plies + 1, with_names=bool(player)):
+            annotated += int(lines.games["has_variations"].sum())
             for remark in lines.remarks:
                 tell(f"Skipped {remark}" if isinstance(remark, Unreadable) else str(remark))
             for color, tree in trees.items():
                 chosen = np.ones(len(lines.games), bool)
                 if color is not None:
-                    chosen[:] = [is_named(names[not color], player) for names in lines.names]
+                    chosen[:] = [names[not color] in player for names in lines.names]
                 tree.add(lines, chosen, color)
             yield lines.bytes_read
     except TruncatedError as error:
         tell(f"{error} to its end. The games before the break are used")
+    if annotated:
+        tell(f"Only main lines are counted. Games with variations: {annotated:,}.")
 
 
 def _played(move: chess.Move, row: Any) -> PlayedMove:

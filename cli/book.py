@@ -21,6 +21,7 @@ COUNT = click.IntRange(1, 10**9)
 CENTIPAWNS = click.IntRange(0, 1000)
 GROWING_HASH_MB = 2  # cleared for every position
 BAR_WIDTH = 30
+GAME_PLIES = 30
 
 
 @click.group("book", context_settings={"show_default": True})
@@ -57,7 +58,18 @@ def _points(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]
 @command.command()
 @click.argument("games", nargs=-1, required=True, type=TEXT_INPUT, metavar="GAMES.pgn...")
 @click.option("--output", "-o", type=FILE, required=True, help="The book to write.")
-@click.option("--depth", type=PLIES, default=30, metavar="PLIES", help="Of each game to use.")
+@click.option(
+    "--depth",
+    type=PLIES,
+    metavar="PLIES",
+    help=f"Of each game to use.  [default: {GAME_PLIES}, and all of a repertoire]",
+)
+@click.option(
+    "--repertoire/--no-repertoire",
+    default=None,
+    show_default=False,
+    help="Use every variation, and no results.  [default: in games without a result]",
+)
 @click.option("--min-games", type=COUNT, default=1, metavar="N", help="That must have a move.")
 @click.option("--min-rating", type=COUNT, metavar="ELO", help="Of the player who made a move.")
 @click.option(
@@ -73,7 +85,8 @@ def _points(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]
 def build(
     games: tuple[Path, ...],
     output: Path,
-    depth: int,
+    depth: int | None,
+    repertoire: bool | None,
     min_games: int,
     min_rating: int | None,
     weights: tuple[int, int, int],
@@ -87,13 +100,16 @@ def build(
     """
     from plywise.books import Book
     from plywise.books.building import MoveCounts, Recipe
+    from plywise.books.main_lines import Repertoires
     from plywise.cli.support.progress import BYTES, showing_progress
     from plywise.engine.files.atomic import replacing
     from plywise.engine.files.saving import saving_regularly
     from plywise.engine.files.text import TextFile
 
+    whole = Repertoires(depth or RANGES["book_depth"][1], are_all=bool(repertoire))
     recipe = Recipe(
-        plies=depth,
+        plies=depth or GAME_PLIES,
+        repertoires=None if repertoire is False else whole,
         least_games=min_games,
         least_rating=min_rating or 0,
         points=weights,
@@ -118,6 +134,8 @@ def build(
                 with replacing(output) as file:
                     file.writelines(itertools.chain([first], pieces))
         counts.discard()
+    if annotated := counts.reached.annotated:
+        warn(f"Games whose variations were left out: {annotated:,}. --repertoire uses them.")
     if not first:
         advice = "; try a lower --min-games or other --weights" if counts.reached.used else ""
         raise PlywiseError(f"no move qualifies, so no book was written ({tally}){advice}")

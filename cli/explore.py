@@ -7,12 +7,13 @@ import click
 
 from plywise.cli.support.board_options import SIDE, ascii_option
 from plywise.cli.support.file_options import TEXT_INPUT, encoding_option
+from plywise.cli.support.player_option import names_of_player, player_option
 from plywise.engine.errors import FileError
 
 
 @click.command()
 @click.argument("path", metavar="FILE", type=TEXT_INPUT)
-@click.option("--player", metavar="NAME", default="", help="Only this player's games.")
+@player_option
 @click.option(
     "--color", "--colour", "color", type=SIDE, help="The player's side.  [default: white]"
 )
@@ -29,7 +30,7 @@ from plywise.engine.errors import FileError
 @encoding_option
 def command(
     path: Path,
-    player: str,
+    player: tuple[str, ...],
     color: str | None,
     moves: str,
     depth: int,
@@ -47,23 +48,25 @@ def command(
     from plywise.protocols.terminal.explorer import ExplorerSitting
     from plywise.protocols.terminal.running import sit
 
-    if color and not player:
+    if color and not any(player):
         raise click.UsageError("--color needs --player.")
     board, file = position_after("", moves), TextFile(path, encoding)
+    names = names_of_player([file], player)
+    who = player[0] if names else ""
     with tempfile.TemporaryDirectory(prefix="plywise-") as folder:
-        sides: list[chess.Color | None] = [*chess.COLORS] if player else [None]
-        trees = {side: OpeningTree(Path(folder) / str(side)) for side in sides}
+        sides: list[chess.Color | None] = [*chess.COLORS] if names else [None]
+        trees = {side: OpeningTree(Path(folder) / str(side), depth) for side in sides}
         with showing_progress("Counting", file.size, BYTES) as progress:
-            for done in count_games(file, trees, player, depth, progress.say):
+            for done in count_games(file, trees, names, progress.say):
                 progress.update(done)
             for tree in trees.values():
                 tree.finish()
         if not (played := [side for side in sides if trees[side].games]):
-            whose = f" of {quoted(player)}" if player else " that can be read"
-            raise FileError(f"{path} has no game{whose}")
+            whose = f" of {quoted(who)}" if who else ""
+            raise FileError(f"{path} has no game{whose} that can be read")
         side = color == "white" if color else played[0]
         sit(
-            ExplorerSitting(trees, board, player, side),
+            ExplorerSitting(trees, board, who, side),
             ascii,
             has_read_stdin=path == STANDARD_INPUT,
         )

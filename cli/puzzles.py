@@ -10,6 +10,7 @@ import click
 
 from plywise.cli.support.board_options import ascii_option, seed_option
 from plywise.cli.support.file_options import TEXT_INPUT, encoding_option
+from plywise.cli.support.player_option import names_of_player, player_option
 
 if TYPE_CHECKING:
     import chess.pgn
@@ -36,7 +37,7 @@ def _ratings(_: click.Context, __: click.Parameter, text: str | None) -> range |
 @click.argument("path", metavar="[FILE]", required=False, type=TEXT_INPUT)
 @click.option("--theme", "themes", multiple=True, metavar="NAME", help="Such as fork or mateIn2.")
 @click.option("--rating", "ratings", callback=_ratings, metavar="LOW-HIGH", help="Of the puzzles.")
-@click.option("--player", metavar="NAME", help="In a PGN file, only this player's mistakes.")
+@player_option
 @seed_option
 @ascii_option
 @encoding_option
@@ -44,7 +45,7 @@ def command(
     path: Path | None,
     themes: tuple[str, ...],
     ratings: range | None,
-    player: str | None,
+    player: tuple[str, ...],
     seed: int | None,
     ascii: bool,
     encoding: str | None,
@@ -74,29 +75,35 @@ def command(
     sit(sitting, ascii, has_read_stdin=path == STANDARD_INPUT)
 
 
-def _supply(finder: "Finder", file: "TextFile | None", player: str | None) -> "Supply":
+def _supply(finder: "Finder", file: "TextFile | None", player: tuple[str, ...]) -> "Supply":
     import chess
 
     from plywise.engine.analysis.puzzles.lichess_list import LichessList
     from plywise.engine.files.kinds import EPD, pgn_or_epd
-    from plywise.engine.files.pgn.tags import is_named
     from plywise.engine.files.text import TextFile
     from plywise.engine.rules import side_name
     from plywise.protocols.terminal.play.record import HUMAN
     from plywise.protocols.terminal.play.saved_games import saved_paths
 
-    def sides(game: "chess.pgn.Game") -> list[chess.Color]:
-        name = player or HUMAN
-        named = [color for color in chess.COLORS if is_named(game.headers[side_name(color)], name)]
-        return named if named or player else list(chess.COLORS)
-
-    if file and (reader := LichessList.of(file)):
-        return finder.in_lichess_list(file, reader)
-    if file and finder.wish.ratings:
+    files = [file] if file else list(map(TextFile, saved_paths()))
+    if file and player:
+        file.make_rereadable()
+    reader = file and LichessList.of(file)
+    if file and not reader and finder.wish.ratings:
         raise click.UsageError("--rating needs Lichess's puzzles: no others have ratings.")
-    if file and pgn_or_epd(file) == EPD:
-        return finder.in_suite(file)
-    return finder.in_games(_games([file] if file else map(TextFile, saved_paths())), sides)
+    if file and (reader or pgn_or_epd(file) == EPD):
+        if player:
+            raise click.UsageError("--player needs games: a list of puzzles names no players.")
+        return finder.in_lichess_list(file, reader) if reader else finder.in_suite(file)
+    names = names_of_player(files, player)
+
+    def sides(game: "chess.pgn.Game") -> list[chess.Color]:
+        named = [
+            side for side in chess.COLORS if game.headers[side_name(side)] in (names or [HUMAN])
+        ]
+        return named if named or names else list(chess.COLORS)
+
+    return finder.in_games(_games(files), sides)
 
 
 def _games(files: Iterable["TextFile"]) -> Iterator["chess.pgn.Game | Notice"]:

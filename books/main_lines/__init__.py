@@ -3,7 +3,6 @@
 The result is that of `read_games`. A kernel reads the plain games, and that reader the others.
 """
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,24 +10,25 @@ from pathlib import Path
 from typing import Any
 
 import chess
-import chess.pgn
 import numpy as np
 from numpy.typing import NDArray
 
 from plywise.books.main_lines import skimming
 from plywise.books.main_lines.skimming import GameRow, MoveRow, Skimmer
-from plywise.books.polyglot import key_of, packed
+from plywise.books.main_lines.trees import has_variations, main_line_rows, repertoire_rows
 from plywise.engine.board.conversion import position_from
 from plywise.engine.errors import FileError
 from plywise.engine.files.pgn import record_of
 from plywise.engine.files.pgn.scanner import GameText, Scanner, begins_with_a_tag
+from plywise.engine.files.pgn.skimming import summary_of
+from plywise.engine.files.pgn.tags import UNFINISHED
 from plywise.engine.files.records import Remark, Unreadable
 from plywise.engine.files.text import Block, TextFile
 from plywise.engine.files.unpacking import TruncatedError
 from plywise.engine.jit import new, wrap
 from plywise.engine.rules import DRAW
 
-RESULTS = ("1-0", DRAW, "0-1", "*")
+RESULTS = ("1-0", DRAW, "0-1", UNFINISHED)
 """By a game's `result`."""
 GAME = np.dtype(GameRow)
 MOVE = np.dtype([("key", np.uint64), ("move", np.int64), ("ply", np.int64)])
@@ -57,15 +57,28 @@ class MainLines:
         return np.repeat(values, self.games["moves"], axis=0)
 
 
+@dataclass(frozen=True)
+class Repertoires:
+    """Games of which every line is read: the unfinished ones, or all as if they were."""
+
+    plies: int
+    are_all: bool = False
+
+
 def read_main_lines(
-    source: Path | TextFile, plies: int, skip: int = 0, *, with_names: bool = False
+    source: Path | TextFile,
+    plies: int,
+    skip: int = 0,
+    *,
+    with_names: bool = False,
+    repertoires: Repertoires | None = None,
 ) -> Iterator[MainLines]:
     """Stream each game's moves up to ply `plies` or a null move, but for the first `skip` games.
 
     Raises `FileError` as `read_games` does; for a packed file that breaks off, after its games.
     """
     file = TextFile.of(source)
-    reader = _Reader(file.path, plies, skip, with_names)
+    reader = _Reader(file.path, plies, skip, with_names, repertoires)
     for block in _cut_between_games(file.blocks()):
         yield reader.read(block)
     yield reader.finish(file.size or 0)
@@ -89,11 +102,15 @@ def _cut_between_games(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 class _Reader:
-    def __init__(self, path: Path, plies: int, skip: int, with_names: bool) -> None:
+    def __init__(
+        self, path: Path, plies: int, skip: int, with_names: bool, repertoires: Repertoires | None
+    ) -> None:
         self.skimmer = new(Skimmer)
         self.skimmer.plies, self.skimmer.skip = plies, skip
         self.skimmer.start = position_from(chess.Board())
-        self._path, self._scanner = path, Scanner()
+        self.skimmer.reads_repertoires = repertoires is not None
+        self._path, self._scanner, self._repertoires = path, Scanner(), repertoires
+        self._may_skim = not (repertoires and repertoires.are_all)
         self._games: list[NDArray[Any]] = []
         self._moves: list[NDArray[Any]] = []
         self._remarks: list[Remark] = []
@@ -108,7 +125,7 @@ class _Reader:
         skimmer.at, skimmer.line = 0, block.first_line
         lines = block.text.split("\n") if self._with_names else []
         while line := self._next_line(text):
-            if scanner.is_between_games and begins_with_a_tag(line):
+            if self._may_skim and scanner.is_between_games and begins_with_a_tag(line):
                 self._add(scanner.end_game())
                 skimmer.game_count = skimmer.move_count = 0
                 skimming.skim(skimmer)
@@ -134,22 +151,33 @@ class _Reader:
     def _add(self, texts: Iterable[GameText]) -> None:
         for text in texts:
             self.skimmer.number += 1
-            if self.skimmer.number <= self.skimmer.skip:
-                continue
-            record = record_of(text, self._path, self.skimmer.number, self.skimmer.plies)
-            if isinstance(record, Unreadable):
-                self._remarks.append(record)
-                continue
-            tags, board = record.game.headers, record.game.board()
-            first_ply, rows = min(board.ply(), 2**31), _rows(record.game, board, self.skimmer.plies)
-            ratings = [_RATING.match(tags.get(name, "")) for name in ("WhiteElo", "BlackElo")]
-            game = [record.number, record.line, RESULTS.index(tags["Result"])]
-            game += [*(int(each[0]) if each else 0 for each in ratings), first_ply, len(rows)]
-            self._games.append(np.array([tuple(game)], GAME))
-            self._moves.append(np.array(rows, MOVE))
-            self._remarks += record.remarks
-            if self._with_names:
-                self._names.append((tags["White"], tags["Black"]))
+            if self.skimmer.number > self.skimmer.skip:
+                self._add_game(text)
+
+    def _add_game(self, text: GameText) -> None:
+        whole = self._repertoires
+        if whole and not whole.are_all and summary_of(text).result != UNFINISHED:
+            whole = None
+        plies = self.skimmer.plies
+        record = record_of(text, self._path, self.skimmer.number, None if whole else plies)
+        if isinstance(record, Unreadable):
+            self._remarks.append(record)
+            return
+        self._remarks += record.remarks
+        tags = record.game.headers
+        if whole:
+            rows, remarks = repertoire_rows(record.game, whole.plies)
+            self._remarks += [Remark(self._path, record.line, r, record.number) for r in remarks]
+        else:
+            rows = main_line_rows(record.game, plies)
+        ratings = [_RATING.match(tags.get(name, "")) for name in ("WhiteElo", "BlackElo")]
+        game = [record.number, record.line, RESULTS.index(UNFINISHED if whole else tags["Result"])]
+        game += [int(each[0]) if each else 0 for each in ratings]
+        game += [min(record.game.board().ply(), 2**31), len(rows)]
+        self._games.append(np.array([(*game, not whole and has_variations(text))], GAME))
+        self._moves.append(np.array(rows, MOVE))
+        if self._with_names:
+            self._names.append((tags["White"], tags["Black"]))
 
     def _gathered(self, bytes_read: int) -> MainLines:
         games = np.concatenate([np.empty(0, GAME), *self._games])
@@ -166,12 +194,3 @@ def _plain_names(lines: list[str], start: int) -> tuple[str, str]:
         name, _, value = line[1:].partition(" ")
         tags[name.lower()], start = value[1:-2], start + 1
     return tags.get("white", "?"), tags.get("black", "?")
-
-
-def _rows(game: chess.pgn.Game, board: chess.Board, plies: int) -> list[tuple[int, int, int]]:
-    first_plies: dict[tuple[int, int], int] = {}
-    for move in itertools.takewhile(bool, game.mainline_moves()):
-        if board.ply() < plies:
-            first_plies.setdefault((key_of(board), packed(board, move)), board.ply())
-        board.push(move)
-    return [(*place, ply) for place, ply in first_plies.items()]

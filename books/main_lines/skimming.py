@@ -33,6 +33,7 @@ def _among(characters: str) -> Array[int]:
 IS_BLANK, IS_DIGIT, IS_SIGN = _among(" \t\n"), _among(string.digits), _among("+#!?")
 BEGINS_A_MOVE, IS_IN_A_MOVE = _among("abcdefghKQRBNO"), _among("abcdefghKQRBNO012345678x=-")
 IS_IN_A_NAME = _among(string.ascii_letters + string.digits + "_")
+MAY_MARK_A_MISTAKE = _among("?$")
 SMALL = table(bytes(BYTES).lower(), U8)
 WIN, DRAW, LOSS = (table(text, U8) for text in (b"1-0", b"1/2-1/2", b"0-1"))
 RESULT, WHITE_ELO, BLACK_ELO, FEN, VARIANT, STANDARD = (
@@ -50,6 +51,7 @@ class GameRow:
     black_rating: int
     first_ply: int
     moves: int  # how many rows of moves are this game's
+    has_variations: int  # that were not read
 
 
 @struct
@@ -67,6 +69,7 @@ class Skimmer:
     number: int  # of the last game read
     skip: int  # games that are only counted
     plies: int
+    reads_repertoires: bool  # an unfinished game is one
     games: Array[GameRow]
     moves: Array[MoveRow]
     game_count: int
@@ -85,6 +88,7 @@ def skim(skimmer: Skimmer) -> None:
         start, game = skimmer.at, skimmer.games[skimmer.game_count]
         game.number, game.line, game.result = skimmer.number + 1, skimmer.line, NO_RESULT
         game.white_rating = game.black_rating = game.first_ply = game.moves = 0
+        game.has_variations = 0
         is_plain = _read_tags(skimmer, game) and _read_moves(skimmer, game)
         end = _after(text, skimmer.at, IS_BLANK)
         if not is_plain or not _is_between_games(text, end) or end - start > LONGEST_GAME:
@@ -144,19 +148,27 @@ def _read_moves(skimmer: Skimmer, game: GameRow) -> bool:
     plies = skimmer.plies if game.number > skimmer.skip else 0
     copy_struct(skimmer.positions[0], skimmer.start)
     skimmer.ply, skimmer.last_move = 0, NO_MOVE
+    is_all_read = True  # no move is passed over, and none may be marked as a mistake
     while at:  # 0 stands for whatever is not plain
         byte = text[at]
+        if MAY_MARK_A_MISTAKE[byte]:
+            is_all_read = False
         if IS_BLANK[byte] or IS_SIGN[byte]:
             at += 1
         elif BEGINS_A_MOVE[byte] or (byte == ZERO and _is_castling(text, at)):
             start, at, has_moves = at, _after(text, at, IS_IN_A_MOVE), True
-            if not depth and skimmer.ply < plies and not _play(skimmer, game, start, at):
+            if depth:
+                game.has_variations = 1
+            if depth or skimmer.ply >= plies:
+                is_all_read = False
+            elif not _play(skimmer, game, start, at):
                 return False
         elif _result_at(text, at) != NO_RESULT:
             result = _result_at(text, at)
             is_agreed = game.result == result or game.result == NO_RESULT
             game.result, skimmer.at = result, at + _length_of(result)
-            return is_agreed and not depth
+            is_repertoire = skimmer.reads_repertoires and result == UNFINISHED
+            return is_agreed and not depth and (is_all_read or not is_repertoire)
         elif IS_DIGIT[byte]:
             at = _after_number(text, at, has_moves and not depth)
         elif byte == OPEN_COMMENT:

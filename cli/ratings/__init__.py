@@ -1,8 +1,6 @@
 """`plywise ratings`."""
 
-import collections
 import json
-import unicodedata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,13 +9,10 @@ import click
 from plywise.cli.support.file_options import TEXT_INPUT, encoding_option
 from plywise.cli.support.printing import say, warn
 from plywise.engine.errors import PlywiseError
-from plywise.engine.files.text import TextFile, one_line
+from plywise.engine.files.text import TextFile
 
 if TYPE_CHECKING:
     from plywise.protocols.arena.ratings import Meetings
-
-HALF_POINTS = {"0-1": 0, "1/2-1/2": 1, "1-0": 2}  # for White
-NO_NAMES = ("", "?", "-", "NN", "N.N.", "Anonymous")
 
 
 @click.command("ratings")
@@ -29,10 +24,17 @@ NO_NAMES = ("", "?", "-", "NN", "N.N.", "Anonymous")
     metavar="NAME=RATING",
     help="Fix a player's rating, and so the scale.  [default: ratings average 0]",
 )
+@click.option(
+    "--keep-moveless", is_flag=True, help="Rate games without moves, unless marked as unplayed."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the list as JSON.")
 @encoding_option
 def command(
-    files: tuple[Path, ...], anchors: tuple[str, ...], as_json: bool, encoding: str | None
+    files: tuple[Path, ...],
+    anchors: tuple[str, ...],
+    keep_moveless: bool,
+    as_json: bool,
+    encoding: str | None,
 ) -> None:
     """Fit a rating list to the results of any games.
 
@@ -43,8 +45,10 @@ def command(
     from plywise.protocols.arena.ratings import rate
 
     fixed = dict(map(_anchor, anchors))
-    meetings = _read_meetings([TextFile(path, encoding) for path in _each_once(files)])
-    fitted = rate(meetings, fixed)
+    texts = [TextFile(path, encoding) for path in _each_once(files)]
+    meetings = _read_meetings(texts, keep_moveless)
+    players = {name for pair in meetings for name in pair}
+    fitted = rate(meetings, {_player(name, players): rating for name, rating in fixed.items()})
     if as_json:
         say(json.dumps(report.as_json(fitted, meetings), allow_nan=False))
         return
@@ -58,45 +62,43 @@ def _anchor(text: str) -> tuple[str, float]:
     name, _, rating = text.rpartition("=")
     try:
         if name:
-            return _plain(name), float(rating)
+            return name, float(rating)
     except ValueError:
         pass
     raise PlywiseError(f"write an anchor as NAME=RATING, not {text!r}")
+
+
+def _player(anchor: str, players: set[str]) -> str:
+    from plywise.engine.files.pgn.players import listed, names_meant
+
+    meant = [anchor] if anchor in players else names_meant(anchor, players)
+    if len(meant) > 1:
+        raise PlywiseError(f"the anchor {anchor!r} fits several players: {listed(meant)}")
+    return meant[0] if meant else anchor
 
 
 def _each_once(files: tuple[Path, ...]) -> list[Path]:
     return list({path.resolve(): path for path in files}.values())
 
 
-def _read_meetings(files: list[TextFile]) -> "Meetings":
+def _read_meetings(files: list[TextFile], keep_moveless: bool) -> "Meetings":
     from plywise.cli.support.progress import BYTES, showing_progress
-    from plywise.engine.files.pgn.skimming import read_tags
+    from plywise.engine.files.pgn.players import listed
+    from plywise.engine.files.pgn.skimming import read_summaries
+    from plywise.protocols.arena.ratings.counting import WITHOUT_MOVES, Tally
 
-    games, left_out = collections.Counter[tuple[str, str, str]](), collections.Counter[str]()
+    tally = Tally(needs_moves=not keep_moveless)
     for file in files:
         with showing_progress(f"Reading {file.path.name}", file.size, BYTES) as progress:
-            games.update(
-                (tags.get("White", ""), tags.get("Black", ""), tags["Result"])
-                for tags in read_tags(file, progress.update)
-            )
-    meetings: dict[tuple[str, str], list[int]] = collections.defaultdict(lambda: [0] * 3)
-    for (*names, result), count in games.items():
-        white, black = map(_plain, names)
-        if result not in HALF_POINTS:
-            left_out["with no result"] += count
-        elif white in NO_NAMES or black in NO_NAMES:
-            left_out["with an unnamed player"] += count
-        elif white == black:
-            left_out["with one name on both sides"] += count
-        else:
-            meetings[white, black][HALF_POINTS[result]] += count
-    if left_out:
-        warn("Games left out: " + ", ".join(f"{n:,} {why}" for why, n in left_out.items()) + ".")
-    if not meetings:
-        raise PlywiseError("no game has two named players and a result")
+            tally.add_file(read_summaries(file, progress.update))
+    if tally.left_out:
+        counts = ", ".join(f"{count:,} {why}" for why, count in sorted(tally.left_out.items()))
+        warn(f"Games left out: {counts}.")
+    if WITHOUT_MOVES in tally.left_out:
+        warn("If those with no moves were played, give --keep-moveless.")
+    namesakes = tally.namesakes()
+    for names in namesakes:
+        warn(f"Counted as one player: {listed(names)}.")
+    if not (meetings := tally.meetings(namesakes)):
+        raise PlywiseError("no game was played by two named players to a result")
     return meetings
-
-
-def _plain(name: str) -> str:
-    """Names that look the same are the same."""
-    return unicodedata.normalize("NFC", " ".join(one_line(name).split()))

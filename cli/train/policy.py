@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from plywise.cli.support.file_options import FILE, TEXT_INPUT, encoding_option, force_option
+from plywise.cli.support.player_option import names_of_player, player_option
 from plywise.cli.support.printing import say
 from plywise.cli.train.options import FOLDER, seed_option
 from plywise.engine.errors import PlywiseError
@@ -26,7 +27,7 @@ MOST_GAMES = 200_000  # each thousand keeps a file open, and some systems allow 
 @click.command()
 @click.argument("games", nargs=-1, required=True, type=TEXT_INPUT)
 @click.option("-o", "--output", type=FILE, required=True, help="The policy file to write.")
-@click.option("--player", metavar="NAME", help="Learn only from this player's moves.")
+@player_option
 @click.option("--rating", type=click.IntRange(100, 3999), help="Of the players who have none.")
 @click.option("--start", type=FILE, help="Adapt this policy instead of the built-in one.")
 @click.option("--afresh", is_flag=True, help="Adapt no policy. That takes thousands of games.")
@@ -40,7 +41,7 @@ MOST_GAMES = 200_000  # each thousand keeps a file open, and some systems allow 
 def policy(
     games: tuple[Path, ...],
     output: Path,
-    player: str | None,
+    player: tuple[str, ...],
     rating: int | None,
     start: Path | None,
     afresh: bool,
@@ -72,11 +73,13 @@ def policy(
     folder = keep or output.with_name(f"{output.name}.studies")
     files = [TextFile(path, encoding) for path in games]
     with claiming(output, POLICY.kind, [*games, start], force=force), _working_in(folder):
-        studies = list(_studies(files, Selection(player, rating), folder))
+        names = tuple(sorted(names_of_player(files, player))) or None
+        studies = list(_studies(files, Selection(names, rating), folder))
         job = Imitation(studies, first, Plan(epochs, learning_rate, seed), folder)
         with showing_progress("Fitting", job.steps, "steps", job.step) as progress:
             fitted = job.run(lambda job: progress.update(job.step, f"loss {job.loss:.3f}"))
-        sources = {"files": [path.name for path in games], "player": player, "credit": credit}
+        who = "; ".join(player) or None
+        sources = {"files": [path.name for path in games], "player": who, "credit": credit}
         fitted = dataclasses.replace(fitted, provenance=fitted.provenance | sources)
         write_policy(output, fitted)
         say("Fitted to {moves:,} moves of {games:,} games.".format_map(fitted.provenance))
@@ -119,7 +122,7 @@ def _studies(
                     progress.say(f"Only the first {games:,} games are used.")
                     return
     if not games:
-        whose = f"by {selection.player!r}" if selection.player else "of people"
+        whose = f"by {selection.player[0]!r}" if selection.player else "of people"
         raise PlywiseError(
             f"there are no rated games {whose} that are slower than bullet; "
             "--rating gives a rating to players who have none"

@@ -65,11 +65,11 @@ class ExplorerSitting(Sitting):
 
     def panel(self, look: Look, width: int, height: int) -> list[Text]:
         who = "All" if self._color is None else f"{self._player} as {side_name(self._color)}:"
-        games = sum(each.games for each in self._moves)
+        games = sum(each.games for each in self._moves) or self._too_deep
         title = f"{who} {counted(games, 'game')}" if self._player else counted(games, "game")
         rows = [*[Text()] * (height > board_size(SMALL)[1]), Text(title, STRONG)]
         if not self._moves:
-            return [*rows, Text("No game goes on from here.", FAINT)]
+            return [*rows, *(Text(line, FAINT) for line in self._why_no_moves())]
         rating = "Opp." if self._player else "Elo"
         rows.append(Text(f"{'Move':7}{'Games':>7}   W%  D%  B% {rating:>5}", FAINT))
         room = height - len(rows) - 1
@@ -130,8 +130,20 @@ class ExplorerSitting(Sitting):
         self._color = self.side = color
         self._look_up()
 
+    def _why_no_moves(self) -> list[str]:
+        tree = self._trees[self._color]
+        if self._too_deep or (tree.is_cut and self._board.ply() > tree.plies):
+            return [f"Counting ends at ply {tree.plies}.", "Raise --depth to see further."]
+        if tree.is_cut:  # one may come here later, by a longer way
+            return [
+                "No game goes on from here",
+                f"in its first {counted(tree.plies, 'half-move')}.",
+            ]
+        return ["No game goes on from here."]
+
     def _look_up(self, chosen: chess.Move | None = None) -> None:
         self._moves = self._trees[self._color].moves(self._board)
+        self._too_deep = self._trees[self._color].games_past_the_depth(self._board)
         self._at = next((n for n, each in enumerate(self._moves) if each.move == chosen), 0)
 
     def _row(self, played: PlayedMove, is_chosen: bool, look: Look, width: int) -> Text:

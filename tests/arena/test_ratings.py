@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from plywise.cli import main
 from plywise.engine.files.pgn import read_games
-from plywise.engine.files.pgn.skimming import read_tags
+from plywise.engine.files.pgn.skimming import read_summaries
 from plywise.engine.files.text import TextFile
 from plywise.protocols.arena.ratings import fit, rate
 
@@ -146,4 +146,44 @@ def test_tags_are_skimmed_as_the_whole_reader_reads_them(tmp_path, monkeypatch, 
     wanted = operator.itemgetter("White", "Black", "Result")
     expected = [wanted(each.game.headers) for each in read_games(path)]
     assert len(expected) == 300
-    assert list(map(wanted, read_tags(TextFile(path)))) == expected
+    summaries = read_summaries(TextFile(path))
+    assert [wanted(each.tags | {"Result": each.result}) for each in summaries] == expected
+
+
+PLAYED = game("Ann", "Bob", "1-0") + game("Bob", "Ann", "1/2-1/2") + game("Bob", "Ann", "1-0")
+
+
+@pytest.mark.parametrize(
+    ("unplayed", "why"),
+    [
+        *[(game("Ann", name, "1-0", ""), "with a bye") for name in ("bye", "BYE (1)", "spielfrei")],
+        *[(game("Ann", "Bob", each, ""), "forfeited") for each in ("+/-", "--+", "1F-0F", "-/-")],
+        ('[Termination "Unplayed"]\n' + game("Ann", "Bob", "0-1", ""), "forfeited"),
+        (game("Ann", "Bob", "1-0", "{Black did not come, and forfeits}"), "forfeited"),
+        (game("Ann", "Bob", "1-0", ""), "with no moves"),
+        ('[Termination "Abandoned"]\n' + game("Ann", "Bob", "1-0", "1. e4"), "with no moves"),
+    ],
+)
+def test_games_that_were_not_played_are_not_rated(tmp_path, unplayed, why):
+    (played := tmp_path / "played.pgn").write_text(PLAYED)
+    (path := tmp_path / "all.pgn").write_text(unplayed + PLAYED)
+    result = ratings(path)
+    assert result.stdout == ratings(played).stdout
+    assert result.stderr.startswith(f"Games left out: 1 {why}")
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (PLAYED.replace("1. e4 {[%clk 0:01:00]} e5", ""), []),
+        (PLAYED.replace("1. e4 {[%clk 0:01:00]} e5", "", 1), ["--keep-moveless"]),
+        (PLAYED.replace("[Result", '[Termination "Time forfeit"]\n[Result'), []),
+        (PLAYED.replace("Bob", "Bye, Ola"), []),
+        (PLAYED.replace("Bob", "ANN"), []),
+    ],
+)
+def test_games_that_only_look_unplayed_are_rated(tmp_path, text, flags):
+    (path := tmp_path / "a.pgn").write_text(text)
+    result = ratings(path, "--json", *flags)
+    assert [each["games"] for each in json.loads(result.stdout)["players"]] == [3, 3]
+    assert not result.stderr

@@ -30,8 +30,8 @@ def test_counts_agree_with_python_chess(tmp_path, monkeypatch):
     monkeypatch.setattr(sorted_runs, "ROWS_IN_MEMORY", 50)
     games, path = list(random_games(60)), tmp_path / "games.pgn"
     path.write_text("\n\n".join(map(str, games)), encoding="utf-8")
-    trees = {side: OpeningTree(tmp_path / str(side)) for side in (None, *chess.COLORS)}
-    list(count_games(TextFile(path), trees, "TAL", 40, print))
+    trees = {side: OpeningTree(tmp_path / str(side), 40) for side in (None, *chess.COLORS)}
+    list(count_games(TextFile(path), trees, {"Tal, Mihail"}, print))
     for side, tree in trees.items():
         tree.finish()
         expected = collections.defaultdict(lambda: collections.defaultdict(list))
@@ -65,3 +65,14 @@ def test_the_command_walks_the_tree(tmp_path):
     output = piped("explore", path, "--player", "ann", "--color", "black", "--moves", "e4")
     assert "ann as Black: 1 game" in output and "e5 1 0 0 100 1700" in " ".join(output.split())
     assert "no game of 'Bob'" in piped("explore", path, "--player", "Bob")
+
+
+def test_the_depth_limit_is_not_taken_for_the_end_of_the_games(tmp_path):
+    (path := tmp_path / "a.pgn").write_text('[Event "a"]\n\n1. e4 e5 2. Nf3 Nc6 *\n\n1. d4 d5 *')
+
+    def after(moves):
+        return " ".join(piped("explore", path, "--depth", 2, "--moves", moves).split())
+
+    for moves in ("e4 e5", "e4 e5 Nf3", "e3 e6 e4 e5"):
+        assert "Raise --depth" in after(moves) and "No game goes on" not in after(moves)
+    assert "1 game" in after("e4 e5") and "No game goes on" in after("d4 d5")

@@ -48,7 +48,7 @@ def train(*arguments):
     ("text", "selection", "ratings"),
     [
         (RATED + MOVES, Selection(), {0: 1500, 1: 1600, 2: 1500}),
-        (RATED + '[Black "Ann"]\n' + MOVES, Selection("ann"), {1: 1600}),
+        (RATED + '[Black "Ann"]\n' + MOVES, Selection(("Ann",)), {1: 1600}),
         (RATED + '[WhiteTitle "BOT"]\n' + MOVES, Selection(), {1: 1600}),
         (RATED + '[TimeControl "120+1"]\n' + MOVES, Selection(), None),
         (RATED + "\n1. e4 {[%clk 0:00:29]} e5 {[%clk 0:00:31]} *", Selection(), {1: 1600}),
@@ -125,7 +125,7 @@ def test_one_players_habit_is_learned(games, tmp_path):
 def test_bad_requests_are_refused_and_leave_nothing(games, tmp_path):
     for arguments, cause in [
         (["-o", games], "one of the files being read"),
-        (["-o", tmp_path / "a", "--player", "Nobody"], "no rated games by 'Nobody'"),
+        (["-o", tmp_path / "a", "--player", "Nobody"], "no game of 'Nobody'"),
         (["-o", tmp_path / "a", "--start", games], "not a Plywise human policy"),
     ]:
         result = train(games, *arguments)

@@ -5,6 +5,7 @@ One pattern takes a game that is written as the standard says. Any other goes to
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from plywise.engine.errors import FileError
 from plywise.engine.files.pgn.scanner import LONGEST_GAME, GameText, Scanner
@@ -17,34 +18,41 @@ _REGULAR_GAME = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _TAG = re.compile(r'\[(\w+) "(.*)"\]')
+_TWO_MOVES = re.compile(r"(?:(?:[\s\d.$]++|\{[^{}]*+\})*+[KQRBN]?[a-h][1-8][^\s{]*+){2}")
 _RESULTS = ("1-0", "0-1", "1/2-1/2", UNFINISHED)
 
 
-def read_tags(file: TextFile, on_progress: OnProgress | None = None) -> Iterator[dict[str, str]]:
-    """Each game's tags. `Result` is spelt as the standard has it, and is there even with no tag."""
+class GameSummary(NamedTuple):
+    tags: dict[str, str]  # as they are written
+    result: str  # as the standard spells it
+    plies: int  # counted only up to 2: whether both players moved
+    comments: str  # of a game with fewer plies than that
+
+
+def read_summaries(file: TextFile, on_progress: OnProgress | None = None) -> Iterator[GameSummary]:
     is_empty = True
-    for tags in _skimmed(file, on_progress):
+    for summary in _skimmed(file, on_progress):
         is_empty = False
-        yield tags
+        yield summary
     if is_empty:
         raise FileError(f"{file.path} holds no PGN games")
 
 
-def _skimmed(file: TextFile, on_progress: OnProgress | None) -> Iterator[dict[str, str]]:
+def _skimmed(file: TextFile, on_progress: OnProgress | None) -> Iterator[GameSummary]:
     scanner = Scanner()
     for text in _whole_games(file, on_progress):
         position = 0
         while position < len(text):
             game = scanner.is_between_games and _REGULAR_GAME.match(text, position)
-            if game and _is_regular(tags := dict(_TAG.findall(game["tags"])), game["moves"]):
-                yield from map(_tags_of, scanner.end_game())
-                yield tags
+            if game and (summary := _regular(dict(_TAG.findall(game["tags"])), game["moves"])):
+                yield from map(summary_of, scanner.end_game())
+                yield summary
                 position = game.end()
             else:
                 end = text.index("\n", position)
-                yield from map(_tags_of, scanner.read_line(text[position:end]))
+                yield from map(summary_of, scanner.read_line(text[position:end]))
                 position = end + 1
-    yield from map(_tags_of, scanner.end_game())
+    yield from map(summary_of, scanner.end_game())
 
 
 def _whole_games(file: TextFile, on_progress: OnProgress | None) -> Iterator[str]:
@@ -60,14 +68,28 @@ def _whole_games(file: TextFile, on_progress: OnProgress | None) -> Iterator[str
     yield rest
 
 
-def _is_regular(tags: dict[str, str], moves: str) -> bool:
-    result = tags.get("Result")
-    has_players = "White" in tags and "Black" in tags
-    return has_players and result in _RESULTS and moves.rstrip().endswith(result)
+def _regular(tags: dict[str, str], moves: str) -> GameSummary | None:
+    result = tags.get("Result", "")
+    if not ("White" in tags and "Black" in tags and result in _RESULTS):
+        return None
+    if moves.strip() == result:
+        return GameSummary(tags, result, 0, "")
+    is_plain = _TWO_MOVES.match(moves) and moves.rstrip().endswith(result)
+    return GameSummary(tags, result, 2, "") if is_plain else None
 
 
-def _tags_of(game: GameText) -> dict[str, str]:
+def summary_of(game: GameText) -> GameSummary:
     tags = {KNOWN_TAGS.get(name.lower(), name): value for name, value in game.tags}
     tagged = result_from_text(tags.get("Result", ""))
-    tags["Result"] = tagged if tagged and tagged != UNFINISHED else game.result or UNFINISHED
-    return tags
+    result = tagged if tagged and tagged != UNFINISHED else game.result or UNFINISHED
+    # Moves that are spelt in no known way were still played. `0-0` alone is a result.
+    played = [
+        each
+        for each in game.tokens
+        if (each.kind == "move" and each.text not in ("--", "Z0", "0-0"))
+        or (each.kind == "word" and re.search(r"\w\d", each.text))
+    ]
+    if len(played) >= 2 or game.fault:
+        return GameSummary(tags, result, 2, "")
+    comments = " ".join(each.text for each in game.tokens if each.kind in ("comment", "word"))
+    return GameSummary(tags, result, len(played), comments)

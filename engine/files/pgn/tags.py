@@ -16,7 +16,8 @@ KNOWN_TAGS = {
     for name in (*chess.pgn.TAG_ROSTER, "FEN", "SetUp", "Variant", "WhiteElo", "BlackElo")
 }
 
-_DASH, _HALF = r"\s?[-–—‑:]\s?", r"(?:1/2|½|0?[.,]5)"
+_DASH = r"\s?[-–—‑:]\s?"
+_HALF = r"(?:1/2|[½\u0405\u0455]|0?[.,]5)"  # a Latin-1 ½ that was taken for Cyrillic too
 _SPELLINGS = {
     "1-0": rf"1{_DASH}0",
     "0-1": rf"0{_DASH}1",
@@ -24,10 +25,16 @@ _SPELLINGS = {
 }
 RESULT = "|".join(_SPELLINGS.values())
 """A pattern for every result that may end the moves."""
-# Among the moves, these would be annotations or words. `+/-` and `1F-0F` are forfeits.
+_WHITE_BY_FORFEIT, _BLACK_BY_FORFEIT = (
+    r"\+ ?[-/:]* ?-|1f ?- ?0f?|1-0 ?ff?",
+    r"- ?[-/:]* ?\+|0f? ?- ?1f|0-1 ?ff?",
+)
+FORFEIT = re.compile(rf"(?i){_WHITE_BY_FORFEIT}|{_BLACK_BY_FORFEIT}|-[-/:]-|0f-0f")
+"""The Result tag of a game for which one player, or neither, came."""
+# Among the moves, these would be annotations or words.
 _IN_A_TAG = {
-    "1-0": r"\+[-/:]*-|1f-0f|1-o|white (?:wins|won)",
-    "0-1": r"-[-/:]*\+|0f-1f|o-1|black (?:wins|won)",
+    "1-0": rf"{_WHITE_BY_FORFEIT}|1-o|white (?:wins|won)",
+    "0-1": rf"{_BLACK_BY_FORFEIT}|o-1|black (?:wins|won)",
     DRAW: r"=|0[.,]5|drawn?|remis",
     UNFINISHED: r"[*?]?",
 }
@@ -40,16 +47,6 @@ _OTHER_RULES = re.compile(
 )
 
 OnRemark = Callable[[str], object]
-
-
-def is_named(tag: str, name: str) -> bool:
-    """Whether a White or Black tag has every word of `name`, in any case.
-
-    >>> is_named("Tal, Mihail", "tal"), is_named("Talbot", "tal")
-    (True, False)
-    """
-    known, wanted = (set(each.casefold().replace(",", " ").split()) for each in (tag, name))
-    return wanted <= known
 
 
 def result_from_text(text: str) -> str | None:

@@ -23,8 +23,8 @@ HELD_OUT_ONE_IN = 16
 class Selection:
     """Bullet games, bots' moves and moves made in time trouble never count."""
 
-    player: str | None = None
-    """Only this player's moves count, if given."""
+    player: tuple[str, ...] | None = None
+    """If given, the White and Black tags of the only player whose moves count."""
     rating: int | None = None
     """Of the players who have none. Without it, they are left out."""
 
@@ -44,7 +44,7 @@ class Selection:
 
     def _rating_of(self, tags: chess.pgn.Headers, color: chess.Color) -> int | None:
         side = side_name(color)
-        if self.player and tags[side].casefold() != self.player.casefold():
+        if self.player and tags[side] not in self.player:
             return None
         if not self.player and tags.get(f"{side}Title") == "BOT":
             return None

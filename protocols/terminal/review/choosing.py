@@ -11,6 +11,7 @@ import chess.pgn
 from rich.text import Text
 
 from plywise.engine.errors import PlywiseError
+from plywise.engine.files.pgn.players import spellings
 from plywise.engine.files.pgn.scanner import GameText
 from plywise.engine.files.records import quoted
 from plywise.engine.files.text import one_line
@@ -36,6 +37,14 @@ class ListedGame:
     @functools.cached_property
     def tags(self) -> dict[str, str]:
         return {name.lower(): one_line(value) for name, value in self.text.tags}
+
+    @functools.cached_property
+    def _words(self) -> str:
+        return " ".join(" ".join(words) for tag in self.tags.values() for words in spellings(tag))
+
+    def mentions(self, text: str) -> bool:
+        """Whether every word of `text` is somewhere in the tags, spelt as a name may be."""
+        return any(all(word in self._words for word in words) for words in spellings(text))
 
     def row(self, width: int) -> Text:
         result = self.tags.get("result", self.text.result or "*")[: len("1/2")]
@@ -128,16 +137,12 @@ class GameList(Sitting):
             self.find(text)
 
     def find(self, text: str = "") -> None:
-        """The games that have every word somewhere in their tags."""
-        words, texts = text.casefold().split(), (" ".join(g.tags.values()) for g in self._games)
-        found = [n for n, tags in enumerate(texts) if all(w in tags.casefold() for w in words)]
+        found = [n for n, game in enumerate(self._games) if game.mentions(text)]
         if not found:
             raise PlywiseError(f"No game has {quoted(text)} in its tags.")
         self._listed = found
         self._select(0)
-        self.say(
-            f"{counted(len(found), 'game')}." + (" Type all to see the rest." if words else "")
-        )
+        self.say(f"{counted(len(found), 'game')}." + (" Type all to see the rest." if text else ""))
 
     def load(self, argument: str) -> None:
         self._open(functools.partial(load_game, argument))

@@ -26,7 +26,7 @@ def pgn_of_months(pieces: Iterable[str], path: Path, tell: Callable[[str], objec
     for game in _games(_whole(pieces, path), path):
         if not isinstance(game, dict) or not isinstance(game.get("pgn"), str) or not game["pgn"]:
             left_out["with no PGN"] += 1
-        elif game.get("rules", "chess") not in RULES:
+        elif str(game.get("rules") or "chess").strip().lower() not in RULES:
             left_out["with other rules"] += 1
         else:
             games.append(re.sub(r"\r\n?", "\n", game["pgn"]))

@@ -107,3 +107,10 @@ def test_a_stray_quote_costs_no_operation(tmp_path, comment):
 def test_quotes_that_may_hide_the_best_move_are_named(tmp_path):
     (path := tmp_path / "a.epd").write_text('7k/8/6K1/8/8/8/8/R7 w - - c1 "a; bm Ra8#; c2 5";')
     assert "line 1: bm stands within the quotes of c1" in str(next(read_positions(path)).remarks[0])
+
+
+def test_moves_between_games_are_named_by_every_reader(read, tmp_path):
+    plain = GAME.format("b", "")
+    (_, second), _ = read(f"{plain}Board two: 1. d4 d5 2. c4\n\n{plain}".encode())
+    assert second.game.comments == ["Board two: 1. d4 d5 2. c4"]
+    assert "Board two" in piped("explore", tmp_path / "a.pgn")

@@ -123,10 +123,13 @@ class Scanner:
 
     @property
     def is_between_games(self) -> bool:
-        """Whether a tag would begin a new game."""
-        game = self._game
-        is_open = self._comment is not None or bool(self._broken_tag)
-        return not is_open and (not game or game.has_moves or bool(game.result))
+        """Whether a tag would begin a new game, with nothing left to say about it."""
+        is_open = self._comment is not None or self._broken_tag or self._preface.remarks
+        return not (is_open or self._is_among_tags)
+
+    @property
+    def _is_among_tags(self) -> bool:
+        return bool(self._game and not (self._game.has_moves or self._game.result))
 
     def read_line(self, line: str) -> Iterator[GameText]:
         self.number += 1
@@ -227,16 +230,18 @@ class Scanner:
             game.remark(self.number, f"{quoted(line[start:end])} after the result became a comment")
             self._add(game, "comment", f"{{{line[start:end]}}}")
         elif line[start] not in ";#" and _END_OF_A_TAG.search(line, start, end):
-            self._keep_unreadable_tag(self._preface, line[start:end])
+            self._keep(self._preface, "the unreadable tag", line[start:end])
+        elif line[start] not in ";#" and len(_NUMBERED_MOVE.findall(line, start, end)) > 1:
+            self._keep(self._preface, "before the game,", line[start:end])
         return end
 
-    def _keep_unreadable_tag(self, game: GameText, text: str) -> None:
-        game.remark(self.number, f"the unreadable tag {quoted(text)} became a comment")
+    def _keep(self, game: GameText, what: str, text: str) -> None:
+        game.remark(self.number, f"{what} {quoted(text)} became a comment")
         self._add(game, "comment", f"{{{text}}}")
 
     def _read_tag(self, line: str, start: int) -> Generator[GameText, None, int]:
         """Where the tag ends, or 0 if the bracket begins none."""
-        game, is_among_tags = self._game, not self.is_between_games
+        game, is_among_tags = self._game, self._is_among_tags
         match = _TAG.match(line, start) or _UNQUOTED_TAG.match(line, start)
         is_known = match and match[1].lower() in KNOWN_TAGS
         if not (is_among_tags or is_known or _TAG_START.match(line, start)):
@@ -246,7 +251,7 @@ class Scanner:
         if not game or not is_among_tags or repeated:
             game = yield from self._begin_game()
         if not match:
-            self._keep_unreadable_tag(game, line[start:])
+            self._keep(game, "the unreadable tag", line[start:])
             return len(line)
         if not game.fault:
             game.tags.append((match[1], re.sub(r'\\(["\\])', r"\1", match[2] or match[3] or "")))

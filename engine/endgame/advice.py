@@ -15,6 +15,9 @@ class Outcome(enum.IntEnum):
     LOSS, UNSURE_LOSS, DRAW, UNSURE_WIN, WIN = range(-2, 3)
 
 
+UNSURE = (Outcome.UNSURE_WIN, Outcome.UNSURE_LOSS)
+
+
 @dataclass(frozen=True, order=True)
 class Rating:
     """Higher is better. The search chooses among moves that are rated alike."""
@@ -36,6 +39,8 @@ class RootAdvice:
     """The best moves with their exact values, where that leaves nothing to search."""
     knows_the_clock: bool = False
     """Whether the plies to the next reset are known, so that best play draws an unsure result."""
+    left_to_search: frozenset[chess.Move] = frozenset()
+    """Moves whose score only a search can tell, however they are rated."""
 
     @property
     def result(self) -> Outcome:

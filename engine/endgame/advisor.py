@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 import chess
 
-from plywise.engine.endgame.advice import RootAdvice
-from plywise.engine.endgame.by_mate import UNSURE, advise_by_mate
+from plywise.engine.endgame.advice import UNSURE, RootAdvice
+from plywise.engine.endgame.by_mate import advise_by_mate
 from plywise.engine.endgame.by_zeroing import advise_by_zeroing
 from plywise.engine.endgame.endings import ENDINGS, Endgame, men_besides_kings
+from plywise.engine.endgame.late_mates import settle_late_mates
 from plywise.engine.endgame.library import Library, Warn
 from plywise.engine.endgame.probing import MOST_MEN
 from plywise.engine.endgame.storage import SHIPPED_MEN
@@ -63,10 +64,12 @@ class Advisor:
         if board.clean_castling_rights() or board.is_insufficient_material():
             return None
         own = self._by_own_tables(board, moves, lines, is_late)
-        if own and own.result not in UNSURE:
-            return own
-        syzygy = self._by_syzygy(board, moves, is_late)
-        return syzygy if syzygy and (syzygy.knows_the_clock or not own) else own
+        is_drawn_by_rule = own and own.knows_the_clock and self.settings.syzygy_fifty_move_rule
+        if not own or (own.result in UNSURE and not is_drawn_by_rule):
+            syzygy = self._by_syzygy(board, moves, lines, is_late)
+            if not own or (syzygy and syzygy.knows_the_clock):
+                return syzygy
+        return settle_late_mates(self.library, board, own, lines, is_late)
 
     def rest_of_mate(
         self,
@@ -95,7 +98,7 @@ class Advisor:
         return advise_by_mate(self.library, recent_part(board), moves, lines, is_late)
 
     def _by_syzygy(
-        self, board: chess.Board, moves: list[chess.Move], is_late: Callable[[], bool]
+        self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
     ) -> RootAdvice | None:
         if board.piece_count() > self.syzygy_men:
             return None
@@ -103,7 +106,9 @@ class Advisor:
             self._tell(f"the Syzygy folders have no usable {' or '.join(missing)}")
         try:
             has_rule = self.settings.syzygy_fifty_move_rule
-            return advise_by_zeroing(self.syzygy, recent_part(board), moves, is_late, has_rule)
+            return advise_by_zeroing(
+                self.syzygy, recent_part(board), moves, is_late, has_rule, lines
+            )
         except FileError as error:
             self._tell(str(error))
             return None

@@ -6,6 +6,7 @@ import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame.advice import (
+    UNSURE,
     ForcedLine,
     Outcome,
     Rating,
@@ -19,7 +20,6 @@ from plywise.engine.endgame.values import DRAW, UNKNOWN, Value
 
 # This near the fifty-move draw, a search sees better than the distance to mate does.
 SEARCHABLE_PLIES = 12
-UNSURE = (Outcome.UNSURE_WIN, Outcome.UNSURE_LOSS)
 
 
 def advise_by_mate(
@@ -38,12 +38,13 @@ def advise_by_mate(
         # A faster mate may yet beat the clock. The search will meet the sure one too.
         wins = Rating(Outcome.WIN)
         return RootAdvice(
-            {m: wins if values[m] > DRAW else rating for m, rating in ratings.items()}
+            {m: wins if values[m] > DRAW else rating for m, rating in ratings.items()},
+            left_to_search=frozenset(m for m in ratings if ratings[m].result in UNSURE),
         )
     # Of several drawing moves, a search picks one that keeps some chances.
     is_open_draw = lines == 1 and values[best[0]] == DRAW
     if is_open_draw or any(ratings[move].result in UNSURE for move in best):
-        return RootAdvice(ratings)
+        return RootAdvice(ratings, knows_the_clock=_only_mate_wins(board))
     solutions = [ForcedLine(_line(library, board, m, values[m], is_late), values[m]) for m in best]
     return RootAdvice(ratings, solutions)
 
@@ -60,6 +61,14 @@ def _values_of(
                 known[move] = DRAW
     is_enough = len(known) == len(values) or library.value_of(board) in known.values()
     return known if is_enough else {}
+
+
+def _only_mate_wins(board: chess.Board) -> bool:
+    """No pawn can move and every capture draws, so a mate that is too slow is a draw."""
+    others = board.occupied & ~board.kings
+    is_one_sided = not all(others & side for side in board.occupied_co)
+    are_minor = not others & ~(board.knights | board.bishops)
+    return not board.pawns and (others.bit_count() == 1 or (is_one_sided and are_minor))
 
 
 def _rating(board: chess.Board, move: chess.Move, value: Value) -> Rating:

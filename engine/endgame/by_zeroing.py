@@ -13,6 +13,7 @@ from plywise.engine.endgame.advice import (
     has_repeated,
     is_drawn_by_repetition,
 )
+from plywise.engine.endgame.rounding import ExactDistances
 from plywise.engine.endgame.syzygy import Syzygy, Wdl
 
 # The shortest way to a capture is often a sacrifice, so the search may take any winning way that
@@ -30,6 +31,7 @@ def advise_by_zeroing(
     moves: list[chess.Move],
     is_late: Callable[[], bool],
     has_fifty_move_rule: bool = True,
+    lines: int = 1,
 ) -> RootAdvice | None:
     """Raises `FileError` if a table is damaged. Out of time, it makes do with what it has."""
     outcomes = _outcomes(tables, board, moves, is_late)
@@ -43,17 +45,29 @@ def advise_by_zeroing(
     contenders = [move for move, wdl in outcomes.items() if wdl == best]
     ratings = {move: Rating(Outcome(wdl), UNMEASURED) for move, wdl in outcomes.items()}
     distances = _distances(tables, board, contenders, best, is_late) if best != syzygy.DRAW else {}
-    for move, distance in distances.items():
-        ratings[move] = _rating(board, move, best, distance, is_repeating)
+    unsettled: set[chess.Move] = set()
     if best != syzygy.DRAW and not distances:
-        ratings |= _without_distances(board, contenders, best)
+        # A move's result is for a fresh count, but the move itself may be the ply too many.
+        is_cursed = tables.wdl(board) == _sign(best)
+        ratings |= _without_distances(board, contenders, _sign(best) if is_cursed else best)
+    elif has_fifty_move_rule:
+        # The rule may yet save a losing move, if that is to be shown too.
+        shown = sorted(outcomes.values(), reverse=True)[:lines]
+        decisive = [m for m, wdl in outcomes.items() if abs(wdl) == syzygy.WIN and wdl in shown]
+        if losing := [move for move in decisive if move not in contenders]:
+            distances |= _distances(tables, board, losing, syzygy.LOSS, is_late)
+        unsettled = {move for move in decisive if move not in distances}
+        unsettled |= _settle_last_ply(tables, board, outcomes, distances, lines, is_late)
+    for move, distance in distances.items():
+        ratings[move] = _rating(board, move, outcomes[move], distance, is_repeating)
+    for move in unsettled:
+        # Above the wins that are known to be too slow, and below the defences known to hold.
+        merit = -FIFTY_MOVES if outcomes[move] > syzygy.DRAW and move in distances else UNMEASURED
+        ratings[move] = Rating(Outcome(_sign(outcomes[move])), merit)
     if not has_fifty_move_rule:
         ratings = {move: _made_sure(rating) for move, rating in ratings.items()}
-        return RootAdvice(ratings, knows_the_clock=bool(distances))
-    # Where one ply of rounding would decide the game, the search must.
-    favourite = max(ratings, key=ratings.__getitem__)
-    is_known = favourite in distances and not _hangs_on_rounding(board, distances[favourite])
-    return RootAdvice(ratings, knows_the_clock=is_known)
+    is_known = bool(distances) and max(ratings, key=ratings.__getitem__) not in unsettled
+    return RootAdvice(ratings, knows_the_clock=is_known, left_to_search=frozenset(unsettled))
 
 
 def _outcomes(
@@ -110,23 +124,41 @@ def _distances(
     return distances if makes_progress or len(distances) == len(moves) else {}
 
 
+def _settle_last_ply(
+    tables: Syzygy,
+    board: chess.Board,
+    outcomes: dict[chess.Move, Wdl],
+    distances: dict[chess.Move, int],
+    lines: int,
+    is_late: Callable[[], bool],
+) -> set[chess.Move]:
+    """Make exact the `distances` where rounding could decide the game. Returns the moves left."""
+    plies = FIFTY_MOVES - board.halfmove_clock
+    exact, unsettled = ExactDistances(tables, is_late), set()
+    standings = {m: (outcomes[m], -_sign(outcomes[m]) * each) for m, each in distances.items()}
+    for move in [move for move, distance in distances.items() if distance == plies > 1]:
+        is_shown = sum(other > standings[move] for other in standings.values()) < lines
+        board.push(move)
+        is_in_time = exact.resets_within(board, plies - 1) if is_shown else None
+        board.pop()
+        if is_in_time is None:
+            unsettled.add(move)
+        elif not is_in_time:
+            distances[move] += 1
+    return unsettled
+
+
 def _rating(
     board: chess.Board, move: chess.Move, wdl: Wdl, distance: int, is_repeating: bool
 ) -> Rating:
     clock = board.halfmove_clock + distance
-    is_in_time = clock <= FIFTY_MOVES and not _hangs_on_rounding(board, distance)
-    is_sure = abs(wdl) == syzygy.WIN and (is_in_time or board.is_zeroing(move))
+    is_sure = abs(wdl) == syzygy.WIN and (clock <= FIFTY_MOVES or board.is_zeroing(move))
     if wdl < syzygy.DRAW:
         # While the draw is out of reach, the search finds the stiffer defence.
         merit = max(clock, PATIENCE)
         return Rating(Outcome.LOSS if is_sure else Outcome.UNSURE_LOSS, merit)
     merit = -clock if is_repeating else min(-clock, IN_GOOD_TIME)
     return Rating(Outcome.WIN if is_sure else Outcome.UNSURE_WIN, merit)
-
-
-def _hangs_on_rounding(board: chess.Board, distance: int) -> bool:
-    """A distance that came from a file may be one ply short."""
-    return distance > 1 and board.halfmove_clock + distance == FIFTY_MOVES
 
 
 def _made_sure(rating: Rating) -> Rating:

@@ -86,7 +86,7 @@ class Consultation:
                 return line
             rest = self._advisor.rest_of_mate(self._board, line.moves, plies, self._is_late)
             return replace(line, moves=(*line.moves, *rest))
-        if not self._advice:
+        if not self._advice or line.moves[0] in self._advice.left_to_search:
             return line
         when_unsure = DRAWN if self._advice.knows_the_clock else line.score
         outcome = self._advice.ratings[line.moves[0]].result

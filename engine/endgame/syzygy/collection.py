@@ -92,6 +92,12 @@ class Syzygy:
         """The plies to the next capture, pawn move or mate, or one fewer; negative in a loss."""
         return self._probe(board, wants_distance=True)
 
+    def rounded_dtz(self, board: chess.Board) -> tuple[int, bool] | None:
+        """`dtz`, and whether it may be one short. Cursed wins and their losses do not say."""
+        with self._lock:
+            plies = self.dtz(board)
+            return None if plies is None else (plies, bool(self._prober.is_rounded))
+
     def hooks(self, threads: int) -> list[Hook]:
         """For each thread's kernels, a call that gives a position's `Wdl` or NO_ANSWER."""
         while len(self._hooks) < threads:

@@ -60,6 +60,7 @@ class Prober:
     opener: Hook = reference()  # opens the table that is `wanted`
     wanted: int
     wants_distance: bool
+    is_rounded: bool  # the distance of a win or a loss may be one ply short
     view: View
     frames: Array[Frame] = array(FRAMES)
 
@@ -71,6 +72,7 @@ def probe(prober: Prober, position: Position) -> int:
     The position has at most MOST_MEN men, and no castling rights.
     """
     copy_struct(prober.frames[0].position, position)
+    prober.is_rounded = False
     return _distance(prober, 0) if prober.wants_distance else _result(prober, 0, False)
 
 
@@ -79,17 +81,20 @@ def _result(prober: Prober, ply: int, tries_pawn_moves: bool) -> Wdl:
     """The exact result of the frame at `ply`, or NO_ANSWER. It recurses on fewer men."""
     frame, best, tried = prober.frames[ply], LOSS, 0
     generate_legal_moves(frame.position, frame.moves)
-    frame.zeroing_is_best = True
+    frame.zeroing_is_best, lacks_a_table = True, False
     for number in range(frame.moves.count):
         move = frame.moves.moves[number]
         if is_capture(frame.position, move) or (tries_pawn_moves and _moves_pawn(frame, move)):
             make_move(frame.position, move, prober.frames[ply + 1].position)
             reply = _result(prober, ply + 1, False)
             if reply == NO_ANSWER:
-                return NO_ANSWER
+                lacks_a_table = True  # which does not matter if another move wins
+                continue
             best, tried = max(best, -reply), tried + 1
             if best == WIN:
                 return WIN
+    if lacks_a_table:
+        return NO_ANSWER
     if tried > 0 and tried == frame.moves.count:
         return best
     stored = _stored(prober, frame.position, WDL_FILE, DRAW)
@@ -126,6 +131,7 @@ def _distance_by_moves(prober: Prober, result: Wdl) -> int:
         move = frame.moves.moves[number]
         if not is_capture(frame.position, move) and not _moves_pawn(frame, move):
             make_move(frame.position, move, after.position)
+            was_rounded = prober.is_rounded
             reply = _distance(prober, 1)
             if reply == NO_ANSWER:
                 return NO_ANSWER
@@ -133,6 +139,8 @@ def _distance_by_moves(prober: Prober, result: Wdl) -> int:
                 return 1
             if reply * result < 0:
                 best = min(best, 1 - reply if result > DRAW else -1 - reply)
+            else:
+                prober.is_rounded = was_rounded
     return best
 
 
@@ -172,7 +180,10 @@ def _stored(prober: Prober, position: Position, kind: int, result: Wdl) -> int:
         return OTHER_SIDE_IS_STORED
     value = value_at(part.stream, index_of(position, view, part, table.lead))
     if kind == DTZ_FILE:
-        value = _plies(part.scales[result - LOSS], value)
+        scale = part.scales[result - LOSS]
+        value = _plies(scale, value)
+        if scale.plies_per_unit > 1 and abs(result) == WIN:
+            prober.is_rounded = True
     if value >= (RESULTS if kind == WDL_FILE else NO_ANSWER):
         table.is_damaged = True
         return NO_ANSWER

@@ -1,0 +1,120 @@
+"""Our tables' mates that are too slow for the fifty-move rule, unless the count is reset in time.
+
+The tables hold no distance to a capture or pawn move, so the lines that keep the win are searched.
+"""
+
+import contextlib
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+
+import chess
+
+from plywise.engine.board.position import FIFTY_MOVES
+from plywise.engine.endgame.advice import UNSURE, Outcome, Rating, RootAdvice
+from plywise.engine.endgame.library import Library
+from plywise.engine.endgame.rounding import UnsettledError, placement_of
+from plywise.engine.endgame.values import DRAW, HORIZON, UNKNOWN, Value, plies_to_mate
+
+# Enough for any three men: with a pawn, they have 8,192 positions between two of its moves.
+MOST_POSITIONS, MOST_VISITS = 10_000, 20_000
+HOLDS = 1  # a merit above that of any defence that is not known to draw
+
+
+@dataclass(slots=True)
+class DecidedPosition:
+    """And what is known of the plies in which the winner forces a reset."""
+
+    value: Value
+    enough: int
+    too_few: int = 0
+    sequels: "list[tuple[chess.Move, DecidedPosition]] | None" = None
+
+
+class ResetSearch:
+    def __init__(self, library: Library, is_late: Callable[[], bool]) -> None:
+        self._library, self._is_late = library, is_late
+        self._known: dict[Hashable, DecidedPosition] = {}
+        self._visits = 0
+
+    def is_within(self, board: chess.Board, plies: int) -> bool:
+        """Whether the winner forces a capture, pawn move or mate so soon, or `UnsettledError`."""
+        self._visits += 1
+        if self._visits > MOST_VISITS or len(self._known) > MOST_POSITIONS or self._is_late():
+            raise UnsettledError
+        node = self._node(board)
+        if node.too_few < plies < node.enough and node.sequels is None:
+            self._expand(board, node)
+        if node.too_few < plies < node.enough:
+            # The winner needs one such move, and the loser must have no other.
+            answers = (self._after(board, *each, plies - 1) for each in node.sequels or ())
+            if any(answers) if node.value > DRAW else all(answers):
+                node.enough = min(node.enough, plies)
+            else:
+                node.too_few = max(node.too_few, plies)
+        return plies >= node.enough
+
+    def _after(
+        self, board: chess.Board, move: chess.Move, node: DecidedPosition, plies: int
+    ) -> bool:
+        if not node.too_few < plies < node.enough:
+            return plies >= node.enough
+        board.push(move)
+        answer = self.is_within(board, plies)
+        board.pop()
+        return answer
+
+    def _node(self, board: chess.Board) -> DecidedPosition:
+        if (key := placement_of(board)) not in self._known:
+            if (value := self._library.value_of(board)) == UNKNOWN:
+                raise UnsettledError
+            self._known[key] = DecidedPosition(value, plies_to_mate(value))
+        return self._known[key]
+
+    def _expand(self, board: chess.Board, node: DecidedPosition) -> None:
+        sequels, wins = [], node.value > DRAW
+        for move in list(board.legal_moves):
+            if not board.is_zeroing(move):
+                board.push(move)
+                sequel = self._node(board)
+                board.pop()
+                if not wins or sequel.value < DRAW:
+                    sequels.append((move, sequel))
+            elif wins and (value := self._library.value_of_move(board, move)) > DRAW:
+                node.enough = 1
+                return
+            elif wins and value == UNKNOWN:
+                raise UnsettledError
+        node.sequels = sorted(sequels, key=lambda sequel: sequel[1].value)
+
+
+def settle_late_mates(
+    library: Library,
+    board: chess.Board,
+    advice: RootAdvice,
+    lines: int,
+    is_late: Callable[[], bool],
+) -> RootAdvice:
+    """Rate again the unsure moves that would be among the best `lines`, as far as that can be."""
+    ratings, search = dict(advice.ratings), ResetSearch(library, is_late)
+    unsure = {m: library.value_of_move(board, m) for m in ratings if ratings[m].result in UNSURE}
+    if advice.knows_the_clock or not unsure:
+        return advice
+
+    def next_unsure() -> chess.Move | None:
+        ranked = sorted(ratings, key=lambda m: (ratings[m], unsure.get(m, HORIZON)), reverse=True)
+        return next((move for move in ranked[:lines] if move in unsure), None)
+
+    with contextlib.suppress(UnsettledError):
+        while move := next_unsure():
+            after, value = board.copy(stack=False), unsure[move]
+            after.push(move)
+            if search.is_within(after, FIFTY_MOVES - after.halfmove_clock):
+                ratings[move] = Rating(Outcome.WIN if value > DRAW else Outcome.LOSS, value)
+            else:
+                merit = value - HORIZON if value > DRAW else HOLDS
+                ratings[move] = replace(ratings[move], merit=merit)
+            del unsure[move]
+    if ratings == advice.ratings:
+        return advice
+    left = advice.left_to_search.union(unsure)
+    return replace(advice, ratings=ratings, knows_the_clock=True, left_to_search=left)

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 HUMAN = "human"
 LONGEST_LINE = 10_000
 COMMANDS = "undo, hint, save [FILE], quit"
+CLEAR_WITH_SCROLLBACK = "\x1b[2J\x1b[3J\x1b[H"
 PROGRAMS_MARGIN = 60.0  # seconds; nobody forfeits a friendly game for being a little late
 
 
@@ -65,6 +66,7 @@ def command(spec: str, players: tuple[str, ...], moves: str, load: Path | None, 
             steps.append(step)
         humans = [seat for seat, name in enumerate(names) if name == HUMAN]
         sitting = Sitting(game, spec, steps, humans, rng)
+        sitting.own_files.add(load)
         seats: list[Strategy] = []
         for name in names:
             if name.startswith(UGI):
@@ -90,7 +92,9 @@ class Sitting:
     ) -> None:
         self.game, self.steps, self.humans, self.rng = game, steps, humans, rng
         self.file = Path(re.split("[:/\\\\]", spec.partition(",")[0])[-1].lower() + ".game")
+        self.own_files: set[Path | None] = set()  # from which it was loaded, or where saved
         self._adviser: Strategy | None = None
+        self._viewer: int | None = None  # whose secrets are on the screen
 
     def run(self, seats: list["Strategy"]) -> None:
         from plywise.engine.strategies import matches
@@ -110,6 +114,9 @@ class Sitting:
         from plywise.engine.strategies.matches import action_names
 
         game, player = self.game, self.game.to_move(state)
+        if game.has_secrets and self._viewer not in (None, player):
+            self._hand_over(player)
+        self._viewer = player
         show(game.render_view(game.observe(state, player)))
         while True:
             text = _answer_to(f"{game.player_name(player)}, your move (? or quit): ")
@@ -132,9 +139,15 @@ class Sitting:
             except PlywiseError as error:
                 say(error)
 
+    def _hand_over(self, player: int) -> None:
+        """People who share a terminal must not see each other's views."""
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            click.echo(CLEAR_WITH_SCROLLBACK, nl=False)
+            _answer_to(f"{self.game.player_name(player)}, press Enter when only you can see:")
+
     def _announce(self, step: "Step") -> None:
         game, player = self.game, self.game.to_move(step.before)
-        if game.has_secrets and self.humans and player not in self.humans:
+        if game.has_secrets and self.humans and self.humans != [player]:
             return
         if not self.humans and player >= 0:
             show(game.render(step.before))
@@ -160,8 +173,9 @@ class Sitting:
         from plywise.protocols.contest.saved_game import save_game
 
         path = Path(os.path.expanduser(name)) if name else self.file  # noqa: PTH111
-        save_game(path, self.game, self.steps)
+        save_game(path, self.game, self.steps, path in self.own_files)
         self.file = path
+        self.own_files.add(path)
         say(f"Saved. To go on from here, add --load {path} to the command.")
 
 

@@ -9,8 +9,6 @@ from typing import ClassVar, NamedTuple
 import chess
 from rich.text import Text
 
-from plywise.engine import Result
-from plywise.engine.analysis.analyst import for_white
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.records import quoted
 from plywise.engine.files.text import safe
@@ -155,14 +153,9 @@ class Sitting(abc.ABC):
         self.complain(error)
 
     def thinking_summary(self) -> str:
+        """Never a search's score or line, which would help the player unasked."""
         news = self.thinking and self.thinking.news
-        if not isinstance(news, Result):
-            return str(news or "Thinking")
-        if not news.depth or not self.thinking or not self.thinking.then:
-            return "Thinking"
-        score, line = for_white(news.score, self.board.turn), news.lines[0].moves
-        found = f"depth {news.depth}  {score}  {self.board.variation_san(line)}"
-        return f"Thinking (Ctrl-C: move now)  {found}"
+        return news if isinstance(news, str) else "Thinking"
 
     def must_wait(self, line: str) -> bool:
         """Whether `line` is for after the thinking that is under way, as moves are."""

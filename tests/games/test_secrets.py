@@ -10,6 +10,7 @@ from plywise.engine.strategies.ismcts import InformationSetSearch
 from plywise.engine.strategies.matches import mean_score, state_after
 
 from support.games import games
+from support.terminal import terminal
 
 # X has a1 and a2 in each. Only in some does a3 win, and O's threats differ too.
 LOOKALIKES = ["a1 b2 a2 c2", "a1 a3 a2 b3", "a1 b1 a2 c1", "a1 c3 a2 c2"]
@@ -69,6 +70,22 @@ def test_the_terminal_shows_a_person_only_what_they_know():
     assert "O plays" not in output
     assert " 2  . . .\n 1  X . .\n    a b c\nHidden marks: 1" in output
     assert " 2  . O .\n 1  X . .\n    a b c\nHidden marks: 0" in output
+
+
+def test_two_people_are_not_told_each_others_moves():
+    output = games("play phantom human human", "a1\nb2\nquit\n")
+    assert "plays" not in output
+    assert output.count("Hidden marks: 1") == 2
+
+
+def test_the_screen_is_wiped_between_two_people():
+    with terminal("games", "play", "phantom", "human", "human") as screen:
+        screen.expect("X, your move")
+        screen.send("a1\r")
+        screen.expect("O, press Enter")
+        assert "a1" not in screen.text and "Hidden marks" not in screen.text
+        screen.send("\r")
+        screen.expect("Hidden marks: 1", "O, your move")
 
 
 @pytest.mark.parametrize(

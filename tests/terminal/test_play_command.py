@@ -68,7 +68,7 @@ def test_thinking_is_shown_and_ctrl_c_makes_the_engine_move():
     with terminal(
         "play", "--color", "black", "--level", "20", "--no-book", "--movetime", "9999"
     ) as screen:
-        screen.expect("Thinking", "depth")
+        screen.expect("Thinking (Ctrl-C: move now)")
         screen.send("\x03")
         screen.expect("Plywise plays", "Your move >")
         assert screen.screen.display[1].startswith("1 ")

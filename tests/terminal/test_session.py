@@ -1,5 +1,6 @@
 """Games in this process, through the line-by-line interface."""
 
+import contextlib
 import io
 import sys
 from types import SimpleNamespace
@@ -252,3 +253,16 @@ def test_a_malformed_clock_is_passed_over_and_never_doubled():
     path.write_text(path.read_text().replace("0:05:00", "0:05:1.2.3", 1))
     play(session_of(resume=True), "Nf3")
     assert path.read_text().count("%clk") == 3
+
+
+@pytest.mark.parametrize(
+    ("level", "line"), [(3, "Nf3"), (20, "Nf3"), (3, "draw"), (3, "hint"), (3, "eval")]
+)
+def test_no_score_or_line_is_shown_while_the_engine_thinks(level, line):
+    middlegame = "r1bq1rk1/pp2bppp/2n1pn2/3p4/3P4/2NBP3/PP1N1PPP/R1BQ1RK1 w - - 0 12"
+    with contextlib.closing(session_of(Terms(level=level, move_time=0.05), middlegame)) as sitting:
+        sitting.handle(line)
+        if not sitting.thinking:
+            sitting.advance()
+        sitting.thinking.answer.result()  # so all news has come, and nothing is played yet
+        assert sitting.thinking_summary() in ("Thinking", "Thinking (Ctrl-C: move now)")

@@ -46,15 +46,11 @@ class OwnEngine:
         return self._engine.settings.rating
 
     def play(self, turn: Turn) -> Result:
-        def report(result: Result) -> None:
-            if turn.on_progress:
-                turn.on_progress(result)
-
         own = turn.clock
         clock = Clock(own.remaining, own.control.increment, own.moves_to_go) if own else None
         limits = Limits(seconds=turn.limits.move_time, nodes=turn.limits.nodes, clock=clock)
         control = self._control = SearchControl()
-        result = self._engine.play(turn.board, limits, on_progress=report, control=control)
+        result = self._engine.play(turn.board, limits, control=control)
         if self.takes_its_time and self.rating and result.source != "book":
             self._muse(turn, self.rating, control)
         return result

@@ -192,7 +192,7 @@ class PlaySitting(Sitting):
             self._advise()
 
     def consult(self, then: Callable[[Result], None]) -> None:
-        """Search the position at full strength."""
+        """Search the position at full strength. Only `then` decides what the player is told."""
         self.thinking = analysing(self._analyst, self.board, ADVICE, then)
 
     def change_terms(self, terms: Terms) -> None:
@@ -249,7 +249,8 @@ class PlaySitting(Sitting):
             opponent.takes_its_time = is_paced
 
         def play(on_news: OnNews) -> Result:
-            return opponent.play(dataclasses.replace(turn, on_progress=on_news))
+            on_news("Thinking (Ctrl-C: move now)")
+            return opponent.play(turn)
 
         then = functools.partial(self._take_reply, turn)
         self.thinking = Thinking(play, opponent.move_now, then, pause)

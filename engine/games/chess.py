@@ -17,6 +17,7 @@ from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.games.boards import grid
 from plywise.engine.jit import new
 from plywise.engine.rules import read_fen
+from plywise.engine.search.evaluator import begin_line, evaluate
 from plywise.engine.search.monte_carlo import HALF_A_WIN, TREE_SETTINGS, Probe, outlook_after
 from plywise.engine.search.searcher import Searcher, new_hash_table
 from plywise.engine.settings import Settings
@@ -40,13 +41,13 @@ class ChessPosition:
         return list(self.board.legal_moves)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, ChessPosition) and (self.epd, self.earlier) == (
-            other.epd,
-            other.earlier,
-        )
+        return isinstance(other, ChessPosition) and self._key() == other._key()
 
     def __hash__(self) -> int:
-        return hash((self.epd, self.earlier))
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        return self.epd, self.earlier, self.board.halfmove_clock, self.board.chess960
 
     def __repr__(self) -> str:
         return f"ChessPosition({self.board.fen()!r})"
@@ -61,6 +62,8 @@ class Chess(Game[ChessPosition, chess.Move]):
 
     def __init__(self, *, fen: str = chess.STARTING_FEN) -> None:
         self.start = read_fen(fen)
+        if self.start != chess.Board():
+            self.start_fen = self.start.fen(shredder=self.start.chess960)
         weights = shipped_model(Settings().evaluation).for_kernels()
         self._searcher, self._probe = Searcher(new_hash_table(1), 1, weights), new(Probe)
 
@@ -95,6 +98,15 @@ class Chess(Game[ChessPosition, chess.Move]):
         lead = max(self._judge(state.board).values()) / HALF_A_WIN
         return from_lead(lead if state.board.turn == chess.WHITE else -lead)
 
+    def evaluate_statically(self, state: ChessPosition) -> Utilities:
+        if type(self).evaluate is not Chess.evaluate:  # a user's own
+            return self.evaluate(state)
+        self._searcher.set_root(state.board)
+        evaluator = self._searcher.workers[0].evaluator
+        begin_line(evaluator)
+        lead = evaluate(evaluator, 0) / HALF_A_WIN
+        return from_lead(lead if state.board.turn == chess.WHITE else -lead)
+
     def estimate_actions(self, state: ChessPosition, actions: Sequence[chess.Move]) -> list[float]:
         scores = self._judge(state.board)
         return [from_lead(scores[encode_move(state.board, m)] / HALF_A_WIN)[0] for m in actions]
@@ -122,6 +134,12 @@ class Chess(Game[ChessPosition, chess.Move]):
 
     def action_name(self, state: ChessPosition, action: chess.Move) -> str:
         return state.board.san(action)
+
+    def protocol_name(self, state: ChessPosition, action: chess.Move) -> str:
+        return state.board.uci(action)
+
+    def parse_state(self, text: str) -> ChessPosition:
+        return ChessPosition(read_fen(text))
 
     def parse_action(self, state: ChessPosition, text: str) -> chess.Move:
         """Takes coordinates too, and does not insist on the sign for check."""

@@ -40,6 +40,8 @@ class AlphaBeta(DeepeningSearch[State, Action]):
         killers: bool = True,
         history: bool = True,
     ) -> None:
+        if not (quiescence or evaluation) and game.provides("evaluate_statically"):
+            evaluation = game.evaluate_statically
         super().__init__(game, rng, evaluation, depth=depth, seconds=seconds)
         self.report: Callable[[int], None] = lambda nodes: None
         self._binding = binding = bind(

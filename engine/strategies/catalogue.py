@@ -121,6 +121,11 @@ def _built_in(game: AnyGame, rng: Random, name: str, texts: dict[str, str]) -> S
     kind = STRATEGIES[name]
     defaults = {TreeSearch: game.tree_settings, AlphaBeta: game.search_settings}
     settings = dict(defaults.get(kind.make, {}))  # type: ignore[call-overload]
+    require(
+        "quiescence" not in texts.keys() & kind.settings
+        or any(map(game.provides, ("is_quiet", "evaluate_statically"))),
+        "quiescence would change nothing, as all of this game's states are quiet; leave it out",
+    )
     files = [key for key in EVALUATIONS if kind.evaluates and key in texts]
     require(len(files) < 2, f"{name} can have only one of {' and '.join(files)}")
     for key in files:

@@ -135,7 +135,8 @@ class CompiledGame(Game[State, Action]):
 
     def provides(self, method: str) -> bool:
         is_own = getattr(type(self), method) is not getattr(CompiledGame, method)
-        return is_own or self._has_kernel_for(method)
+        is_passed_over = method == "simulate" and self.is_altered
+        return is_own or (self._has_kernel_for(method) and not is_passed_over)
 
     def prepare(self) -> None:
         wanted = [KERNELS[method] for method in KERNELS if self._has_kernel_for(method)]

@@ -56,6 +56,8 @@ class Game(ABC, Generic[State, Action]):
     # The same for alpha-beta, and the strategy that `games play` offers, if not the usual one.
     search_settings: ClassVar[Mapping[str, Any]] = {}
     opponent: str | None = None
+    # The initial state as `parse_state` reads it, if it is not the one that other programs assume.
+    start_fen: str | None = None
 
     @abstractmethod
     def initial_state(self) -> State:
@@ -91,6 +93,10 @@ class Game(ABC, Generic[State, Action]):
     def evaluate(self, state: State) -> Utilities:
         """A guess at the utilities of an unfinished game, strictly between LOSS and WIN."""
         return self.drawn()
+
+    def evaluate_statically(self, state: State) -> Utilities:
+        """For a game whose `evaluate` looks ahead: the same guess without doing so."""
+        return self.evaluate(state)
 
     def is_quiet(self, state: State) -> bool:
         """Whether `evaluate` can be trusted here. If not, alpha-beta searches on."""
@@ -169,6 +175,14 @@ class Game(ABC, Generic[State, Action]):
     def action_name(self, state: State, action: Action) -> str:
         """The action as people type it, in one word."""
         return str(action).replace(" ", "")
+
+    def protocol_name(self, state: State, action: Action) -> str:
+        """The action as programs exchange it. `parse_action` must take this name too."""
+        return self.action_name(state, action)
+
+    def parse_state(self, text: str) -> State:
+        """The state that a FEN, or whatever the game has in its place, describes."""
+        raise GameError("this game has no FEN; give the position as startpos and moves")
 
     def parse_action(self, state: State, text: str) -> Action:
         """The legal action with this name, or `GameError`."""

@@ -26,8 +26,13 @@ def state_after(game: AnyGame, moves: str) -> Any:
 
 
 def read_moves(game: AnyGame, moves: str, earlier: Sequence[Step] = ()) -> list[Step]:
-    """The earlier steps, then named moves. One-character moves need no spaces between them."""
-    state, steps = reached(game, earlier), list(earlier)
+    """The earlier steps, then named moves."""
+    return [*earlier, *steps_from(game, reached(game, earlier), moves)]
+
+
+def steps_from(game: AnyGame, state: Any, moves: str) -> list[Step]:
+    """One-character moves need no spaces between them."""
+    steps: list[Step] = []
     words = moves.split()[::-1]
     while words:
         word = words.pop()

@@ -58,7 +58,7 @@ class TreeSearch(Generic[State, Action]):
             min(exploration, prior, rave) >= 0, "exploration, prior and rave cannot be negative"
         )
         require(0 < decided <= 1, "decided must be more than 0 and at most 1")
-        require(max_nodes >= 2, "max_nodes must be at least 2")
+        require(2 <= max_nodes <= MOST_NODES, f"max_nodes must be from 2 to {MOST_NODES:,}")
         can_estimate = game.provides("evaluate") or game.provides("estimate_actions")
         require(
             not prior or can_estimate or evaluation is not None,
@@ -68,6 +68,11 @@ class TreeSearch(Generic[State, Action]):
         self.iterations = iterations or math.inf
         self.seconds = time_allowed(seconds, iterations)
         kind = (playouts or "none") if evaluation else playouts
+        require(
+            not evaluation or kind == "none" or prior > 0,
+            f"with playouts={kind}, learned and classes serve only as a prior; "
+            "prior=10 or playouts=none would work",
+        )
         if not (evaluation and kind == "none"):
             kind = resolve_playouts(game, kind)
         self._binding = binding = bind(game, evaluation, rng, REMEMBERED_STATES)
@@ -80,7 +85,7 @@ class TreeSearch(Generic[State, Action]):
         self.tree = tree = binding.new(Tree)
         tree.exploration, tree.prior, tree.rave = exploration, prior, rave
         tree.has_playouts, tree.is_heavy = kind != "none", kind == "heavy"
-        tree.nodes = new_array(TreeNode, min(max_nodes, MOST_NODES))
+        tree.nodes = new_array(TreeNode, max_nodes)
         tree.edges = new_array(Edge, MOST_EDGES)
 
     def choose(self, state: State) -> Action:

@@ -18,9 +18,13 @@ DESCRIPTIONS = {bool: "true or false", int: "a whole number", float: "a number"}
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:
     name, *pairs = (part.strip() for part in spec.split(","))
+    texts: dict[str, str] = {}
     for pair in pairs:
         require("=" in pair, f"{pair[:40]!r} is not SETTING=VALUE")
-    return name, {key.replace("-", "_"): text for key, text in (p.split("=", 1) for p in pairs)}
+        key, text = pair.split("=", 1)
+        known = texts.setdefault(key.replace("-", "_"), text)
+        require(known == text, f"{key[:40]} is given twice, as {known[:40]!r} and {text[:40]!r}")
+    return name, texts
 
 
 def settings_of(maker: Callable[..., object]) -> dict[str, inspect.Parameter]:

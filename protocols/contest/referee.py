@@ -56,7 +56,7 @@ class Visitor:
     ) -> None:
         if spec.startswith(UGI):
             require(not game.has_secrets, "UGI would show a program this game's hidden moves")
-            command, seconds = _words_of(spec.removeprefix(UGI)), seconds or DEFAULT_SECONDS
+            command, seconds = words_of(spec.removeprefix(UGI)), seconds or DEFAULT_SECONDS
         else:
             name, texts = split_spec(spec)
             read_settings(name, agent_class(name), texts)
@@ -72,9 +72,7 @@ class Visitor:
         self.program.new_game(seed)
 
     def choose(self, state: Any) -> Any:
-        name = self.program.best_move(
-            matches.move_names(self.game, self._steps), self.seconds, self.patience
-        )
+        name = self.program.best_move(self.game, self._steps, self.seconds, self.patience)
         try:
             return self.game.parse_action(state, name)
         except GameError:
@@ -137,7 +135,7 @@ def play_in_worker(plan: Plan, number: int) -> Bout:
 _workers_referee = functools.cache(Referee)
 
 
-def _words_of(command: str) -> list[str]:
+def words_of(command: str) -> list[str]:
     try:
         words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
     except ValueError as error:

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Sequence
 
+from plywise.engine.strategies.game import AnyGame
+from plywise.engine.strategies.matches import Step
 from plywise.protocols.players.faults import Fault, ForfeitError
 from plywise.protocols.players.process import EngineProcess
 
@@ -27,8 +29,12 @@ class UgiProgram:
         seeding = [f"setoption name Seed value {seed}"] if self._takes_seed else []
         self._ask([*seeding, "uginewgame", "isready"], "readyok", SECONDS_TO_START, Fault.HANG)
 
-    def best_move(self, moves: Sequence[str], seconds: float | None, patience: float) -> str:
-        position = " ".join(["position startpos", *(["moves", *moves] if moves else [])])
+    def best_move(
+        self, game: AnyGame, steps: Sequence[Step], seconds: float | None, patience: float
+    ) -> str:
+        start = f"fen {game.start_fen}" if game.start_fen else "startpos"
+        moves = [game.protocol_name(step.before, step.action) for step in steps]
+        position = " ".join(["position", start, *(["moves", *moves] if moves else [])])
         go = "go" if seconds is None else f"go movetime {max(round(seconds * 1000), 1)}"
         answer = self._ask([position, go], "bestmove", patience, Fault.TIME_LOSS)[-1]
         return "".join(answer.split()[1:2])

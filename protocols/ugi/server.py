@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable
 from itertools import pairwise
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
@@ -18,7 +18,7 @@ from plywise.engine.strategies.catalogue import make_strategy, unwrapped
 from plywise.engine.strategies.deepening import MAX_DEPTH
 from plywise.engine.strategies.flat_monte_carlo import FlatMonteCarlo
 from plywise.engine.strategies.game import CHANCE, AnyGame, GameError, require
-from plywise.engine.strategies.matches import Step, reached, read_moves, winners
+from plywise.engine.strategies.matches import steps_from, winners
 from plywise.engine.strategies.specs import split_spec
 from plywise.engine.version import VERSION
 from plywise.protocols.serving.channel import LONGEST_MESSAGE, Channel
@@ -29,6 +29,15 @@ AT_ONCE = 1e-6  # seconds
 LARGEST_NUMBER = 10**12
 NUMBERS = ("p1time", "p2time", "p1inc", "p2inc", "movetime", "depth", "nodes")
 LIMITS = ("seconds", "max_depth", "iterations")  # a strategy's attributes, where it has them
+NEEDS = {"depth": "max_depth", "nodes": "iterations"}  # and any limit of time needs `seconds`
+# A host waits for these answers, even to a command that is refused.
+NO_ANSWERS = {"go": "bestmove (none)", "query": "response none"}
+
+
+class Position(NamedTuple):
+    start: list[str]  # the words before `moves`
+    moves: list[str]
+    state: Any
 
 
 class UgiEngine:
@@ -41,11 +50,14 @@ class UgiEngine:
         self.strategy = make_strategy(game, spec, rng)
         self._name, self._chooser = f"Plywise {VERSION} {one_line(spec)}", unwrapped(self.strategy)
         # No depth ends flat Monte Carlo, and an agent's other attributes are its own business.
-        is_timed_only = ":" in split_spec(spec)[0] or isinstance(self._chooser, FlatMonteCarlo)
+        name, settings = split_spec(spec)
+        is_timed_only = ":" in name or isinstance(self._chooser, FlatMonteCarlo)
         limits = ["seconds"] if is_timed_only else LIMITS
         self._usual = {k: getattr(self._chooser, k) for k in limits if hasattr(self._chooser, k)}
-        self._steps: list[Step] | None = []  # None after a position that was refused
-        self._words: list[str] = []
+        # A depth or a node count lifts the default time, but not one that the user has set.
+        self._longest = self._usual.get("seconds", math.inf) if "seconds" in settings else math.inf
+        self._position: Position | None = Position(["startpos"], [], game.initial_state())
+        """None after one that was refused."""
         self._search: threading.Thread | None = None
         self._may_answer = threading.Event()
 
@@ -60,7 +72,7 @@ class UgiEngine:
                 require(hasattr(self, f"do_{name}"), f"unknown command {name[:40]!r}")
                 getattr(self, f"do_{name}")(words)
             except PlywiseError as error:
-                self._inform(error)
+                self._refuse(name, error)
         self._finish_search()
 
     def do_ugi(self, words: list[str]) -> None:
@@ -77,23 +89,17 @@ class UgiEngine:
         self.rng.seed(_number(words[3]))
 
     def do_uginewgame(self, words: list[str]) -> None:
-        self._finish_search()
-        self._steps, self._words = [], []
+        self.do_position(["startpos"])
 
     def do_position(self, words: list[str]) -> None:
         """A host sends the whole game each time, and only the new moves are played."""
         self._finish_search()
-        steps, known, self._steps = self._steps, self._words, None
         at = words.index("moves") if "moves" in words else len(words)
-        require(
-            words[:at] in (["startpos"], ["fen", "startpos"]),
-            "a position must be given as startpos and moves",
-        )
-        moves = words[at + 1 :]
-        if steps is None or moves[: len(known)] != known:
-            steps, known = [], []
-        self._steps = read_moves(self.game, " ".join(moves[len(known) :]), steps)
-        self._words = moves
+        known, start, moves = self._position, words[:at], words[at + 1 :]
+        if not known or (start, moves[: len(known.moves)]) != (known.start, known.moves):
+            known = Position(start, [], self._start_state(start))
+        steps = steps_from(self.game, known.state, " ".join(moves[len(known.moves) :]))
+        self._position = Position(start, moves, steps[-1].after if steps else known.state)
 
     def do_query(self, words: list[str]) -> None:
         game, state = self.game, self._state()
@@ -109,14 +115,11 @@ class UgiEngine:
 
     def do_go(self, words: list[str]) -> None:
         self._finish_search()
-        try:
-            state = self._state()
-            require(not self.game.is_terminal(state), "the game is over")
-            limits = self._limits(words, self.game.to_move(state))
-        except GameError as error:
-            self._inform(error)
-            self.channel.send("bestmove (none)")
-            return
+        state = self._state()
+        require(not self.game.is_terminal(state), "the game is over")
+        limits = self._limits(words, self.game.to_move(state))
+        if unheeded := [word for word in words if word[0].isalpha() and not self._heeds(word)]:
+            self._inform(f"this strategy has no such limit, and ignores: {' '.join(unheeded)}")
         for key in self._usual:
             setattr(self._chooser, key, limits[key])
         self._may_answer = threading.Event()
@@ -130,20 +133,36 @@ class UgiEngine:
             self._chooser.seconds = AT_ONCE
         self._may_answer.set()
 
+    def _refuse(self, name: str, error: PlywiseError) -> None:
+        self._inform(error)
+        if name == "position":
+            self._position = None
+        if name in NO_ANSWERS:
+            self.channel.send(NO_ANSWERS[name])
+
+    def _start_state(self, words: list[str]) -> Any:
+        if words in (["startpos"], ["fen", "startpos"]):
+            return self.game.initial_state()
+        require(words[:1] == ["fen"], "a position must begin with startpos or fen")
+        return self.game.parse_state(" ".join(words[1:]))
+
     def _state(self) -> Any:
-        if self._steps is None:
+        if self._position is None:
             raise GameError("the last position was refused")
-        return reached(self.game, self._steps)
+        return self._position.state
+
+    def _heeds(self, word: str) -> bool:
+        return word == "infinite" or (word in NUMBERS and NEEDS.get(word, "seconds") in self._usual)
 
     def _limits(self, words: list[str], player: int) -> dict[str, float]:
-        """The host's limits go on top of the strategy's own, but its time replaces the default."""
+        """Each of the host's limits replaces the strategy's own of that kind."""
         given = {key: _number(text) for key, text in pairwise(words) if key in NUMBERS}
         limits = dict(self._usual)
         if "depth" in given and "max_depth" in limits:
             depth = min(max(given["depth"], 1), MAX_DEPTH)
-            limits["max_depth"], limits["seconds"] = depth, math.inf
+            limits["max_depth"], limits["seconds"] = depth, self._longest
         if "nodes" in given and "iterations" in limits:
-            limits["iterations"], limits["seconds"] = max(given["nodes"], 1), math.inf
+            limits["iterations"], limits["seconds"] = max(given["nodes"], 1), self._longest
         if "infinite" in words:
             limits["seconds"] = math.inf
         elif "movetime" in given:
@@ -158,7 +177,7 @@ class UgiEngine:
         try:
             is_chance = game.to_move(state) == CHANCE
             action = game.roll(state, self.rng) if is_chance else self.strategy.choose(state)
-            name = game.action_name(state, action)
+            name = game.protocol_name(state, action)
         except IllegalChoiceError as error:
             self._inform(error)
             name = f"illegal({''.join(one_line(error.choice).split())})"
@@ -181,8 +200,8 @@ class UgiEngine:
         if frame and (places := in_users_code(traceback.extract_stack(frame))):
             sys.stderr.writelines(["Still choosing, at:\n", *traceback.format_list(places)])
 
-    def _inform(self, error: Exception) -> None:
-        self.channel.send(f"info string {one_line(str(error), LONGEST_MESSAGE)}")
+    def _inform(self, problem: object) -> None:
+        self.channel.send(f"info string {one_line(str(problem), LONGEST_MESSAGE)}")
 
 
 def _number(text: str) -> int:

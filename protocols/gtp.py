@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import BinaryIO
 
 from plywise.engine.games.boards import members
-from plywise.engine.games.go import COLUMNS, Go
+from plywise.engine.games.go import COLUMNS
 from plywise.engine.games.go_playouts.points import BLACK, MAX_SIZE, MIN_SIZE, PASS, WHITE
 from plywise.engine.games.go_session import GoClock, GoSession
 from plywise.engine.strategies.game import GameError, require
@@ -90,7 +90,7 @@ class GtpEngine:
     def do_boardsize(self, text: str) -> None:
         size = _whole_number(text)
         require(MIN_SIZE <= size <= MAX_SIZE, "unacceptable size")
-        self.session.set_rules(Go(size=size, komi=self.session.game.komi))
+        self.session.set_rules(size, self.session.komi)
         self.do_clear_board()
 
     def do_clear_board(self) -> None:
@@ -98,7 +98,7 @@ class GtpEngine:
         self._reset_clocks()
 
     def do_komi(self, text: str) -> None:
-        self.session.set_rules(Go(size=self.session.game.size, komi=_number(text)))
+        self.session.set_rules(self.session.game.size, _number(text))
 
     def do_fixed_handicap(self, count: str) -> str:
         return self._set_handicap(self.session.fixed_handicap(_whole_number(count)))

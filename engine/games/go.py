@@ -21,6 +21,7 @@ from plywise.engine.strategies.game import Simulation, require
 from plywise.engine.strategies.kernels.tree import LONGEST_PATH
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
+USUAL_SIZE, USUAL_KOMI = 9, 7.5
 OWNERSHIP_PLAYOUTS = 400
 
 Stones = tuple[int, int]  # Black's points and White's
@@ -48,7 +49,7 @@ class Go(CompiledGame[GoPosition, int]):
         "decided": 0.9,
     }
 
-    def __init__(self, *, size: int = 9, komi: float = 7.5) -> None:
+    def __init__(self, *, size: int = USUAL_SIZE, komi: float = USUAL_KOMI) -> None:
         require(MIN_SIZE <= size <= MAX_SIZE, f"size must be from {MIN_SIZE} to {MAX_SIZE}")
         require(abs(komi) <= 1000, "komi must be from -1000 to 1000")
         self.size, self.komi = size, komi

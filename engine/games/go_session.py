@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from plywise.engine.games.boards import point_set
-from plywise.engine.games.go import Go, GoPosition
+from plywise.engine.games.go import USUAL_KOMI, USUAL_SIZE, Go, GoPosition
 from plywise.engine.games.go_playouts.points import BLACK, PASS, WHITE
 from plywise.engine.strategies.game import DRAW, GameError, require
 from plywise.engine.strategies.mcts import TreeSearch
@@ -51,19 +51,23 @@ class GoSession:
     def __init__(self, style: Style) -> None:
         self.style, self.rng = style, Random(style.seed)
         self.states = [GoPosition()]
-        self.set_rules(Go())
+        self.handicap = 0
+        self.set_rules(USUAL_SIZE, USUAL_KOMI)
 
     @property
     def state(self) -> GoPosition:
         return self.states[-1]
 
-    def set_rules(self, game: Go) -> None:
-        self.game = game
+    def set_rules(self, size: int, komi: float) -> None:
+        """As in Chinese rules, White gets a point for each handicap stone besides the komi."""
+        self.game = game = Go(size=size, komi=komi + self.handicap)
+        self.komi = komi
         settings = {**game.tree_settings, "iterations": self.style.iterations}
         self.search = TreeSearch(game, self.rng, **settings)
 
     def clear(self) -> None:
         self.states = [GoPosition()]
+        self._compensate(0)
         self.game.result(self.state, PASS)  # any compiling is done before the clock starts
 
     def play(self, player: int, move: int) -> None:
@@ -96,6 +100,7 @@ class GoSession:
         distinct = PASS not in points and len(set(points)) == len(points)
         require(distinct and 2 <= len(points) < self.game.size**2, "bad vertex list")
         self.states = [GoPosition((point_set(points), 0), WHITE)]
+        self._compensate(len(points))
 
     def star_points(self) -> list[int]:
         """Where handicap stones go: the corners, the sides, and last the centre."""
@@ -138,6 +143,11 @@ class GoSession:
         """Black's lead once the dead stones are taken off."""
         dead = self.dead_stones()
         return self.game.score((self.state.stones[BLACK] & ~dead, self.state.stones[WHITE] & ~dead))
+
+    def _compensate(self, handicap: int) -> None:
+        if handicap != self.handicap:
+            self.handicap = handicap
+            self.set_rules(self.game.size, self.komi)
 
     def _with_turn(self, player: int) -> GoPosition:
         state = self.state

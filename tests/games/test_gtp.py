@@ -46,6 +46,18 @@ def test_a_won_game_is_not_resigned_after_the_opponent_passes():
     assert ask(player, "final_score") == "= B+8.5"
 
 
+def test_white_is_compensated_for_a_handicap_as_gnu_go_counts_it():
+    game = ["boardsize 7", "set_free_handicap B2 B6", "komi 0.5", *WALLS]
+    player = engine(*game)
+    assert ask(player, "final_score") == "= B+4.5"
+    for command in "clear_board", *WALLS:
+        ask(player, command)
+    assert ask(player, "final_score") == "= B+6.5"
+    command = [installed_program("gnugo"), "--mode", "gtp", "--chinese-rules"]
+    script = "\n".join([*game, "final_score\n"])
+    assert "= B+4.5" in subprocess.check_output(command, input=script, text=True)
+
+
 def test_the_required_commands_are_known():
     player = engine()
     listed = ask(player, "list_commands")[2:].split("\n")

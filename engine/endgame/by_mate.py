@@ -14,6 +14,7 @@ from plywise.engine.endgame.advice import (
     has_repeated,
     is_drawn_by_repetition,
 )
+from plywise.engine.endgame.late_mates import only_mate_wins
 from plywise.engine.endgame.library import Library
 from plywise.engine.endgame.probing import beats_the_clock
 from plywise.engine.endgame.values import DRAW, UNKNOWN, Value
@@ -44,7 +45,7 @@ def advise_by_mate(
     # Of several drawing moves, a search picks one that keeps some chances.
     is_open_draw = lines == 1 and values[best[0]] == DRAW
     if is_open_draw or any(ratings[move].result in UNSURE for move in best):
-        return RootAdvice(ratings, knows_the_clock=_only_mate_wins(board))
+        return RootAdvice(ratings, knows_the_clock=only_mate_wins(board))
     solutions = [ForcedLine(_line(library, board, m, values[m], is_late), values[m]) for m in best]
     return RootAdvice(ratings, solutions)
 
@@ -61,14 +62,6 @@ def _values_of(
                 known[move] = DRAW
     is_enough = len(known) == len(values) or library.value_of(board) in known.values()
     return known if is_enough else {}
-
-
-def _only_mate_wins(board: chess.Board) -> bool:
-    """No pawn can move and every capture draws, so a mate that is too slow is a draw."""
-    others = board.occupied & ~board.kings
-    is_one_sided = not all(others & side for side in board.occupied_co)
-    are_minor = not others & ~(board.knights | board.bishops)
-    return not board.pawns and (others.bit_count() == 1 or (is_one_sided and are_minor))
 
 
 def _rating(board: chess.Board, move: chess.Move, value: Value) -> Rating:

@@ -87,6 +87,14 @@ class ResetSearch:
         node.sequels = sorted(sequels, key=lambda sequel: sequel[1].value)
 
 
+def only_mate_wins(board: chess.Board) -> bool:
+    """No pawn can move and every capture draws, so a mate that is too slow is a draw."""
+    others = board.occupied & ~board.kings
+    is_one_sided = not all(others & side for side in board.occupied_co)
+    are_minor = not others & ~(board.knights | board.bishops)
+    return not board.pawns and (others.bit_count() == 1 or (is_one_sided and are_minor))
+
+
 def settle_late_mates(
     library: Library,
     board: chess.Board,

@@ -6,8 +6,10 @@ import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame.endings import Endgame, men_besides_kings
-from plywise.engine.endgame.library import Library
+from plywise.engine.endgame.late_mates import ResetSearch, only_mate_wins
+from plywise.engine.endgame.library import Library, never
 from plywise.engine.endgame.probing import MOST_MEN, beats_the_clock
+from plywise.engine.endgame.rounding import UnsettledError
 from plywise.engine.endgame.values import DRAW, MATED, Value, moves_to_mate, plies_to_mate
 from plywise.engine.errors import FileError, PositionError
 
@@ -37,13 +39,30 @@ def report_on(board: chess.Board, library: Library) -> TableReport:
     moves.sort(key=lambda pair: (-pair[1], pair[0].uci()))
     if not moves:
         return TableReport(describe(MATED) if board.is_check() else "draw, stalemate", [], [], [])
-    value, remarks = moves[0][1], []
+    value = moves[0][1]
+    summary, remarks = describe(value), []
     if not beats_the_clock(value, board.halfmove_clock):
         left = max(FIFTY_MOVES - board.halfmove_clock, 0)
-        remarks.append(
-            f"The fifty-move rule draws in {left} plies, unless a capture or pawn move comes first."
-        )
-    return TableReport(describe(value), remarks, library.best_line(board), moves)
+        is_in_time = _resets_within(board, library, left)
+        if is_in_time is None:
+            remarks.append(
+                f"The fifty-move rule draws in {left} plies, "
+                "unless a capture or pawn move comes first."
+            )
+        elif is_in_time:
+            remarks.append(f"The winner can force a capture or pawn move in the {left} plies left.")
+        else:
+            remarks.append(f"Without the rule: {summary}.")
+            summary = f"draw, by the fifty-move rule in {left} plies"
+    return TableReport(summary, remarks, library.best_line(board), moves)
+
+
+def _resets_within(board: chess.Board, library: Library, plies: int) -> bool | None:
+    try:
+        search = ResetSearch(library, never)
+        return not only_mate_wins(board) and search.is_within(board.copy(stack=False), plies)
+    except UnsettledError:
+        return None
 
 
 def _require_tables(board: chess.Board, library: Library) -> None:

@@ -9,7 +9,8 @@ import pytest
 from plywise.engine import Engine, Limits
 from plywise.engine.endgame.advice import Outcome
 from plywise.engine.endgame.by_zeroing import advise_by_zeroing
-from plywise.engine.endgame.library import never
+from plywise.engine.endgame.library import Library, never
+from plywise.engine.endgame.report import report_on
 from plywise.engine.endgame.rounding import ExactDistances
 from plywise.engine.endgame.syzygy import Syzygy
 
@@ -160,6 +161,19 @@ def test_our_own_tables_find_the_last_moment_for_a_reset(built_folder, fen, plie
         assert verdict(result.score) == (1 if board.turn == winner else -1), board.fen()
         board.push(result.move)
     assert len(board.move_stack) <= plies
+
+
+@pytest.mark.parametrize(
+    ("fen", "summary"),
+    [
+        ("8/8/2R5/3k4/8/8/8/1K6 w - - 69 80", "win"),
+        ("8/8/2R5/3k4/8/8/8/1K6 w - - 70 80", "draw, by the fifty-move rule"),
+        ("8/8/8/1k6/8/8/K5P1/8 w - - 81 80", "win"),
+        ("8/8/8/1k6/8/8/K5P1/8 w - - 82 80", "draw, by the fifty-move rule"),
+    ],
+)
+def test_a_probe_gives_the_result_under_the_rule(fen, summary):
+    assert report_on(chess.Board(fen), Library([], pytest.fail)).summary.startswith(summary)
 
 
 def test_out_of_time_no_win_is_claimed_that_the_clock_forbids():

@@ -155,8 +155,8 @@ def test_large_tables_wait_for_a_move_with_time(built_folder):
 def test_probe_prints_the_result_and_every_move():
     board = chess.Board(ROOK_MATE.replace(" 0 1", " 80 90"))
     summary, remark, line, *moves = run_plywise("endgame", "probe", board.fen()).stdout.splitlines()
-    assert summary == "White to move: win, mate in 16 (31 plies)"
-    assert "fifty-move rule draws in 20 plies" in remark
+    assert summary == "White to move: draw, by the fifty-move rule in 20 plies"
+    assert remark == "Without the rule: win, mate in 16 (31 plies)."
     assert line.endswith("#")
     assert sorted(move.split()[1] for move in moves) == sorted(m.uci() for m in board.legal_moves)
     assert moves[-1].endswith("draw")

@@ -1,9 +1,6 @@
 """Making a book from games."""
 
-import contextlib
 import dataclasses
-import operator
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,17 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.books import sorted_runs
+from plywise.books.checkpoint import BuildCheckpoint, Reached, UnsoundCountsError
 from plywise.books.main_lines import MainLines, Repertoires, read_main_lines
 from plywise.books.polyglot import ENTRY_FIELDS, HEAVIEST, PACKED_MOVES
-from plywise.engine.errors import FileError
-from plywise.engine.files.container import WRONG_CONTENTS, Format
 from plywise.engine.files.records import Remark, Unreadable
+from plywise.engine.files.resuming import identity_of
 from plywise.engine.files.text import TextFile
 from plywise.engine.files.unpacking import TruncatedError
 
-STATE = Format("book build", 1)
 COUNT = np.dtype([("key", "<u8"), ("move", "<u2"), ("games", "<u4"), ("points", "<u8")])
 RATINGS = {chess.WHITE: "white_rating", chess.BLACK: "black_rating"}
+FLAGS = {
+    "plies": "depth",
+    "least_games": "min-games",
+    "least_rating": "min-rating",
+    "points": "weights",
+}
 MOST_NAMED = 100  # of the games that the recipe leaves out, which may be millions
 
 
@@ -39,17 +41,6 @@ class Recipe:
     repertoires: Repertoires | None = None
 
 
-@dataclass(frozen=True)
-class Reached:
-    """How far the reading has come."""
-
-    file: int = 0
-    games: int = 0  # of that file
-    used: int = 0
-    skipped: int = 0
-    annotated: int = 0  # games whose variations are left out
-
-
 class MoveCounts:
     """How the moves of many games have fared.
 
@@ -59,14 +50,20 @@ class MoveCounts:
 
     def __init__(self, files: Sequence[TextFile], recipe: Recipe, book: Path) -> None:
         self._files, self._recipe, self._named = files, recipe, 0
-        self._counts = book.with_name(f"{book.name}.counts")
-        self._state = book.with_name(f"{book.name}.checkpoint")
-        self._identity = ascii([recipe, *map(_identity_of, files)])
-        # Each step is one item, and both lists change together, so Ctrl-C finds them consistent.
+        terms = {**dataclasses.asdict(recipe), "input": list(map(_identity_of, files))}
+        self.terms = {FLAGS.get(name, name): value for name, value in terms.items()}
+        # Rare moves are left out only at the end, so the counts serve any limit.
+        counted = {name: value for name, value in self.terms.items() if name != "min-games"}
+        can_repeat = all(file.size is not None for file in files)
+        self._stored = BuildCheckpoint(book, counted, can_repeat)
+        # Each step is one item, so Ctrl-C finds the rows and the place consistent.
         self._steps = [(np.empty(0, COUNT), Reached())]
-        self._runs: list[int] = []
-        with contextlib.suppress(FileError, OSError, *WRONG_CONTENTS):
-            self._resume()
+
+    def resume(self, force: bool, tell: Callable[[str], object]) -> None:
+        try:
+            self._steps = [(np.empty(0, COUNT), self._stored.resume(force))]
+        except UnsoundCountsError as error:
+            tell(f"{error}, so the games are read again.")
 
     @property
     def reached(self) -> Reached:
@@ -89,32 +86,20 @@ class MoveCounts:
 
     def save(self) -> None:
         if len(self._steps) > 1:
-            if not self._runs:
-                self.discard()  # another build's state must not outlive its counts
-            rows = np.concatenate([rows for rows, _ in self._steps])
-            runs = sorted_runs.write_run(self._counts, self._runs, rows)
-            reached = dataclasses.asdict(self.reached)
-            STATE.write(self._state, {"of": self._identity, "runs": runs, "reached": reached}, {})
-            self._runs, self._steps = runs, [(rows[:0].copy(), self.reached)]
+            # Taken first: a save that is interrupted must not add these rows a second time.
+            steps, self._steps = self._steps, [(np.empty(0, COUNT), self.reached)]
+            self._stored.add(np.concatenate([rows for rows, _ in steps]), self.reached)
 
     def entries(self) -> Iterator[bytes]:
         """The book, in pieces. Call `save` first."""
-        for rows in sorted_runs.merged(self._counts, self._runs, COUNT) if self._runs else ():
+        runs = self._stored.runs
+        for rows in sorted_runs.merged(self._stored.counts, runs, COUNT) if runs else ():
             wanted = rows[(rows["games"] >= self._recipe.least_games) & (rows["points"] > 0)]
             if len(wanted):
                 yield _as_entries(wanted).tobytes()
 
     def discard(self) -> None:
-        self._state.unlink(missing_ok=True)
-        self._counts.unlink(missing_ok=True)
-
-    def _resume(self) -> None:
-        saved = STATE.read(self._state).details
-        is_whole = self._counts.stat().st_size >= sum(saved["runs"]) * COUNT.itemsize
-        numbers = [*saved["runs"], *saved["reached"].values()]
-        if saved["of"] == self._identity and is_whole and min(map(operator.index, numbers)) >= 0:
-            self._steps = [(np.empty(0, COUNT), Reached(**saved["reached"]))]
-            self._runs = saved["runs"]
+        self._stored.discard()
 
     def _add(self, file: int, lines: MainLines, tell: Callable[[str], object]) -> None:
         recipe, games, moves = self._recipe, lines.games, lines.moves
@@ -165,9 +150,7 @@ def _tell_of(remarks: list[Remark], tell: Callable[[str], object]) -> None:
 
 
 def _identity_of(file: TextFile) -> object:
-    if file.size is None:
-        return os.urandom(8)  # a pipe may bring anything
-    return str(file.path.resolve()), file.size, file.path.stat().st_mtime_ns, file.encoding
+    return f"{identity_of(file.path)} {file.encoding or ''}".strip()
 
 
 def _as_entries(rows: NDArray[Any]) -> NDArray[Any]:

@@ -1,9 +1,7 @@
 """`plywise book`."""
 
-import contextlib
 import itertools
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -103,6 +101,8 @@ def build(
     from plywise.books.main_lines import Repertoires
     from plywise.cli.support.progress import BYTES, showing_progress
     from plywise.engine.files.atomic import replacing
+    from plywise.engine.files.kinds import BOOK
+    from plywise.engine.files.outputs import claiming
     from plywise.engine.files.saving import saving_regularly
     from plywise.engine.files.text import TextFile
 
@@ -117,8 +117,9 @@ def build(
     )
     files = [TextFile(path, encoding) for path in games]
     size = sum(file.size or 0 for file in files) or None
-    with _claiming(output, games, force), resumable():
-        counts = MoveCounts(files, recipe, output)
+    counts = MoveCounts(files, recipe, output)
+    with claiming(output, BOOK, games, force=force, terms=counts.terms) as written, resumable():
+        counts.resume(force, warn)
         if done := counts.reached.used + counts.reached.skipped:
             warn(f"Resuming after {done:,} games.")
         with showing_progress("Reading games", size, BYTES) as progress:
@@ -133,6 +134,7 @@ def build(
             if first := next(pieces, None):
                 with replacing(output) as file:
                     file.writelines(itertools.chain([first], pieces))
+                written()
         counts.discard()
     if annotated := counts.reached.annotated:
         warn(f"Games whose variations were left out: {annotated:,}. --repertoire uses them.")
@@ -155,6 +157,7 @@ def build(
     "--margin", type=CENTIPAWNS, default=20, metavar="CP", help="How much worse a move may be."
 )
 @click.option("--eval-file", metavar="FILE", help="Weights to use instead of the built-in ones.")
+@click.option("--force", is_flag=True, help="Go on though a stopped run had other settings.")
 def grow(
     path: Path,
     positions: int,
@@ -163,6 +166,7 @@ def grow(
     moves: int,
     margin: int,
     eval_file: str | None,
+    force: bool,
 ) -> None:
     """Extend BOOK, or start it, by the engine's own analysis.
 
@@ -175,6 +179,7 @@ def grow(
     from plywise.cli.support.progress import showing_progress
     from plywise.engine import Engine
     from plywise.engine.files.outputs import locked
+    from plywise.engine.files.resuming import extending, identity_of
     from plywise.engine.files.saving import saving_regularly
 
     click.get_current_context().with_resource(locked(path))
@@ -194,7 +199,10 @@ def grow(
     )
     wait_for_kernels()
     engine = Engine(hash_mb=GROWING_HASH_MB, eval_file=eval_file or "", on_message=warn)
+    judge = eval_file and identity_of(Path(eval_file).expanduser())
+    terms = {"depth": depth, "nodes": nodes, "moves": moves, "margin": margin, "eval-file": judge}
     with (
+        extending(path, terms, had, positions - had, force),
         resumable(),
         saving_regularly(
             lambda: write_book(path, weights, original) if weights else None
@@ -231,18 +239,25 @@ def check(
     from plywise.books import Book, checking
     from plywise.books.polyglot import packed, write_book
     from plywise.cli.support.progress import showing_progress
+    from plywise.engine.files.kinds import BOOK
+    from plywise.engine.files.outputs import claiming
+    from plywise.engine.files.resuming import identity_of
     from plywise.engine.files.saving import saving_regularly
 
-    if output:
-        click.get_current_context().with_resource(_claiming(output, [path], force))
     book = Book(path)
     original, weights = book.records(), book.weights()
     unsound, checked = set(), 0
     with running_analyst(engine) as (analyst, name):
+        judge = getattr(analyst, "build", name)  # another program may change under one name
+        if output:
+            terms = {"input": identity_of(path), "engine": judge, "command": engine}
+            settings = {**terms, "nodes": nodes, "max-loss": max_loss}
+            claim = claiming(output, BOOK, [path], force=force, terms=settings)
+            written = click.get_current_context().with_resource(claim)
         with showing_progress("Finding", len(weights), "positions") as progress:
             places = checking.explore(weights, progress.advance)
         found = [key for key in places if key in weights]
-        checker = checking.Checker(analyst, f"{name} ({engine})", nodes)
+        checker = checking.Checker(analyst, f"{judge} ({engine})", nodes)
         try:
             checker.load()
         except FileError as error:
@@ -270,16 +285,8 @@ def check(
         if not (kept := checking.pruned(weights, places, unsound)):
             raise PlywiseError("no move would be left, so no book was written")
         write_book(output, kept, original)
+        written()
         say(f"Wrote {output}: {_size(len(kept), sum(map(len, kept.values())))}")
-
-
-def _claiming(
-    output: Path, inputs: Iterable[Path], force: bool
-) -> contextlib.AbstractContextManager[None]:
-    from plywise.engine.files.kinds import BOOK
-    from plywise.engine.files.outputs import claiming
-
-    return claiming(output, BOOK, inputs, force=force)
 
 
 def _size(positions: int, moves: int) -> str:

@@ -1,6 +1,5 @@
 """`plywise explore`"""
 
-import tempfile
 from pathlib import Path
 
 import click
@@ -43,6 +42,7 @@ def command(
     from plywise.books.explorer import OpeningTree, count_games
     from plywise.cli.support.position import position_after
     from plywise.cli.support.progress import BYTES, showing_progress
+    from plywise.engine.files.locks import temporary_folder
     from plywise.engine.files.records import quoted
     from plywise.engine.files.text import STANDARD_INPUT, TextFile
     from plywise.protocols.terminal.explorer import ExplorerSitting
@@ -53,9 +53,9 @@ def command(
     board, file = position_after("", moves), TextFile(path, encoding)
     names = names_of_player([file], player)
     who = player[0] if names else ""
-    with tempfile.TemporaryDirectory(prefix="plywise-") as folder:
+    with temporary_folder() as folder:
         sides: list[chess.Color | None] = [*chess.COLORS] if names else [None]
-        trees = {side: OpeningTree(Path(folder) / str(side), depth) for side in sides}
+        trees = {side: OpeningTree(folder / str(side), depth) for side in sides}
         with showing_progress("Counting", file.size, BYTES) as progress:
             for done in count_games(file, trees, names, progress.say):
                 progress.update(done)

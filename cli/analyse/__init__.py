@@ -7,8 +7,9 @@ from pathlib import Path
 
 import click
 
-from plywise.cli.analyse.analyst import DEPTH, NODES, Seconds, running_analyst
-from plywise.cli.support.file_options import FILE, encoding_option, force_option
+from plywise.cli.analyse.analyst import DEPTH, NODES, Seconds, running_analyst, terms_of
+from plywise.cli.support.file_options import FILE, afresh_option, encoding_option, force_option
+from plywise.cli.support.printing import warn
 from plywise.engine.errors import FileError
 from plywise.engine.settings import EVALUATIONS, RANGES
 
@@ -21,6 +22,7 @@ FORMS_OF_OPTIONS = {
     "first": ("pgn", "epd"),
     "skip": ("pgn", "epd"),
     "resume": ("pgn", "epd"),
+    "afresh": ("pgn", "epd"),
     "output": ("pgn",),
     "append": ("pgn",),
     "html": ("pgn",),
@@ -43,8 +45,9 @@ _LOOKS_LIKE_A_FEN = re.compile(r"[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}(\s|
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write annotated PGN."
 )
 @click.option("--html", type=FILE, metavar="OUT", help="Write the reviews as a page to share.")
-@click.option("--append", is_flag=True, help="Add to the output instead of replacing it.")
-@click.option("--resume", is_flag=True, help="Go on where the same command stopped.")
+@click.option("--append", is_flag=True, help="Add to an output that holds other games.")
+@click.option("--resume", is_flag=True, help="Go on where it stopped, as it does anyway.")
+@afresh_option
 @force_option
 @encoding_option
 @click.option("--format", "form", type=click.Choice(["pgn", "epd"]), help="The file's kind.")
@@ -73,6 +76,7 @@ def command(
     html: Path | None,
     append: bool,
     resume: bool,
+    afresh: bool,
     force: bool,
     encoding: str | None,
     form: str | None,
@@ -83,13 +87,15 @@ def command(
     """Analyse a position, review the games of a PGN file, or run an EPD test suite.
 
     With no limit given, a position gets 5 seconds, each move of a game 0.2, and each position of
-    a suite 1. With no FEN or FILE, the start position is analysed.
+    a suite 1. With no FEN or FILE, the start position is analysed. A command that was stopped
+    goes on when it is given again.
     """
-    from plywise.cli.analyse.bookmark import Bookmark
+    from plywise.cli.analyse.answers import Answers
+    from plywise.cli.analyse.bookmark import bookmark_in
     from plywise.cli.analyse.files import Selection
     from plywise.cli.analyse.games import review_games
     from plywise.cli.analyse.output import annotated_copy
-    from plywise.cli.analyse.page import shared_page
+    from plywise.cli.analyse.page import games_for_page, shared_page
     from plywise.cli.analyse.position import analyse_position
     from plywise.cli.analyse.suite import run_suite
     from plywise.cli.support.position import position_after
@@ -109,8 +115,8 @@ def command(
             raise click.UsageError(f"--{name} does not apply to {DESCRIPTIONS[form]}.")
     if append and not output:
         raise click.UsageError("--append needs --output.")
-    if html and resume:
-        raise click.UsageError("a page cannot be resumed: write the rest to another, with --skip.")
+    if resume and afresh:
+        raise click.UsageError("--resume and --afresh do not go together.")
 
     if engine is not None:
         from plywise.protocols.players.engine_spec import EngineSpec
@@ -122,23 +128,26 @@ def command(
         seconds=DEFAULT_SECONDS[form] if is_unlimited else seconds, depth=depth, nodes=nodes
     )
     board = position_after(text, moves or "", chess960) if form == "fen" else None
-    selection = Selection(file, skip or 0, first)
+    selection, part = Selection(file, skip or 0, first), {"skip": skip or None, "first": first}
+    given = [skip, first, seconds, depth, nodes, engine, sorted(settings.items())]
+    if resume and not (output or html) and (bookmark := bookmark_in(file, given)):
+        warn(f"Resuming after {bookmark.done:,}, which an earlier release analysed.")
+        selection.go_to(bookmark)
+    games = games_for_page(selection, bool(output)) if html else None
     with contextlib.ExitStack() as stack:
-        copy = None
-        if output:
-            ways = {"force": force, "append": append, "resume": resume}
-            copy = stack.enter_context(annotated_copy(output, file.path, **ways))
-        elif board is None:
-            selection.bookmark = Bookmark(
-                file, [skip, first, seconds, depth, nodes, engine, sorted(settings.items())]
-            )
-        if resume:
-            selection.resume()
         analyst, name = stack.enter_context(running_analyst(engine, **settings))
         if board is not None:
             analyse_position(board, analyst, name, limits, as_json)
-        elif form == "pgn":
-            add = stack.enter_context(shared_page(html, file.path, name, force)) if html else None
-            review_games(selection, analyst, name, limits, as_json, copy, add)
+            return
+        terms = terms_of(analyst, name, limits, engine, **settings)
+        answers, copy, add = Answers(analyst, terms, file.path, part, afresh), None, None
+        if output:
+            ways = {"force": force, "append": append, "resume": resume}
+            copy = stack.enter_context(annotated_copy(output, file.path, terms, **ways))
+        if html:
+            page = shared_page(html, file.path, name, {**terms, "the input": games}, force)
+            add = stack.enter_context(page)
+        if form == "pgn":
+            review_games(selection, answers, name, limits, as_json, copy, add)
         else:
-            run_suite(selection, analyst, name, limits, as_json, chess960)
+            run_suite(selection, answers, name, limits, as_json, chess960)

@@ -2,7 +2,9 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +13,7 @@ from plywise.cli.support.printing import warn
 
 if TYPE_CHECKING:
     from plywise.engine.analysis.analyst import Analyst
+    from plywise.engine.limits import Limits
 
 LONGEST_SECONDS = 1_000_000
 DEPTH = click.IntRange(1, 200)
@@ -56,3 +59,24 @@ def running_analyst(command: str | None, **settings: Any) -> Iterator[tuple["Ana
     analyst = OtherProgram(dataclasses.replace(spec, options={**options, **spec.options}))
     with contextlib.closing(analyst):
         yield analyst, analyst.name
+
+
+def terms_of(
+    analyst: "Analyst", name: str, limits: "Limits", command: str | None, **settings: Any
+) -> dict[str, str]:
+    """All that shapes an analyst's answers. They are written into games, so they name no path."""
+    from plywise.engine.files.resuming import digest_of, identity_of
+
+    terms = {"engine": getattr(analyst, "build", name)}
+    terms |= {"time": limits.seconds, "depth": limits.depth, "nodes": limits.nodes}
+    terms |= {"threads": settings.get("threads"), "hash": settings.get("hash_mb")}
+    terms |= {"evaluation": settings.get("evaluation"), "command": command and digest_of(command)}
+    if weights := settings.get("eval_file"):
+        terms["eval-file"] = identity_of(Path(weights).expanduser())
+    if settings.get("syzygy_path"):
+        terms["syzygy"] = digest_of(getattr(analyst, "syzygy_summary", ""))
+    return {
+        term: " ".join(re.sub(r"[^\w.+-]", " ", str(value)).split())
+        for term, value in terms.items()
+        if value
+    }

@@ -1,7 +1,8 @@
-"""How far the analysis of a file has come, for `--resume` when there is no output to tell."""
+"""Where release 1.1.0 stopped in a file. It kept the count and a suite's totals, but no results."""
 
-import contextlib
 import hashlib
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from plywise.engine.errors import FileError
@@ -13,27 +14,24 @@ BOOKMARK = Format("analysis bookmark", 1)
 MOST_ITEMS = 10**12
 
 
+@dataclass(frozen=True)
 class Bookmark:
-    """It belongs to one state of one file, and to the `settings` that shape the results."""
+    path: Path
+    done: int
+    unreadable: int
+    totals: dict[str, Any]
 
-    def __init__(self, file: TextFile, settings: object) -> None:
-        identity = [file.path.resolve(), file.size, file.size and file.path.stat().st_mtime_ns]
-        digest = hashlib.sha256(ascii([*map(str, identity), settings]).encode()).hexdigest()
-        self._path = data_folder() / "analyses" / f"{digest[:16]}.bookmark"
-        self.place: dict[str, Any] = {}
 
-    def load(self) -> None:
-        if self._path.exists():
-            place = BOOKMARK.read(self._path).details
-            counts = [place.get("done"), place.get("unreadable")]
-            if not all(isinstance(each, int) and 0 <= each < MOST_ITEMS for each in counts):
-                raise FileError(f"{self._path} is damaged: leave out --resume")
-            self.place = place
-
-    def save(self) -> None:
-        """The results are on the screen, so a data folder that can't be written stops nothing."""
-        with contextlib.suppress(FileError, OSError):
-            if self.place:
-                BOOKMARK.write(self._path, self.place, {})
-            else:
-                self._path.unlink(missing_ok=True)
+def bookmark_in(file: TextFile, settings: object) -> Bookmark | None:
+    """It belongs to one state of one file, and to its `settings`. A pipe's could be any input's."""
+    if not file.size:
+        return None
+    identity = [file.path.resolve(), file.size, file.path.stat().st_mtime_ns]
+    digest = hashlib.sha256(ascii([*map(str, identity), settings]).encode()).hexdigest()
+    if not (path := data_folder() / "analyses" / f"{digest[:16]}.bookmark").exists():
+        return None
+    match BOOKMARK.read(path).details:
+        case {"done": int(done), "unreadable": int(unreadable), "totals": dict(totals)}:
+            if 0 <= unreadable <= done < MOST_ITEMS:
+                return Bookmark(path, done, unreadable, totals)
+    raise FileError(f"{path} is damaged: leave out --resume")

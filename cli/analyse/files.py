@@ -9,20 +9,20 @@ from typing import Any, TypeVar
 
 import click
 
+from plywise.cli.analyse.answers import Answers
 from plywise.cli.analyse.bookmark import Bookmark
 from plywise.cli.support.ending import resumable
-from plywise.cli.support.printing import warn
 from plywise.cli.support.progress import BYTES, Progress, showing_progress
 from plywise.engine.errors import FileError
 from plywise.engine.files.epd import EpdPosition
 from plywise.engine.files.pgn import PgnGame
 from plywise.engine.files.records import Unreadable
-from plywise.engine.files.saving import saving_regularly
 from plywise.engine.files.text import OnProgress, TextFile
 from plywise.engine.limits import Limits
 from plywise.engine.results import Score
 
 T = TypeVar("T", PgnGame, EpdPosition)
+Reader = Callable[[TextFile, OnProgress | None], Iterator[T | Unreadable]]
 
 
 @dataclass
@@ -33,70 +33,70 @@ class Selection:
     skip: int
     first: int | None
     bookmark: Bookmark | None = None
-    totals: Callable[[], dict[str, Any]] = dict
-    """What the bookmark keeps besides the place."""
     done: int = 0  # bad ones included
     unreadable: int = 0
-    _save_if_due: Callable[[], None] = lambda: None
+    _ahead: list[Any] | None = None
 
-    @property
-    def earlier_totals(self) -> dict[str, Any]:
-        return dict(self.bookmark.place.get("totals", {})) if self.bookmark else {}
+    def go_to(self, bookmark: Bookmark) -> None:
+        self.bookmark, self.done, self.unreadable = bookmark, bookmark.done, bookmark.unreadable
 
-    def resume(self) -> None:
-        """Go to where the bookmark lies."""
-        if not self.bookmark:
-            return
-        self.bookmark.load()
-        place = self.bookmark.place
-        self.done, self.unreadable = place.get("done", 0), place.get("unreadable", 0)
-        warn(
-            f"Resuming after {self.done:,}." if place else "No such run stopped, so it starts now."
-        )
+    def read_ahead(self, read: Reader[T], most: int) -> list[T | Unreadable]:
+        """The first items, which `items` then gives instead of reading the file."""
+        self._ahead = list(itertools.islice(self._selected(read, None), most))
+        return self._ahead
 
     @contextlib.contextmanager
-    def showing_progress(self, title: str) -> Iterator[Progress]:
-        """Also keeps the bookmark, and says how to go on if the work is stopped."""
-        total, unit = (self.first, "") if self.first else (self.file.size or None, BYTES)
-        with (
-            resumable("To go on, run the same command with --resume."),
-            saving_regularly(self.bookmark.save if self.bookmark else dict) as self._save_if_due,
-            showing_progress(title, total, unit) as progress,
-        ):
-            yield progress
+    def showing_progress(self, title: str, answers: Answers) -> Iterator[Progress]:
+        """Also closes the journal, and says how to go on if the work is stopped."""
+        count, is_complete = len(self._ahead) if self._ahead else self.first, False
+        total, unit = (count, "") if count else (self.file.size or None, BYTES)
+        try:
+            with resumable(), showing_progress(title, total, unit) as progress:
+                yield progress
+            is_complete = True
             if self.bookmark:
-                self.bookmark.place = {}
+                self.bookmark.path.unlink(missing_ok=True)
+        finally:
+            answers.close(is_complete)
 
     def items(
         self,
-        read: Callable[[TextFile, OnProgress | None], Iterator[T | Unreadable]],
+        read: Reader[T],
+        digest_of: Callable[[T], str],
+        answers: Answers,
         progress: Progress,
         document: "JsonDocument | None",
-    ) -> Iterator[T]:
-        """The readable games or positions. The others are named."""
-        everything = read(self.file, None if self.first else progress.update)
-        end = self.skip + self.first if self.first else None
-        for item in itertools.islice(everything, self.skip + self.done, end):
+    ) -> Iterator[tuple[T, str]]:
+        """The readable games or positions, each with its digest. The others are named."""
+        is_counted, is_first = bool(self.first or self._ahead), True
+        on_progress = None if is_counted else progress.update
+        for item in self._selected(read, on_progress) if self._ahead is None else self._ahead:
             if isinstance(item, Unreadable):
                 self.unreadable += 1
                 progress.say(f"Skipped {item}")
                 if document:
                     document.add({"line": item.line, "error": item.reason})
             else:
+                digest = digest_of(item)
+                if is_first and (news := answers.open(digest)):
+                    progress.say(news)
+                is_first = False
                 for remark in item.remarks:
                     progress.say(remark)
-                yield item
+                yield item, digest
             self.done += 1
-            if self.bookmark:
-                counts = {"done": self.done, "unreadable": self.unreadable}
-                self.bookmark.place = {**counts, "totals": self.totals()}
-                self._save_if_due()
-            if self.first:
+            if is_counted:
                 progress.update(self.done)
         if not self.done:
             raise FileError(f"nothing of {self.file.path} is left after skipping {self.skip}")
         if self.done == self.unreadable:
             raise FileError(f"nothing that was asked for in {self.file.path} could be read")
+
+    def _selected(
+        self, read: Reader[T], on_progress: OnProgress | None
+    ) -> Iterator[T | Unreadable]:
+        end = self.skip + self.first if self.first else None
+        return itertools.islice(read(self.file, on_progress), self.skip + self.done, end)
 
 
 class JsonDocument:

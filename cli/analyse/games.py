@@ -1,6 +1,7 @@
 """`plywise analyse GAMES.pgn`: each game's review, and the annotated copy."""
 
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -10,14 +11,14 @@ from rich.console import Console
 from rich.text import Text
 
 from plywise.books.opening_names import opening_name
+from plywise.cli.analyse.answers import Answers
 from plywise.cli.analyse.files import JsonDocument, Selection, json_opening, json_score
 from plywise.cli.analyse.output import AnnotatedCopy
 from plywise.cli.support.compiling import wait_for_kernels
 from plywise.cli.support.printing import say, warn
-from plywise.engine.analysis.analyst import Analyst
-from plywise.engine.analysis.annotation import annotate
+from plywise.engine.analysis.annotation import REVIEW_TAG, annotate, digest_of_game, review_tag
 from plywise.engine.analysis.judging import Phase
-from plywise.engine.analysis.review import Review, review_game
+from plywise.engine.analysis.review import Review, review_game, scale_of
 from plywise.engine.files.pgn import PgnGame, read_games
 from plywise.engine.files.text import one_line
 from plywise.engine.limits import Limits
@@ -29,7 +30,7 @@ LONGEST_TAG = 40
 
 def review_games(
     selection: Selection,
-    analyst: Analyst,
+    answers: Answers,
     name: str,
     limits: Limits,
     as_json: bool,
@@ -37,25 +38,28 @@ def review_games(
     add_to_page: Callable[[chess.pgn.Game, Review], None] | None,
 ) -> None:
     """However the work is cut short, the games that are done are in `copy`."""
-    reviewed, is_complete = 0, False
+    reviewed, is_complete, scale = 0, False, scale_of(answers.analyst)
     wait_for_kernels(LEVELS)
     document = JsonDocument(json_opening(name, limits), "games") if as_json else None
     console = Console(highlight=False, soft_wrap=True)
     try:
-        with selection.showing_progress("Reviewing") as progress:
-            for item in selection.items(read_games, progress, document):
-                if copy and copy.has(item.game):
+        with selection.showing_progress("Reviewing", answers) as progress:
+            for item, digest in selection.items(read_games, _digest, answers, progress, document):
+                is_written = copy and copy.has(digest)
+                if is_written and not (document or add_to_page):
                     continue
 
                 def note(plies: int, number: int = item.number) -> None:
                     progress.advance(0, f"game {number}, {plies} plies to go")
 
-                review = review_game(item.game, analyst, limits, note)
+                how: dict[str, Any] = {"limits": limits, "on_position": note, "scale": scale}
+                review = answers.to(digest, functools.partial(review_game, item.game, **how))
                 fields = _json(item, review)
                 if add_to_page:
                     add_to_page(item.game, review)
-                if copy:  # before printing, which a closed pipe would end
+                if copy and not is_written:  # before printing, which a closed pipe would end
                     annotate(item.game, review, name)
+                    item.game.headers[REVIEW_TAG] = review_tag(digest, answers.terms)
                     copy.add(item.game)
                 reviewed += 1
                 if document:
@@ -71,12 +75,13 @@ def review_games(
             summary = f"Reviewed {reviewed:,} of {max(selection.done, reviewed):,} games"
             if earlier := max(selection.done - selection.unreadable - reviewed, 0):
                 summary += f" ({earlier:,} were done before)"
-            summary += (
-                f", and wrote them to {copy.destination if is_complete else copy.path}"
-                if copy
-                else ""
-            )
+            if copy and is_complete:
+                summary += f", and {'wrote them to' if reviewed else 'they are in'} {copy.path}"
             (warn if as_json else say)(summary)
+
+
+def _digest(item: PgnGame) -> str:
+    return digest_of_game(item.game)
 
 
 def _report(item: PgnGame, review: Review, console: Console) -> Text:

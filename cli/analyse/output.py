@@ -2,83 +2,147 @@
 
 import collections
 import contextlib
-import hashlib
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import chess.pgn
 
+from plywise.engine.analysis.annotation import REVIEW_TAG, read_review_tag
 from plywise.engine.errors import FileError
-from plywise.engine.files.atomic import append_whole, write_atomically, writing
+from plywise.engine.files.atomic import (
+    append_whole,
+    cut_zeros,
+    replacing,
+    write_atomically,
+    writing,
+)
 from plywise.engine.files.kinds import PGN
-from plywise.engine.files.outputs import claiming
-from plywise.engine.files.pgn import PgnGame, pgn_text, read_games
-from plywise.engine.files.text import one_line
+from plywise.engine.files.outputs import is_among, is_empty, locked, mismatch, prepare_appending
+from plywise.engine.files.pgn import pgn_text
+from plywise.engine.files.pgn.scanner import scan_games
+from plywise.engine.files.resuming import OtherWorkError, Terms, differences
 
-IDENTIFYING_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "FEN")
-GAME_ENDS = (b"1-0", b"0-1", b"1/2-1/2", b"*")
-LONGEST_TAIL = 2**20  # bytes that are searched for the start of the last game
+OUR_START = b'[Event "'
+LONGEST_TAIL = 2**23  # bytes that are searched for the start of the last game
+WAYS_OUT = "Choose another name, or add --append to add to it, or --force to replace it"
+
+_RESULT_AT_THE_END = re.compile(rb"\s(1-0|0-1|1/2-1/2|\*)\s*\Z")
 
 
 class AnnotatedCopy:
-    """The file itself says how far the work has come, so nothing else is needed to resume."""
+    """A file that is written anew."""
 
-    def __init__(self, path: Path, destination: Path, *, append: bool, resume: bool) -> None:
-        self.path, self.destination = path, destination
-        self._adds, self._resumes = append or resume, resume
-        self._reviewed = collections.Counter[bytes]()
-        if resume and path.is_file():
-            with contextlib.suppress(FileError):  # its only game is torn
-                games = (each for each in read_games(path) if isinstance(each, PgnGame))
-                self._reviewed.update(_identity(each.game) for each in games if _is_reviewed(each))
+    def __init__(self, path: Path, write: Callable[[bytes], object]) -> None:
+        self.path, self._write = path, write
 
-    def has(self, game: chess.pgn.Game) -> bool:
-        """Whether an earlier run wrote it. Each copy in the file answers for one in the input."""
-        identity = _identity(game)
-        self._reviewed[identity] -= 1
-        return self._reviewed[identity] >= 0
+    def has(self, digest: str) -> bool:
+        """Whether an earlier run wrote the game. Ask once for each, in the input's order."""
+        return False
 
     def add(self, game: chess.pgn.Game) -> None:
-        text = pgn_text(game).encode()
-        if self._adds and self.path.is_file():
-            append_whole(self.path, self._gap_before(text) + text)
-        else:
-            write_atomically(self.path, text)
-        self._adds, self._resumes = True, False
+        self._write(pgn_text(game).encode())
 
-    def _gap_before(self, text: bytes) -> bytes:
-        """Also removes a torn beginning of this very game."""
-        with writing(self.path), self.path.open("r+b") as file:
-            start = file.seek(max(file.seek(0, os.SEEK_END) - LONGEST_TAIL, 0))
-            tail = b"\n\n" + file.read()
-            at = max(tail.rfind(b"\n\n[") + 2, 2)
-            last, tags = tail[at:], text.partition(b"\n\n")[0]
-            is_ours = last.startswith(tags) or tags.startswith(last)
-            if self._resumes and is_ours and not last.rstrip().endswith(GAME_ENDS):
-                file.truncate(start + at - 2)
-                return b""
-        return b"" if tail.endswith(b"\n\n") else b"\n" if tail.endswith(b"\n") else b"\n\n"
+
+class ContinuedCopy(AnnotatedCopy):
+    """A file that is only added to. Each game's tag says on what terms it was reviewed.
+
+    Unless `append`, it must hold nothing but the beginning of this very work.
+    """
+
+    def __init__(self, path: Path, source: Path, terms: Terms, append: bool) -> None:
+        super().__init__(path, self._append)
+        self._allows_others = append
+        self._reviewed = collections.Counter[str]()
+        self._size, self._torn = 0, b""
+        if not (is_source := is_among(path, [source])):
+            cut_zeros(path)
+        if is_empty(path):
+            return
+        self._size, self._torn = _whole_and_torn(path)
+        if self._size or is_source:
+            if not append and (fault := mismatch(path, PGN, [source])):
+                raise FileError(f"{path} is not replaced without --force: {fault}")
+            prepare_appending(path, PGN, [source])
+            self._take_stock(terms)
+
+    def has(self, digest: str) -> bool:
+        if self._reviewed[digest]:
+            self._reviewed[digest] -= 1
+            return True
+        if not self._allows_others and self._reviewed.total():
+            self._refuse("it has reviews of other games, or of these with other notes")
+        return False
+
+    def _take_stock(self, terms: Terms) -> None:
+        for number, game in enumerate(scan_games(_lines(self.path, self._size)), 1):
+            digest, before = read_review_tag(dict(game.tags).get(REVIEW_TAG, ""))
+            if not digest:
+                fault = f"game {number} has no {REVIEW_TAG} tag, so this command did not write it"
+            elif not (fault := differences(before, terms)):
+                self._reviewed[digest] += 1
+            if fault and not self._allows_others:
+                self._refuse(fault)
+
+    def _append(self, text: bytes) -> None:
+        """A torn beginning of this very game gives way to the whole of it."""
+        tags, torn = text.partition(b"\n\n")[0], self._torn
+        if torn and (torn.startswith(tags) or tags.startswith(torn)):
+            with writing(self.path):
+                os.truncate(self.path, self._size)
+        elif torn and not self._allows_others:
+            self._refuse("its last game is not one of these")
+        elif torn:
+            prepare_appending(self.path, PGN)
+        self._torn = b""
+        append_whole(self.path, _gap_after(self.path) + text)
+
+    def _refuse(self, fault: str) -> None:
+        raise OtherWorkError(self.path, fault, WAYS_OUT)
 
 
 @contextlib.contextmanager
 def annotated_copy(
-    path: Path, source: Path, *, force: bool, append: bool, resume: bool
+    path: Path, source: Path, terms: Terms, *, force: bool, append: bool, resume: bool
 ) -> Iterator[AnnotatedCopy]:
-    """A copy that is to replace its own `source` grows beside it, until all games are done."""
-    is_source = force and path.is_file() and source.is_file() and path.samefile(source)
-    draft = path.with_stem(f"{path.stem}.reviewed") if is_source and not append else path
-    with claiming(draft, PGN, [source], force=force, append=append or resume):
-        yield AnnotatedCopy(draft, path, append=append, resume=resume)
-        if draft != path:
-            with writing(path):
-                draft.replace(path.resolve())
+    """A copy that is to replace its own `source` does so only when all games are done."""
+    with locked(path):
+        if force and not append and is_among(path, [source]):
+            with replacing(path) as file:
+                yield AnnotatedCopy(path, file.write)
+        elif force and not append and not resume:
+            writers = iter([write_atomically])
+            yield AnnotatedCopy(path, lambda text: next(writers, append_whole)(path, text))
+        else:
+            yield ContinuedCopy(path, source, terms, append)
 
 
-def _is_reviewed(record: PgnGame) -> bool:
-    return record.is_terminated and "Annotator" in record.game.headers
+def _whole_and_torn(path: Path) -> tuple[int, bytes]:
+    """A last game that begins as ours do and lacks its end, and how many bytes come before it."""
+    with writing(path), path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - LONGEST_TAIL, 0))
+        tail = b"\n\n" + file.read()
+    last = tail[max(tail.rfind(b"\n\n["), 0) + 2 :]
+    moves = last.partition(b"\n\n")[2]
+    is_whole = _RESULT_AT_THE_END.search(b" " + moves) and moves.rfind(b"{") <= moves.rfind(b"}")
+    if is_whole or not OUR_START.startswith(last[: len(OUR_START)]):
+        return size, b""
+    return size - len(last), last
 
 
-def _identity(game: chess.pgn.Game) -> bytes:
-    tags = [one_line(game.headers.get(name, "")) for name in IDENTIFYING_TAGS]
-    return hashlib.sha256(ascii([*tags, *game.mainline_moves()]).encode()).digest()
+def _lines(path: Path, size: int) -> Iterator[str]:
+    """Of the first `size` bytes."""
+    with writing(path), path.open("rb") as file:
+        while file.tell() < size and (line := file.readline()):
+            yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
+
+
+def _gap_after(path: Path) -> bytes:
+    if is_empty(path):
+        return b""
+    with writing(path), path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 2, 0))
+        end = file.read()
+    return b"" if end == b"\n\n" else b"\n" if end.endswith(b"\n") else b"\n\n"

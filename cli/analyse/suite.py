@@ -5,6 +5,7 @@ import dataclasses
 import functools
 from typing import Any
 
+from plywise.cli.analyse.answers import Answers
 from plywise.cli.analyse.files import (
     JsonDocument,
     Selection,
@@ -13,9 +14,9 @@ from plywise.cli.analyse.files import (
     json_score,
 )
 from plywise.cli.support.printing import say
-from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.analysis.suite import Attempt, MateVerdict, Tally, attempt_position
-from plywise.engine.files.epd import read_positions
+from plywise.engine.files.epd import EpdPosition, read_positions
+from plywise.engine.files.resuming import digest_of
 from plywise.engine.files.text import one_line
 from plywise.engine.limits import Limits
 
@@ -24,17 +25,18 @@ VERDICTS = {True: "ok", False: "FAIL", None: "-"}
 
 
 def run_suite(
-    selection: Selection, analyst: Analyst, name: str, limits: Limits, as_json: bool, chess960: bool
+    selection: Selection, answers: Answers, name: str, limits: Limits, as_json: bool, chess960: bool
 ) -> None:
-    tally, is_complete = Tally(**selection.earlier_totals), False
+    tally, is_complete = Tally(**(selection.bookmark.totals if selection.bookmark else {})), False
     tally.mates = collections.Counter({MateVerdict(name): n for name, n in tally.mates.items()})
-    selection.totals = lambda: {**vars(tally), "mates": dict(tally.mates)}
     document = JsonDocument(json_opening(name, limits), "positions") if as_json else None
     read = functools.partial(read_positions, chess960=chess960)
     try:
-        with selection.showing_progress("Test suite") as progress:
-            for position in selection.items(read, progress, document):
-                attempt = attempt_position(position, analyst, limits)
+        with selection.showing_progress("Test suite", answers) as progress:
+            for position, digest in selection.items(read, _digest, answers, progress, document):
+                attempt = answers.to(
+                    digest, functools.partial(attempt_position, position, limits=limits)
+                )
                 tally.add(attempt)
                 if document:
                     document.add(_json(attempt))
@@ -48,6 +50,10 @@ def run_suite(
         elif tally.positions:
             say("", f"{name}, {describe_limits(limits)} a position")
             say(*_summary(tally, selection.unreadable))
+
+
+def _digest(position: EpdPosition) -> str:
+    return digest_of([position.board.fen(), position.board.chess960, position.mate_in])
 
 
 def _row(attempt: Attempt) -> str:

@@ -1,5 +1,6 @@
 """`plywise games learn`."""
 
+import functools
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -57,10 +58,12 @@ FEWEST_TEST_GAMES, MOST_TEST_GAMES = 10, 200
 def command(spec: str, file: Path, method: str, force: bool, seed: int, **options: Any) -> None:
     """Learn a Q-table or an evaluation from self-play.
 
-    If FILE exists, learning goes on from it. What has been learned is saved however it ends.
+    If FILE exists, learning goes on from it. What has been learned is saved however it ends, and
+    a command that was stopped plays only the rest of its episodes when it is given again.
     """
     from plywise.engine.files.kinds import kind_of
-    from plywise.engine.files.outputs import claiming
+    from plywise.engine.files.outputs import check_replacing, is_empty, locked
+    from plywise.engine.files.resuming import extending
     from plywise.engine.strategies.catalogue import depth_search_for
     from plywise.engine.strategies.game import require
     from plywise.engine.strategies.learners import training
@@ -73,24 +76,31 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
     schedule = Schedule(
         rate, options["discount"], options["initial_value"], exploration, options["half_life"]
     )
-    with opened(spec) as game, claiming(file, kind, force=force):
+    with opened(spec) as game, locked(file):
         require(not game.has_secrets, "a learner would see this game's secrets; ismcts can play it")
         rng, episodes = Random(seed), int(episodes)
-        start = file if file.is_file() and file.stat().st_size and kind_of(file) == kind else None
+        start = file if not is_empty(file) and kind_of(file) == kind else None
+        if not (start or force):
+            check_replacing(file, kind)
+        terms = {"method": method, **options, "episodes": episodes}
+        remaining = functools.partial(extending, file, terms, more=episodes, force=force)
         if method == "qlearning":
             learner = training.q_learner(game, start, rng)
-            _run(learner, lambda: learner.play_episode(schedule), file, episodes)
+            with remaining(learner.episodes) as left:
+                _run(learner, lambda: learner.play_episode(schedule), file, left)
             learned, usage = f"{len(learner.table):,} states", "qlearning,table"
             total = learner.episodes
         elif method == "classes":
             classes = training.class_learner(game, start, rng)
-            _run(classes, lambda: classes.play_episode(rng), file, episodes)
+            with remaining(classes.episodes) as left:
+                _run(classes, lambda: classes.play_episode(rng), file, left)
             learned, usage = f"{len(classes.table):,} classes", f"{depth_search_for(game)},classes"
             total = classes.episodes
         else:
             recipe = Recipe(schedule, options["trace"] if method == "td" else 1, options["depth"])
             fitter = training.fitter(game, start, rng, recipe, options["units"])
-            _fit(fitter, file, episodes)
+            with remaining(fitter.evaluation.episodes) as left:
+                _fit(fitter, file, left)
             model, usage = fitter.evaluation, f"{depth_search_for(game)},learned"
             learned, total = f"{model.weights.size + model.outputs.size:,} weights", model.episodes
     say(f"{learned} after {total:,} episodes.", f"Play from it as the strategy {usage}={file}")

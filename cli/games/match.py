@@ -1,12 +1,13 @@
 """`plywise games match`."""
 
 import contextlib
+import dataclasses
 import math
 import os
 import time
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -64,8 +65,9 @@ SECONDS_ALONE = 2.0  # a match that is over this soon is not worth starting work
 @click.option(
     "--record", "path", type=FILE, help="Where to keep the games, if not in the data folder."
 )
-@click.option("--resume", is_flag=True, help="Go on from the games that are recorded.")
-@click.option("--force", is_flag=True, help="Replace the record's file if it exists.")
+@click.option("--resume", is_flag=True, help="Reopen or extend the latest such match.")
+@click.option("--force", is_flag=True, help="Begin anew, and replace the --record if it exists.")
+@click.option("--mix-builds", is_flag=True, help="Go on though an entrant's code has changed.")
 @seed_option
 def command(
     spec: str,
@@ -79,16 +81,16 @@ def command(
     path: Path | None,
     resume: bool,
     force: bool,
+    mix_builds: bool,
     seed: int,
 ) -> None:
     """Play entrants against each other, taking the seats in turn.
 
     An ENTRANT is a strategy, your own file.py:Class, or ugi:COMMAND. With more entrants than
-    seats, all play all. Seats left over play at random. Ctrl-C shows the results so far.
+    seats, all play all. Seats left over play at random. Ctrl-C shows the results so far, and
+    the same command goes on from there.
     """
-    from plywise.engine.files.outputs import locked
     from plywise.protocols.arena.statistics import Sprt
-    from plywise.protocols.contest import record
     from plywise.protocols.contest.plan import Plan
     from plywise.protocols.contest.referee import Referee
 
@@ -105,28 +107,60 @@ def command(
         plan = Plan(spec, entrants, seed, random_plies, st, margin)
         with contextlib.closing(Referee(plan)) as referee:
             warn_of_blind_searches(game, entrants)
-            path = path or record.usual_path(plan, resume)
-            with locked(path):
-                done = _recorded_games(path, referee, resume, force)
-                total = games * plan.count_tables(game.players)
+            total = games * plan.count_tables(game.players)
+            ways = {"resume": resume, "force": force, "mix_builds": mix_builds}
+            with _recording(path, referee, total, sprt, **ways) as (path, done):
                 _run(referee, path, done, total, concurrency or os.cpu_count() or 1, sprt)
 
 
-def _recorded_games(path: Path, referee: "Referee", resume: bool, force: bool) -> dict[int, "Bout"]:
+@contextlib.contextmanager
+def _recording(
+    path: Path | None,
+    referee: "Referee",
+    total: int,
+    sprt: "Sprt | None",
+    *,
+    resume: bool,
+    force: bool,
+    mix_builds: bool,
+) -> Iterator[tuple[Path, dict[int, "Bout"]]]:
+    """The record, locked, and the games that it has. The referee takes over their seed."""
+    from plywise.engine.files.locks import LockedError
+    from plywise.engine.files.outputs import locked
+    from plywise.engine.files.resuming import OtherWorkError
     from plywise.protocols.contest import record
+    from plywise.protocols.contest.results import Results
 
-    has_content = path.is_file() and path.stat().st_size > 0
-    if has_content and resume:
-        seed = referee.plan.seed
-        referee.plan, bouts = record.resume(path, referee.plan, referee.game.players)
-        source = click.get_current_context().get_parameter_source("seed")
-        if source != ParameterSource.DEFAULT and seed != referee.plan.seed:
-            raise FileError(f"the match in {path} had seed {referee.plan.seed}, not {seed}")
-        return bouts
-    if has_content and not force:
-        raise FileError(f"{path} exists: --resume goes on from it, and --force replaces it")
-    record.begin(path, referee.plan)
-    return {}
+    goal: dict[str, Any] = {"games": total, "sprt": dataclasses.asdict(sprt) if sprt else None}
+    is_named, plan, done = bool(path) or resume, referee.plan, {}
+    any_seed = click.get_current_context().get_parameter_source("seed") == ParameterSource.DEFAULT
+    if not (path := path or record.latest_path(plan, any_seed)) and resume:
+        raise FileError("there is no match with this game, these entrants and limits to resume")
+    with contextlib.ExitStack() as held:
+        if path and not is_named and (force or record.goal_of(path) != goal):
+            path = None
+        try:
+            if path:
+                held.enter_context(locked(path))
+            if path and (resume or not force):
+                plan, done = record.resume(
+                    path, plan, referee.game.players, any_seed=any_seed, mix_builds=mix_builds
+                )
+        except (OtherWorkError, LockedError) as error:
+            if is_named:
+                raise
+            if isinstance(error, OtherWorkError) and path and record.count_games(path) < total:
+                warn(f"Starting anew, since the last such match differs: {error.found}.")
+        is_over = len(done) >= total or Results(plan, done.values(), sprt).verdict
+        if not path or (not is_named and (is_over or not done)):
+            held.close()
+            path, plan, done = record.new_path(referee.plan), referee.plan, {}
+            held.enter_context(locked(path))
+        if done:
+            warn(f"Resuming after {len(done):,} games.")
+        referee.plan = plan
+        record.begin(path, plan, goal, keep=bool(done))
+        yield path, done
 
 
 def _run(
@@ -147,7 +181,7 @@ def _run(
     numbers = (number for number in range(total) if number not in done)
     try:
         with (
-            resumable("The finished games are kept. Add --resume to go on."),
+            resumable("The finished games are kept. Run the same command again to go on."),
             showing_progress("Playing", None if sprt else total, "games", finished) as progress,
             contextlib.closing(_played(referee, numbers, total - finished, slots)) as bouts,
         ):

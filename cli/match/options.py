@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from plywise.cli.support.cluster import scheduler_option
+from plywise.cli.support.file_options import afresh_option
 from plywise.engine.errors import PlywiseError
 
 ARGUMENTS = "plywise.match.arguments"  # a key of the context's `meta`
@@ -95,7 +96,8 @@ running_options = _together(
     scheduler_option,
     click.option("--pgn", type=FILE, help="Add each game to this file as it ends."),
     click.option("--resume", is_flag=True,
-                 help="Complete this one; with no engine given, the latest one."),
+                 help="Reopen or extend this one; with no engine given, the latest one."),
+    afresh_option,
     click.option("--mix-builds", is_flag=True,
                  help="Go on though a program has changed, or differs between workers."),
     click.option("--json", is_flag=True, help="Print the results as JSON."),

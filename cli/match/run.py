@@ -23,7 +23,7 @@ def run(engines: Sequence[EngineSpec], given: SimpleNamespace, arguments: Sequen
     try:
         with (
             setup.cluster_of(given) as cluster,
-            setup.ready_arena(match, journal, cluster, given) as arena,
+            setup.ready_arena(match, journal, cluster, given) as (arena, _),
         ):
             _play(arena, given)
     finally:
@@ -73,4 +73,4 @@ def _report(arena: Arena, as_json: bool) -> None:
     else:
         say(*report.summary(arena.standings))
     if not arena.standings.is_complete:
-        warn("The finished games are saved. Add --resume to play the rest.")
+        warn("The finished games are saved. Run the same command again to play the rest.")

@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, Any
 from plywise.cli.support.cluster import connected_cluster
 from plywise.cli.support.printing import warn
 from plywise.cli.support.progress import BYTES, showing_progress
-from plywise.engine.errors import PlywiseError
+from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files import kinds
 from plywise.engine.files.atomic import write_atomically, writing
 from plywise.engine.files.folders import data_folder
-from plywise.engine.files.outputs import check_output
+from plywise.engine.files.locks import LockedError
+from plywise.engine.files.outputs import prepare_appending
+from plywise.engine.files.resuming import OtherWorkError
 from plywise.engine.files.text import STANDARD_INPUT
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
 from plywise.protocols.arena.hosting.cores import CAN_PIN
@@ -87,6 +89,10 @@ def cluster_of(given: SimpleNamespace) -> contextlib.AbstractContextManager["Clu
 
 
 def journal_of(match: Match, given: SimpleNamespace, arguments: Sequence[str]) -> Journal:
+    """A command that was stopped goes on. `--resume` also reopens or extends a finished one."""
+    arguments = [word for word in arguments if word != "--afresh"]
+    if given.resume and given.afresh:
+        raise PlywiseError("--resume and --afresh do not go together")
     if given.resume:
         if journal := Journal.latest(match, given.pgn, given.seed):
             journal.extend(match, [word for word in arguments if word not in FOR_ONE_RUN])
@@ -96,11 +102,40 @@ def journal_of(match: Match, given: SimpleNamespace, arguments: Sequence[str]) -
                 f"nothing to resume wrote {given.pgn}: leave out --resume to add new games to it"
             )
         warn("Nothing was begun with these engines and settings, so it starts now.")
+    elif not given.afresh:
+        try:
+            if journal := Journal.stopped(match, given.pgn, given.seed):
+                return journal
+        except FileError as error:
+            raise FileError(f"{error}. --afresh begins anew") from error
+    last = next(Journal.begun(match.SHELF, given.pgn), None) if given.resume or given.pgn else None
+    if last and last.is_cut_short and (found := last.differences(match)):
+        warn(f"The one that was stopped is not resumed, since it differs: {found}.")
     return Journal.new(match, given.pgn, arguments)
 
 
 @contextlib.contextmanager
 def ready_arena(
+    match: Match, journal: Journal, cluster: "Cluster | None", given: SimpleNamespace
+) -> Iterator[tuple[Arena, Journal]]:
+    """Unless `--resume` asked for this journal, one that cannot go on gives way to a new one."""
+    if given.log:
+        _log_to(given.log, given.pgn, [match.openings.path, vars(given).get("config")])
+    with contextlib.ExitStack() as stack:
+        try:
+            arena = stack.enter_context(_arena(match, journal, cluster, given))
+        except (OtherWorkError, LockedError) as error:
+            if given.resume or not journal.path.exists():
+                raise
+            if isinstance(error, OtherWorkError):
+                warn(f"Starting anew, since the one that was stopped differs: {error.found}.")
+            journal = Journal.new(match, given.pgn, journal.header.arguments)
+            arena = stack.enter_context(_arena(match, journal, cluster, given))
+        yield arena, journal
+
+
+@contextlib.contextmanager
+def _arena(
     match: Match, journal: Journal, cluster: "Cluster | None", given: SimpleNamespace
 ) -> Iterator[Arena]:
     match, path = dataclasses.replace(match, seed=journal.header.seed), match.openings.path
@@ -110,8 +145,6 @@ def ready_arena(
             openings = match.openings.series(
                 match.seed, match.chess960, progress.update, progress.say
             )
-        if given.log:
-            _log_to(given.log, given.pgn, [path, vars(given).get("config")])
         arena = Arena(
             match, executor=cluster, journal=journal, openings=openings, mix_builds=given.mix_builds
         )
@@ -123,7 +156,7 @@ def ready_arena(
 def _log_to(path: Path, pgn: Path | None, inputs: list[Path | None]) -> None:
     if pgn and pgn.resolve() == path.resolve():
         raise PlywiseError("--log and --pgn name the same file")
-    check_output(path, kinds.OTHER, inputs, append=True)
+    prepare_appending(path, kinds.OTHER, inputs)
     with writing(path):
         handler = logging.FileHandler(path, encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))

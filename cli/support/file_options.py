@@ -23,5 +23,8 @@ encoding_option = click.option(
     help="Of the games or positions, such as cp1250, if it is guessed wrongly.",
 )
 force_option = click.option(
-    "--force", is_flag=True, help="Replace the output even if it is an input or of another kind."
+    "--force", is_flag=True, help="Replace the output even if it holds other work."
+)
+afresh_option = click.option(
+    "--afresh", is_flag=True, help="Begin anew, though the same command was stopped before."
 )

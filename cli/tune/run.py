@@ -40,7 +40,7 @@ def run(engine: EngineSpec, given: SimpleNamespace, arguments: Sequence[str]) ->
             tune = Tune([engine] * 2, given.games + given.games % 2, **settings)
             journal = setup.journal_of(tune, given, arguments)
             tune = dataclasses.replace(tune, keeps_moves=bool(journal.header.pgn))
-            with setup.ready_arena(tune, journal, cluster, given) as arena:
+            with setup.ready_arena(tune, journal, cluster, given) as (arena, journal):
                 assert isinstance(arena.match, Tune)
                 tuner = Tuner(arena.match, journal.header.first_games, arena.standings)
                 _play(arena, tuner, given)
@@ -76,4 +76,4 @@ def _report(arena: Arena, tuner: Tuner, as_json: bool) -> None:
     else:
         say(*report.path_table(tuner.spsa), "", *fault_lines(standings))
     if not standings.is_complete:
-        warn("The finished games are saved. Add --resume to play the rest.")
+        warn("The finished games are saved. Run the same command again to play the rest.")

@@ -1,18 +1,20 @@
 """Writing a review into its game, in the place of our earlier one and beside other people's notes.
 
 A signature in a comment tells ours from theirs. It ends each verdict and each of our lines.
+Whatever lacks it is somebody's own, however it is worded.
 """
 
 import re
 from collections.abc import Sequence
 
 import chess
-import chess.engine
 import chess.pgn
 
 from plywise.engine.analysis.comments import remove_command, remove_from_comments
 from plywise.engine.analysis.judging import Judgement
 from plywise.engine.analysis.review import Review, ReviewedMove
+from plywise.engine.files.pgn import pgn_text
+from plywise.engine.files.resuming import Terms, digest_of
 from plywise.engine.results import Score
 
 NAGS = {
@@ -22,26 +24,47 @@ NAGS = {
 }
 MOVE_NAGS = range(chess.pgn.NAG_GOOD_MOVE, chess.pgn.NAG_DUBIOUS_MOVE + 1)
 SIGNATURE, SIGNATURE_WITH_GLYPH = "[%plywise 1]", "[%plywise 1 glyph]"  # 1 is the version
+REVIEW_TAG, TAG_VERSION = "PlywiseReview", "1"
 
 _JUDGEMENT = f"(?P<judgement>{'|'.join(each.capitalize() for each in Judgement)})"
 _VERDICT = re.compile(
     rf"{_JUDGEMENT}\.\s[^.\[\]]+\.\s+\S+\s+was\s+better\.\s*\[%plywise\s+1(?P<glyph>\s+glyph)?\]"
 )
-_UNSIGNED_VERDICT = re.compile(rf"{_JUDGEMENT}\.\s+(?P<better>\S+)\s+was\s+better\.")
 
 
 def annotate(game: chess.pgn.Game, review: Review, annotator: str) -> None:
     """Add scores, verdicts, better lines and refutations."""
+    _remove_earlier_review(game)
     game.headers.setdefault("Annotator", annotator)
     nodes = list(game.mainline())
-    for node in nodes:
-        _remove_unsigned_review(node)
-        _remove_review(node)
     for node, reviewed in zip(nodes, review.moves, strict=True):
-        remove_command(node, "eval")
-        node.set_eval(_pov_score(reviewed.after))
+        if reviewed.after.mate != 0:
+            node.comments.append(_eval_command(reviewed.after))
         if reviewed.judgement:
             _criticise(node, reviewed, reviewed.judgement)
+
+
+def digest_of_game(game: chess.pgn.Game) -> str:
+    """Of all that `annotate` keeps, to which it first reduces the game."""
+    _remove_earlier_review(game)
+    lines = (line for line in pgn_text(game).split("\n") if not line.startswith("[Annotator "))
+    return digest_of(" ".join(lines).split())
+
+
+def review_tag(digest: str, terms: Terms) -> str:
+    """Says which game was reviewed, and how. The terms are plain words, without semicolons.
+
+    >>> read_review_tag(review_tag("5f3a", {"engine": "Plywise 2", "nodes": "500"}))
+    ('5f3a', {'engine': 'Plywise 2', 'nodes': '500'})
+    """
+    named = (f"{name} {value}" for name, value in {"game": digest, **terms}.items())
+    return "; ".join([TAG_VERSION, *named])
+
+
+def read_review_tag(text: str) -> tuple[str | None, Terms]:
+    version, *named = text.split("; ")
+    terms = {name: value for name, _, value in (each.partition(" ") for each in named)}
+    return terms.pop("game", None) if version == TAG_VERSION else None, terms
 
 
 def remarks(node: chess.pgn.GameNode) -> str:
@@ -68,6 +91,13 @@ def _add_line(node: chess.pgn.GameNode, moves: Sequence[chess.Move]) -> None:
         node.add_line(moves).comments.append(SIGNATURE)
 
 
+def _remove_earlier_review(game: chess.pgn.Game) -> None:
+    game.headers.pop(REVIEW_TAG, None)
+    for node in game.mainline():
+        _remove_review(node)
+        remove_command(node, "eval")
+
+
 def _remove_review(node: chess.pgn.ChildNode) -> None:
     for verdict in _VERDICT.finditer(" ".join(node.comments)):
         if verdict["glyph"]:
@@ -76,17 +106,6 @@ def _remove_review(node: chess.pgn.ChildNode) -> None:
     for line in node.parent.variations[1:]:
         if _notes_in(line) == [SIGNATURE] and line.end().comments:
             node.parent.remove_variation(line)
-
-
-def _remove_unsigned_review(node: chess.pgn.ChildNode) -> None:
-    """Version 1.0 signed nothing: its verdict stood alone in a comment, and named its line."""
-    for comment in list(node.comments):
-        if verdict := _UNSIGNED_VERDICT.fullmatch(comment.strip()):
-            node.comments.remove(comment)
-            node.nags.discard(NAGS[Judgement(verdict["judgement"].lower())])
-            for line in node.parent.variations[1:]:
-                if _notes_in(line) == [] and line.san() == verdict["better"]:
-                    node.parent.remove_variation(line)
 
 
 def _notes_in(line: chess.pgn.ChildNode) -> list[str] | None:
@@ -99,7 +118,7 @@ def _notes_in(line: chess.pgn.ChildNode) -> list[str] | None:
     return notes
 
 
-def _pov_score(score: Score) -> chess.engine.PovScore | None:
-    if score.mate is None:
-        return chess.engine.PovScore(chess.engine.Cp(score.centipawns), chess.WHITE)
-    return chess.engine.PovScore(chess.engine.Mate(score.mate), chess.WHITE) if score.mate else None
+def _eval_command(score: Score) -> str:
+    """Not `set_eval`, which walks back to the game's start for each move."""
+    value = f"{score.centipawns / 100:.2f}" if score.mate is None else f"#{score.mate}"
+    return f"[%eval {value}]"

@@ -23,6 +23,7 @@ from plywise.engine.rules import draw_to_claim
 
 SHOWN_LINE_PLIES = 8
 MOST_FURTHER_SEARCHES = 2
+LONGEST_HISTORY = 100  # plies; by the fifty-move rule, no earlier position can matter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,11 +181,15 @@ def review_game(
     analyst: Analyst,
     limits: Limits,
     on_position: Callable[[int], object] = lambda _: None,
+    scale: float | None = None,
 ) -> Review:
-    """Review the main line. `on_position` is told how many moves are left to review."""
+    """Review the main line. `on_position` is told how many moves are left to review.
+
+    `scale` is for an analyst that stands in for another, whose `scale_of` it is.
+    """
     board, moves = game.end().board(), []
     plies = len(board.move_stack)
-    for move in moves_backwards(board, analyst, limits):
+    for move in moves_backwards(board, analyst, limits, scale):
         moves.append(move)
         on_position(plies - len(moves))
     return review_of(moves[::-1], game.headers)
@@ -207,12 +212,14 @@ def review_of(moves: Sequence[ReviewedMove], tags: Mapping[str, str]) -> Review:
     return Review(tuple(reviewed), played_at)
 
 
-def moves_backwards(end: chess.Board, analyst: Analyst, limits: Limits) -> Iterator[ReviewedMove]:
+def moves_backwards(
+    end: chess.Board, analyst: Analyst, limits: Limits, scale: float | None = None
+) -> Iterator[ReviewedMove]:
     """The last move first, so that each search gains from what the later ones left in the table."""
     if not end.move_stack:
         return
     analyst.new_game()
-    board, scale = end.copy(), scale_of(analyst)
+    board, scale = end.copy(), scale or scale_of(analyst)
     reply = final_line(board, analyst, limits)
     while board.move_stack:
         move = board.pop()
@@ -264,4 +271,6 @@ def _best_line(board: chess.Board, analyst: Analyst, limits: Limits, otherwise: 
     """A null move out of check leaves a position that cannot be searched: it scores `otherwise`."""
     if board.was_into_check() or board.kings.bit_count() < len(chess.COLORS):
         return Line(moves=(), score=otherwise)
+    if len(board.move_stack) > LONGEST_HISTORY:  # or each search would cost a whole game
+        board = board.copy(stack=min(board.halfmove_clock, LONGEST_HISTORY))
     return analyst.analyse(board, limits).lines[0]

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,6 +43,15 @@ def temporary(beside: Path) -> Iterator[Path]:
             yield path
         finally:
             _remove(path)
+
+
+@contextlib.contextmanager
+def temporary_folder() -> Iterator[Path]:
+    system = Path(tempfile.gettempdir())
+    remove_abandoned(system)
+    with temporary(system / "plywise") as path:
+        path.mkdir(mode=0o700)
+        yield path
 
 
 def remove_abandoned(folder: Path) -> None:

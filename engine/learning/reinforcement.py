@@ -12,13 +12,14 @@ from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.evaluation.weights_file import Model, read_model, write_model
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.container import WRONG_CONTENTS
+from plywise.engine.files.resuming import digest_of
 from plywise.engine.learning.dataset import Dataset
 from plywise.engine.learning.fitting import Fit, Plan, learner_for
 from plywise.engine.learning.generation import generate
 from plywise.engine.learning.labellers import Recipe, SelfPlay
 from plywise.engine.learning.shards import find_shards
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 has no checksum
 SHARDS_PER_ROUND = 8
 REMEMBERED_ROUNDS = 3  # a fit also uses the games of this many rounds, its own among them
 PLAN = Plan(epochs=12, batch_size=1024, result_weight=0.5)
@@ -59,6 +60,8 @@ class Reinforcement:
         self.rounds: list[Round] = []
         if self._log.exists():
             self._resume()
+        elif self._is_taken():
+            raise FileError(f"{folder} has weights but no rounds.json: choose another folder")
         else:
             write_model(self._weights(0), start)
             self._save()
@@ -87,6 +90,11 @@ class Reinforcement:
         self._save()
         return self.rounds[-1]
 
+    def _is_taken(self) -> bool:
+        """A kill before the first `_save` was whole leaves a champion that is round 0's copy."""
+        is_foreign = self.champion_path.exists() and not self._weights(0).exists()
+        return is_foreign or self._weights(1).exists()
+
     def _best(self) -> Path:
         return self._weights(
             max((each.number for each in self.rounds if each.is_promoted), default=0)
@@ -106,13 +114,18 @@ class Reinforcement:
             "regimen": dataclasses.asdict(self.regimen),
             "rounds": rounds,
         }
-        write_atomically(self._log, json.dumps(state, indent=2) + "\n")
+        write_atomically(
+            self._log, json.dumps(state | {"checksum": digest_of(state)}, indent=2) + "\n"
+        )
 
     def _resume(self) -> None:
         try:
             state = json.loads(self._log.read_bytes())
             if state["version"] > FORMAT_VERSION:
                 raise FileError(f"{self._log} was written by a later release")
+            checksum = state.pop("checksum", None)
+            if (checksum or state["version"] > 1) and checksum != digest_of(state):
+                raise FileError(f"{self._log} is damaged: its checksum does not match")
             regimen = Regimen(**state["regimen"])
             self.rounds = [
                 Round(int(each["number"]), float(each["score"]), str(each["elo"]))

@@ -17,17 +17,20 @@ VERSION = 1
 LARGEST_FILE = 2**22  # bytes
 
 
-def save_game(path: Path, game: AnyGame, steps: Sequence[Step]) -> None:
-    """Only another save of the same game is replaced."""
+def save_game(path: Path, game: AnyGame, steps: Sequence[Step], is_own: bool = False) -> None:
+    """Only an earlier state of this very game is replaced, or the file that it has been using."""
+    names = move_names(game, steps)
     with reading(path):
         is_taken = path.exists() and path.stat().st_size > 0
     if is_taken:
         try:
-            _moves_in(path, game)
+            saved = _moves_in(path, game)
         except FileError as error:
             raise FileError(f"not saved: {error}") from error
+        if not is_own and saved != names[: len(saved)]:
+            raise FileError(f"not saved: {path} holds another game. Type save and another name")
     contents = {"kind": KIND, "version": VERSION, "game": identity(game)}
-    write_atomically(path, json.dumps(contents | {"moves": move_names(game, steps)}) + "\n")
+    write_atomically(path, json.dumps(contents | {"moves": names}) + "\n")
 
 
 def load_moves(path: Path, game: AnyGame) -> list[Step]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.launch import folder_of, program_of
 from plywise.protocols.players.player import Player
 
@@ -17,17 +18,16 @@ _NAMES_WEIGHTS = re.compile(r"(?i)eval|nnue|network|weights")
 def build_of(player: Player) -> str:
     """What the engine calls itself, and a hash of its program, its script and its weights."""
     digest = hashlib.sha256(player.signature.encode())
-    for path in _files_of(player):
+    for path in files_of(player.spec, player.is_plywise):
         if os.path.isfile(path) and os.access(path, os.R_OK):  # noqa: PTH113 (Path's can raise)
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return f"{player.own_name} [{digest.hexdigest()[:DIGITS]}]".lstrip()
 
 
-def _files_of(player: Player) -> Iterator[Path]:
-    spec = player.spec
+def files_of(spec: EngineSpec, is_plywise: bool) -> Iterator[Path]:
     folder = Path(folder_of(spec) or ".")
-    if not player.signature:  # Plywise's launcher says only where it is installed
+    if not is_plywise:  # Plywise's launcher says only where it is installed
         yield Path(program_of(spec)[0])
         # An interpreter's script. Later files may be logs, which change with every game.
         operands = [word for word in spec.command[1:] if not word.startswith("-")]

@@ -8,6 +8,7 @@ import chess
 from plywise.engine.analysis.analyst import CHECKMATED, DRAWN
 from plywise.engine.limits import Limits
 from plywise.engine.results import Line, Result
+from plywise.protocols.players.builds import build_of
 from plywise.protocols.players.clock import MoveLimits
 from plywise.protocols.players.engine_spec import EngineSpec
 from plywise.protocols.players.faults import EngineError
@@ -26,6 +27,10 @@ class OtherProgram:
     @property
     def name(self) -> str:
         return self._player.name
+
+    @property
+    def build(self) -> str:
+        return build_of(self._player)
 
     def new_game(self) -> None:
         if self._has_searched and not self._player.is_reusable:

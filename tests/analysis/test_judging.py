@@ -188,9 +188,11 @@ def test_a_line_of_ours_that_someone_has_worked_on_stays():
     assert "( 1. e4 $1" in annotated(edited, False)
 
 
-def test_an_unsigned_review_is_replaced_too():
-    old = "1. f3 $4 { [%eval -3.00] } { Blunder. d4 was better. } ( 1. d4 d5 ) ( 1. c4 ) 1... e5 *"
-    assert annotated(old, False) == annotated("1. f3 ( 1. c4 ) e5 *", False)
+@pytest.mark.parametrize("is_harsh", [False, True])
+def test_a_note_that_is_only_worded_like_ours_stays(is_harsh):
+    theirs = "1. f3 $2 { Mistake. Nf3 was better. } ( 1. Nf3 Nc6 ) 1... e5 *"
+    text = annotated(annotated(theirs, is_harsh), is_harsh)
+    assert all(each in text for each in ("f3 $2", "Mistake. Nf3 was better.", "( 1. Nf3 Nc6 )"))
 
 
 @pytest.mark.parametrize("value", ["0.17", "+0.17", "#-3", "17,22", "-.5,9", " 0.2 ", "\n1", "M3"])

@@ -1,6 +1,8 @@
+import cProfile
 import dataclasses
 import io
 import json
+import pstats
 
 import chess
 import chess.pgn
@@ -9,6 +11,7 @@ from click.testing import CliRunner
 
 from plywise.cli import main
 from plywise.engine import Engine, Limits, Line, Result, Score
+from plywise.engine.analysis.annotation import annotate
 from plywise.engine.analysis.judging import Judgement
 from plywise.engine.analysis.review import review_game
 from plywise.engine.evaluation.weights_file import LINEAR, shipped_model, write_model
@@ -70,6 +73,23 @@ def test_moves_are_judged_by_the_winning_chances_that_they_lose():
     assert white.counts == {Judgement.INACCURACY: 1, Judgement.MISTAKE: 0, Judgement.BLUNDER: 1}
     assert white.average_loss == (60 + 180 + 200) / 4
     assert black.counts == {Judgement.INACCURACY: 0, Judgement.MISTAKE: 1, Judgement.BLUNDER: 1}
+
+
+def test_twice_the_moves_take_twice_the_work():
+    class Replaying(Scripted):
+        def analyse(self, board, limits):
+            " ".join(move.uci() for move in board.move_stack)  # as another program must be told
+            return super().analyse(board, limits)
+
+    def calls(plies):
+        game = chess.pgn.read_game(io.StringIO("Nf3 Nf6 Ng1 Ng8 " * (plies // 4)))
+        with cProfile.Profile() as profile:
+            annotate(game, review_game(game, Replaying(0), Limits()), "")
+        return pstats.Stats(profile).total_calls
+
+    calls(20)
+    short, middle, long = map(calls, (120, 240, 360))
+    assert long - middle < 1.02 * (middle - short)
 
 
 def test_the_weights_bring_their_own_scale(tmp_path):
@@ -153,7 +173,7 @@ def test_an_interrupted_review_keeps_its_games_and_can_go_on(pgn, tmp_path, monk
     with monkeypatch.context() as patch:
         patch.setattr(Engine, "analyse", interrupted)
         result = analyse(pgn, "--depth", 1, "-o", output, "--json")
-    assert result.exit_code == 130 and "--resume" in result.stderr
+    assert result.exit_code == 130 and "same command again" in result.stderr
     assert not json.loads(result.stdout)["summary"]["complete"]
     assert len(games_in(output)) == 1
     analyse(pgn, "--depth", 1, "-o", output, "--skip", 2, "--append")
@@ -161,8 +181,9 @@ def test_an_interrupted_review_keeps_its_games_and_can_go_on(pgn, tmp_path, monk
 
 
 def test_the_first_game_of_every_reference_file_is_reviewed_and_written_back(tmp_path):
+    output = ["-o", tmp_path / "out.pgn", "--force"]
     for path in sorted(reference_data("pgn").iterdir()):
-        result = analyse(path, "--depth", 1, "--first", 1, "--json", "-o", tmp_path / "out.pgn")
+        result = analyse(path, "--depth", 1, "--first", 1, "--json", *output)
         (reviewed,), (written,) = json.loads(result.stdout)["games"], games_in(tmp_path / "out.pgn")
         moves = [move.uci() for move in written.mainline_moves()]
         assert [move["move"] for move in reviewed["moves"]] == moves, path.name

@@ -39,17 +39,18 @@ def test_a_pgn_file_cut_at_any_byte_is_made_whole(recorded, monkeypatch):
     _, pgn = recorded
     whole = pgn.read_bytes()
     for size in range(len(OTHERS), len(whole) + 1):
-        pgn.write_bytes(whole[:size])
+        pgn.write_bytes(whole[:size] + bytes(size % 2 * 99))
         assert resume(pgn) == [1, 2]
         assert pgn.read_bytes() == whole, size
 
 
-def test_a_torn_journal_line_is_dropped(recorded):
+@pytest.mark.parametrize("tail", [b'{"number": 3, "rou', bytes(99), bytes(9) + b'"pgn": ""}\n'])
+def test_a_torn_journal_line_is_dropped(recorded, tail):
     journal, pgn = recorded
-    whole = journal.path.read_bytes()
-    journal.path.write_bytes(whole + b'{"number": 3, "rou')
+    journal.path.write_bytes(journal.path.read_bytes() + tail)
     assert resume(pgn) == [1, 2]
-    assert journal.path.read_bytes() == whole
+    journal.record(GameResult(3, 3, 0, 1, "1-0", "", None, None, "", ""))
+    assert resume(pgn) == [1, 2, 3]
 
 
 def test_a_repeated_line_counts_once(recorded):
@@ -94,7 +95,7 @@ def test_a_new_field_changes_the_identity_only_when_it_is_set():
 
 
 def test_other_settings_are_refused(recorded):
-    with pytest.raises(PlywiseError, match="had other engines"):
+    with pytest.raises(PlywiseError, match="chess960 was False, and is True"):
         Journal.latest(Match(MATCH.engines, chess960=True), recorded[1])
 
 

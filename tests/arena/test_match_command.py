@@ -11,6 +11,7 @@ from plywise.cli import main
 from plywise.engine.files.outputs import locked
 from plywise.engine.files.pgn import read_games
 from plywise.protocols.arena.hosting.cores import own_cores
+from plywise.protocols.arena.journal import Journal
 
 from support import PLYWISE, installed_program
 from support.arena import (
@@ -140,7 +141,7 @@ def test_watch_draws_the_board(tmp_path, monkeypatch):
         terminal.expect_exact("Game 1, move 2")
         assert b" N " in terminal.before
         terminal.sendintr()
-        terminal.expect_exact("--resume")
+        terminal.expect_exact("same command again")
 
 
 @pytest.fixture
@@ -176,11 +177,52 @@ def test_a_changed_program_is_not_merged_with_its_former_self(tmp_path, short, n
     script.write_text(MOCK.read_text().replace("'bench', 1", "'bench', 2"))
     result = match("--resume", "--games", 4)
     assert (result.exit_code, games_in(tmp_path / "games.pgn")) == (1, 2)
-    assert f"the program of {name} has changed" in result.stderr
+    assert f"the program of {name} was" in result.stderr
     match("--resume", "--games", 4, "--mix-builds")
     assert games_in(tmp_path / "games.pgn") == 4
     script.write_text(MOCK.read_text())
-    assert "has changed" in match("--resume").stderr
+    assert "--mix-builds" in match("--resume").stderr
+
+
+def cut_short(pgn):
+    """As a crash leaves the latest match: without its last game, and with zeros in its place."""
+    journal = next(Journal.begun("matches", pgn)).path
+    for path, mark in ((journal, b'{"number"'), (pgn, b"[Event ")):
+        content = path.read_bytes()
+        path.write_bytes(content[: content.rindex(mark)] + bytes(600))
+
+
+def test_a_repeated_command_goes_on_only_with_the_same_stopped_match(tmp_path, short):
+    script, pgn = tmp_path / "engine.py", tmp_path / "games.pgn"
+    script.write_text(MOCK.read_text())
+    command = [mock("proto=uci").replace(str(MOCK), str(script)), mock("proto=uci"), *short]
+    match(*command)
+    cut_short(pgn)
+    assert "Resuming after 1 games" in match(*command).stderr
+    assert numbers_in(pgn) == [1, 2] and b"\0" not in pgn.read_bytes()
+    assert "Resuming" not in match(*command).stderr and games_in(pgn) == 4
+    cut_short(pgn)
+    assert "limits depth was not set, and is 3" in match(*command, "--depth", 3, "--resume").stderr
+    script.write_text(MOCK.read_text() + "# rebuilt")
+    assert "Starting anew" in match(*command).stderr and games_in(pgn) == 5
+
+
+def test_a_journal_without_builds_is_resumed_unless_an_engine_is_newer(tmp_path, short):
+    script, pgn = tmp_path / "engine.py", tmp_path / "games.pgn"
+    script.write_text(MOCK.read_text())
+    match(mock("proto=uci").replace(str(MOCK), str(script)), mock("proto=uci"), *short)
+    path = next(Journal.begun("matches", pgn)).path
+    header, *games = path.read_text().splitlines(keepends=True)
+    fields = json.loads(header) | {"version": 1}
+    for later in ("builds", "first_games", "games", "terms", "sprt"):
+        del fields[later]
+    released = "".join([json.dumps(fields), "\n", *games])
+    path.write_text(released)
+    assert match("--resume", "--pgn", pgn).exit_code == 0
+    path.write_text(released)
+    script.write_text(MOCK.read_text() + "# rebuilt")
+    result = match("--resume", "--pgn", pgn)
+    assert result.exit_code == 1 and "engine.py has changed" in result.stderr
 
 
 def test_openings_from_standard_input_say_what_was_dropped():

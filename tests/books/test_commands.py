@@ -105,7 +105,10 @@ def test_build_names_every_game_that_it_skips(build):
 def test_a_build_that_finds_nothing_keeps_the_old_book(build, tmp_path):
     build()
     old = (tmp_path / "book.bin").read_bytes()
-    result = build("--min-games", 99)
+    assert build().exit_code == 0
+    assert "depth was 30, and is 2" in build("--depth", 2).stderr
+    assert "input 1 was" in build(games="1. d4 1-0").stderr
+    result = build("--min-games", 99, "--force")
     assert result.exit_code == 1 and "no book was written" in result.stderr
     assert (tmp_path / "book.bin").read_bytes() == old
     assert book("build", tmp_path / "games.pgn", "-o", tmp_path / "games.pgn").exit_code == 1
@@ -156,6 +159,20 @@ def test_a_resumed_growth_gives_the_same_book(tmp_path):
         assert book("grow", path, "--positions", size, "--nodes", 100).exit_code == 0
     assert Book(whole).positions == 24
     assert whole.read_bytes() == resumed.read_bytes()
+
+
+def test_a_stopped_growth_goes_on_only_with_its_settings(tmp_path, monkeypatch):
+    command, grow = ["grow", tmp_path / "a.bin", "--positions", 4], growing.grow
+
+    def stopping(*arguments):
+        yield next(grow(*arguments))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(growing, "grow", stopping)
+        assert book(*command, "--nodes", 10).exit_code == 130
+    assert "nodes was 10, and is 20" in book(*command, "--nodes", 20).stderr
+    assert "3 new" in book(*command, "--nodes", 10).stdout
 
 
 def test_growth_keeps_the_books_moves_and_goes_deepest_along_the_best_line():

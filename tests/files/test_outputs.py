@@ -13,7 +13,9 @@ from plywise.books.polyglot import DEFAULT_BOOK
 from plywise.engine import FileError
 from plywise.engine.files import atomic, kinds
 from plywise.engine.files.container import Format
-from plywise.engine.files.outputs import check_output, claiming
+from plywise.engine.files.locks import holding, remove_abandoned, temporary
+from plywise.engine.files.outputs import check_replacing, claiming, prepare_appending
+from plywise.engine.jit import cache
 
 GAME = '[White "Réti"]\n\n1. e4 *\n'
 FILES = {
@@ -28,16 +30,63 @@ ON_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals an
 
 
 @pytest.mark.parametrize("found", FILES)
-def test_only_a_file_of_the_same_kind_is_replaced(tmp_path, found):
+def test_only_force_replaces_a_file_of_any_kind(tmp_path, found):
     path = tmp_path / "name.bin"
     path.write_bytes(FILES[found])
     assert kinds.kind_of(path) == found
-    check_output(path, found)
+    with pytest.raises(FileError, match="without --force: it holds other work"):
+        check_replacing(path, found)
     with pytest.raises(FileError, match="without --force"):
-        check_output(path, "network")
+        check_replacing(path, "network")
     with pytest.raises(FileError, match="being read"):
-        check_output(path, found, [None, tmp_path / "." / "name.bin"])
-    check_output(path, "network", [path], force=True)
+        check_replacing(path, found, [None, tmp_path / "." / "name.bin"])
+    with claiming(path, "network", [path], force=True):
+        pass
+
+
+def test_the_same_work_may_be_written_again_unless_someone_has_changed_it(tmp_path):
+    path = tmp_path / "a.pgn"
+    with claiming(path, kinds.PGN, terms={"nodes": 1}) as note_written:
+        path.write_bytes(FILES[kinds.PGN])
+        note_written()
+    check_replacing(path, kinds.PGN, terms={"nodes": 1})
+    with pytest.raises(FileError, match="nodes was 1, and is 2"):
+        check_replacing(path, kinds.PGN, terms={"nodes": 2})
+    path.write_bytes(FILES[kinds.PGN] * 2)
+    with pytest.raises(FileError, match="other work"):
+        check_replacing(path, kinds.PGN, terms={"nodes": 1})
+
+
+@pytest.mark.parametrize("found", FILES)
+def test_a_crashs_zeros_are_cut_from_text_only(tmp_path, found):
+    (path := tmp_path / "a").write_bytes(FILES[found] + bytes(4096))
+    atomic.cut_zeros(path)
+    is_text = found not in (kinds.BOOK, kinds.PACKED)
+    assert path.read_bytes() == FILES[found] + bytes(0 if is_text else 4096)
+
+
+def test_the_next_write_removes_what_a_kill_left_but_no_living_draft(tmp_path):
+    program = (
+        "import os, sys, pathlib; from plywise.engine.files.atomic import replacing\n"
+        "with replacing(pathlib.Path(sys.argv[1])): os._exit(9)"
+    )
+    subprocess.run([sys.executable, "-c", program, tmp_path / "killed"], timeout=60)
+    assert list(tmp_path.glob("*.part"))
+    with temporary(tmp_path / "living") as draft:
+        draft.touch()
+        atomic.write_atomically(tmp_path / "a", "new")
+        assert list(tmp_path.glob("*.part")) == [draft]
+    assert list(tmp_path.iterdir()) == [tmp_path / "a"]
+
+
+def test_a_lock_that_is_held_is_not_pruned_with_the_cache(tmp_path):
+    held, left = (tmp_path / f"{name}-{'0' * 24}.lock" for name in ("held", "left"))
+    left.touch()
+    with holding(held):
+        os.utime(held, (0, 0))
+        cache._prune(tmp_path)
+        remove_abandoned(tmp_path)
+        assert list(tmp_path.iterdir()) == [held]
 
 
 def test_our_envelope_states_its_kind(tmp_path):
@@ -48,10 +97,11 @@ def test_our_envelope_states_its_kind(tmp_path):
 @pytest.mark.parametrize(
     "content", [FILES[kinds.PACKED], GAME.encode("utf-16-le"), GAME.encode("latin-1")]
 )
-def test_even_force_appends_only_to_plain_utf_8(tmp_path, content):
+def test_games_are_appended_only_to_plain_utf_8(tmp_path, content):
     (tmp_path / "a.pgn").write_bytes(content)
     with pytest.raises(FileError, match="cannot add to"):
-        check_output(tmp_path / "a.pgn", kinds.PGN, append=True, force=True)
+        prepare_appending(tmp_path / "a.pgn", kinds.PGN)
+    assert (tmp_path / "a.pgn").read_bytes() == content
 
 
 def test_a_second_claim_is_refused_until_the_first_ends(tmp_path):

@@ -99,6 +99,7 @@ def test_our_side_of_ugi():
         query result
         go movetime 10
         position startpos moves 9
+        query gameover
         go nodes nonsense
         dance
         position startpos moves 1
@@ -112,15 +113,15 @@ def test_our_side_of_ugi():
     said = [re.sub("^(id|option|info) .*", r"\1", line) for line in lines]
     assert re.fullmatch(
         "id,id,option,ugiok,readyok,response true,bestmove [36],response true,response p1win,"
-        r"info,bestmove \(none\),info,info,bestmove \(none\),info,response false,response none,"
-        "bestmove [1-7],bestmove [1-7]",
+        r"info,bestmove \(none\),info,info,response none,info,bestmove \(none\),"
+        "info,response false,response none,bestmove [1-7],bestmove [1-7]",
         ",".join(said),
     )
 
 
 def test_flat_monte_carlo_answers_a_host_that_gives_only_a_depth():
     said = run_plywise("ugi", TREE, "flat,seconds=0.01", stdin="go depth 2\n").stdout
-    assert said.startswith("bestmove")
+    assert said.splitlines()[-1].startswith("bestmove")
 
 
 def test_all_play_all_from_both_sides_and_get_a_rating_list():
@@ -165,25 +166,47 @@ def test_a_resumed_match_is_the_match_that_would_have_been():
     command = f"match {TREE} random random --record"
     whole = run_games(f"{command} whole --games 8 --seed 3").stdout
     header, *lines = Path("whole").read_text().splitlines(keepends=True)
-    Path("record").write_text("".join([header, lines[2], lines[0], lines[0], lines[1][:20]]))
-    assert run_games(f"{command} record --games 8 --resume").stdout == whole
+    Path("record").write_text("".join([header, lines[2], lines[0], lines[0], lines[1][:20], "\0"]))
+    assert run_games(f"{command} record --games 8").stdout == whole
     assert {game["number"] for game in recorded()} == set(range(8))
     games(f"match {TREE} random minimax,depth=2 --games 2 --seed 9")
     assert "4 games, seed 9" in games(f"match {TREE} random minimax,depth=2 --games 4 --resume")
+
+
+def test_a_repeated_command_goes_on_only_if_it_was_stopped(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLYWISE_DATA_DIR", str(tmp_path / "data"))
+    command = f"match {TREE} random random --games 4"
+    games(command)
+    (path,) = (tmp_path / "data").rglob("*.jsonl")
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-30] + bytes(30))
+    assert "Resuming after 3 games" in games(command) and path.read_bytes() == whole
+    assert "Resuming" not in games(command) and path.read_bytes() == whole
+
+
+def test_an_agent_that_has_changed_is_not_merged_with_its_former_self():
+    Path("mine.py").write_text(UNRULY)
+    Path("deeds").write_text("7")
+    command = f"match {TREE} mine.py:Unruly random --games 1 --record record"
+    games(command)
+    Path("mine.py").write_text(Path("mine.py").read_text() + "# improved")
+    assert "mine.py was" in games(command, status=1)
+    assert "Resuming after 1" in games(f"{command} --mix-builds")
 
 
 def test_a_record_is_guarded():
     command = f"match {TREE} random --games 1 --record record"
     games(f"{command} --seed 1")
     before = Path("record").read_bytes()
-    assert "--resume" in games(command, status=1)
-    assert "had seed 1" in games(f"{command} --resume --seed 2", status=1)
-    assert "had random_plies 0" in games(f"{command} --resume --random-plies 1", status=1)
+    assert "Resuming after 1 games" in games(command)
+    assert "margin was 0.5, and is 2" in games(f"{command} --margin 2", status=1)
+    assert "seed was 1, and is 2" in games(f"{command} --resume --seed 2", status=1)
+    assert "random_plies was 0" in games(f"{command} --resume --random-plies 1", status=1)
     with locked(Path("record")):
         assert "another" in games(f"{command} --resume", status=1)
     assert Path("record").read_bytes() == before
     Path("record").write_text("my notes")
-    assert "not the record" in games(f"{command} --resume", status=1)
+    assert "Only --force" in games(command, status=1)
     assert Path("record").read_text() == "my notes"
 
 

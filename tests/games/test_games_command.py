@@ -150,6 +150,14 @@ def test_undo_hint_and_save():
     assert "Game over: X wins" in games("play tictactoe perfect --load tictactoe.game")
 
 
+def test_a_save_replaces_only_an_earlier_state_of_its_own_game():
+    games("play tictactoe human human", "a1\nb1\nsave\n")
+    assert "holds another game" in games("play tictactoe human human", "b2\nsave\n")
+    assert json.loads(Path("tictactoe.game").read_text())["moves"] == ["a1", "b1"]
+    games("play tictactoe human human --load tictactoe.game", "undo\nc3\nsave\n")
+    assert json.loads(Path("tictactoe.game").read_text())["moves"] == ["c3"]
+
+
 def test_saving_replaces_no_other_file_and_loading_names_a_wrong_one():
     Path("notes").write_text("mine")
     assert "not saved: notes is not a saved game" in games("play tree", "save notes\nsave\n")

@@ -207,3 +207,19 @@ def test_a_search_plays_by_the_learned_classes(tmp_path):
     evaluation.save(path)
     search = make_strategy(game, f"alphabeta,depth=1,classes={path}", Random(1))
     assert search.choose(game.initial_state()) in (1, 3, 5, 7)
+
+
+def test_a_stopped_run_plays_only_the_rest_and_only_with_its_settings(tmp_path, monkeypatch):
+    command, play = f"learn tictactoe {tmp_path / 'q'} --episodes 10", QLearner.play_episode
+
+    def stopping(learner, schedule):
+        if learner.episodes == 4:
+            raise KeyboardInterrupt
+        play(learner, schedule)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(QLearner, "play_episode", stopping)
+        games(command, status=130)
+    assert "discount was 0.95, and is 0.5" in games(f"{command} --discount 0.5", status=1)
+    assert "after 10 episodes" in games(command)
+    assert "after 20 episodes" in games(command)

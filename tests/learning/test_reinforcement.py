@@ -3,6 +3,9 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from plywise.engine import FileError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import read_model
 from plywise.engine.learning.reinforcement import Regimen, Reinforcement
@@ -20,6 +23,21 @@ def test_only_a_winner_is_promoted(tmp_path):
 
     assert champion_after(0.5) == (tmp_path / "round-000.weights").read_bytes()
     assert champion_after(0.6) == (tmp_path / "round-002.weights").read_bytes()
+
+
+def test_damaged_rounds_are_refused_and_so_are_weights_without_them(tmp_path):
+    def begin():
+        Reinforcement(tmp_path, LinearModel.material_only(), Regimen(2000, 50, 2, 1))
+
+    begin()
+    log, won = tmp_path / "rounds.json", '[{"number": 1, "score": 1, "elo": ""}]'
+    log.write_text(log.read_text().replace("[]", won))
+    with pytest.raises(FileError, match="checksum"):
+        begin()
+    log.unlink()
+    (tmp_path / "round-000.weights").unlink()
+    with pytest.raises(FileError, match="another folder"):
+        begin()
 
 
 def test_the_commands_work_end_to_end(tmp_path):

@@ -94,7 +94,9 @@ def test_a_match_goes_on_after_its_games():
     (journal,) = Path("data/matches").glob("*.jsonl")
     header, *games = journal.read_text().splitlines()
     arguments = json.loads(header)["arguments"]
-    result = run_plywise("match", *arguments, "--games", 3, "--resume", "--json")
+    arguments += ["--games", 3, "--resume", "--json"]
+    assert "was Plywise 1.0.0, and is" in run_plywise("match", *arguments).stderr
+    result = run_plywise("match", *arguments, "--mix-builds")
     assert [each["games"] for each in json.loads(result.stdout)["engines"]] == [3, 3]
     assert set(games) < set(journal.read_text().splitlines())
     assert list(Path("data/matches").glob("*.jsonl")) == [journal]

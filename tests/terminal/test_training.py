@@ -76,11 +76,11 @@ def test_the_rating_follows_glicko(tmp_path):
 def test_a_damaged_log_costs_only_its_bad_lines(puzzles, tmp_path):
     piped("puzzles", puzzles, "--theme", "fork", lines="solution")
     path, warnings = tmp_path / "data" / "puzzles.jsonl", []
-    good = path.read_text()
-    path.write_text(f'{good}\n[1]{good.replace("d5c7", "a1a8")}\n{{"version": 1, "ke')
+    good = path.read_text().strip()
+    path.write_text(f'{good}\n[1]\n{good.replace("d5c7", "a1a8")}\n{{"version": 1, "ke')
     piped("puzzles", puzzles, "--theme", "mateIn1", lines="Rd8")
     log = log_in(tmp_path, warnings.append)
-    assert (len(warnings), len(log.seen), len(log.failed)) == (3, 2, 1)
+    assert (len(warnings), len(log.seen), len(log.failed)) == (2, 2, 1)
     path.write_text('{"version": 2}')
     assert "newer" in piped("puzzles")
 

@@ -1,6 +1,5 @@
 """Every try that the player has made, one line each. The rating and the failures follow from it."""
 
-import json
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -8,12 +7,13 @@ from typing import Any
 
 from plywise.engine.analysis.puzzles.puzzle import Puzzle, position_and_line
 from plywise.engine.errors import FileError, PositionError
-from plywise.engine.files.atomic import append_whole, writing
-from plywise.engine.files.text import read_lines
+from plywise.engine.files.journal import append_entry, read_entries
+from plywise.engine.files.outputs import locked
 
 VERSION = 1
 FIRST_RATING, FIRST_DEVIATION, LEAST_DEVIATION = 1500.0, 350.0, 70.0
 RATINGS = range(10_000)
+LOCK_PATIENCE = 10  # seconds
 LOGITS_PER_POINT = math.log(10) / 400
 
 
@@ -27,10 +27,9 @@ class PuzzleLog:
         """The keys of the puzzles that were tried, and of the games that have no more to give."""
         self.failed: dict[str, tuple[Puzzle, str]] = {}
         """By key, oldest first, each with its source."""
-        for number, line in enumerate(read_lines(path) if path.is_file() else (), 1):
+        for number, entry in read_entries(path):
             try:
-                if line.strip():
-                    self._apply(json.loads(line))
+                self._apply(entry or {})
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError, PositionError):
                 warn(f"{path}, line {number} is damaged, and is passed over.")
 
@@ -44,9 +43,8 @@ class PuzzleLog:
     def _add(self, entry: dict[str, Any]) -> None:
         entry = {"version": VERSION, **entry}
         self._apply(entry)
-        with writing(self.path):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-        append_whole(self.path, f"\n{json.dumps(entry)}")  # apart from a line that a kill tore
+        with locked(self.path, LOCK_PATIENCE):
+            append_entry(self.path, entry)
 
     def _apply(self, entry: dict[str, Any]) -> None:
         if entry["version"] > VERSION:

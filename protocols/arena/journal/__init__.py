@@ -12,22 +12,22 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
-from plywise.engine.errors import FileError, PlywiseError
+from plywise.engine.errors import FileError
 from plywise.engine.files import kinds
-from plywise.engine.files.atomic import append_whole, replacing, writing
+from plywise.engine.files.atomic import append_whole, cut_zeros
 from plywise.engine.files.folders import data_folder
-from plywise.engine.files.outputs import check_output, locked
+from plywise.engine.files.journal import append_entry
+from plywise.engine.files.outputs import is_among, locked, prepare_appending
+from plywise.engine.files.resuming import OtherWorkError, differences
 from plywise.protocols.arena.game import GameResult
 from plywise.protocols.arena.journal import pgn_file
-from plywise.protocols.arena.journal.identity import fingerprints
-from plywise.protocols.arena.journal.lines import (
-    Header,
-    game_line,
-    header_line,
-    read_game,
-    read_header,
-)
+from plywise.protocols.arena.journal.builds import changed_builds
+from plywise.protocols.arena.journal.identity import fingerprints, terms_of
+from plywise.protocols.arena.journal.lines import JOURNAL, Header, read_game, read_header
 from plywise.protocols.arena.settings import Match
+from plywise.protocols.arena.standings import Standings
+
+MIXING = "Start anew, or add --mix-builds to count the games of both together"
 
 
 class Journal:
@@ -46,6 +46,7 @@ class Journal:
         header = Header(
             identity, fingerprints(match)[0], match.seed, *place, [], match.games, match.total_games
         )
+        header = dataclasses.replace(header, terms=terms_of(match), sprt=_sprt_of(match))
         return cls(_folder(match.SHELF) / f"{time.time_ns()}-{identity}.jsonl", header)
 
     @classmethod
@@ -65,18 +66,48 @@ class Journal:
                 if seed in (None, journal.header.seed):
                     return journal
             if same:
-                raise PlywiseError(f"the match to resume has the seed {same[0].header.seed}")
+                found = differences({"seed": same[0].header.seed}, {"seed": seed})
+                raise OtherWorkError(pgn or same[0].path, found, "Leave out --seed or --resume")
         if pgn and begun:
-            raise PlywiseError(
-                f"the match in {pgn} had other engines, limits, openings or rules: give the same "
-                "ones, with any new engine last, or only --resume and --pgn"
-            )
+            advice = "Give the same settings, with any new engine last, or only --resume and --pgn"
+            raise OtherWorkError(pgn, begun[0].differences(match), advice)
         return None
+
+    @classmethod
+    def stopped(cls, match: Match, pgn: Path | None, seed: int | None) -> Self | None:
+        """The newest journal of this very command, if its match has begun and is not over."""
+        wanted = fingerprints(match)[0], _named(pgn), match.total_games
+        for journal in cls.begun(match.SHELF, pgn):
+            header = journal.header
+            if (header.fingerprint, header.pgn, header.games or match.total_games) != wanted:
+                continue
+            if seed in (None, header.seed) and (header.sprt == _sprt_of(match) or not header.terms):
+                standings = Standings(match)
+                for game in journal._games(match):
+                    standings.add(game)
+                return journal if standings.played and not standings.is_complete else None
+        return None
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether it has some of its games, but not all. An SPRT may have decided even so."""
+        return 0 < sum(1 for _ in JOURNAL.entries(self.path)) < self.header.games
+
+    def differences(self, match: Match) -> str:
+        header = self.header
+        if not header.terms:  # an earlier release kept only their hash
+            is_same = header.fingerprint == fingerprints(match)[0]
+            return "" if is_same else "it had other engines, limits, openings or rules"
+        return differences(header.terms, terms_of(match))
 
     def extend(self, match: Match, arguments: Sequence[str]) -> None:
         """If `match` has more engines or games, it is what a later resume completes."""
         now = dataclasses.replace(
-            self.header, fingerprint=fingerprints(match)[0], games=match.total_games
+            self.header,
+            fingerprint=fingerprints(match)[0],
+            games=match.total_games,
+            terms=terms_of(match),
+            sprt=_sprt_of(match),
         )
         if now.fingerprint != self.header.fingerprint or now.games > self.header.games:
             self.header = dataclasses.replace(now, folder=str(Path.cwd()), arguments=[*arguments])
@@ -96,15 +127,14 @@ class Journal:
         self, match: Match, builds: Sequence[str] = (), mix_builds: bool = False
     ) -> Iterator[GameResult]:
         """Yield the games so far, and mend what a kill left half-written in either file."""
-        for engine, before, now in zip(match.engines, self.header.builds, builds, strict=False):
-            if before != now and not mix_builds:
-                raise PlywiseError(
-                    f"the program of {engine.label} has changed since its games were played: "
-                    f"it was {before}, and is {now}. Start anew, or add --mix-builds to count "
-                    "the games of both together"
-                )
+        if not mix_builds and (
+            change := changed_builds(self.path, self.header, match, builds, self._games(match))
+        ):
+            raise OtherWorkError(self._pgn or self.path, change, MIXING)
         self.header = dataclasses.replace(self.header, builds=[*builds] or self.header.builds)
         pgn, absent = self._pgn, set[int]()
+        if pgn and not is_among(pgn, [match.openings.path]):
+            cut_zeros(pgn)
         present = pgn_file.numbers_in(pgn, self.header.identity) if pgn else set()
         last_present = first_absent = None
         for game in self._games(match):
@@ -118,7 +148,7 @@ class Journal:
             suspects = [game.pgn if game else "" for game in (last_present, first_absent)]
             if pgn_file.finish_torn_game(pgn, *suspects) and first_absent:
                 absent.remove(first_absent.number)
-            check_output(pgn, kinds.PGN, [match.openings.path], append=True)
+            prepare_appending(pgn, kinds.PGN, [match.openings.path])
             append_whole(pgn, b"")  # so that a file that cannot be written is found before a game
             if absent:
                 missing = (game.pgn for game in self._games(match) if game.number in absent)
@@ -126,41 +156,28 @@ class Journal:
         self._store_header()
 
     def record(self, game: GameResult) -> None:
-        append_whole(self.path, game_line(game))
+        append_entry(self.path, vars(game))
         if self._pgn and game.pgn:
             pgn_file.append_game(self._pgn, game.pgn)
 
     def _games(self, match: Match) -> Iterator[GameResult]:
         """Each game once, however often its line is repeated."""
-        if not self.path.exists():
-            return
         seen: set[object] = set()
-        with writing(self.path), self.path.open("r+b") as file:
-            end = len(first_line := file.readline())
-            if not first_line.endswith(b"\n"):
-                file.write(b"\n")
-            for number, line in enumerate(file, 2):
-                if not line.endswith(b"\n"):
-                    file.truncate(end)
-                    return
-                end += len(line)
-                if line == first_line or line.isspace():
-                    continue
-                if not (game := read_game(line, match)):
-                    raise FileError(f"{self.path} is damaged at line {number}")
-                if seen.isdisjoint((game.number, game.key)):
-                    seen.update((game.number, game.key))
-                    yield game
+        for number, entry in JOURNAL.entries(self.path):
+            if not (game := read_game(entry, match)):
+                raise FileError(f"{self.path} is damaged at line {number}")
+            if seen.isdisjoint((game.number, game.key)):
+                seen.update((game.number, game.key))
+                yield game
 
     def _store_header(self) -> None:
         if not (is_stored := self.path.exists()) or self.header != self._stored:
-            with replacing(self.path) as file:
-                file.write(header_line(self.header).encode())
-                if is_stored:
-                    with self.path.open("rb") as old:
-                        first_line = old.readline()
-                        file.writelines(line for line in old if line != first_line)
+            JOURNAL.write_header(self.path, vars(self.header), keep=is_stored)
             self._stored = self.header
+
+
+def _sprt_of(match: Match) -> dict[str, object] | None:
+    return dataclasses.asdict(match.sprt) if match.sprt else None
 
 
 def _folder(shelf: str) -> Path:

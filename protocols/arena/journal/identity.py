@@ -21,15 +21,20 @@ FIRST_FIELDS = {
 }
 
 
-def fingerprints(match: Match) -> list[str]:
-    """The match's own, then those of the matches that it extends by its last engines."""
-    settings = {name: value for name, value in _described(match).items() if name not in INCIDENTAL}
+def terms_of(match: Match) -> dict[str, Any]:
+    terms = {name: value for name, value in _described(match).items() if name not in INCIDENTAL}
     if path := match.openings.path:
         with reading(path), path.open("rb") as file:
-            settings["openings"]["path"] = hashlib.file_digest(file, "sha256").hexdigest()
-    engines = settings["engines"]
+            terms["openings"]["path"] = hashlib.file_digest(file, "sha256").hexdigest()
     if match.swiss:  # it can gain rounds, but nothing that would have changed a pairing
-        settings["swiss"] = match.games
+        terms["swiss"] = match.games
+    return terms
+
+
+def fingerprints(match: Match) -> list[str]:
+    """The match's own, then those of the matches that it extends by its last engines."""
+    settings = terms_of(match)
+    engines = settings["engines"]
     texts = (
         json.dumps({**settings, "engines": engines[:count]}, sort_keys=True)
         for count in ([len(engines)] if match.swiss else range(len(engines), 1, -1))

@@ -1,21 +1,19 @@
 """A journal's lines: a header, then each game. What is read is checked, since users can edit it."""
 
 import dataclasses
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import NoneType
 from typing import Any
 
 from plywise.engine.errors import FileError
+from plywise.engine.files.journal import Entry, JournalFormat, NewerFormatError
 from plywise.engine.rules import DRAW
 from plywise.protocols.arena.game import GameResult
 from plywise.protocols.arena.settings import MOST_GAMES, Match
 from plywise.protocols.players.faults import Fault
 
-KIND = "plywise match journal"
-VERSION = 2
-LONGEST_HEADER = 2**24  # bytes
+JOURNAL = JournalFormat("plywise match journal", 3)
 
 
 @dataclass(frozen=True)
@@ -29,41 +27,32 @@ class Header:
     builds: list[str] = field(default_factory=list)  # of the engines; version 1 has none
     first_games: int = 0  # as the match was begun
     games: int = 0  # in all, as it was last asked for
-
-
-def header_line(header: Header) -> str:
-    return json.dumps({"kind": KIND, "version": VERSION, **vars(header)}) + "\n"
-
-
-def game_line(game: GameResult) -> str:
-    return json.dumps(vars(game)) + "\n"
+    terms: dict[str, Any] = field(default_factory=dict)  # what the fingerprint hashes; from 3
+    sprt: dict[str, Any] | None = None  # which, with `games`, says when the match is over
 
 
 def read_header(path: Path) -> Header | None:
     """None if the file is no journal, or its header is damaged."""
     try:
-        with path.open("rb") as file:
-            fields = json.loads(file.readline(LONGEST_HEADER))
-        if fields.pop("kind") != KIND:
-            return None
-        if (version := fields.pop("version")) > VERSION:
-            raise FileError(f"{path} has journal format {version}; this release reads {VERSION}")
-        header = Header(**fields)
+        header = Header(**(JOURNAL.header(path) or {}))
+        _require(header.terms, kind=dict)
         _require(header.seed, header.first_games, header.games, kind=int)
         _require(header.arguments, header.builds, kind=list)
         _require(header.pgn, kind=(str, NoneType))
         texts = [header.identity, header.fingerprint, header.folder, header.pgn or ""]
         is_sound = "\0" not in "".join([*texts, *header.arguments, *header.builds])
-    except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except NewerFormatError:
+        raise
+    except (FileError, TypeError):
         return None
     is_sound &= header.identity.isascii() and 0 <= header.first_games <= MOST_GAMES
     return header if is_sound else None
 
 
-def read_game(line: bytes, match: Match) -> GameResult | None:
-    """None unless the line holds a game that `match` could have played."""
+def read_game(entry: Entry | None, match: Match) -> GameResult | None:
+    """None unless the entry is a game that `match` could have played."""
     try:
-        game = GameResult(**json.loads(line))
+        game = GameResult(**(entry or {}))
         _require(game.number, game.round, game.white, game.black, kind=int)
         _require(game.culprit, kind=(int, NoneType))
         _require(game.result, game.reason, game.digest, game.pgn, kind=str)

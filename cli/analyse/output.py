@@ -28,7 +28,9 @@ OUR_START = b'[Event "'
 LONGEST_TAIL = 2**23  # bytes that are searched for the start of the last game
 WAYS_OUT = "Choose another name, or add --append to add to it, or --force to replace it"
 
-_RESULT_AT_THE_END = re.compile(rb"\s(1-0|0-1|1/2-1/2|\*)\s*\Z")
+_GAME_START = re.compile(rb"\n\r?\n(?=\[)")
+_COMMENT_OR_TAG = re.compile(rb"(?m)\{[^}]*\}?|^\[.*")
+_RESULT = re.compile(rb"\s(1-0|0-1|1/2-1/2|\*)(\s|\Z)")
 
 
 class AnnotatedCopy:
@@ -124,9 +126,8 @@ def _whole_and_torn(path: Path) -> tuple[int, bytes]:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - LONGEST_TAIL, 0))
         tail = b"\n\n" + file.read()
-    last = tail[max(tail.rfind(b"\n\n["), 0) + 2 :]
-    moves = last.partition(b"\n\n")[2]
-    is_whole = _RESULT_AT_THE_END.search(b" " + moves) and moves.rfind(b"{") <= moves.rfind(b"}")
+    last = _GAME_START.split(tail)[-1]
+    is_whole = _RESULT.search(_COMMENT_OR_TAG.sub(b" ", last))
     if is_whole or not OUR_START.startswith(last[: len(OUR_START)]):
         return size, b""
     return size - len(last), last

@@ -132,7 +132,7 @@ def _recording(
     from plywise.protocols.contest.results import Results
 
     goal: dict[str, Any] = {"games": total, "sprt": dataclasses.asdict(sprt) if sprt else None}
-    is_named, plan, done = bool(path) or resume, referee.plan, {}
+    is_named, plan, done = bool(path) or resume, referee.plan, dict[int, "Bout"]()
     any_seed = click.get_current_context().get_parameter_source("seed") == ParameterSource.DEFAULT
     if not (path := path or record.latest_path(plan, any_seed)) and resume:
         raise FileError("there is no match with this game, these entrants and limits to resume")

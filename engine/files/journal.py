@@ -39,13 +39,13 @@ class JournalFormat:
                 return None
             with path.open("rb") as file:
                 line = file.readline(LONGEST_LINE)
-        match _parsed(line):
-            case {"kind": self.kind, "version": int(version), **fields}:
+        match header := _parsed(line) or {}:
+            case {"kind": self.kind, "version": int(version)}:
                 if version > self.version:
                     raise NewerFormatError(
                         f"{path} has format {version}; this release reads up to {self.version}"
                     )
-                return fields
+                return {name: header[name] for name in header if name not in ("kind", "version")}
         start, written = _line({"kind": self.kind})[:-2], line.rstrip(b"\0")
         if not line.endswith(b"\n") and (start.startswith(written) or written.startswith(start)):
             return None

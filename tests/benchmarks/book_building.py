@@ -32,7 +32,18 @@ def main(source):
     polyglot = shutil.which("polyglot", path=f"{os.environ['PATH']}:/usr/games")
     with tempfile.TemporaryDirectory() as folder:
         games, book = Path(folder, "games.pgn"), Path(folder, "book.bin")
-        commands = {"plywise": [sys.executable, "-m", "plywise.cli", "book", "build", games, "-o"]}
+        commands = {
+            "plywise": [
+                sys.executable,
+                "-m",
+                "plywise.cli",
+                "book",
+                "build",
+                games,
+                "--force",
+                "-o",
+            ]
+        }
         if polyglot:
             limits = ["-max-ply", "30", "-min-game", "1"]
             commands["polyglot"] = [polyglot, "make-book", *limits, "-pgn", games, "-bin"]

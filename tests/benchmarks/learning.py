@@ -39,7 +39,18 @@ def label(name, labeller, count, **limits):
 def fit(program, folder, threads):
     """The rates are of a longer fit less a shorter one, which leaves out the start."""
     output = folder / "fitted.weights"
-    command = [*program, "train", "fit", folder, "-o", output, *FIT, "--threads", str(threads)]
+    command = [
+        *program,
+        "train",
+        "fit",
+        folder,
+        "-o",
+        output,
+        "--force",
+        *FIT,
+        "--threads",
+        str(threads),
+    ]
 
     def run(epochs):
         subprocess.run([*command, "--epochs", str(epochs)], check=True, capture_output=True)

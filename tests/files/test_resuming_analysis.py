@@ -149,6 +149,15 @@ def test_a_collection_is_neither_replaced_nor_taken_for_done(games, tmp_path, th
         assert mine.read_text().startswith(theirs) and mine.read_text().count("%eval") == 6
 
 
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_what_a_person_did_to_the_output_stays_when_it_goes_on(games, tmp_path, line_end):
+    analyse(games, "-o", output := tmp_path / "out.pgn", "--first", 2)
+    edited = (output.read_bytes() + b"; see the second game again\n").replace(b"\n", line_end)
+    output.write_bytes(edited)
+    assert "2 were done before" in analyse(games, "-o", output).stdout
+    assert output.read_bytes().startswith(edited) and output.read_text().count("%eval") == 6
+
+
 def test_a_review_on_other_terms_says_what_differs(games, tmp_path):
     output = ["-o", tmp_path / "out.pgn", "--first", 2]
     analyse(games, *output)

@@ -19,11 +19,11 @@ from plywise.engine.limits import Limits
 from plywise.engine.playing.human.policy import rating_in
 from plywise.engine.playing.human.story import MEMORY
 from plywise.engine.results import Line, Score
-from plywise.engine.rules import draw_to_claim
+from plywise.engine.rules import draw_to_claim, recent_part
 
 SHOWN_LINE_PLIES = 8
 MOST_FURTHER_SEARCHES = 2
-LONGEST_HISTORY = 100  # plies; by the fifty-move rule, no earlier position can matter
+LONGEST_HISTORY = 100  # plies, past which a search is given only those that can matter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -272,5 +272,5 @@ def _best_line(board: chess.Board, analyst: Analyst, limits: Limits, otherwise: 
     if board.was_into_check() or board.kings.bit_count() < len(chess.COLORS):
         return Line(moves=(), score=otherwise)
     if len(board.move_stack) > LONGEST_HISTORY:  # or each search would cost a whole game
-        board = board.copy(stack=min(board.halfmove_clock, LONGEST_HISTORY))
+        board = board.copy(stack=False) if board.is_fifty_moves() else recent_part(board)
     return analyst.analyse(board, limits).lines[0]

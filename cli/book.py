@@ -1,9 +1,7 @@
 """`plywise book`."""
 
-import contextlib
 import itertools
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -21,6 +19,7 @@ COUNT = click.IntRange(1, 10**9)
 CENTIPAWNS = click.IntRange(0, 1000)
 GROWING_HASH_MB = 2  # cleared for every position
 BAR_WIDTH = 30
+GAME_PLIES = 30
 
 
 @click.group("book", context_settings={"show_default": True})
@@ -57,7 +56,18 @@ def _points(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]
 @command.command()
 @click.argument("games", nargs=-1, required=True, type=TEXT_INPUT, metavar="GAMES.pgn...")
 @click.option("--output", "-o", type=FILE, required=True, help="The book to write.")
-@click.option("--depth", type=PLIES, default=30, metavar="PLIES", help="Of each game to use.")
+@click.option(
+    "--depth",
+    type=PLIES,
+    metavar="PLIES",
+    help=f"Of each game to use.  [default: {GAME_PLIES}, and all of a repertoire]",
+)
+@click.option(
+    "--repertoire/--no-repertoire",
+    default=None,
+    show_default=False,
+    help="Use every variation, and no results.  [default: in games without a result]",
+)
 @click.option("--min-games", type=COUNT, default=1, metavar="N", help="That must have a move.")
 @click.option("--min-rating", type=COUNT, metavar="ELO", help="Of the player who made a move.")
 @click.option(
@@ -73,7 +83,8 @@ def _points(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]
 def build(
     games: tuple[Path, ...],
     output: Path,
-    depth: int,
+    depth: int | None,
+    repertoire: bool | None,
     min_games: int,
     min_rating: int | None,
     weights: tuple[int, int, int],
@@ -87,13 +98,18 @@ def build(
     """
     from plywise.books import Book
     from plywise.books.building import MoveCounts, Recipe
+    from plywise.books.main_lines import Repertoires
     from plywise.cli.support.progress import BYTES, showing_progress
     from plywise.engine.files.atomic import replacing
+    from plywise.engine.files.kinds import BOOK
+    from plywise.engine.files.outputs import claiming
     from plywise.engine.files.saving import saving_regularly
     from plywise.engine.files.text import TextFile
 
+    whole = Repertoires(depth or RANGES["book_depth"][1], are_all=bool(repertoire))
     recipe = Recipe(
-        plies=depth,
+        plies=depth or GAME_PLIES,
+        repertoires=None if repertoire is False else whole,
         least_games=min_games,
         least_rating=min_rating or 0,
         points=weights,
@@ -101,8 +117,9 @@ def build(
     )
     files = [TextFile(path, encoding) for path in games]
     size = sum(file.size or 0 for file in files) or None
-    with _claiming(output, games, force), resumable():
-        counts = MoveCounts(files, recipe, output)
+    counts = MoveCounts(files, recipe, output)
+    with claiming(output, BOOK, games, force=force, terms=counts.terms) as written, resumable():
+        counts.resume(force, warn)
         if done := counts.reached.used + counts.reached.skipped:
             warn(f"Resuming after {done:,} games.")
         with showing_progress("Reading games", size, BYTES) as progress:
@@ -117,7 +134,10 @@ def build(
             if first := next(pieces, None):
                 with replacing(output) as file:
                     file.writelines(itertools.chain([first], pieces))
+                written()
         counts.discard()
+    if annotated := counts.reached.annotated:
+        warn(f"Games whose variations were left out: {annotated:,}. --repertoire uses them.")
     if not first:
         advice = "; try a lower --min-games or other --weights" if counts.reached.used else ""
         raise PlywiseError(f"no move qualifies, so no book was written ({tally}){advice}")
@@ -137,6 +157,7 @@ def build(
     "--margin", type=CENTIPAWNS, default=20, metavar="CP", help="How much worse a move may be."
 )
 @click.option("--eval-file", metavar="FILE", help="Weights to use instead of the built-in ones.")
+@click.option("--force", is_flag=True, help="Go on though a stopped run had other settings.")
 def grow(
     path: Path,
     positions: int,
@@ -145,6 +166,7 @@ def grow(
     moves: int,
     margin: int,
     eval_file: str | None,
+    force: bool,
 ) -> None:
     """Extend BOOK, or start it, by the engine's own analysis.
 
@@ -157,6 +179,7 @@ def grow(
     from plywise.cli.support.progress import showing_progress
     from plywise.engine import Engine
     from plywise.engine.files.outputs import locked
+    from plywise.engine.files.resuming import extending, identity_of
     from plywise.engine.files.saving import saving_regularly
 
     click.get_current_context().with_resource(locked(path))
@@ -176,7 +199,10 @@ def grow(
     )
     wait_for_kernels()
     engine = Engine(hash_mb=GROWING_HASH_MB, eval_file=eval_file or "", on_message=warn)
+    judge = eval_file and identity_of(Path(eval_file).expanduser())
+    terms = {"depth": depth, "nodes": nodes, "moves": moves, "margin": margin, "eval-file": judge}
     with (
+        extending(path, terms, had, positions - had, force),
         resumable(),
         saving_regularly(
             lambda: write_book(path, weights, original) if weights else None
@@ -213,18 +239,25 @@ def check(
     from plywise.books import Book, checking
     from plywise.books.polyglot import packed, write_book
     from plywise.cli.support.progress import showing_progress
+    from plywise.engine.files.kinds import BOOK
+    from plywise.engine.files.outputs import claiming
+    from plywise.engine.files.resuming import identity_of
     from plywise.engine.files.saving import saving_regularly
 
-    if output:
-        click.get_current_context().with_resource(_claiming(output, [path], force))
     book = Book(path)
     original, weights = book.records(), book.weights()
     unsound, checked = set(), 0
     with running_analyst(engine) as (analyst, name):
+        judge = getattr(analyst, "build", name)  # another program may change under one name
+        if output:
+            terms = {"input": identity_of(path), "engine": judge, "command": engine}
+            settings = {**terms, "nodes": nodes, "max-loss": max_loss}
+            claim = claiming(output, BOOK, [path], force=force, terms=settings)
+            written = click.get_current_context().with_resource(claim)
         with showing_progress("Finding", len(weights), "positions") as progress:
             places = checking.explore(weights, progress.advance)
         found = [key for key in places if key in weights]
-        checker = checking.Checker(analyst, f"{name} ({engine})", nodes)
+        checker = checking.Checker(analyst, f"{judge} ({engine})", nodes)
         try:
             checker.load()
         except FileError as error:
@@ -252,16 +285,8 @@ def check(
         if not (kept := checking.pruned(weights, places, unsound)):
             raise PlywiseError("no move would be left, so no book was written")
         write_book(output, kept, original)
+        written()
         say(f"Wrote {output}: {_size(len(kept), sum(map(len, kept.values())))}")
-
-
-def _claiming(
-    output: Path, inputs: Iterable[Path], force: bool
-) -> contextlib.AbstractContextManager[None]:
-    from plywise.engine.files.kinds import BOOK
-    from plywise.engine.files.outputs import claiming
-
-    return claiming(output, BOOK, inputs, force=force)
 
 
 def _size(positions: int, moves: int) -> str:

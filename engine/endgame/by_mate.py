@@ -6,6 +6,7 @@ import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame.advice import (
+    UNSURE,
     ForcedLine,
     Outcome,
     Rating,
@@ -13,13 +14,13 @@ from plywise.engine.endgame.advice import (
     has_repeated,
     is_drawn_by_repetition,
 )
+from plywise.engine.endgame.late_mates import only_mate_wins
 from plywise.engine.endgame.library import Library
 from plywise.engine.endgame.probing import beats_the_clock
 from plywise.engine.endgame.values import DRAW, UNKNOWN, Value
 
 # This near the fifty-move draw, a search sees better than the distance to mate does.
 SEARCHABLE_PLIES = 12
-UNSURE = (Outcome.UNSURE_WIN, Outcome.UNSURE_LOSS)
 
 
 def advise_by_mate(
@@ -38,12 +39,13 @@ def advise_by_mate(
         # A faster mate may yet beat the clock. The search will meet the sure one too.
         wins = Rating(Outcome.WIN)
         return RootAdvice(
-            {m: wins if values[m] > DRAW else rating for m, rating in ratings.items()}
+            {m: wins if values[m] > DRAW else rating for m, rating in ratings.items()},
+            left_to_search=frozenset(m for m in ratings if ratings[m].result in UNSURE),
         )
     # Of several drawing moves, a search picks one that keeps some chances.
     is_open_draw = lines == 1 and values[best[0]] == DRAW
     if is_open_draw or any(ratings[move].result in UNSURE for move in best):
-        return RootAdvice(ratings)
+        return RootAdvice(ratings, knows_the_clock=only_mate_wins(board))
     solutions = [ForcedLine(_line(library, board, m, values[m], is_late), values[m]) for m in best]
     return RootAdvice(ratings, solutions)
 

@@ -31,10 +31,11 @@ PACE = click.FloatRange(0.001, 1000)
     "--start", help="Go on from these weights, in their shape: network, linear or a file."
 )
 @click.option("--widen", type=int, metavar="WIDTH", help="Add neurons to the network of --start.")
+@click.option("--dense-layers", is_flag=True, help="Add hidden layers after the first.")
 @click.option("--epochs", type=click.IntRange(1, 10**6), default=10)
 @click.option("--batch-size", type=click.IntRange(1, 10**7), default=4096)
 @click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="At its peak.")
-@click.option("--output-pace", type=PACE, default=1.0, help="Times that, for the output weights.")
+@click.option("--output-pace", type=PACE, default=1.0, help="Times that, for the later layers.")
 @click.option("--factoriser-pace", type=PACE, default=1.0, help="Likewise, with king buckets.")
 @click.option(
     "--result-weight",
@@ -57,6 +58,7 @@ def fit(
     mirror: bool,
     start: str | None,
     widen: int | None,
+    dense_layers: bool,
     epochs: int,
     batch_size: int,
     learning_rate: float | None,
@@ -76,7 +78,7 @@ def fit(
     from plywise.engine.files.outputs import claiming
     from plywise.engine.learning.dataset import Dataset
     from plywise.engine.learning.fitting import MOST_USEFUL_THREADS, Fit, Learner, Plan, learner_for
-    from plywise.engine.learning.network.learner import NetworkLearner, widened
+    from plywise.engine.learning.network.learner import NetworkLearner, widened, with_dense_layers
     from plywise.engine.learning.shards import find_shards
 
     learner: Learner
@@ -85,10 +87,16 @@ def fit(
         if not isinstance(weights, NetworkModel):
             raise click.UsageError("--widen needs --start to name a network")
         weights = widened(weights, widen, seed)
+    if dense_layers and weights:
+        if not isinstance(weights, NetworkModel):
+            raise click.UsageError("--dense-layers is for a network, not for the linear model")
+        weights = with_dense_layers(weights, seed)
     if weights:
         learner = learner_for(weights, king_buckets)
     else:
-        learner = NetworkLearner(width, buckets, mirror, seed, king_buckets or 1)
+        learner = NetworkLearner(
+            width, buckets, mirror, seed, king_buckets or 1, has_dense_layers=dense_layers
+        )
     shards = find_shards(data or [default_folder()])
     threads = threads or min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
     paces = output_pace, factoriser_pace
@@ -103,9 +111,6 @@ def fit(
             dataset = Dataset(shards, memory, progress.update, pool.map)
         job = Fit(learner, dataset, plan, output)
         with showing_progress("Fitting", job.steps, "steps", job.step) as progress:
-            job.run(
-                threads,
-                lambda job: progress.update(job.step, str(job.curve[-1]) if job.curve else None),
-            )
-    say(f"Fitted to {dataset.size:,} positions: {job.curve[-1]}")
+            job.run(threads, lambda job: progress.update(job.step, job.losses()))
+    say(f"Fitted to {dataset.size:,} positions: {job.losses()}")
     say(f"Wrote {output} and {job.curve_path}")

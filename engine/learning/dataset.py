@@ -22,7 +22,10 @@ Mapper = Callable[..., Iterable[Any]]
 
 
 class Dataset:
-    """Shards are read a pool at a time, in a new order each epoch, and each pool is shuffled."""
+    """Shards are read a pool at a time, in a new order each epoch, and each pool is shuffled.
+
+    If any hold search trees, only their held-out games, which are searched deeply, validate.
+    """
 
     def __init__(
         self,
@@ -34,19 +37,20 @@ class Dataset:
         self.shards, self.labellers = list(shards), set[str]()
         self.sizes: list[int] = []
 
-        def survey(path: Path) -> tuple[str, int, NDArray[Any]]:
+        def survey(path: Path) -> tuple[dict[str, Any], int, NDArray[Any]]:
             origin, samples = read_shard(path)
             is_held_out = _is_held_out(samples)
             kept = samples[is_held_out][: math.ceil(MAX_HELD_OUT / len(shards))].copy()
-            return str(origin.get("teacher", "self-play")), int((~is_held_out).sum()), kept
+            return origin, int((~is_held_out).sum()), kept
 
-        held_out = []
-        for labeller, size, kept in mapper(survey, shards):
-            self.labellers.add(labeller)
+        of_trees, others = list[NDArray[Any]](), list[NDArray[Any]]()
+        for origin, size, kept in mapper(survey, shards):
+            self.labellers.add(str(origin.get("teacher", "self-play")))
             self.sizes.append(size)
-            held_out.append(kept)
+            (of_trees if origin.get("sample_rate") else others).append(kept)
             report(len(self.sizes))
-        self.validation: NDArray[Any] = np.concatenate(held_out)
+        self.validation: NDArray[Any] = np.concatenate(of_trees or others)
+        self.validation_name = "the trees of deep searches" if of_trees else "held-out games"
         self.size = sum(self.sizes)
         if not self.size or not len(self.validation):
             raise PlywiseError("the training data must hold at least two games")

@@ -53,9 +53,6 @@ class CurvePoint:
     training_loss: float
     validation_loss: float
 
-    def __str__(self) -> str:
-        return f"loss {self.training_loss:.5f}, on held-out games {self.validation_loss:.5f}"
-
 
 def learner_for(start: Model, king_buckets: int | None = None) -> Learner:
     if isinstance(start, LinearModel):
@@ -115,6 +112,13 @@ class Fit:
         self._write_curve()
         self.checkpoint.unlink()
         return model
+
+    def losses(self) -> str | None:
+        """The latest, in words."""
+        if not self.curve:
+            return None
+        _, training, validation = dataclasses.astuple(self.curve[-1])
+        return f"loss {training:.5f}, on {self.data.validation_name} {validation:.5f}"
 
     def _take_step(
         self, pool: ThreadPoolExecutor, batch: NDArray[Any], gradients: list[NDArray[Any]]

@@ -63,9 +63,9 @@ def fit(program, folder, threads):
 
 def main(network, stockfish, other):
     piped = label("Over a pipe", Taught((stockfish,), (), 10, 1, 2), 50_000, depth=1)[1]
-    teacher = NetworkTaught.by(Path(network), shipped_model("network"))
-    walk, rate = label("By the teacher's network", teacher, POSITIONS)
-    print(f"{rate / piped:.1f} times as many, in {walk.nbytes / POSITIONS:.1f} bytes each")
+    teacher = NetworkTaught.by(Path(network), shipped_model("network"), sample_rate=4)
+    walk, rate = label("By the teacher's network", teacher, POSITIONS, nodes=200)
+    print(f"{rate / piped:.1f} times as many, in {walk.words.nbytes / POSITIONS:.1f} bytes each")
     with tempfile.TemporaryDirectory() as name:
         folder, programs = Path(name), {"The other": [other], "This": PLYWISE}
         write_shard(folder / "1.shard", {}, samples_along(walk))

@@ -13,11 +13,12 @@ from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.network import empty_cache
 from plywise.engine.evaluation.weights_file import NETWORK, read_model, shipped_model, write_model
 from plywise.engine.files.container import Format
+from plywise.engine.learning.network.learner import widened, with_dense_layers
 from plywise.engine.search import evaluator as kernels
 from plywise.engine.search.evaluator import MAX_EVALUATION, Evaluator, evaluate, install
 
 from support.boards import random_boards, random_game
-from support.models import by_the_book, random_learner
+from support.models import by_the_book, counts_by_the_book, random_learner
 
 
 @jit.entry
@@ -88,6 +89,39 @@ def test_quantised_tracks_floating_point(width, buckets, mirrored, king_buckets)
     assert abs(errors).mean() < exact.std() / 10
 
 
+def test_the_counts_are_those_that_python_chess_sees():
+    evaluator, seen = evaluator_for(random_learner(dense=True).model()), []
+    for board in with_both_armies(random_boards(150)):
+        from_scratch(evaluator, board)
+        seen.append(jit.view(evaluator.scratch.activations.values)[:96].tolist())
+        assert seen[-1] == counts_by_the_book(board.board_fen(), board.turn), board.fen()
+    assert np.reshape(seen, (-1, 48)).any(axis=0).all()
+
+
+def test_the_dense_layers_track_floating_point():
+    learner = random_learner(96, king_buckets=2, dense=True)
+    model, boards = learner.model(), with_both_armies(random_boards(40))
+    layers = [(each.weights / 64, each.biases / 8128) for each in model.dense_layers]
+    both = evaluator_for(model), evaluator_for(dataclasses.replace(model, dense_layers=()))
+    found = np.array([from_scratch(both[0], each) - from_scratch(both[1], each) for each in boards])
+    exact = [
+        by_the_book(*learner.parts(), True, each, layers)
+        - by_the_book(*learner.parts(), True, each)
+        for each in boards
+    ]
+    assert found.std() > 40
+    assert abs(found - exact).mean() < found.std() / 10
+
+
+def test_adding_dense_layers_or_neurons_changes_no_score():
+    plain, dense = random_learner().model(), random_learner(dense=True).model()
+    boards = with_both_armies(random_boards(10))
+    for pair in ((plain, with_dense_layers(plain, 1)), (dense, widened(dense, 96, 1))):
+        assert pair[1].dense_layers
+        before, after = ([from_scratch(evaluator_for(m), each) for each in boards] for m in pair)
+        assert before == after and len(set(before)) > 1
+
+
 @pytest.mark.parametrize("name", ["linear", "network"])
 def test_colours_are_symmetric(name):
     evaluator = evaluator_for(shipped_model(name))
@@ -120,12 +154,11 @@ def test_the_linear_terms_add_up_to_its_score():
 def test_weights_files_round_trip(tmp_path):
     for model in (
         random_learner().model(),
-        random_learner(king_buckets=4).model(),
+        random_learner(king_buckets=4, dense=True).model(),
         shipped_model("linear"),
     ):
         write_model(tmp_path / "w", model)
-        for name, value in vars(read_model(tmp_path / "w")).items():
-            assert np.array_equal(value, getattr(model, name)), name
+        np.testing.assert_equal(*map(dataclasses.asdict, (read_model(tmp_path / "w"), model)))
 
 
 def spoiled(path, how):
@@ -137,8 +170,8 @@ def spoiled(path, how):
     if how in ("truncated", "checksum", "not a Plywise"):
         damaged = {"truncated": whole[:-9], "checksum": whole[:-1] + b"?"}
         path.write_bytes(damaged.get(how, b"\x20\x2f\xf3\x7a another engine's network"))
-    elif how == "format 3":
-        Format("network", 3).write(path, contents.details, contents.arrays)
+    elif how == "format 4":
+        Format("network", 4).write(path, contents.details, contents.arrays)
     elif how == "its kind":
         Format("training data", 1).write(path, {}, {})
     elif how == "hidden_weights is":
@@ -154,7 +187,7 @@ def spoiled(path, how):
         "truncated",
         "checksum",
         "not a Plywise",
-        "format 3",
+        "format 4",
         "its kind",
         "hidden_weights is",
         "overflow",

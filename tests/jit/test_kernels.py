@@ -20,6 +20,7 @@ from plywise.engine.jit import (
     Array,
     Atomic,
     array,
+    byte_vectors,
     cache,
     entry,
     kernel,
@@ -90,18 +91,26 @@ def learning_rows(
     out: Array[I16],
     floats: Array[F32],
     rows: Array[I16],
-    signs: Array[I8],
     starts: Array[I32],
     width: int,
-) -> int:
+) -> None:
     second, third = jit.skip(out, width), jit.skip(out, 2 * width)
     vectors.change_rows(out, rows, rows, starts, 3, 5, width)
-    vectors.clipped_products(second, out, rows, width)
+    vectors.copy_row(second, out, width)
     vectors.round_sums(third, floats, jit.skip(floats, width), 1.5, 64.0, width)
-    vectors.squared_clipped_slopes(out, rows, floats, 255, 0.25, -5000, width)
+    vectors.squared_clipped_slopes(out, floats, jit.skip(floats, 2 * width), 255, 8.0, width)
+    vectors.add_weighted_rows(jit.skip(floats, 3 * width), floats, floats, 5, 2, width)
     vectors.add_scaled_rows(jit.skip(floats, width), rows, starts, len(starts), 0.5, width)
-    vectors.copy_row(jit.skip(out, 3 * width), second, width)
-    return vectors.byte_dot(second, signs, width)
+
+
+@entry
+def byte_rows(
+    sums: Array[I32], inputs: Array[U8], rows: Array[I16], weights: Array[I8], width: int
+) -> None:
+    byte_vectors.squared_clipped_bytes(inputs, rows, 255, width)
+    byte_vectors.clipped_products(jit.skip(inputs, width), rows, jit.skip(rows, width), width)
+    byte_vectors.add_products(jit.skip(sums, 16), sums, inputs, weights, 2 * width)
+    byte_vectors.add_sparse_products(jit.skip(sums, 32), sums, inputs, weights, 2 * width)
 
 
 @given(WORDS, st.integers(0, 63))
@@ -133,15 +142,31 @@ def test_integer_rows_match_numpy(run):
 def test_the_learning_operations_match_their_numpy_twins(width):
     def results(run):
         chance = np.random.default_rng(2)
-        rows, signs = (chance.integers(-127, 128, 4 * width, kind) for kind in (np.int16, np.int8))
-        out, floats = np.zeros(4 * width, np.int16), chance.normal(size=2 * width).astype("f4")
+        rows = chance.integers(-127, 128, 4 * width, np.int16)
+        out, floats = np.zeros(3 * width, np.int16), chance.normal(size=4 * width).astype("f4")
         starts = chance.integers(0, 3 * width, 37, np.int32)
-        return run(*map(jit.wrap, (out, floats, rows, signs, starts)), width), out, floats
+        run(*map(jit.wrap, (out, floats, rows, starts)), width)
+        return out, floats
 
     compiled, twins = results(learning_rows), results(learning_rows.function)
-    assert compiled[0] == twins[0] != 0
-    assert (compiled[1] == twins[1]).all() and compiled[1].reshape(4, -1).any(axis=1).all()
-    assert compiled[2] == pytest.approx(twins[2], rel=1e-5)
+    assert (compiled[0] == twins[0]).all() and compiled[0].reshape(3, -1).any(axis=1).all()
+    assert compiled[1] == pytest.approx(twins[1], rel=1e-5, abs=1e-5)
+
+
+@pytest.mark.parametrize("run", [byte_rows, byte_rows.function])
+@pytest.mark.parametrize(("width", "least"), [(32, -300), (288, -2000), (2048, 299), (64, -9999)])
+def test_byte_products_match_numpy(run, width, least):
+    chance = np.random.default_rng(3)
+    rows, weights = (
+        chance.integers(least, 300, 2 * width),
+        chance.integers(-128, 128, (16, 2 * width)),
+    )
+    sums, inputs = np.arange(48, dtype=np.int32), np.zeros(2 * width, np.uint8)
+    arrays = sums, inputs, rows.astype(np.int16), byte_vectors.interleaved(weights)
+    run(*map(jit.wrap, arrays), width)
+    left, right = rows.clip(0, 127).reshape(2, -1)
+    assert (inputs == np.append(rows[:width].clip(0, 255) ** 2 // 512, left * right // 128)).all()
+    assert (sums[16:].reshape(2, 16) == sums[:16] + weights @ inputs).all()
 
 
 @entry

@@ -76,7 +76,7 @@ def test_an_epoch_in_small_pools_is_every_sample_of_the_games_not_held_out(shard
 
 def test_an_interrupted_fit_resumes_to_the_same_weights(shards, tmp_path):
     def fit(name, epochs=3):
-        learner = NetworkLearner(32, 2, True, seed=1, king_buckets=2)
+        learner = NetworkLearner(32, 2, True, seed=1, king_buckets=2, has_dense_layers=True)
         return Fit(learner, Dataset(shards), Plan(epochs, batch_size=128), tmp_path / name)
 
     def interrupt(job):

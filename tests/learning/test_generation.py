@@ -94,6 +94,17 @@ def test_generation_resumes_to_the_same_bytes_and_refuses_other_settings(shards,
         fill(tmp_path, Recipe(seed=1, shard_size=1500, nodes=200))
 
 
+def test_a_run_smaller_than_a_shard_can_be_extended_and_is_never_cut_down(shards, tmp_path):
+    (small,) = fill(tmp_path, dataclasses.replace(RECIPE, shard_size=100), shards=1)
+    first = read_shard(small)[1]
+    assert [p.read_bytes() for p in fill(tmp_path, shards=2)] == [
+        p.read_bytes() for p in shards[:2]
+    ]
+    assert read_shard(small)[1][:100].tobytes() == first.tobytes()
+    fill(tmp_path, dataclasses.replace(RECIPE, shard_size=100), shards=1)
+    assert small.read_bytes() == shards[0].read_bytes()
+
+
 def test_impossible_samples_never_reach_a_trainer(shards, tmp_path):
     samples = read_shard(shards[0])[1].copy()
     samples["pieces"][3] = 0xFF

@@ -6,6 +6,7 @@ import pytest
 from plywise.engine import jit
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.learning.linear_learner import LinearLearner
+from plywise.engine.learning.network.dense_learner import DenseParameters
 from plywise.engine.learning.network.learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
 from plywise.engine.learning.shards import read_shard
@@ -65,8 +66,36 @@ def test_the_networks_gradient_matches_finite_differences(shards, width, king_bu
     check_slopes(learner, gradient, exact_loss, checked, 0.0001)
 
 
-def test_many_chunks_add_up_to_their_parts(shards):
-    learner = random_learner(160, king_buckets=8)
+def test_the_gradient_through_the_dense_layers_matches_finite_differences(shards):
+    """Rounding to 8 bits blurs single slopes, so each part is tested along its whole gradient."""
+    rounded = random_learner(160, buckets=2, dense=True).model()
+    learner, samples = NetworkLearner.starting_from(rounded, None), read_shard(shards[0])[1][::40]
+    boards, samples = [board_of(sample) for sample in samples], samples.copy()
+    wanted = 0.7 / (1 + np.exp(-samples["score"] / 160)) + 0.3 * (samples["result"] + 1) / 2
+    sizes = [768 * 160, 160, 4 * 160, 2, 3 * 16 * 416, 3 * 16, 3 * 32 * 128, 3 * 32, 3 * 64, 3]
+    start, dense = (
+        learner.parameters.copy(),
+        DenseParameters(learner.parameters[sum(sizes[:4]) :], 160, 2),
+    )
+
+    def exact_loss(change):
+        learner.parameters[:] = start + change
+        parts, layers = learner.parts(), dense.layers()
+        logits = np.array([by_the_book(*parts, True, board, layers) / 400 for board in boards])
+        return ((1 / (1 + np.exp(-logits)) - wanted) ** 2).sum()
+
+    gradient = loss_and_gradient(learner, samples)[1]
+    assert sum(sizes) == len(gradient)
+    for part in np.split(np.arange(len(gradient)), np.cumsum(sizes)[:-1]):
+        direction, length = np.zeros_like(gradient), np.linalg.norm(gradient[part])
+        direction[part] = 0.002 * gradient[part] / length
+        slope = (exact_loss(direction) - exact_loss(-direction)) / 0.004
+        assert slope == pytest.approx(length, rel=0.1), part[0]
+
+
+@pytest.mark.parametrize("dense", [False, True])
+def test_many_chunks_add_up_to_their_parts(shards, dense):
+    learner = random_learner(160, king_buckets=2, dense=dense)
     samples = np.concatenate([read_shard(path)[1] for path in shards])
     loss, gradient = loss_and_gradient(learner, samples)
     parts = [loss_and_gradient(learner, part) for part in np.array_split(samples, 7)]

@@ -8,12 +8,13 @@ import chess
 import numpy as np
 import pytest
 
-from plywise.engine import FileError
+from plywise.engine import FileError, PlywiseError
 from plywise.engine.evaluation.weights_file import shipped_model
+from plywise.engine.learning.dataset import Dataset
 from plywise.engine.learning.generation import make_shard
 from plywise.engine.learning.labellers import NetworkTaught, Recipe, SelfPlay
-from plywise.engine.learning.shards import find_shards, read_shard, write_shard
-from plywise.engine.learning.walks import NEW_GAME, samples_along
+from plywise.engine.learning.shards import WALK, find_shards, read_shard, write_shard
+from plywise.engine.learning.walks import NEW_GAME, Walk, samples_along
 
 from support import installed_program, run_plywise
 from support.models import board_of
@@ -82,8 +83,8 @@ def made_up(tmp_path_factory):
     return network, path
 
 
-def walk_of(path, labels, index=0, **settings):
-    teacher = NetworkTaught.by(path, shipped_model("network"))
+def walk_of(path, labels, index=0, sample_rate=0, **settings):
+    teacher = NetworkTaught.by(path, shipped_model("network"), sample_rate, 3 * (not sample_rate))
     return make_shard(Recipe(1, labels, **settings), teacher, index)
 
 
@@ -91,12 +92,58 @@ def test_labels_are_the_networks_output_in_quiet_positions_of_all_phases(made_up
     network, path = made_up
     walk = walk_of(path, 6000)
     samples = samples_along(walk)
-    assert len(samples) == 6000 and walk.nbytes < 8 * len(samples)
+    assert len(samples) == 6000 and walk.words.nbytes < 8 * len(samples)
     boards = [board_of(sample) for sample in samples[::20]]
     assert [network.centipawns(board) for board in boards] == samples["score"][::20].tolist()
     assert samples["score"].std() > 50
     assert not any(board.is_check() for board in boards)
     assert len({(len(board.piece_map()) - 1) // 4 for board in boards}) >= 7
+
+
+@pytest.fixture(scope="module")
+def trees(made_up):
+    return walk_of(made_up[1], 20_000, sample_rate=4, nodes=200)
+
+
+def test_trees_hold_positions_with_captures_to_make_and_after_a_pass(made_up, trees):
+    samples = samples_along(trees)
+    assert len(samples) == 20_000 and trees.words.nbytes < 8 * len(samples)
+    assert (trees.words == 0).sum() > 20
+    boards = [board_of(sample) for sample in samples[::100]]
+    assert [made_up[0].centipawns(board) for board in boards] == samples["score"][::100].tolist()
+    assert all(board.is_valid() and not board.is_check() for board in boards)
+
+    def wins_material(board):
+        captures = board.generate_legal_captures()
+        return any(not board.is_attacked_by(not board.turn, move.to_square) for move in captures)
+
+    assert 0.15 < np.mean([wins_material(board) for board in boards]) < 0.7
+
+
+def test_a_fit_to_trees_is_validated_on_their_deep_searches_alone(made_up, trees, tmp_path):
+    write_shard(tmp_path / "1.shard", {"sample_rate": 4}, trees)
+    write_shard(tmp_path / "2.shard", {}, walk_of(made_up[1], 500))
+    samples, data = samples_along(trees), Dataset(find_shards([tmp_path]))
+    assert data.validation.tobytes() == samples[samples["game"] == 0].tobytes()
+    assert "deep searches" in data.validation_name
+
+    def moves_per_label(game):
+        words = np.split(trees.words, np.flatnonzero(trees.words >= NEW_GAME - 1))[1 + game]
+        return (words < 2**15).sum() / (samples["game"] == game).sum()
+
+    assert moves_per_label(0) > 2 * moves_per_label(1)
+
+
+def test_games_begin_from_the_openings_given(made_up, tmp_path):
+    fens = ["4k3/pp6/8/8/8/8/5PPP/R3K3 b Q - 0 1", "4k3/8/2n5/3pP3/8/8/8/4KB2 w - d6 0 1"]
+    (tmp_path / "starts.epd").write_text("\n".join(fens))
+    command = ["train", "generate", tmp_path, "--teacher-network", made_up[1], "--workers", 1]
+    run_plywise(*command, "--positions", 9000, "--openings", tmp_path / "starts.epd")
+    (shard,) = find_shards([tmp_path])
+    assert {fen.decode() for fen in WALK.read(shard).arrays["starts"]} == set(fens)
+    assert np.bitwise_count(read_shard(shard)[1]["occupied"]).max() == 8
+    with pytest.raises(PlywiseError, match="at most 32 pieces"):
+        walk_of(made_up[1], 9, openings=(chess.STARTING_FEN.replace("8/8/8/8", "8/8/N7/8"),))
 
 
 def test_with_nodes_the_first_game_is_that_of_self_play(made_up):
@@ -151,8 +198,8 @@ def test_a_worker_with_another_teacher_is_refused(made_up):
 def test_a_spoiled_walk_is_refused_or_holds_only_legal_positions(made_up, tmp_path):
     good, chance, refused = walk_of(made_up[1], 60), np.random.default_rng(0), 0
     for _ in range(60):
-        walk = good.copy()
-        walk["move"][chance.integers(len(walk))] ^= 1 << int(chance.integers(16))
+        walk = Walk(good.words.copy(), good.starts)
+        walk.words[chance.integers(len(walk.words))] ^= 1 << int(chance.integers(16))
         write_shard(tmp_path / "spoiled.shard", {}, walk)
         try:
             samples = read_shard(tmp_path / "spoiled.shard")[1]
@@ -160,8 +207,9 @@ def test_a_spoiled_walk_is_refused_or_holds_only_legal_positions(made_up, tmp_pa
             refused += 1
         else:
             assert all(board_of(sample).status() == chess.STATUS_VALID for sample in samples)
-    assert refused > 30
-    assert good["move"][0] == NEW_GAME and samples_along(good[1:]) is None
+    assert refused > 25
+    assert samples_along(Walk(good.words[1:], good.starts)) is None
+    assert samples_along(Walk(good.words, good.starts[1:])) is None
 
 
 def test_the_command_resumes_and_repeats_on_a_cluster(made_up, tmp_path):
@@ -176,5 +224,5 @@ def test_the_command_resumes_and_repeats_on_a_cluster(made_up, tmp_path):
     assert first.stat().st_mtime_ns == first_written
     origin, samples = read_shard(second)
     assert re.fullmatch(r"Stockfish 17\.1 network nn-[0-9a-f]{12}", origin["teacher"])
-    assert samples.tobytes() == samples_along(walk_of(made_up[1], 500, index=1)).tobytes()
+    assert samples.tobytes() == samples_along(walk_of(made_up[1], 500, 1, 4, nodes=200)).tobytes()
     assert samples.tobytes() != read_shard(first)[1].tobytes()

@@ -47,8 +47,8 @@ def kind_of_model(model: Model) -> str:
 def write_model(path: Path, model: Model) -> None:
     details = {"calibration": dataclasses.asdict(model.calibration), "provenance": model.provenance}
     if isinstance(model, LinearModel):
-        arrays = {name: model.weights[indices] for name, (_, indices) in FEATURES.items()}
-        LINEAR.write(path, details, arrays)
+        features = {name: model.weights[indices] for name, (_, indices) in FEATURES.items()}
+        LINEAR.write(path, details, features)
         return
     buckets, _, width = model.output_weights.shape
     shape = {"width": width, "buckets": buckets, "mirrored": model.is_mirrored}

@@ -28,6 +28,10 @@ WRONG_CONTENTS = (LookupError, TypeError, ValueError, AttributeError, OverflowEr
 """What using details or arrays of the wrong form raises."""
 
 
+class DamagedError(FileError):
+    """A file of ours is cut short, or fails its checksum."""
+
+
 @dataclass(frozen=True)
 class Contents:
     """What a file holds. The arrays are read-only."""
@@ -118,17 +122,17 @@ def _checked_parts(path: Path, wanted: str, mapped: bool) -> tuple[bytes, memory
             if not prefix or not MAGIC.startswith(prefix[: len(MAGIC)]):
                 raise FileError(f"{path} is not a Plywise {wanted} file")
             if len(prefix) < PREFIX.size:
-                raise FileError(f"{path} is truncated")
+                raise DamagedError(f"{path} is truncated")
             _, header_size, body_size, checksum = PREFIX.unpack(prefix)
             expected, actual = PREFIX.size + header_size + body_size, path.stat().st_size
             if actual < expected:
-                raise FileError(f"{path} is truncated: it has {actual} of {expected} bytes")
+                raise DamagedError(f"{path} is truncated: it has {actual} of {expected} bytes")
             header = file.read(header_size)
             body, found = _rest_of(file, body_size, zlib.crc32(header), mapped)
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror or error}") from error
     if actual > expected or found != checksum:
-        raise FileError(f"{path} is damaged: its checksum does not match")
+        raise DamagedError(f"{path} is damaged: its checksum does not match")
     return header, body
 
 

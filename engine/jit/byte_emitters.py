@@ -12,9 +12,9 @@ from plywise.engine.jit.byte_vectors import (
     BYTE_CEILING,
     MOST_SPARSE_INPUTS,
     OUTPUTS,
+    SET_BITS,
     SQUARE_SHIFT,
 )
-from plywise.engine.jit.memory import U8, grid
 from plywise.engine.jit.pointers import I32, I64, table_address
 from plywise.engine.jit.vector_emitters import I16, SHORTS, VectorEmitter
 from plywise.engine.jit.vectors import LANES
@@ -26,8 +26,6 @@ SUMS = ir.VectorType(I32, OUTPUTS)
 PLACES = ir.VectorType(I16, I8.width)
 CHAINS = 4  # sums that are kept apart, so that no product waits for the one before
 NEON_BYTES = 16
-# For each byte, the places of its set bits come first.
-SET_BITS = grid((sorted(range(8), key=lambda at: ~byte >> at & 1) for byte in range(256)), U8)
 
 
 class ByteEmitter(VectorEmitter):

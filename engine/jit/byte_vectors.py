@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.jit.kernels import operation
-from plywise.engine.jit.memory import I8, I32, U8, Array, view
+from plywise.engine.jit.memory import I8, I32, U8, Array, grid, view
 from plywise.engine.jit.vectors import Row
 
 BYTE_CEILING = 127
@@ -17,6 +17,9 @@ BYTE_CEILING = 127
 BLOCK, OUTPUTS = 4, 16
 MOST_SPARSE_INPUTS = 4096
 SQUARE_SHIFT = 9  # brings 255² down to 127
+# For each byte, the places of its set bits come first. Cached code needs it, so it is not with the
+# emitters, which are imported only to compile.
+SET_BITS = grid((sorted(range(8), key=lambda at: ~byte >> at & 1) for byte in range(256)), U8)
 
 Bytes = Array[U8]
 Sums = Array[I32]

@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.errors import FileError, PlywiseError
+from plywise.engine.errors import FileError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import Model, write_model
 from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.container import WRONG_CONTENTS, Format
+from plywise.engine.files.outputs import is_empty
+from plywise.engine.files.resuming import DIGITS, OtherWorkError, differences, digest_of
 from plywise.engine.files.saving import saving_regularly
 from plywise.engine.jit import aligned_copy, new, view
 from plywise.engine.learning.adam import Adam
@@ -26,7 +28,7 @@ from plywise.engine.learning.network.learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
 
 CHECKPOINT = Format("training checkpoint", 1)
-CURVE_POINTS = 20
+CURVE_POINTS, CURVE_HEADER = 20, "samples,training_loss,validation_loss\n"
 WARM_UP_SHARE = 0.01
 MOST_USEFUL_THREADS = 8  # beyond this, adding up their gradients costs more than they save
 FIRST_SETTINGS = ("epochs", "batch_size", "learning_rate", "result_weight", "seed", "weight_decay")
@@ -90,6 +92,16 @@ class Fit:
         self._order = learner.stored_order()
         start = learner.parameters[self._order].tobytes()
         self._identity = hashlib.sha256(inputs.encode() + start).hexdigest()
+        self._terms = self._provenance | {
+            "shards": digest_of([[path.name for path in data.shards], data.sizes]),
+            "start": hashlib.sha256(start).hexdigest()[:DIGITS],
+        }
+        if not is_empty(self.curve_path) and not self.curve_path.read_bytes().startswith(
+            CURVE_HEADER.encode()
+        ):
+            raise FileError(
+                f"{self.curve_path} is no loss curve: move it, or choose another output"
+            )
         if self.checkpoint.exists():
             self._resume()
 
@@ -175,6 +187,7 @@ class Fit:
     def _save(self) -> None:
         curve = [dataclasses.astuple(point) for point in self.curve]
         details = {"identity": self._identity, "step": self.step, "curve": curve}
+        details["terms"] = self._terms
         arrays = {name: values[self._order] for name, values in self._arrays().items()}
         CHECKPOINT.write(self.checkpoint, details, arrays)
         self._write_curve()
@@ -182,10 +195,10 @@ class Fit:
     def _resume(self) -> None:
         saved = CHECKPOINT.read(self.checkpoint)
         if saved.details.get("identity") != self._identity:
-            raise PlywiseError(
-                f"{self.checkpoint} is from a fit with other data or settings: "
-                "repeat them to resume, or delete it to start again"
-            )
+            before = saved.details.get("terms")
+            found = differences(before, self._terms) if isinstance(before, dict) else ""
+            advice = "Repeat them to resume, or delete it to start again"
+            raise OtherWorkError(self.checkpoint, found or "other data or settings", advice)
         try:
             self.step = range(self.steps + 1).index(saved.details["step"])
             self.curve = [
@@ -201,4 +214,4 @@ class Fit:
 
     def _write_curve(self) -> None:
         rows = [f"{p.samples},{p.training_loss:.6f},{p.validation_loss:.6f}\n" for p in self.curve]
-        write_atomically(self.curve_path, "samples,training_loss,validation_loss\n" + "".join(rows))
+        write_atomically(self.curve_path, CURVE_HEADER + "".join(rows))

@@ -13,8 +13,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from plywise.engine.errors import FileError, PlywiseError
+from plywise.engine.errors import FileError
 from plywise.engine.evaluation.weights_file import shipped_model
+from plywise.engine.files.container import DamagedError
+from plywise.engine.files.outputs import is_empty
+from plywise.engine.files.resuming import require_same
 from plywise.engine.learning.labellers import Labeller, Recipe, digest_of_model
 from plywise.engine.learning.recording import new_recorder
 from plywise.engine.learning.shards import origin_of, shard_path, write_shard
@@ -48,7 +51,7 @@ def generate(
     origin = json.loads(json.dumps(dataclasses.asdict(recipe) | labeller.describe()))
     # A shard from before a setting existed was made as its default would make it.
     fields = (*dataclasses.fields(recipe), *dataclasses.fields(labeller))
-    unsaid = {field.name: field.default for field in fields if field.name in origin}
+    unsaid: dict[str, Any] = {field.name: field.default for field in fields if field.name in origin}
     for settings in (origin, unsaid):
         settings["openings"] = hashlib.sha256("\n".join(settings["openings"]).encode()).hexdigest()
     paths = [shard_path(folder, recipe.seed, index) for index in range(shards)]
@@ -75,15 +78,13 @@ def _built_in_networks() -> tuple[str, ...]:
 def _is_done(path: Path, origin: dict[str, Any], unsaid: dict[str, Any]) -> bool:
     try:
         stored = unsaid | origin_of(path)
-    except FileError:
-        return False
+    except FileError as error:
+        if is_empty(path) or isinstance(error, DamagedError):
+            return False
+        raise FileError(f"{error}: choose another folder or --seed") from error
     if all(each.get("weights") in _built_in_networks() for each in (stored, origin)):
         stored["weights"] = origin["weights"]
     # A shard begins alike whatever its size, so a small one can be made again, larger.
     size, stored["shard_size"] = stored.get("shard_size"), origin["shard_size"]
-    if changed := sorted(name for name in origin | stored if origin.get(name) != stored.get(name)):
-        raise PlywiseError(
-            f"{path} was made with other settings ({', '.join(changed)}): "
-            "repeat them to resume, or choose another folder or --seed"
-        )
+    require_same(path, stored, origin, "Repeat its settings, or choose another folder or --seed")
     return isinstance(size, int) and size >= origin["shard_size"]

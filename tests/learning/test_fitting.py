@@ -88,7 +88,7 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(shards, tmp_path):
     assert whole.curve[-1].training_loss < whole.curve[0].training_loss / 2
     with pytest.raises(KeyboardInterrupt):
         fit("parts").run(1, interrupt)
-    with pytest.raises(PlywiseError, match="other data or settings"):
+    with pytest.raises(PlywiseError, match="epochs was 3, and is 4"):
         fit("parts", epochs=4)
     resumed = fit("parts")
     assert resumed.step == 50

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from plywise.engine import FileError, PlywiseError
+from plywise.engine.files.container import Format
 from plywise.engine.learning.generation import make_shard
 from plywise.engine.learning.labellers import Recipe, Taught
 from plywise.engine.learning.shards import find_shards, read_shard, write_shard
@@ -90,7 +91,7 @@ def test_generation_resumes_to_the_same_bytes_and_refuses_other_settings(shards,
         p.read_bytes() for p in shards[:2]
     ]
     assert shards[0].read_bytes() != shards[1].read_bytes()
-    with pytest.raises(PlywiseError, match=r"other settings \(nodes\)"):
+    with pytest.raises(PlywiseError, match="nodes was 100, and is 200"):
         fill(tmp_path, Recipe(seed=1, shard_size=1500, nodes=200))
 
 
@@ -103,6 +104,12 @@ def test_a_run_smaller_than_a_shard_can_be_extended_and_is_never_cut_down(shards
     assert read_shard(small)[1][:100].tobytes() == first.tobytes()
     fill(tmp_path, dataclasses.replace(RECIPE, shard_size=100), shards=1)
     assert small.read_bytes() == shards[0].read_bytes()
+
+
+def test_a_shard_of_a_later_release_is_not_replaced(tmp_path):
+    Format("training data", 99).write(tmp_path / "1-000000.shard", {}, {})
+    with pytest.raises(FileError, match=r"format 99.*another folder"):
+        fill(tmp_path, shards=1)
 
 
 def test_impossible_samples_never_reach_a_trainer(shards, tmp_path):
@@ -121,7 +128,7 @@ def test_a_new_setting_with_a_default_orphans_no_shard(shards, tmp_path):
     (tmp_path / shards[0].name).write_bytes(shards[0].read_bytes())
     (kept,) = fill(tmp_path, LaterRecipe(**vars(RECIPE)), shards=1)
     assert kept.read_bytes() == shards[0].read_bytes()
-    with pytest.raises(PlywiseError, match=r"other settings \(novelty\)"):
+    with pytest.raises(PlywiseError, match="novelty was 3, and is 4"):
         fill(tmp_path, LaterRecipe(**vars(RECIPE), novelty=4), shards=1)
 
 

@@ -71,7 +71,7 @@ def _counts_of(board, us):
             steps = {pawn + ahead for pawn in men} & safe
             reach = only(steps, lambda s: not board.piece_at(s) and not is_lost(s))
             officers = board.occupied_co[not us] & ~board.pawns
-            checks = only(reach, lambda s: chess.BB_PAWN_ATTACKS[us][s] & officers)
+            checks = [step for step in reach if chess.BB_PAWN_ATTACKS[us][step] & officers]
         else:
             steps = {square for man in men for square in board.attacks(man)} & safe
             reach = only(steps, lambda s: board.color_at(s) != us and not is_lost(s, 2))

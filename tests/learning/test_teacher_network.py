@@ -15,7 +15,7 @@ from plywise.engine.learning.labellers import NetworkTaught, Recipe, SelfPlay
 from plywise.engine.learning.shards import find_shards, read_shard, write_shard
 from plywise.engine.learning.walks import NEW_GAME, samples_along
 
-from support import installed_program, run_plywise
+from support import installed_stockfish, run_plywise
 from support.models import board_of
 
 WIDTH, FEATURES = 128, 22_528
@@ -112,9 +112,7 @@ def test_with_nodes_the_first_game_is_that_of_self_play(made_up):
 
 
 def test_labels_agree_with_stockfishs_eval(tmp_path):
-    program = installed_program("stockfish")
-    if b"Stockfish 17.1" not in subprocess.check_output(program, input=b"quit\n"):
-        pytest.skip("the installed Stockfish is not 17.1")
+    program = installed_stockfish("17.1")
     subprocess.check_output(program, input=b"export_net large.nnue small.nnue\n", cwd=tmp_path)
     samples = samples_along(walk_of(tmp_path / "large.nnue", 8000))[::20]
     questions = "".join(f"position fen {board_of(each).fen()}\neval\n" for each in samples)

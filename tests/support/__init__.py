@@ -34,6 +34,23 @@ def reference_data(relative_path):
     return Path(root) / relative_path
 
 
+def reference_files(folder, pattern="*"):
+    """The matching files of the reference data, in order; fails the test if there are none."""
+    paths = sorted(reference_data(folder).glob(pattern))
+    assert paths, f"the reference data has no {folder}/{pattern}"
+    return paths
+
+
 def installed_program(name):
     """The path of another program; skips the test where it is not installed."""
     return shutil.which(name, path=PROGRAM_PATH) or pytest.skip(f"{name} is not installed")
+
+
+def installed_stockfish(version):
+    """`stockfish-VERSION`, or a `stockfish` of that version; skips the test without either."""
+    program = shutil.which(f"stockfish-{version}", path=PROGRAM_PATH)
+    if not program:
+        program = installed_program("stockfish")
+        if f"Stockfish {version} ".encode() not in subprocess.check_output(program, input=b"quit"):
+            pytest.skip(f"the installed Stockfish is not {version}")
+    return program

@@ -10,7 +10,7 @@ from plywise.engine.analysis.analyst import mate_score
 from plywise.engine.analysis.suite import Attempt
 from plywise.engine.files.epd import EpdPosition
 
-from support import installed_program, reference_data
+from support import installed_program, reference_files
 
 BACK_RANK = "6k1/5ppp/8/8/8/8/5PPP/R5K1 w - -"
 BLACK_MATES = "r5k1/5ppp/8/8/8/8/5PPP/6K1 b - - 0 1"
@@ -144,6 +144,6 @@ def test_a_mating_line_must_bear_out_its_claim(claimed, moves, is_broken):
 
 
 def test_every_reference_suite_runs():
-    for path in sorted(reference_data("suites").iterdir()):
+    for path in reference_files("suites"):
         summary = json.loads(analyse(path, "--depth", 1, "--first", 5, "--json").stdout)["summary"]
         assert (summary["positions"], summary["unreadable"]) == (5, 0), path.name

@@ -16,7 +16,7 @@ from plywise.engine.analysis.judging import Judgement
 from plywise.engine.analysis.review import review_game
 from plywise.engine.evaluation.weights_file import LINEAR, shipped_model, write_model
 
-from support import installed_program, reference_data, run_plywise
+from support import installed_program, reference_files, run_plywise
 
 SCHOLAR = """[White "Ann \x1b[2J[bold]"]
 [Black "Zoë"]
@@ -182,7 +182,7 @@ def test_an_interrupted_review_keeps_its_games_and_can_go_on(pgn, tmp_path, monk
 
 def test_the_first_game_of_every_reference_file_is_reviewed_and_written_back(tmp_path):
     output = ["-o", tmp_path / "out.pgn", "--force"]
-    for path in sorted(reference_data("pgn").iterdir()):
+    for path in reference_files("pgn"):
         result = analyse(path, "--depth", 1, "--first", 1, "--json", *output)
         (reviewed,), (written,) = json.loads(result.stdout)["games"], games_in(tmp_path / "out.pgn")
         moves = [move.uci() for move in written.mainline_moves()]

@@ -252,7 +252,7 @@ def test_real_engines_of_both_protocols(play, old):
     engines = [installed_program(name) for name in ("toga2", old)]
     limits, rules = MoveLimits(TimeControl(60), depth=1), Adjudication(max_moves=10)
     standings, games = play(*engines, fen=None, limits=limits, adjudication=rules)
-    assert not any(tally.faults for tally in standings.engines), games
+    assert games and not any(tally.faults for tally in standings.engines), games
     assert not any(chess.pgn.read_game(io.StringIO(game.pgn)).errors for game in games)
 
 

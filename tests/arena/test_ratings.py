@@ -100,7 +100,9 @@ def test_the_errors_of_a_crowd_are_close_to_the_exact_ones(monkeypatch):
     meetings = {tuple(map(str, chance.sample(range(60), 2))): (1, 1, 1) for _ in range(900)}
     exact = by_name(rate(meetings))
     monkeypatch.setattr(fit, "MOST_FOR_EXACT_ERRORS", 10)
-    for player in rate(meetings).players:
+    crowd = rate(meetings).players
+    assert len(crowd) == 60
+    for player in crowd:
         assert player.error == pytest.approx(exact[player.name].error, rel=0.05)
 
 

@@ -12,7 +12,7 @@ from plywise.cli import main
 from plywise.engine import Engine
 from plywise.engine.files.outputs import locked
 
-from support import installed_program, reference_data
+from support import installed_program, reference_files
 
 GAMES = """
 [WhiteElo "2500"]
@@ -116,7 +116,7 @@ def test_a_build_that_finds_nothing_keeps_the_old_book(build, tmp_path):
 
 
 def test_build_accounts_for_every_reference_game(tmp_path):
-    files = sorted(reference_data("pgn").iterdir())
+    files = reference_files("pgn")
     result = book("build", *files, "-o", tmp_path / "all.bin", "--depth", 4)
     assert "1,383 games used, 4 skipped" in result.stdout
     assert result.stderr.count("it has no moves") == 4

@@ -18,7 +18,7 @@ from plywise.books.polyglot import packed
 from plywise.cli import main
 from plywise.engine.files import text
 
-from support import reference_data
+from support import reference_files
 
 SPECIAL = [
     "1. e4 e6 2. e5 Qh4 3. Ke2 Qh5+ 4. Kd3 a6 5. Kd4 a5 6. Kc4 a4 7. Kb5 Ra6 8. a3 d5 9. h3 *",
@@ -100,9 +100,10 @@ def test_the_kernel_changes_nothing_that_is_read(path, insertions):
 
 
 def test_the_reference_files_read_alike_with_and_without_the_kernel():
-    for path in reference_data("pgn").iterdir():
-        if path.stat().st_size < 50_000:
-            assert read(path, 255) == read_without_the_kernel(path, 255), path
+    small = [path for path in reference_files("pgn") if path.stat().st_size < 50_000]
+    assert small
+    for path in small:
+        assert read(path, 255) == read_without_the_kernel(path, 255), path
 
 
 def build(*arguments):

@@ -4,7 +4,7 @@ import chess
 
 from plywise.books.opening_names import opening_name
 
-from support import reference_data
+from support import reference_files
 
 
 def after(moves):
@@ -22,7 +22,7 @@ def test_a_name_survives_later_moves_and_transpositions():
 
 
 def test_names_are_those_of_the_public_list():
-    for path in reference_data("openings").glob("*.tsv"):
+    for path in reference_files("openings", "*.tsv"):
         rows = list(csv.DictReader(path.read_text(encoding="utf-8").splitlines(), delimiter="\t"))
         for row in [*rows[::25], max(rows, key=lambda row: len(row["pgn"]))]:
             assert opening_name(after(row["pgn"])) == (row["eco"], row["name"])

@@ -15,7 +15,7 @@ from plywise.engine.errors import FileError
 from plywise.engine.files.folders import folders_in
 from plywise.engine.rules import recent_part
 
-from support import reference_data
+from support import reference_data, reference_files
 
 ROOK_MATE = "8/8/2R5/3k4/8/8/8/1K6 w - - {} 80"  # in 16
 
@@ -44,7 +44,7 @@ def after(fen, moves):
 
 
 def copy_of_syzygy(folder, pattern):
-    for path in reference_data("syzygy").glob(pattern):
+    for path in reference_files("syzygy", pattern):
         shutil.copyfile(path, folder / path.name)
     return folder
 

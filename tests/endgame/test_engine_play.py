@@ -10,7 +10,7 @@ from plywise.engine.endgame.storage import SHIPPED_FOLDER
 from plywise.engine.engine import Engine
 from plywise.engine.limits import Clock, Limits
 
-from support import installed_program, reference_data
+from support import installed_program, reference_data, reference_files
 from support.endgames import BISHOP_AND_KNIGHT, QUEEN_AGAINST_ROOK, play_out
 
 ROOK_MATE = "8/8/2R5/3k4/8/8/8/1K6 w - - {} 80"  # in 16
@@ -124,7 +124,7 @@ def test_syzygy_alone_beats_the_best_defence(built_folder):
 
 
 def test_wdl_files_alone_queen_a_pawn_and_mate(tmp_path):
-    for path in reference_data("syzygy").glob("K?vK.rtbw"):
+    for path in reference_files("syzygy", "K?vK.rtbw"):
         shutil.copyfile(path, tmp_path / path.name)
     winner, messages = engine_with(endgame_tables=False, syzygy_path=str(tmp_path))
     board = play_out("4k3/8/8/8/8/8/4P3/4K3 w", player(winner, 20_000), player(engine_with()[0]))

@@ -13,7 +13,7 @@ from plywise.engine.board.conversion import position_from
 from plywise.engine.endgame.syzygy import WIN, Syzygy, collection, probing
 from plywise.engine.endgame.syzygy.header import CONSTANT, DTZ_MAGIC, WDL_MAGIC
 
-from support import reference_data
+from support import reference_data, reference_files
 from support.conversation import Conversation
 from support.endgames import random_positions
 
@@ -33,7 +33,7 @@ def test_every_table_agrees_with_python_chess(monkeypatch):
     folder = reference_data("syzygy")
     ours = Syzygy([folder], pytest.fail)
     with chess.syzygy.open_tablebase(folder) as theirs:
-        for name in sorted(path.stem for path in folder.glob("*.rtbw")):
+        for name in (path.stem for path in reference_files("syzygy", "*.rtbw")):
             ours.close_if_crowded()
             for board in random_positions(name, 12):
                 expected = (theirs.probe_wdl(board), theirs.probe_dtz(board))
@@ -104,7 +104,7 @@ def test_up_to_seven_men_are_indexed_as_in_python_chess(tmp_path, monkeypatch, n
 
 @pytest.mark.parametrize("name", ["KPvK.rtbw", "KPvK.rtbz", "KRvK.rtbz", "KNNvK.rtbw"])
 def test_damage_anywhere_gives_a_value_or_names_the_file(tmp_path, name):
-    for path in reference_data("syzygy").glob("K?vK.*"):
+    for path in reference_files("syzygy", "K?vK.*"):
         shutil.copyfile(path, tmp_path / path.name)
     sound, chance = reference_data(f"syzygy/{name}").read_bytes(), random.Random(name)
     boards, named = list(random_positions(name[:-5], 10)), 0

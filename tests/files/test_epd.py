@@ -67,7 +67,9 @@ def test_a_file_without_positions_is_refused(read):
 @pytest.mark.parametrize("name", ["wac", "bratko-kopec", "zugzwang", "mutual-zugzwang"])
 def test_reference_suites_read_as_in_python_chess(name):
     path = reference_data(f"suites/{name}.epd")
-    for found, line in zip(read_positions(path), path.read_text().splitlines(), strict=True):
+    lines = path.read_text().splitlines()
+    assert lines
+    for found, line in zip(read_positions(path), lines, strict=True):
         board, operations = chess.Board.from_epd(line)
         assert (found.board, found.name) == (board, operations["id"])
         assert list(found.best_moves) == operations.get("bm", [])

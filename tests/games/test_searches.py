@@ -225,7 +225,9 @@ def test_a_game_of_unknown_size_is_given_up_at_the_limit(monkeypatch):
 def test_pons_positions_are_solved_exactly(name, step):
     """A sample: tests/benchmarks/connect4_sets.py solves them all."""
     game = load_game("connect4")
-    for line in reference_data(f"games/connect4/{name}").read_text().splitlines()[::step]:
+    lines = reference_data(f"games/connect4/{name}").read_text().splitlines()
+    assert len(lines) == 1000
+    for line in lines[::step]:
         moves, score = line.split()
         answer = prove(game, state_after(game, moves))
         stones = (len(moves) + (answer.plies or 0) + 1) // 2

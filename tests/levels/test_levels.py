@@ -58,6 +58,7 @@ def test_moves_are_drawn_as_often_as_the_policy_says(monkeypatch):
     monkeypatch.setattr(levels, "CARE", {0: 0.0})
     chances = Engine(hash_mb=1).human_chances(chess.Board(), 1100)
     drawn = choices(chess.STARTING_FEN, range(1, 201), limit_strength=True, elo=1100)
+    assert (len(chances), len(drawn)) == (20, 200)
     for move, chance in chances.items():
         spread = math.sqrt(len(drawn) * chance * (1 - chance))
         assert abs(drawn.count(move.uci()) - len(drawn) * chance) < 4 * spread + 1

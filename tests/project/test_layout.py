@@ -62,6 +62,7 @@ def test_imports_run_one_way():
 
 def test_every_public_name_exists_and_is_documented():
     manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    assert "Engine" in plywise.engine.__all__
     for name in plywise.engine.__all__:
         assert getattr(plywise.engine, name).__name__ == name
         assert f"`{name}" in manual
@@ -100,9 +101,14 @@ def test_the_manuals_example_runs(capsys):
 
 
 def test_the_manuals_links_lead_somewhere():
-    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    links = [
+        (page, target)
+        for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
+    ]
+    assert len(links) > 50
+    for page, target in links:
+        assert (page.parent / target).exists(), f"{page.name} links to {target}"
 
 
 def test_every_kind_of_envelope_is_documented():

@@ -4,35 +4,24 @@ The files in `released/` were written by that release, and must never be written
 """
 
 import json
-import shutil
-import subprocess
 from pathlib import Path
 
 import chess
 import pytest
-from click.testing import CliRunner
 
 from plywise.books import Book
-from plywise.cli import main
 from plywise.engine import Engine, Limits
 
-from support import installed_program, run_plywise
+from support import installed_stockfish, run_plywise
+from support.released import RELEASED, run, work_in_a_copy
 
-RELEASED = Path(__file__).parent / "released"
 FIT = "train fit shards --epochs 4 --batch-size 256 --threads 1"
 GENERATE = "train generate shards --weights material --shard-size 1000 --workers 1"
 
 
 @pytest.fixture(autouse=True)
 def in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "released"))
-    monkeypatch.setenv("PLYWISE_DATA_DIR", str(Path("data").absolute()))
-
-
-def run(command, *more, typed="", status=0):
-    result = CliRunner().invoke(main, [*command.split(), *more], typed, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
+    work_in_a_copy("1.0.0", tmp_path, monkeypatch)
 
 
 def stamps(folder):
@@ -75,9 +64,7 @@ def test_shards_of_the_built_in_network_are_added_to_by_its_successor():
 
 
 def test_a_folder_of_taught_shards_gains_only_those_that_it_lacks():
-    teacher = installed_program("stockfish")
-    if b"Stockfish 15.1" not in subprocess.check_output(teacher, input=b"quit\n"):
-        pytest.skip("the shard was labelled by Stockfish 15.1")
+    teacher = installed_stockfish("15.1")  # which labelled the shard
     before = stamps("taught")
     run("train generate taught --depth 1 --shard-size 100 --positions 200 --teacher", teacher)
     assert before.items() < stamps("taught").items() and len(stamps("taught")) == 2

@@ -1,9 +1,7 @@
-"""Every command, flag, UCI option and public Python name of release 1.0.0 is still there."""
+"""Every command, flag, UCI option, JSON field and public Python name of a release is kept."""
 
 import inspect
-import json
 import pkgutil
-from pathlib import Path
 
 import click
 import pytest
@@ -13,11 +11,27 @@ from plywise.cli import main
 
 from support import PLYWISE
 from support.conversation import PATIENCE
+from support.released import INTERFACES, missing_fields, report_of
 
-RELEASED = json.loads((Path(__file__).parent / "released" / "interface.json").read_bytes())
+# Long enough for an estimate of each side's rating, with a blunder by each.
+GAME = """[White "A"]
+[Black "B"]
+
+1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. c3 Nf6 5. d3 d6 6. O-O O-O 7. Re1 a6 8. Bb3 Ba7 9. h3 h6
+10. Nbd2 Re8 11. Nf1 Be6 12. Bg5 Bxb3 13. Qxb3 Qd7 14. Qxf7+ Kxf7 15. Bxf6 Qxh3 16. gxh3 1-0
+
+"""
 
 
-@pytest.mark.parametrize(("name", "flags"), RELEASED["commands"].items(), ids=RELEASED["commands"])
+def released(section):
+    return [
+        pytest.param(name, value, id=f"{release} {name}")
+        for release, interface in INTERFACES.items()
+        for name, value in interface[section].items()
+    ]
+
+
+@pytest.mark.parametrize(("name", "flags"), released("commands"))
 def test_commands_keep_their_flags_and_choices(name, flags):
     command = main
     for word in name.split():
@@ -32,7 +46,7 @@ def test_commands_keep_their_flags_and_choices(name, flags):
     assert set(flags) <= offered
 
 
-@pytest.mark.parametrize(("name", "parameters"), RELEASED["python"].items(), ids=RELEASED["python"])
+@pytest.mark.parametrize(("name", "parameters"), released("python"))
 def test_python_names_take_the_same_arguments(name, parameters):
     found = pkgutil.resolve_name(name)
     if parameters:
@@ -49,10 +63,21 @@ def test_python_names_take_the_same_arguments(name, parameters):
 def test_uci_options_accept_all_that_they_did():
     with SimpleEngine.popen_uci(PLYWISE, timeout=PATIENCE) as engine:
         options = engine.options
-    for line in RELEASED["uci"]:
+    lines = {line for interface in INTERFACES.values() for line in interface["uci"]}
+    assert len(lines) > 30
+    for line in lines:
         name, rest = line.removeprefix("option name ").split(" type ")
         kind, *words = rest.split()
         assert options[name].type == kind
         for label, value in zip(words[::2], words[1::2], strict=True):
             if label in ("min", "max", "var"):
                 options[name].parse(value)  # raises if it is out of range, or no choice
+
+
+def test_reports_keep_their_fields(tmp_path):
+    """Those of suites, matches and tunes are checked where stored ones are resumed."""
+    path = tmp_path / "games.pgn"
+    path.write_text(f'{GAME}[Event "Unreadable"]\n\n1. e5 e4 2. d4 d5 1-0\n')
+    assert missing_fields(report_of("analyse --moves e4 --depth 1"), "position") == []
+    assert missing_fields(report_of("analyse --depth 2", path), "games") == []
+    assert missing_fields(report_of("ratings", path), "ratings") == []

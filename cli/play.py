@@ -18,10 +18,11 @@ if TYPE_CHECKING:
 
     from plywise.protocols.terminal.play.sitting import PlaySitting
 
+FOR_PLYWISE = ("level", "elo", "variety", "policy", "no_resign", "no_book")  # as the opponent
 CONFLICTS = {
     "resume": ("color", "two_players", "tc", "fen", "pgn", "chess960"),
-    "two_players": ("color", "level", "elo", "engine"),
-    "engine": ("level", "elo", "policy"),
+    "two_players": ("color", "engine", "movetime", "instant", *FOR_PLYWISE),
+    "engine": FOR_PLYWISE,
     "level": ("elo",),
     "pgn": ("fen", "chess960"),
     "tc": ("movetime",),
@@ -50,7 +51,6 @@ RANDOM = -1
 @click.option(
     "--variety",
     type=click.IntRange(*RANGES["level_variety"]),
-    default=Settings.level_variety,
     metavar="N",
     help="From 0, where a level plays the likeliest human move, to 100, the default.",
 )
@@ -88,13 +88,25 @@ def command(**flags: Any) -> None:
 
     Type moves such as e4 or Nf3, or type help. Every move is saved.
     """
-    given = {name for name, value in flags.items() if value is not None and value is not False}
-    for name in given & CONFLICTS.keys():
-        if rival := next((each for each in CONFLICTS[name] if each in given), None):
-            raise click.UsageError(f"--{name} and --{rival} do not go together".replace("_", "-"))
+    for name in CONFLICTS:
+        if _is_given(flags[name]):
+            _refuse_conflicts(flags, name)
     from plywise.protocols.terminal.running import sit
 
     sit(_sitting(flags), flags["ascii"])
+
+
+def _is_given(value: object) -> bool:
+    return value is not None and value is not False
+
+
+def _refuse_conflicts(flags: dict[str, Any], name: str) -> None:
+    for rival in CONFLICTS[name]:
+        if _is_given(flags[rival]):
+            whose = "" if _is_given(flags[name]) else "the saved game's "
+            raise click.UsageError(
+                f"{whose}--{name} and --{rival} do not go together".replace("_", "-")
+            )
 
 
 def _sitting(flags: dict[str, Any]) -> "PlaySitting":
@@ -117,13 +129,15 @@ def _sitting(flags: dict[str, Any]) -> "PlaySitting":
     if flags["level"] is not None or flags["elo"] or flags["engine"] is not None:
         level = terms.level if flags["level"] is None else flags["level"]
         terms = dataclasses.replace(terms, level=level, elo=flags["elo"], engine=flags["engine"])
+    if terms.human is None or terms.engine:  # which a resumed game says without a flag
+        _refuse_conflicts(flags, "two_players" if terms.human is None else "engine")
     terms = dataclasses.replace(terms, move_time=flags["movetime"] or terms.move_time)
     settings = Settings(
         own_book=not flags["no_book"],
         book_file=str(Book(flags["book"]).path) if flags["book"] else "",
         book_seed=flags["seed"] or 0,
         level_seed=flags["seed"] or 0,
-        level_variety=flags["variety"],
+        level_variety=Settings.level_variety if flags["variety"] is None else flags["variety"],
         policy_file=flags["policy"] or "",
     )
     is_a_level = terms.elo or terms.level < FULL_STRENGTH

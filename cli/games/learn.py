@@ -6,6 +6,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from plywise.cli.games.shared import game_argument, opened, seed_option
 from plywise.cli.support.ending import resumable
@@ -24,6 +25,17 @@ METHODS = {
     "classes": ("class evaluation", 20_000, 0.9, 0.2),
     "td": ("game evaluation", 2000, 0.002, 0.1),
     "results": ("game evaluation", 2000, 0.002, 0.1),
+}
+EXPLORERS = ("qlearning", "td", "results")
+METHODS_OF_OPTIONS = {
+    "learning_rate": EXPLORERS,
+    "exploration": EXPLORERS,
+    "half_life": EXPLORERS,
+    "discount": ("qlearning",),
+    "initial_value": ("qlearning",),
+    "units": ("td", "results"),
+    "trace": ("td",),
+    "depth": ("td", "results"),
 }
 CURVE_POINTS, CURVE_WIDTH = 10, 40
 FEWEST_TEST_GAMES, MOST_TEST_GAMES = 10, 200
@@ -70,6 +82,7 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
     from plywise.engine.strategies.learners.fitting import Recipe
     from plywise.engine.strategies.learners.qlearning import Schedule
 
+    _refuse_options_of_other_methods(method)
     kind, *usual = METHODS[method]
     given = options["episodes"], options["learning_rate"], options["exploration"]
     episodes, rate, exploration = (u if g is None else g for g, u in zip(given, usual, strict=True))
@@ -104,6 +117,17 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
             model, usage = fitter.evaluation, f"{depth_search_for(game)},learned"
             learned, total = f"{model.weights.size + model.outputs.size:,} weights", model.episodes
     say(f"{learned} after {total:,} episodes.", f"Play from it as the strategy {usage}={file}")
+
+
+def _refuse_options_of_other_methods(method: str) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        name = str(option.name)
+        methods = METHODS_OF_OPTIONS.get(name, METHODS)
+        if method not in methods and context.get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise click.UsageError(
+                f"{option.opts[0]} is for --method {' or '.join(methods)}, not {method}"
+            )
 
 
 def _run(learner: "Pupil", play_episode: "Callable[[], None]", file: Path, episodes: int) -> None:

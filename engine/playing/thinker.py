@@ -103,13 +103,13 @@ class Thinker:
             score = mated_in(0) if request.board.is_check() else DRAW
             ending = Line(moves=(), score=public_score(score, self._model.calibration))
             return Result(lines=(ending,))
-        begin_preparing(self.settings.search)
+        begin_preparing(self._method(request))
         if self._advisor.syzygy.most_men:
             self._await_syzygy(request)
         tables = Consultation(self._advisor, request)
         if answer := tables.answer(self._model.calibration):
             return answer
-        if not loads_within(self.settings.search, request.budget.hard, request.control):
+        if not loads_within(self._method(request), request.budget.hard, request.control):
             self._warn(STILL_COMPILING)
         elif found := self._search(request, tables):
             return found
@@ -129,6 +129,10 @@ class Thinker:
         assert isinstance(linear, LinearModel)
         terms = linear.terms(position_at(self._searcher.workers[0], 0))
         return {name: linear.calibration.centipawns(term) for name, term in terms.items()}
+
+    def _method(self, request: Request) -> str:
+        """Tree search can't look for a mate of a given length."""
+        return "alphabeta" if request.limits.mate else self.settings.search
 
     def _await_syzygy(self, request: Request) -> None:
         allowed = request.budget.hard * SHARE_FOR_SYZYGY_TO_LOAD
@@ -176,7 +180,7 @@ class Thinker:
             encoded, request.lines, request.limits, request.budget, request.control, request.threads
         )
         task.wants_news, task.housekeeping = bool(request.on_news), self._advisor.library.trim
-        run = searcher.run_monte_carlo if self.settings.search == "mcts" else searcher.run
+        run = searcher.run_monte_carlo if self._method(request) == "mcts" else searcher.run
         findings = run(task, report)
         self._advisor.tell_of_damage()
         return result_of(Snapshot(findings, searcher.effort())) if findings else None

@@ -12,13 +12,12 @@ from typing import Any, NamedTuple
 from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.moves import MAX_MOVES, Move, MoveList
 from plywise.engine.jit import Array, array, entry, new, struct, view
-from plywise.engine.search import scores
 from plywise.engine.search.evaluator import MAX_EVALUATION, evaluate
 from plywise.engine.search.hash_table import begin_generation
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import enter_root
 from plywise.engine.search.scores import INFINITE, mate_in, mated_in
-from plywise.engine.search.state import MAX_DEPTH, Worker, is_stopped, position_at
+from plywise.engine.search.state import MAX_DEPTH, Worker, draw_score, is_stopped, position_at
 from plywise.engine.search.task import Finding, Task
 from plywise.engine.search.tree import descend, is_draw
 from plywise.engine.strategies.game import LOSS, WIN, Game, Utilities, from_lead
@@ -90,6 +89,7 @@ class ChessFromRoot(Game[Path, Move]):
     def __init__(self, worker: Worker, root_moves: Sequence[Move]) -> None:
         # The tree asks several questions about one state in a row.
         self.outlook = functools.lru_cache(1)(functools.partial(outlook_after, worker, new(Probe)))
+        self.draw = draw_score(worker, 0)
         self.par = _within_evaluations(max(self.outlook(()).scores[move] for move in root_moves))
 
     def initial_state(self) -> Path:
@@ -110,7 +110,7 @@ class ChessFromRoot(Game[Path, Move]):
     def utilities(self, state: Path) -> Utilities:
         if self.outlook(state).is_mate:
             return self.won_by(1 - self.to_move(state))
-        return self._utilities_of(scores.DRAW, 0)
+        return self._utilities_of(self.draw, 0)
 
     def evaluate(self, state: Path) -> Utilities:
         return self._utilities_of(max(self.outlook(state).scores.values()), self.to_move(state))

@@ -71,6 +71,24 @@ def test_a_third_repetition_is_a_draw():
     assert analyse(board, depth=3).move != repeat
 
 
+@pytest.mark.parametrize("contempt", [-50, 50])
+@pytest.mark.parametrize("turn", "wb")
+def test_contempt_is_what_a_draw_costs(contempt, turn):
+    engine = Engine(search="mcts", hash_mb=1, contempt=contempt)
+    board = chess.Board(f"1n2k3/p7/8/8/8/8/P7/1N2K3 {turn} - - 99 90")
+    drawing = Limits(depth=4, moves=list(board.generate_legal_moves(board.knights)))
+    assert engine.play(board, drawing).score.centipawns == -contempt
+    assert engine.analyse(board, drawing).score.centipawns == 0
+
+
+def test_a_search_for_a_mate_is_left_to_alpha_beta():
+    board, limits = chess.Board("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"), Limits(mate=2, depth=20)
+    found, usual = (
+        Engine(search=search, hash_mb=1).analyse(board, limits) for search in ("mcts", "alphabeta")
+    )
+    assert (found.move.uci(), found.score.mate, found.nodes) == ("a1a6", 2, usual.nodes)
+
+
 def test_pondering_ignores_the_clock_until_the_hit():
     control, empty = SearchControl(pondering=True), Clock(0)
     assert analyse(MIDDLEGAME, clock=empty).depth == 1

@@ -72,6 +72,20 @@ def test_exploration_decays():
     assert Schedule(exploration=0.8, half_life=100).exploration_after(200) == pytest.approx(0.2)
 
 
+@pytest.mark.parametrize(
+    ("method", "option"),
+    [
+        *(("qlearning", each) for each in ("--lambda", "--units", "--depth")),
+        *(("classes", each) for each in ("--learning-rate", "--exploration", "--half-life")),
+        *(("td", each) for each in ("--discount", "--initial-value")),
+        ("results", "--lambda"),
+    ],
+)
+def test_an_option_of_another_method_is_refused_by_name(tmp_path, method, option):
+    output = games(f"learn tictactoe {tmp_path / 'file'} --method {method} {option} 1", status=2)
+    assert f"{option} is for --method" in output and not any(tmp_path.iterdir())
+
+
 def test_the_commands_defaults_are_the_schedules():
     defaults = {option.name: option.default for option in learn.command.params}
     defaults["learning_rate"], defaults["exploration"] = learn.METHODS["qlearning"][2:]

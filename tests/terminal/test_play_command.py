@@ -129,6 +129,11 @@ def test_continuing_a_file_leaves_it_alone(tmp_path):
     [
         (["--resume"], "no unfinished game"),
         (["--level", "1", "--elo", "900"], "do not go together"),
+        (["--engine", "plywise", "--variety", "100"], "--engine and --variety do not"),
+        (["--engine", "plywise", "--no-resign"], "--engine and --no-resign do not"),
+        (["--engine", "plywise", "--no-book"], "--engine and --no-book do not"),
+        (["--two-players", "--variety", "0"], "--two-players and --variety do not"),
+        (["--two-players", "--movetime", "1"], "--two-players and --movetime do not"),
         (["--fen", "8/8/8/8/8/8/8/8"], "kings"),
         (["--chess960", "960"], "0 to 959"),
         (["--tc", "soon"], "bad time control"),
@@ -140,3 +145,9 @@ def test_continuing_a_file_leaves_it_alone(tmp_path):
 def test_bad_flags_name_their_cause(arguments, cause):
     result = CliRunner().invoke(main, ["play", *arguments], input="")
     assert result.exit_code and cause in result.output
+
+
+def test_a_resumed_game_refuses_flags_for_an_opponent_that_it_lacks():
+    CliRunner().invoke(main, ["play", "--two-players"], input="e4\n")
+    result = CliRunner().invoke(main, ["play", "--resume", "--variety", "5"], input="")
+    assert result.exit_code and "saved game's --two-players and --variety" in result.output

@@ -1,24 +1,6 @@
 """Polyglot opening books. The names in `__all__` are public."""
 
-from typing import TYPE_CHECKING, Any
-
-from plywise.books.choosing import BookChooser
 from plywise.books.polyglot import Book, BookMove
-
-if TYPE_CHECKING:
-    from plywise.engine.engine import Engine
+from plywise.books.with_engine import engine_with_book
 
 __all__ = ["Book", "BookMove", "engine_with_book"]
-
-
-def engine_with_book(*, own_book: bool = True, **arguments: Any) -> "Engine":
-    """An `Engine` whose `play` follows the book settings. It takes the arguments of `Engine`.
-
-    >>> import chess, plywise.engine
-    >>> engine = engine_with_book(hash_mb=1)
-    >>> engine.play(chess.Board(), plywise.engine.Limits(depth=1)).source
-    'book'
-    """
-    from plywise.engine.engine import Engine  # too slow to import before a handshake
-
-    return Engine(book=BookChooser(), own_book=own_book, **arguments)

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from plywise.books import sorted_runs
 from plywise.books.checkpoint import BuildCheckpoint, Reached, UnsoundCountsError
-from plywise.books.main_lines import MainLines, Repertoires, read_main_lines
 from plywise.books.polyglot import ENTRY_FIELDS, HEAVIEST, PACKED_MOVES
+from plywise.engine.files.pgn.main_lines.reading import MainLines, Repertoires, read_main_lines
 from plywise.engine.files.records import Remark, Unreadable
 from plywise.engine.files.resuming import identity_of
 from plywise.engine.files.text import TextFile
-from plywise.engine.files.unpacking import TruncatedError
+from plywise.engine.storage.unpacking import TruncatedError
 
 COUNT = np.dtype([("key", "<u8"), ("move", "<u2"), ("games", "<u4"), ("points", "<u8")])
 RATINGS = {chess.WHITE: "white_rating", chess.BLACK: "black_rating"}

@@ -12,12 +12,13 @@ import chess
 import numpy as np
 
 from plywise.books.growing import effort_at
-from plywise.books.polyglot import Weights, key_of, moves_in, packed
+from plywise.books.polyglot import Weights, moves_in
 from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import WRONG_CONTENTS, Format
-from plywise.engine.files.folders import data_folder
+from plywise.engine.files.polyglot_keys import key_of, packed
 from plywise.engine.limits import Limits
+from plywise.engine.storage.container import WRONG_CONTENTS, Format
+from plywise.engine.storage.folders import data_folder
 
 OPINIONS = Format("book check", 1)
 NO_MOVE = 0

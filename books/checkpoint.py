@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from plywise.books import sorted_runs
 from plywise.engine.errors import FileError
-from plywise.engine.files.atomic import BLOCK
-from plywise.engine.files.container import WRONG_CONTENTS, Format
 from plywise.engine.files.kinds import kind_of
 from plywise.engine.files.outputs import is_empty
 from plywise.engine.files.resuming import Terms, require_same
-from plywise.engine.files.unpacking import reading
+from plywise.engine.storage.atomic import BLOCK
+from plywise.engine.storage.container import WRONG_CONTENTS, Format
+from plywise.engine.storage.unpacking import reading
 
 STATE = Format("book build", 2)
 

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.books import sorted_runs
-from plywise.books.main_lines import MainLines, read_main_lines
-from plywise.books.polyglot import key_of, packed
-from plywise.engine.files.atomic import writing
+from plywise.engine.files.pgn.main_lines.reading import MainLines, read_main_lines
+from plywise.engine.files.polyglot_keys import key_of, packed
 from plywise.engine.files.records import Unreadable
 from plywise.engine.files.text import TextFile
-from plywise.engine.files.unpacking import TruncatedError
+from plywise.engine.storage.atomic import writing
+from plywise.engine.storage.unpacking import TruncatedError
 
 OUTCOMES = ("white_wins", "draws", "black_wins", "unfinished")  # in the order of a game's `result`
 ROW = np.dtype(

@@ -14,8 +14,9 @@ from dataclasses import dataclass
 
 import chess
 
-from plywise.books.polyglot import Weights, key_of, moves_in, packed
+from plywise.books.polyglot import Weights, moves_in
 from plywise.engine.engine import Engine
+from plywise.engine.files.polyglot_keys import key_of, packed
 from plywise.engine.limits import Limits
 
 BEST_WEIGHT = 1000

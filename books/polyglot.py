@@ -11,7 +11,8 @@ import chess
 import chess.polyglot
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.atomic import write_atomically
+from plywise.engine.files.polyglot_keys import key_of, packed
+from plywise.engine.storage.atomic import write_atomically
 
 DEFAULT_BOOK = Path(__file__).parent / "data" / "default.bin"
 ENTRY = struct.Struct(">QHHI")  # key, move, weight, and a field for other programs' learning
@@ -20,7 +21,6 @@ HEADER_KEY = 0  # of the records that hold a book's description
 PACKED_MOVES = 2**16
 HEAVIEST = 65_535
 KEYS = 2**64
-SQUARES = 64
 ENTRIES_CHECKED_AT_ONCE = 65_536
 TOO_UNLIKELY = 1e-9
 
@@ -28,8 +28,6 @@ Weights = dict[int, dict[int, float]]
 """For each position's key, the weight of each packed move."""
 Record = tuple[int, int, int, int]
 """The fields of an `ENTRY`."""
-
-key_of = chess.polyglot.zobrist_hash
 
 
 @dataclass(frozen=True)
@@ -106,14 +104,6 @@ class Book:
         except (OSError, ValueError, IndexError, struct.error) as error:
             cause = getattr(error, "strerror", None) or "it is damaged"
             raise FileError(f"cannot read the book {self.path}: {cause}") from error
-
-
-def packed(board: chess.Board, move: chess.Move) -> int:
-    """A move as Polyglot stores it, where a castling king lands on its rook."""
-    if board.is_castling(move):
-        move = chess.Move.from_uci(board.uci(move, chess960=True))
-    promotion = move.promotion - chess.PAWN if move.promotion else 0
-    return (promotion * SQUARES + move.from_square) * SQUARES + move.to_square
 
 
 def moves_in(weights: Weights, board: chess.Board) -> dict[chess.Move, float]:

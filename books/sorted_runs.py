@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.books.polyglot import KEYS, PACKED_MOVES
-from plywise.engine.files.atomic import writing
+from plywise.engine.storage.atomic import writing
 
 ROWS_IN_MEMORY = 2**20
 KEY_BYTES = 8

@@ -1,4 +1,4 @@
-"""The `plywise` command. Each module here but `support` is a subcommand, named `command`."""
+"""The `plywise` command. Each module or package here but `support` is a subcommand."""
 
 from plywise.cli.support.group import main
 

@@ -98,13 +98,13 @@ def build(
     """
     from plywise.books import Book
     from plywise.books.building import MoveCounts, Recipe
-    from plywise.books.main_lines import Repertoires
     from plywise.cli.support.progress import BYTES, showing_progress
-    from plywise.engine.files.atomic import replacing
     from plywise.engine.files.kinds import BOOK
     from plywise.engine.files.outputs import claiming
-    from plywise.engine.files.saving import saving_regularly
+    from plywise.engine.files.pgn.main_lines.reading import Repertoires
     from plywise.engine.files.text import TextFile
+    from plywise.engine.storage.atomic import replacing
+    from plywise.engine.storage.saving import saving_regularly
 
     whole = Repertoires(depth or RANGES["book_depth"][1], are_all=bool(repertoire))
     recipe = Recipe(
@@ -180,7 +180,7 @@ def grow(
     from plywise.engine import Engine
     from plywise.engine.files.outputs import locked
     from plywise.engine.files.resuming import extending, identity_of
-    from plywise.engine.files.saving import saving_regularly
+    from plywise.engine.storage.saving import saving_regularly
 
     click.get_current_context().with_resource(locked(path))
     original = Book(path).records() if path.exists() else []
@@ -237,12 +237,13 @@ def check(
     import chess
 
     from plywise.books import Book, checking
-    from plywise.books.polyglot import packed, write_book
+    from plywise.books.polyglot import write_book
     from plywise.cli.support.progress import showing_progress
     from plywise.engine.files.kinds import BOOK
     from plywise.engine.files.outputs import claiming
+    from plywise.engine.files.polyglot_keys import packed
     from plywise.engine.files.resuming import identity_of
-    from plywise.engine.files.saving import saving_regularly
+    from plywise.engine.storage.saving import saving_regularly
 
     book = Book(path)
     original, weights = book.records(), book.weights()

@@ -42,9 +42,9 @@ def command(
     from plywise.books.explorer import OpeningTree, count_games
     from plywise.cli.support.position import position_after
     from plywise.cli.support.progress import BYTES, showing_progress
-    from plywise.engine.files.locks import temporary_folder
     from plywise.engine.files.records import quoted
     from plywise.engine.files.text import STANDARD_INPUT, TextFile
+    from plywise.engine.storage.locks import temporary_folder
     from plywise.protocols.terminal.explorer import ExplorerSitting
     from plywise.protocols.terminal.running import sit
 

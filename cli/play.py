@@ -9,14 +9,13 @@ import click
 
 from plywise.cli.support.board_options import ascii_option, seed_option
 from plywise.cli.support.file_options import encoding_option
-from plywise.engine.settings import FULL_STRENGTH, RANGES, Settings
-from plywise.protocols.terminal import FRIENDLY_LEVEL
+from plywise.engine.settings import FRIENDLY_LEVEL, FULL_STRENGTH, RANGES, Settings
 
 if TYPE_CHECKING:
     import chess
     import chess.pgn
 
-    from plywise.protocols.terminal.play.sitting import PlaySitting
+    from plywise.protocols.terminal.play.session import PlaySitting
 
 FOR_PLYWISE = ("level", "elo", "variety", "policy", "no_resign", "no_book")  # as the opponent
 CONFLICTS = {
@@ -112,9 +111,8 @@ def _refuse_conflicts(flags: dict[str, Any], name: str) -> None:
 def _sitting(flags: dict[str, Any]) -> "PlaySitting":
     from plywise.books import Book
     from plywise.cli.support.compiling import wait_for_kernels
-    from plywise.protocols.terminal.play.commands import color_named
     from plywise.protocols.terminal.play.saved_games import Autosave, Terms, last_unfinished
-    from plywise.protocols.terminal.play.sitting import PlaySitting
+    from plywise.protocols.terminal.play.session import PlaySitting, color_named
 
     problems: list[str] = []
     if flags["resume"]:
@@ -167,7 +165,7 @@ def _board(flags: dict[str, Any]) -> "chess.Board":
     import chess
 
     from plywise.engine.rules import read_fen
-    from plywise.protocols.terminal.play.commands import CHESS960_POSITIONS
+    from plywise.protocols.terminal.play.session import CHESS960_POSITIONS
 
     number = flags["chess960"]
     if flags["fen"] is not None:

@@ -61,8 +61,8 @@ def command(
     from plywise.engine.analysis.puzzles.log import PuzzleLog
     from plywise.engine.analysis.puzzles.puzzle import Wish
     from plywise.engine.analysis.puzzles.sources import Finder
-    from plywise.engine.files.folders import data_folder
     from plywise.engine.files.text import STANDARD_INPUT, TextFile
+    from plywise.engine.storage.folders import data_folder
     from plywise.protocols.terminal.running import sit
     from plywise.protocols.terminal.training.puzzles import SAVED_GAMES, PuzzleSitting
 

@@ -59,9 +59,10 @@ def command(
     from plywise.protocols.terminal.play.record import HUMAN
     from plywise.protocols.terminal.play.saved_games import saved_paths
     from plywise.protocols.terminal.review.choosing import GameList
-    from plywise.protocols.terminal.review.sitting import EACH_MOVE, ReviewSitting, reviews_folder
+    from plywise.protocols.terminal.review.session import ReviewSitting
+    from plywise.protocols.terminal.review.state import EACH_MOVE, reviews_folder
     from plywise.protocols.terminal.running import sit
-    from plywise.protocols.terminal.sitting import Sitting
+    from plywise.protocols.terminal.session import Sitting
 
     settings = Settings(book_file=book, syzygy_path=syzygy)
     limits = Limits(seconds=seconds, depth=depth, nodes=nodes)

@@ -6,6 +6,7 @@ from plywise.engine.errors import PlywiseError
 
 EVALUATIONS = ("network", "linear")
 FULL_STRENGTH = 20
+FRIENDLY_LEVEL = 3  # where `plywise play` starts
 LEVEL_RATINGS = (*range(500, 2500, 125), *range(2500, 3101, 200))
 SEARCHES = ("alphabeta", "mcts")
 RANGES = {

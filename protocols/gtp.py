@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import BinaryIO
 
 from plywise.engine.games.boards import members
-from plywise.engine.games.go import COLUMNS
-from plywise.engine.games.go_playouts.points import BLACK, MAX_SIZE, MIN_SIZE, PASS, WHITE
-from plywise.engine.games.go_session import GoClock, GoSession
+from plywise.engine.games.go.game import COLUMNS
+from plywise.engine.games.go.playouts.points import BLACK, MAX_SIZE, MIN_SIZE, PASS, WHITE
+from plywise.engine.games.go.session import GoClock, GoSession
 from plywise.engine.strategies.game import GameError, require
 from plywise.engine.version import VERSION
 

@@ -45,8 +45,8 @@ def running_analyst(command: str | None, **settings: Any) -> Iterator[tuple["Ana
 
     import dataclasses
 
-    from plywise.protocols.players.engine_spec import EngineSpec
-    from plywise.protocols.players.program import OtherProgram
+    from plywise.protocols.arena.engine_spec import EngineSpec
+    from plywise.protocols.arena.players.program import OtherProgram
 
     spec, names = EngineSpec.parse(command), {"threads": "Threads", "hash_mb": "Hash"}
     if settings.keys() - names.keys():

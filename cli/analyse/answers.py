@@ -10,13 +10,13 @@ import chess
 
 from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import WRONG_CONTENTS
-from plywise.engine.files.folders import data_folder
-from plywise.engine.files.journal import Entry, JournalFormat, append_entry
 from plywise.engine.files.outputs import locked
 from plywise.engine.files.resuming import Terms, differences, digest_of
 from plywise.engine.limits import Limits
 from plywise.engine.results import Line, Result, Score
+from plywise.engine.storage.container import WRONG_CONTENTS
+from plywise.engine.storage.folders import data_folder
+from plywise.engine.storage.journal import Entry, JournalFormat, append_entry
 
 JOURNAL = JournalFormat("plywise analysis", 1)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import Format
-from plywise.engine.files.folders import data_folder
 from plywise.engine.files.text import TextFile
+from plywise.engine.storage.container import Format
+from plywise.engine.storage.folders import data_folder
 
 BOOKMARK = Format("analysis bookmark", 1)
 MOST_ITEMS = 10**12

@@ -11,18 +11,18 @@ import chess.pgn
 
 from plywise.engine.analysis.annotation import REVIEW_TAG, read_review_tag
 from plywise.engine.errors import FileError
-from plywise.engine.files.atomic import (
+from plywise.engine.files.kinds import PGN
+from plywise.engine.files.outputs import is_among, is_empty, locked, mismatch, prepare_appending
+from plywise.engine.files.pgn import pgn_text
+from plywise.engine.files.pgn.scanner import scan_games
+from plywise.engine.files.resuming import OtherWorkError, Terms, differences
+from plywise.engine.storage.atomic import (
     append_whole,
     cut_zeros,
     replacing,
     write_atomically,
     writing,
 )
-from plywise.engine.files.kinds import PGN
-from plywise.engine.files.outputs import is_among, is_empty, locked, mismatch, prepare_appending
-from plywise.engine.files.pgn import pgn_text
-from plywise.engine.files.pgn.scanner import scan_games
-from plywise.engine.files.resuming import OtherWorkError, Terms, differences
 
 OUR_START = b'[Event "'
 LONGEST_TAIL = 2**23  # bytes that are searched for the start of the last game

@@ -12,11 +12,11 @@ from plywise.engine.analysis.annotation import digest_of_game
 from plywise.engine.analysis.review import Review
 from plywise.engine.errors import FileError
 from plywise.engine.files import kinds
-from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.outputs import claiming
 from plywise.engine.files.pgn import PgnGame, read_games
 from plywise.engine.files.resuming import Terms, digest_of
-from plywise.engine.files.saving import saving_regularly
+from plywise.engine.storage.atomic import write_atomically
+from plywise.engine.storage.saving import saving_regularly
 from plywise.protocols.report.page import MOST_GAMES, Page
 
 

@@ -24,10 +24,10 @@ def drill(name: str, path: Path | None, seed: int | None, ascii: bool) -> None:
     """
     from plywise.cli.support.printing import warn
     from plywise.cli.support.progress import showing_progress
-    from plywise.engine.endgame import building
-    from plywise.engine.endgame.endings import ending_named
-    from plywise.engine.endgame.library import Library
-    from plywise.engine.endgame.storage import default_folder
+    from plywise.engine.endgame.dtm import building
+    from plywise.engine.endgame.dtm.endings import ending_named
+    from plywise.engine.endgame.dtm.library import Library
+    from plywise.engine.endgame.dtm.storage import default_folder
     from plywise.protocols.terminal.running import sit
     from plywise.protocols.terminal.training.drill import DrillSitting
 

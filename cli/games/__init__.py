@@ -1,18 +1,1 @@
-"""`plywise games`. Each module here but `shared` and `standings` is one of its commands."""
-
-import click
-
-from plywise.cli.games import check, compare, learn, listing, match, play, solve
-
-
-@click.group("games")
-def command() -> None:
-    """Other games, and other ways to search.
-
-    A game or a strategy is a name and any settings, as in go,size=13 or mcts,iterations=500.
-    Your own game or agent is named as file.py:Class.
-    """
-
-
-for module in check, compare, learn, listing, match, play, solve:
-    command.add_command(module.command)
+"""`plywise games`: one module for each of its commands, and what they share."""

@@ -125,9 +125,9 @@ def _recording(
     mix_builds: bool,
 ) -> Iterator[tuple[Path, dict[int, "Bout"]]]:
     """The record, locked, and the games that it has. The referee takes over their seed."""
-    from plywise.engine.files.locks import LockedError
     from plywise.engine.files.outputs import locked
     from plywise.engine.files.resuming import OtherWorkError
+    from plywise.engine.storage.locks import LockedError
     from plywise.protocols.contest import record
     from plywise.protocols.contest.results import Results
 

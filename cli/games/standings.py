@@ -3,11 +3,11 @@
 from plywise.cli.match.report import sprt_line
 from plywise.cli.ratings import report as ratings
 from plywise.cli.support.columns import in_columns
-from plywise.protocols.arena.ratings import rate
+from plywise.protocols.arena.players.faults import Fault
+from plywise.protocols.arena.ratings.rating_list import rate
 from plywise.protocols.arena.standings import Record
 from plywise.protocols.contest.plan import Bout
 from plywise.protocols.contest.results import Results
-from plywise.protocols.players.faults import Fault
 
 TITLES = ["Strategy", "Won", "Drawn", "Lost", "Score"]
 

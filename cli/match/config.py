@@ -20,7 +20,7 @@ def load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> Pa
     if path is None:
         return None
     from plywise.engine.files.text import read_lines
-    from plywise.protocols.players.engine_spec import EngineSpec
+    from plywise.protocols.arena.engine_spec import EngineSpec
 
     text = "\n".join(read_lines(path))
     try:

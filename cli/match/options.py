@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from plywise.cli.support.cluster import scheduler_option
+from plywise.cli.support.cluster.connection import scheduler_option
 from plywise.cli.support.file_options import afresh_option
 from plywise.engine.errors import PlywiseError
 
@@ -34,7 +34,7 @@ def resume_latest(
     ctx: click.Context, shelf: str, has_engines: Callable[[click.Context], object]
 ) -> None:
     """Run the latest such command again, in its own folder, with what was typed now added."""
-    from plywise.protocols.arena.journal import Journal
+    from plywise.protocols.arena.journal.match_journal import Journal
 
     kind, pgn = ctx.command.name, ctx.params["pgn"]
     if not (journal := next(Journal.begun(shelf, pgn), None)):

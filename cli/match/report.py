@@ -13,10 +13,10 @@ from plywise.cli.support.columns import in_columns
 from plywise.cli.support.progress import Progress
 from plywise.protocols.arena.comments import comment_on
 from plywise.protocols.arena.game import ArenaGame, GameResult
-from plywise.protocols.arena.ratings import rate
+from plywise.protocols.arena.players.faults import Fault
+from plywise.protocols.arena.ratings.rating_list import rate
 from plywise.protocols.arena.standings import Record, Standings
 from plywise.protocols.arena.statistics import Sprt
-from plywise.protocols.players.faults import Fault
 from plywise.protocols.terminal.drawing.board import BoardPicture
 
 JSON_VERSION = 1

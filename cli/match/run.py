@@ -8,10 +8,10 @@ from plywise.cli.match import report, setup
 from plywise.cli.support.printing import say, warn
 from plywise.cli.support.progress import showing_progress
 from plywise.protocols.arena.comments import FACTS
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.match import Arena
 from plywise.protocols.arena.settings import DEFAULT_GAMES, MOST_GAMES, Match
 from plywise.protocols.arena.statistics import Sprt
-from plywise.protocols.players.engine_spec import EngineSpec
 
 SWISS_GAMES = 2
 

@@ -10,26 +10,26 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from plywise.cli.support.cluster import connected_cluster
+from plywise.cli.support.cluster.connection import connected_cluster
 from plywise.cli.support.printing import warn
 from plywise.cli.support.progress import BYTES, showing_progress
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files import kinds
-from plywise.engine.files.atomic import write_atomically, writing
-from plywise.engine.files.folders import data_folder
-from plywise.engine.files.locks import LockedError
 from plywise.engine.files.outputs import prepare_appending
 from plywise.engine.files.resuming import OtherWorkError
 from plywise.engine.files.text import STANDARD_INPUT
+from plywise.engine.storage.atomic import write_atomically, writing
+from plywise.engine.storage.folders import data_folder
+from plywise.engine.storage.locks import LockedError
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
+from plywise.protocols.arena.clock import MoveLimits, TimeControl
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.hosting.cores import CAN_PIN
-from plywise.protocols.arena.journal import Journal
+from plywise.protocols.arena.journal.match_journal import Journal
 from plywise.protocols.arena.match import Arena
 from plywise.protocols.arena.openings import Openings
+from plywise.protocols.arena.players.process import LOG
 from plywise.protocols.arena.settings import Match
-from plywise.protocols.players.clock import MoveLimits, TimeControl
-from plywise.protocols.players.engine_spec import EngineSpec
-from plywise.protocols.players.process import LOG
 
 if TYPE_CHECKING:
     from plywise.cli.support.cluster.executor import Cluster

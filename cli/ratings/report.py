@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from plywise.cli.support.columns import in_columns
-from plywise.protocols.arena.ratings import Meetings, RatedPlayer, RatingList
 from plywise.protocols.arena.ratings.fit import MOST_FOR_EXACT_ERRORS
+from plywise.protocols.arena.ratings.rating_list import Meetings, RatedPlayer, RatingList
 
 JSON_VERSION = 1
 MOST_IN_A_CROSSTABLE = 16

@@ -19,16 +19,23 @@ TERMINAL_HINT = (
 )
 
 
+def _command_modules() -> dict[str, str]:
+    """The module that defines `command`, for each subcommand. A package's is its `command.py`."""
+    return {
+        name: f"plywise.cli.{name}.command" if is_package else f"plywise.cli.{name}"
+        for _, name, is_package in pkgutil.iter_modules([str(Path(__file__).parents[1])])
+        if name not in NOT_COMMANDS
+    }
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = pkgutil.iter_modules([str(Path(__file__).parents[1])])
-        return sorted({module.name for module in modules} - NOT_COMMANDS)
+        return sorted(_command_modules())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        name = ALIASES.get(cmd_name, cmd_name)
-        if name not in self.list_commands(ctx):
+        if not (module := _command_modules().get(ALIASES.get(cmd_name, cmd_name))):
             return None
-        command: click.Command = importlib.import_module(f"plywise.cli.{name}").command
+        command: click.Command = importlib.import_module(module).command
         return command
 
     def invoke(self, ctx: click.Context) -> object:
@@ -55,8 +62,8 @@ def main(ctx: click.Context) -> None:
 
 
 def _serve_host() -> None:
+    from plywise.protocols.dispatch import serve
     from plywise.protocols.serving.channel import Channel
-    from plywise.protocols.serving.host import serve
 
     if sys.stdin.isatty():
         click.echo(TERMINAL_HINT, err=True)

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
-from plywise.cli.support.cluster import connected_cluster
 from plywise.cli.support.cluster.calls import own_version
+from plywise.cli.support.cluster.connection import connected_cluster
 from plywise.engine.errors import PlywiseError
 
 MOST_IN_A_POOL = 61  # processes, on Windows

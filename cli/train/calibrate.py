@@ -21,7 +21,7 @@ def calibrate(weights: Path, data: tuple[Path, ...]) -> None:
     from plywise.engine.evaluation.weights_file import read_model, write_model
     from plywise.engine.files.outputs import locked
     from plywise.engine.learning import calibration
-    from plywise.engine.learning.shards import find_shards
+    from plywise.engine.learning.data.shards import find_shards
 
     with locked(weights):
         model = read_model(weights)

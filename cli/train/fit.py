@@ -76,10 +76,10 @@ def fit(
     from plywise.engine.evaluation.network import NetworkModel
     from plywise.engine.evaluation.weights_file import LINEAR, NETWORK
     from plywise.engine.files.outputs import claiming
-    from plywise.engine.learning.dataset import Dataset
+    from plywise.engine.learning.data.dataset import Dataset
+    from plywise.engine.learning.data.shards import find_shards
     from plywise.engine.learning.fitting import MOST_USEFUL_THREADS, Fit, Learner, Plan, learner_for
     from plywise.engine.learning.network.learner import NetworkLearner, widened, with_dense_layers
-    from plywise.engine.learning.shards import find_shards
 
     learner: Learner
     weights = named_weights(start or "material") if start or model == "linear" else None

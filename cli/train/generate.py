@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from plywise.cli.support.cluster import scheduler_option
+from plywise.cli.support.cluster.connection import scheduler_option
 from plywise.cli.support.file_options import FILE
 from plywise.cli.support.printing import say, warn
 from plywise.cli.train.options import (
@@ -22,7 +22,7 @@ from plywise.cli.train.options import (
 from plywise.engine.settings import Settings
 
 if TYPE_CHECKING:
-    from plywise.engine.learning.labellers import Labeller
+    from plywise.engine.learning.data.labellers import Labeller
 
 SELF_PLAY_NODES = 2000
 TEACHER_DEPTH = 6
@@ -108,8 +108,8 @@ def generate(
     from plywise.cli.support.progress import showing_progress
     from plywise.cli.support.workers import workers
     from plywise.engine.files.outputs import locked
-    from plywise.engine.learning import generation
-    from plywise.engine.learning.labellers import NetworkTaught, Recipe, SelfPlay
+    from plywise.engine.learning.data import generation
+    from plywise.engine.learning.data.labellers import NetworkTaught, Recipe, SelfPlay
 
     if (side_plies or sample_rate) and not teacher_network:
         raise click.UsageError("--sample-rate and --side-plies need --teacher-network")
@@ -162,7 +162,7 @@ def _teachers_limits(
     teacher: str, depth: int | None, nodes: int | None
 ) -> tuple[int | None, int | None]:
     """As in a match, an engine's own limits replace the flags."""
-    from plywise.protocols.players.engine_spec import EngineSpec
+    from plywise.protocols.arena.engine_spec import EngineSpec
 
     own = EngineSpec.parse(teacher).limits
     depth, nodes = own.depth or depth, own.nodes or nodes
@@ -170,9 +170,9 @@ def _teachers_limits(
 
 
 def _taught_by(teacher: str, lines: int, stride: int, own_plies: int) -> "Labeller":
-    from plywise.engine.learning.labellers import Taught
-    from plywise.protocols.players.engine_spec import EngineSpec
-    from plywise.protocols.players.launch import folder_of, launch, program_of
+    from plywise.engine.learning.data.labellers import Taught
+    from plywise.protocols.arena.engine_spec import EngineSpec
+    from plywise.protocols.arena.players.launch import folder_of, launch, program_of
 
     spec = EngineSpec.parse(teacher)
     spec.refuse("tc", "st", "ponder", "restart", "proto=xboard", place="for a teacher")

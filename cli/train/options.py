@@ -23,7 +23,7 @@ workers_option = click.option(
 
 
 def default_folder() -> Path:
-    from plywise.engine.files.folders import data_folder
+    from plywise.engine.storage.folders import data_folder
 
     return data_folder() / "training"
 

@@ -18,7 +18,7 @@ from plywise.engine.errors import PlywiseError
 if TYPE_CHECKING:
     from plywise.engine.files.text import TextFile
     from plywise.engine.learning.imitation.choosing import Selection
-    from plywise.engine.learning.imitation.studies import Study
+    from plywise.engine.learning.imitation.examples import Study
     from plywise.engine.learning.imitation.testing import Agreement
 
 MOST_GAMES = 200_000  # each thousand keeps a file open, and some systems allow only 256
@@ -110,7 +110,7 @@ def _studies(
     files: Sequence["TextFile"], selection: "Selection", folder: Path
 ) -> Iterator["Study"]:
     from plywise.cli.support.progress import BYTES, showing_progress
-    from plywise.engine.learning.imitation.studies import studies_of
+    from plywise.engine.learning.imitation.examples import studies_of
 
     games = 0
     for file in files:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from plywise.cli.support.cluster import scheduler_option
+from plywise.cli.support.cluster.connection import scheduler_option
 from plywise.cli.support.printing import say
 from plywise.cli.train.options import (
     COUNT,

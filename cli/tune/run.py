@@ -13,10 +13,10 @@ from plywise.cli.support.printing import say, warn
 from plywise.cli.support.progress import showing_progress
 from plywise.cli.tune import report
 from plywise.engine.errors import PlywiseError
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.match import Arena
-from plywise.protocols.arena.tuning import Tune, Tuner
 from plywise.protocols.arena.tuning.parameters import resolve
-from plywise.protocols.players.engine_spec import EngineSpec
+from plywise.protocols.arena.tuning.tuner import Tune, Tuner
 
 LINES_IN_A_TUNE = 20  # that stay on the screen, with the values so far
 ROWS_BESIDE_THE_TABLE = 6

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.errors import PositionError
-from plywise.engine.playing.human.intuition import Intuition
 from plywise.engine.playing.human.policy import shipped_policy
+from plywise.engine.playing.human.prediction import Intuition
 from plywise.engine.playing.preparation import LEVELS, loads
 from plywise.engine.rules import check_playable
 

@@ -17,7 +17,7 @@ from plywise.engine.analysis.people import USUAL_RATING, Findability, People, Pl
 from plywise.engine.engine import Engine
 from plywise.engine.limits import Limits
 from plywise.engine.playing.human.policy import rating_in
-from plywise.engine.playing.human.story import MEMORY
+from plywise.engine.playing.human.recent_moves import MEMORY
 from plywise.engine.results import Line, Score
 from plywise.engine.rules import draw_to_claim, recent_part
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import chess
 
-from plywise.engine.endgame.values import Value
+from plywise.engine.endgame.dtm.values import Value
 from plywise.engine.rules import recent_part
 
 

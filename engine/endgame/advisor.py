@@ -7,17 +7,17 @@ import chess
 from plywise.engine.endgame.advice import UNSURE, RootAdvice
 from plywise.engine.endgame.by_mate import advise_by_mate
 from plywise.engine.endgame.by_zeroing import advise_by_zeroing
-from plywise.engine.endgame.endings import ENDINGS, Endgame, men_besides_kings
+from plywise.engine.endgame.dtm.endings import ENDINGS, Endgame, men_besides_kings
+from plywise.engine.endgame.dtm.library import Library, Warn
+from plywise.engine.endgame.dtm.probing import MOST_MEN
+from plywise.engine.endgame.dtm.storage import SHIPPED_MEN
+from plywise.engine.endgame.dtm.values import DRAW, UNKNOWN, plies_to_mate
 from plywise.engine.endgame.late_mates import settle_late_mates
-from plywise.engine.endgame.library import Library, Warn
-from plywise.engine.endgame.probing import MOST_MEN
-from plywise.engine.endgame.storage import SHIPPED_MEN
 from plywise.engine.endgame.syzygy import Syzygy
-from plywise.engine.endgame.values import DRAW, UNKNOWN, plies_to_mate
 from plywise.engine.errors import FileError
-from plywise.engine.files.folders import folders_in
 from plywise.engine.rules import recent_part
 from plywise.engine.settings import Settings
+from plywise.engine.storage.folders import folders_in
 
 # From more men than this, a search so seldom gets down to four that only the small tables are used.
 NEAR_THE_END = 12

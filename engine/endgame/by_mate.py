@@ -14,10 +14,10 @@ from plywise.engine.endgame.advice import (
     has_repeated,
     is_drawn_by_repetition,
 )
+from plywise.engine.endgame.dtm.library import Library
+from plywise.engine.endgame.dtm.probing import beats_the_clock
+from plywise.engine.endgame.dtm.values import DRAW, UNKNOWN, Value
 from plywise.engine.endgame.late_mates import only_mate_wins
-from plywise.engine.endgame.library import Library
-from plywise.engine.endgame.probing import beats_the_clock
-from plywise.engine.endgame.values import DRAW, UNKNOWN, Value
 
 # This near the fifty-move draw, a search sees better than the distance to mate does.
 SEARCHABLE_PLIES = 12

@@ -11,9 +11,9 @@ import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame.advice import UNSURE, Outcome, Rating, RootAdvice
-from plywise.engine.endgame.library import Library
+from plywise.engine.endgame.dtm.library import Library
+from plywise.engine.endgame.dtm.values import DRAW, HORIZON, UNKNOWN, Value, plies_to_mate
 from plywise.engine.endgame.rounding import UnsettledError, placement_of
-from plywise.engine.endgame.values import DRAW, HORIZON, UNKNOWN, Value, plies_to_mate
 
 # Enough for any three men: with a pawn, they have 8,192 positions between two of its moves.
 MOST_POSITIONS, MOST_VISITS = 10_000, 20_000

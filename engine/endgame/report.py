@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
-from plywise.engine.endgame.endings import Endgame, men_besides_kings
+from plywise.engine.endgame.dtm.endings import Endgame, men_besides_kings
+from plywise.engine.endgame.dtm.library import Library, never
+from plywise.engine.endgame.dtm.probing import MOST_MEN, beats_the_clock
+from plywise.engine.endgame.dtm.values import DRAW, MATED, Value, moves_to_mate, plies_to_mate
 from plywise.engine.endgame.late_mates import ResetSearch, only_mate_wins
-from plywise.engine.endgame.library import Library, never
-from plywise.engine.endgame.probing import MOST_MEN, beats_the_clock
 from plywise.engine.endgame.rounding import UnsettledError
-from plywise.engine.endgame.values import DRAW, MATED, Value, moves_to_mate, plies_to_mate
 from plywise.engine.errors import FileError, PositionError
 
 

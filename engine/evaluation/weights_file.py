@@ -23,8 +23,8 @@ from plywise.engine.evaluation.network import (
     check_shape,
 )
 from plywise.engine.evaluation.scale import Calibration
-from plywise.engine.files.container import WRONG_CONTENTS, Contents, Format, read_any
 from plywise.engine.jit.byte_vectors import BYTE_CEILING
+from plywise.engine.storage.container import WRONG_CONTENTS, Contents, Format, read_any
 
 # Version 2 adds king buckets, and version 3 dense layers.
 NETWORK = Format("network", 3)

@@ -1,1 +1,1 @@
-"""Files on disk: the user's folders, safe writes, and readers of what users bring."""
+"""Users' files: reading their text, PGN and EPD, and the rules for outputs and for resuming."""

@@ -6,7 +6,7 @@ from plywise.engine.errors import FileError
 from plywise.engine.files.epd import begins_a_position
 from plywise.engine.files.pgn.scanner import begins_a_game, begins_with_a_tag
 from plywise.engine.files.text import TextFile
-from plywise.engine.files.unpacking import is_packed, reading
+from plywise.engine.storage.unpacking import is_packed, reading
 
 PGN, EPD, BOOK, PAGE = "PGN", "EPD", "Polyglot book", "HTML"
 PACKED, OTHER = "compressed", "other"
@@ -27,7 +27,7 @@ def pgn_or_epd(source: Path | TextFile) -> str:
 
 def kind_of(path: Path) -> str:
     """One of the constants above, or the `kind` of the `Format` that wrote the file."""
-    from plywise.engine.files.container import stated_kind  # imports NumPy
+    from plywise.engine.storage.container import stated_kind  # imports NumPy
 
     with reading(path), path.open("rb") as file:
         start, size = file.read(SAMPLE), path.stat().st_size

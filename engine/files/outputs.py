@@ -7,9 +7,9 @@ from pathlib import Path
 
 from plywise.engine.errors import FileError
 from plywise.engine.files import kinds
-from plywise.engine.files.atomic import BLOCK, cut_zeros, writing
-from plywise.engine.files.locks import LockedError, holding, remove_abandoned
 from plywise.engine.files.resuming import Terms, WorkNote, differences, identity_of
+from plywise.engine.storage.atomic import BLOCK, cut_zeros, writing
+from plywise.engine.storage.locks import LockedError, holding, remove_abandoned
 
 Inputs = Iterable[Path | str | None]
 

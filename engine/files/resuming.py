@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import Format
-from plywise.engine.files.folders import data_folder
 from plywise.engine.files.text import STANDARD_INPUT, one_line
-from plywise.engine.files.unpacking import reading
+from plywise.engine.storage.container import Format
+from plywise.engine.storage.folders import data_folder
+from plywise.engine.storage.unpacking import reading
 
 NOTE = Format("note of work", 1)
 LARGEST_HASHED = 2**27  # bytes

@@ -122,7 +122,7 @@ class TextFile:
             before = block.bytes_read
 
     def _read(self) -> Iterator[Block]:
-        from plywise.engine.files.unpacking import members_of, reading  # slow before a handshake
+        from plywise.engine.storage.unpacking import members_of, reading  # slow before a handshake
 
         line = 1
         with reading(self.path), self._opened() as file:

@@ -19,7 +19,7 @@ GAMES = {
     "patchwork": "patchwork:Patchwork",
     "stratopolis": "stratopolis:Stratopolis",
     "phantom": "phantom:Phantom",
-    "go": "go:Go",
+    "go": "go.game:Go",
     "chess": "chess:Chess",
     "tree": "random_tree:RandomTree",
 }

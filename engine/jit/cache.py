@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.atomic import write_atomically
-from plywise.engine.files.folders import cache_folder
-from plywise.engine.files.locks import holding
 from plywise.engine.jit import machine
 from plywise.engine.jit.kernels import Kernel
 from plywise.engine.jit.memory import ctype_of, fields_of, item_of
 from plywise.engine.jit.switches import CHECK_BOUNDS
 from plywise.engine.jit.tuning import home_of
+from plywise.engine.storage.atomic import write_atomically
+from plywise.engine.storage.folders import cache_folder
+from plywise.engine.storage.locks import holding
 
 SEAL_SIZE = hashlib.sha256().digest_size
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
@@ -50,7 +50,7 @@ def compile_once(entry: Kernel) -> bytes:
             held.enter_context(holding(path.with_suffix(".lock"), LOCK_PATIENCE))
         code = read(entry)
         if code is None:
-            from plywise.engine.jit.compiler import compile_entry
+            from plywise.engine.jit.codegen.compiler import compile_entry
 
             code = compile_entry(entry)
             with contextlib.suppress(FileError):
@@ -136,7 +136,7 @@ def _identity(value: Any) -> object:
 @functools.cache
 def _compiler_sources() -> list[bytes]:
     """Our own sources, and the file that holds Numba's version: importing it would be slow."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
     if (numba := importlib.util.find_spec("numba")) and numba.origin:
         sources += Path(numba.origin).parent.glob("_version.py")
     return [source.read_bytes() for source in sources]

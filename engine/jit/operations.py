@@ -1,4 +1,4 @@
-"""Machine operations that Python lacks. Each has a twin of the same name in `emitters`."""
+"""Machine operations that Python lacks. Each has a twin of its name in `codegen.emitters`."""
 
 import ctypes
 from typing import Any, TypeVar, cast

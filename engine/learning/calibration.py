@@ -7,8 +7,8 @@ import numpy as np
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.evaluation.scale import CENTIPAWNS_PER_LOGIT, SCORE_PER_LOGIT, Calibration
-from plywise.engine.learning.samples import DRAW, LOSS, MAX_LABEL
-from plywise.engine.learning.shards import read_shard
+from plywise.engine.learning.data.samples import DRAW, LOSS, MAX_LABEL
+from plywise.engine.learning.data.shards import read_shard
 
 OUTCOMES = 3
 SPREADS = range(20, 600, 2)

@@ -15,17 +15,17 @@ from numpy.typing import NDArray
 from plywise.engine.errors import FileError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import Model, write_model
-from plywise.engine.files.atomic import write_atomically
-from plywise.engine.files.container import WRONG_CONTENTS, Format
 from plywise.engine.files.outputs import is_empty
 from plywise.engine.files.resuming import DIGITS, OtherWorkError, differences, digest_of
-from plywise.engine.files.saving import saving_regularly
 from plywise.engine.jit import aligned_copy, new, view
 from plywise.engine.learning.adam import Adam
-from plywise.engine.learning.dataset import Dataset
+from plywise.engine.learning.data.dataset import Dataset
 from plywise.engine.learning.linear_learner import LinearLearner
 from plywise.engine.learning.network.learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
+from plywise.engine.storage.atomic import write_atomically
+from plywise.engine.storage.container import WRONG_CONTENTS, Format
+from plywise.engine.storage.saving import saving_regularly
 
 CHECKPOINT = Format("training checkpoint", 1)
 CURVE_POINTS, CURVE_HEADER = 20, "samples,training_loss,validation_loss\n"

@@ -10,8 +10,8 @@ from plywise.engine.evaluation.features import FULL_PHASE, Features, collect_fea
 from plywise.engine.evaluation.linear import ENDGAME, MIDDLEGAME, STAGES, LinearModel
 from plywise.engine.evaluation.scale import SCORE_PER_LOGIT
 from plywise.engine.jit import Array, entry, new, wrap
+from plywise.engine.learning.data.samples import Sample, unpack_position
 from plywise.engine.learning.objective import Floats, Objective, judge
-from plywise.engine.learning.samples import Sample, unpack_position
 
 
 class LinearLearner:

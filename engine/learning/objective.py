@@ -4,7 +4,7 @@ import math
 
 from plywise.engine.evaluation.scale import CENTIPAWNS_PER_LOGIT
 from plywise.engine.jit import F32, Array, inline, struct
-from plywise.engine.learning.samples import LOSS, WIN, Sample
+from plywise.engine.learning.data.samples import LOSS, WIN, Sample
 
 Floats = Array[F32]
 

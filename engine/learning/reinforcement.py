@@ -10,14 +10,14 @@ from pathlib import Path
 
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.evaluation.weights_file import Model, read_model, write_model
-from plywise.engine.files.atomic import write_atomically
-from plywise.engine.files.container import WRONG_CONTENTS
 from plywise.engine.files.resuming import digest_of
-from plywise.engine.learning.dataset import Dataset
+from plywise.engine.learning.data.dataset import Dataset
+from plywise.engine.learning.data.generation import generate
+from plywise.engine.learning.data.labellers import Recipe, SelfPlay
+from plywise.engine.learning.data.shards import find_shards
 from plywise.engine.learning.fitting import Fit, Plan, learner_for
-from plywise.engine.learning.generation import generate
-from plywise.engine.learning.labellers import Recipe, SelfPlay
-from plywise.engine.learning.shards import find_shards
+from plywise.engine.storage.atomic import write_atomically
+from plywise.engine.storage.container import WRONG_CONTENTS
 
 FORMAT_VERSION = 2  # 1 has no checksum
 SHARDS_PER_ROUND = 8

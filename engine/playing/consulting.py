@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from plywise.engine.endgame.advice import Outcome
 from plywise.engine.endgame.advisor import Advisor
+from plywise.engine.endgame.dtm.values import DRAW, Value
 from plywise.engine.endgame.syzygy import CURSED_WIN, WIN
-from plywise.engine.endgame.values import DRAW, Value
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.playing.lines import plies_of_mate, without_unshown_mate
 from plywise.engine.playing.reporting import WON, public_score

@@ -23,7 +23,7 @@ from plywise.engine.results import Line, Result
 from plywise.engine.settings import Settings
 
 if TYPE_CHECKING:
-    from plywise.engine.playing.human.intuition import Intuition
+    from plywise.engine.playing.human.prediction import Intuition
 
 # By rating; those between are interpolated. CARE is fitted so that a level loses about as much in
 # a move as people do, which tests/benchmarks/human_play.py measures.
@@ -84,8 +84,8 @@ class Impersonator:
 
     @functools.cached_property
     def intuition(self) -> "Intuition":
-        from plywise.engine.playing.human.intuition import Intuition  # not needed at full strength
         from plywise.engine.playing.human.policy import read_policy, shipped_policy
+        from plywise.engine.playing.human.prediction import Intuition  # not needed at full strength
 
         named = self.policy_file and read_policy(Path(self.policy_file).expanduser())
         return Intuition(named or shipped_policy())

@@ -63,7 +63,7 @@ def _load(purpose: str) -> None:
         elif purpose == SYZYGY:
             jit.load(set_up, probe)
         elif purpose == LEVELS:
-            from plywise.engine.playing.human.intuition import KERNELS
+            from plywise.engine.playing.human.prediction import KERNELS
 
             jit.load(set_up, *KERNELS)
         else:

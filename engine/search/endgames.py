@@ -1,10 +1,10 @@
 """Looking positions up in our own endgame tables and Syzygy's during the search."""
 
 from plywise.engine.board.position import occupancy
-from plywise.engine.endgame.probing import beats_the_clock, probe
+from plywise.engine.endgame.dtm.probing import beats_the_clock, probe
+from plywise.engine.endgame.dtm.values import DRAW as TABLE_DRAW
+from plywise.engine.endgame.dtm.values import UNKNOWN, Value, plies_to_mate
 from plywise.engine.endgame.syzygy import NO_ANSWER
-from plywise.engine.endgame.values import DRAW as TABLE_DRAW
-from plywise.engine.endgame.values import UNKNOWN, Value, plies_to_mate
 from plywise.engine.jit import call_hook, inline, kernel, popcount
 from plywise.engine.search.scores import DRAW, NO_SCORE, TABLE_WIN, mate_in, mated_in
 from plywise.engine.search.state import Worker, draw_score, position_at

@@ -20,9 +20,9 @@ from plywise.engine.search.scores import INFINITE, mate_in, mated_in
 from plywise.engine.search.state import MAX_DEPTH, Worker, draw_score, is_stopped, position_at
 from plywise.engine.search.task import Finding, Task
 from plywise.engine.search.tree import descend, is_draw
+from plywise.engine.strategies.algorithms.mcts import TreeSearch
+from plywise.engine.strategies.algorithms.mcts_tree import Branching
 from plywise.engine.strategies.game import LOSS, WIN, Game, Utilities, from_lead
-from plywise.engine.strategies.mcts import TreeSearch
-from plywise.engine.strategies.tree import Branching
 
 HALF_A_WIN = 600  # the score that is worth a utility of one half
 TREE_SETTINGS: dict[str, Any] = {"exploration": 0.1, "prior": 1.0, "playouts": "none"}

@@ -4,7 +4,7 @@ from plywise.engine.board.moves import MAX_MOVES, ROUTES, Move, MoveList
 from plywise.engine.board.pieces import COLORS, PIECE_TYPES, PIECES
 from plywise.engine.board.position import FIFTY_MOVES, Position
 from plywise.engine.board.squares import SQUARES, Bitboard
-from plywise.engine.endgame.probing import Tables
+from plywise.engine.endgame.dtm.probing import Tables
 from plywise.engine.jit import I16, U16, Array, Atomic, Hook, array, inline, reference, struct
 from plywise.engine.search.evaluator import MAX_PLY, Evaluator
 from plywise.engine.search.hash_table import HashTable, Recollection

@@ -12,7 +12,7 @@ from plywise.engine.jit.specialising import interpreted, load_here, specialised
 from plywise.engine.strategies.compiled import SEED_BITS, CompiledGame, completed
 from plywise.engine.strategies.game import AnyGame, Evaluation
 from plywise.engine.strategies.kernels import rules
-from plywise.engine.strategies.kernels.pad import MOST_MOVES, Pad
+from plywise.engine.strategies.kernels.scratch import MOST_MOVES, Pad
 from plywise.engine.strategies.learners.model import LearnedEvaluation
 
 T = TypeVar("T")

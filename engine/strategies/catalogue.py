@@ -5,20 +5,20 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from plywise.engine.strategies.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.expectiminimax import Expectiminimax
+from plywise.engine.strategies.algorithms.flat_monte_carlo import FlatMonteCarlo
+from plywise.engine.strategies.algorithms.ismcts import InformationSetSearch
+from plywise.engine.strategies.algorithms.mcts import TreeSearch
+from plywise.engine.strategies.algorithms.minimax import Minimax
+from plywise.engine.strategies.algorithms.retrograde import PerfectPlayer, is_small
 from plywise.engine.strategies.authors.agents import Supervised
 from plywise.engine.strategies.authors.loading import require_class_name
-from plywise.engine.strategies.expectiminimax import Expectiminimax
-from plywise.engine.strategies.flat_monte_carlo import FlatMonteCarlo
 from plywise.engine.strategies.game import AnyGame, Evaluation, GameError, Strategy, require
-from plywise.engine.strategies.ismcts import InformationSetSearch
 from plywise.engine.strategies.learners.classes import ClassEvaluation
 from plywise.engine.strategies.learners.model import LearnedEvaluation
 from plywise.engine.strategies.learners.qlearning import QLearner
 from plywise.engine.strategies.matches import RandomPlayer
-from plywise.engine.strategies.mcts import TreeSearch
-from plywise.engine.strategies.minimax import Minimax
-from plywise.engine.strategies.retrograde import PerfectPlayer, is_small
 from plywise.engine.strategies.specs import read_settings, settings_of, split_spec
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from plywise.engine.strategies.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.minimax import Minimax
 from plywise.engine.strategies.game import Action, AnyGame, Game, State, Utilities, require
-from plywise.engine.strategies.minimax import Minimax
 
 MAX_LEAVES = 1_000_000
 PROBES = 64

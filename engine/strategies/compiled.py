@@ -19,8 +19,8 @@ from plywise.engine.strategies.game import (
     State,
     Utilities,
 )
-from plywise.engine.strategies.kernels import answers, defaults
-from plywise.engine.strategies.kernels.pad import MOST_INPUTS, MOST_MOVES, Pad, Survey
+from plywise.engine.strategies.kernels import defaults, entries
+from plywise.engine.strategies.kernels.scratch import MOST_INPUTS, MOST_MOVES, Pad, Survey
 
 REMEMBERED_STATES = 256  # more than a search has on its path
 SEED_BITS = 63
@@ -179,7 +179,7 @@ class CompiledGame(Game[State, Action]):
 
     @functools.cached_property
     def _answers(self) -> ModuleType:
-        return specialised(answers, rules=completed(self.rules, False))
+        return specialised(entries, rules=completed(self.rules, False))
 
     def _copied_board(self, state: State) -> Any:
         original = self.studied(state).board

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from plywise.engine.strategies.alphabeta import AlphaBeta
-from plywise.engine.strategies.deepening import MAX_DEPTH, OutOfTimeError
+from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.deepening import MAX_DEPTH, OutOfTimeError
+from plywise.engine.strategies.algorithms.retrograde import MAX_STATES, Solution, is_small
 from plywise.engine.strategies.game import CHANCE, LOSS, WIN, AnyGame, GameError, Utilities, require
 from plywise.engine.strategies.kernels.alpha_beta import WIN_NOW
-from plywise.engine.strategies.retrograde import MAX_STATES, Solution, is_small
 
 STRIDE = 6  # plies by which each question looks further than the last
 MARGIN = 1e-9

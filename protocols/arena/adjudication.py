@@ -11,7 +11,7 @@ from plywise.engine.endgame.syzygy import LOSS, WIN, Syzygy
 from plywise.engine.errors import FileError
 from plywise.engine.results import Result
 from plywise.engine.rules import Cause, Ending, side_name
-from plywise.protocols.players.reports import UNSCORED
+from plywise.protocols.arena.players.reports import UNSCORED
 
 MATE_CENTIPAWNS = 100_000
 

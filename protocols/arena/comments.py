@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from plywise.engine.analysis.analyst import plies_to_mate
 from plywise.engine.results import Result
-from plywise.protocols.players.reports import UNSCORED
+from plywise.protocols.arena.players.reports import UNSCORED
 
 FACTS: dict[str, Callable[[Result, float | None], str]] = {
     "timeleft": lambda _, left: "" if left is None else f"tl={left:.3f}s",

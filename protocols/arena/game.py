@@ -13,11 +13,11 @@ from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
 from plywise.engine.results import Result
 from plywise.engine.rules import DRAW, Ending, ending_by_rules, forfeit, resignation
+from plywise.protocols.arena.clock import ChessClock, MoveLimits
 from plywise.protocols.arena.comments import comment_on
+from plywise.protocols.arena.players.faults import Fault, ForfeitError
+from plywise.protocols.arena.players.player import Player, Turn
 from plywise.protocols.arena.settings import Fixture, Match
-from plywise.protocols.players.clock import ChessClock, MoveLimits
-from plywise.protocols.players.faults import Fault, ForfeitError
-from plywise.protocols.players.player import Player, Turn
 
 # Engines aim to use all of a fixed time per move, so they are always a little late.
 MOVE_TIME_MARGIN = 0.5

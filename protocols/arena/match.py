@@ -12,7 +12,7 @@ from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.game import ArenaGame, GameResult
 from plywise.protocols.arena.hosting import cores, remote
 from plywise.protocols.arena.hosting.host import Entrant, Host, prompt_threads
-from plywise.protocols.arena.journal import Journal
+from plywise.protocols.arena.journal.match_journal import Journal
 from plywise.protocols.arena.openings import Opening
 from plywise.protocols.arena.settings import Fixture, Match
 from plywise.protocols.arena.standings import Standings

@@ -9,12 +9,12 @@ from typing import ClassVar
 
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.adjudication import Adjudication
+from plywise.protocols.arena.clock import MoveLimits, TimeControl
 from plywise.protocols.arena.comments import FACTS
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.openings import Opening, Openings
+from plywise.protocols.arena.players.player import DEFAULT_TIMEOUT
 from plywise.protocols.arena.statistics import Sprt
-from plywise.protocols.players.clock import MoveLimits, TimeControl
-from plywise.protocols.players.engine_spec import EngineSpec
-from plywise.protocols.players.player import DEFAULT_TIMEOUT
 
 DEFAULT_LIMITS = MoveLimits(TimeControl(10, 0.1))
 DEFAULT_GAMES = 20

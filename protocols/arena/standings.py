@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from plywise.protocols.arena.game import GameResult
-from plywise.protocols.arena.ratings import Meetings
+from plywise.protocols.arena.players.faults import Fault
+from plywise.protocols.arena.ratings.rating_list import Meetings
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.statistics import Estimate, estimate
-from plywise.protocols.players.faults import Fault
 
 LEAST_PAIRED_SHARE = 0.9
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
+from plywise.protocols.arena.clock import MoveLimits
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.match import play_match
+from plywise.protocols.arena.players.launch import PLYWISE
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.statistics import Estimate
-from plywise.protocols.players.clock import MoveLimits
-from plywise.protocols.players.engine_spec import EngineSpec
-from plywise.protocols.players.launch import PLYWISE
 
 ADJUDICATION = Adjudication(ResignRule(3, 500), DrawRule(40, 8, 10), max_moves=150)
 

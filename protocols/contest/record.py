@@ -12,8 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.folders import data_folder
-from plywise.engine.files.journal import JournalFormat, append_entry
 from plywise.engine.files.resuming import (
     OtherWorkError,
     Terms,
@@ -21,10 +19,12 @@ from plywise.engine.files.resuming import (
     identity_of,
     require_same,
 )
+from plywise.engine.storage.folders import data_folder
+from plywise.engine.storage.journal import JournalFormat, append_entry
 from plywise.engine.version import VERSION
+from plywise.protocols.arena.players.faults import Fault
 from plywise.protocols.contest.plan import Bout, Forfeit, Plan
 from plywise.protocols.contest.referee import UGI, words_of
-from plywise.protocols.players.faults import Fault
 
 RECORD = JournalFormat("plywise games match", 1)
 WAYS_OUT = "Repeat its settings, or begin anew with --force"

@@ -10,13 +10,13 @@ from typing import Any
 
 from plywise.engine.games.catalogue import load_game
 from plywise.engine.strategies import matches
+from plywise.engine.strategies.algorithms.deepening import DEFAULT_SECONDS
 from plywise.engine.strategies.authors.agents import agent_class
 from plywise.engine.strategies.catalogue import make_strategy, unwrapped
-from plywise.engine.strategies.deepening import DEFAULT_SECONDS
 from plywise.engine.strategies.game import LOSS, WIN, AnyGame, GameError, require
 from plywise.engine.strategies.specs import read_settings, split_spec
+from plywise.protocols.arena.players.faults import Fault, ForfeitError
 from plywise.protocols.contest.plan import Bout, Forfeit, Plan
-from plywise.protocols.players.faults import Fault, ForfeitError
 from plywise.protocols.ugi.client import UgiProgram
 
 UGI = "ugi:"

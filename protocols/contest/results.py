@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from plywise.engine.strategies.matches import share_of
+from plywise.protocols.arena.players.faults import Fault
 from plywise.protocols.arena.standings import Record
 from plywise.protocols.arena.statistics import Sprt
 from plywise.protocols.contest.plan import Bout, Plan
-from plywise.protocols.players.faults import Fault
 
 
 class Results:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.atomic import write_atomically
-from plywise.engine.files.unpacking import reading
+from plywise.engine.storage.atomic import write_atomically
+from plywise.engine.storage.unpacking import reading
 from plywise.engine.strategies.game import AnyGame, GameError
 from plywise.engine.strategies.learners.learned import identity
 from plywise.engine.strategies.matches import Step, move_names, read_moves

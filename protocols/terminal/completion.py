@@ -6,7 +6,7 @@ import chess
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from plywise.protocols.terminal.sitting import Sitting
+from plywise.protocols.terminal.session import Sitting
 from plywise.protocols.terminal.typed_moves import moves_starting
 
 

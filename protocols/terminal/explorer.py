@@ -14,7 +14,7 @@ from plywise.engine.files.text import one_line
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import clickable
-from plywise.protocols.terminal.sitting import COMMON_COMMANDS, STRONG, Action, Sitting
+from plywise.protocols.terminal.session import COMMON_COMMANDS, STRONG, Action, Sitting
 from plywise.protocols.terminal.typed_moves import read_moves
 from plywise.protocols.terminal.wording import counted
 

@@ -33,7 +33,7 @@ from plywise.protocols.terminal.drawing.board import FAINT, Look
 from plywise.protocols.terminal.drawing.layout import Drawing, picture_of, screen
 from plywise.protocols.terminal.loading import is_a_game
 from plywise.protocols.terminal.pointer import STEPS, Pointer
-from plywise.protocols.terminal.sitting import PROBLEM, Sitting
+from plywise.protocols.terminal.session import PROBLEM, Sitting
 
 TICK_SECONDS = ESCAPE_SECONDS = 0.05
 MOST_NEWS = 4

@@ -10,15 +10,15 @@ import chess
 import chess.pgn
 
 from plywise.engine.errors import FileError, PlywiseError
-from plywise.engine.files.atomic import write_atomically
 from plywise.engine.files.epd import read_positions
 from plywise.engine.files.kinds import EPD, pgn_or_epd
-from plywise.engine.files.pgn import record_of
+from plywise.engine.files.pgn.reading import record_of
 from plywise.engine.files.pgn.scanner import GameText, begins_a_game, scan_games
 from plywise.engine.files.records import Unreadable, quoted
 from plywise.engine.files.text import TextFile
 from plywise.engine.rules import read_fen
-from plywise.protocols.players.options import whole_number
+from plywise.engine.storage.atomic import write_atomically
+from plywise.protocols.arena.players.options import whole_number
 
 Warn = Callable[[str], object]
 PASTED = Path("the text")

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from plywise.protocols.terminal.drawing.board import Look
 from plywise.protocols.terminal.drawing.layout import picture_of, shown, table_rows
-from plywise.protocols.terminal.sitting import LONGEST_LINE, Sitting
+from plywise.protocols.terminal.session import LONGEST_LINE, Sitting
 
 USUAL_WIDTH, LIST_ROWS = 80, 21
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from plywise.protocols.terminal import plain
 from plywise.protocols.terminal.drawing.board import Look
-from plywise.protocols.terminal.sitting import Sitting
+from plywise.protocols.terminal.session import Sitting
 
 
 def sit(root: Sitting, ascii: bool, *, has_read_stdin: bool = False) -> None:

@@ -9,7 +9,7 @@ from plywise.engine import Score
 from plywise.engine.analysis.explanation import standing
 from plywise.engine.analysis.material import captured_by
 from plywise.engine.rules import Ending, side_name
-from plywise.protocols.players.clock import TimeControl
+from plywise.protocols.arena.clock import TimeControl
 
 EXPLANATIONS = {
     "mates": "Checkmate: the king is attacked and has no way out",

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from plywise.engine.strategies.game import AnyGame
 from plywise.engine.strategies.matches import Step
-from plywise.protocols.players.faults import Fault, ForfeitError
-from plywise.protocols.players.process import EngineProcess
+from plywise.protocols.arena.players.faults import Fault, ForfeitError
+from plywise.protocols.arena.players.process import EngineProcess
 
 SECONDS_TO_START = 60.0
 REMARK = "info string "

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
+from plywise.engine.strategies.algorithms.deepening import MAX_DEPTH
+from plywise.engine.strategies.algorithms.flat_monte_carlo import FlatMonteCarlo
 from plywise.engine.strategies.authors.agents import IllegalChoiceError
 from plywise.engine.strategies.authors.loading import in_users_code
 from plywise.engine.strategies.catalogue import make_strategy, unwrapped
-from plywise.engine.strategies.deepening import MAX_DEPTH
-from plywise.engine.strategies.flat_monte_carlo import FlatMonteCarlo
 from plywise.engine.strategies.game import CHANCE, AnyGame, GameError, require
 from plywise.engine.strategies.matches import steps_from, winners
 from plywise.engine.strategies.specs import split_spec

@@ -10,7 +10,8 @@ import time
 import pytest
 
 from plywise.cli.support import workers as local
-from plywise.cli.support.cluster import connected_cluster, executor
+from plywise.cli.support.cluster import executor
+from plywise.cli.support.cluster.connection import connected_cluster
 from plywise.engine.errors import PlywiseError
 
 from support import PLYWISE

@@ -9,15 +9,15 @@ from click.testing import CliRunner
 
 from plywise.cli import main
 from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignRule
+from plywise.protocols.arena.clock import MoveLimits, TimeControl
 from plywise.protocols.arena.comments import FACTS
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.match import play_match
 from plywise.protocols.arena.openings import Openings
+from plywise.protocols.arena.players.launch import launch
+from plywise.protocols.arena.players.player import Turn
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.statistics import Sprt
-from plywise.protocols.players.clock import MoveLimits, TimeControl
-from plywise.protocols.players.engine_spec import EngineSpec
-from plywise.protocols.players.launch import launch
-from plywise.protocols.players.player import Turn
 
 from support import installed_program, reference_data
 from support.arena import FOOLS_MATE, is_running, logged, mock, openings_file
@@ -91,7 +91,7 @@ def test_refusing_a_legal_move_forfeits_but_refusing_a_command_does_not(play, cl
 def test_a_late_engine_is_told_from_a_hung_one(
     play, tmp_path, monkeypatch, failure, patience, fault
 ):
-    monkeypatch.setattr("plywise.protocols.players.player.SECONDS_TO_STOP", patience)
+    monkeypatch.setattr("plywise.protocols.arena.players.player.SECONDS_TO_STOP", patience)
     log = tmp_path / "log"
     engine = mock(f"fail:{failure}", "from:0", f"log:{log}", "tc=0.1")
     standings, _ = play(engine, mock(), games=1, margin=0)
@@ -101,7 +101,7 @@ def test_a_late_engine_is_told_from_a_hung_one(
 
 
 def test_time_loss_against_a_bare_king_is_a_draw(play, monkeypatch):
-    monkeypatch.setattr("plywise.protocols.players.player.SECONDS_TO_STOP", 60)
+    monkeypatch.setattr("plywise.protocols.arena.players.player.SECONDS_TO_STOP", 60)
     late = mock("fail:late", "from:0", "st=0.01")
     _, (game,) = play(late, mock(), fen="k7/8/8/8/8/8/8/K5NN w - -", games=1, margin=0)
     assert (game.result, game.fault) == ("1/2-1/2", "time loss")
@@ -267,7 +267,9 @@ def test_chess960_with_a_real_engine(play):
 
 def test_a_teacher_is_specified_as_any_engine_is(tmp_path, monkeypatch):
     runs = []
-    monkeypatch.setattr("plywise.engine.learning.generation.generate", lambda *a: runs.append(a))
+    monkeypatch.setattr(
+        "plywise.engine.learning.data.generation.generate", lambda *a: runs.append(a)
+    )
 
     def generate(*words):
         arguments = ["--teacher", mock("proto=uci", *words), "--positions", 10, "--workers", 1]

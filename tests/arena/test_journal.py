@@ -5,12 +5,12 @@ import random
 import pytest
 
 from plywise.engine.errors import PlywiseError
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.game import GameResult
-from plywise.protocols.arena.journal import Journal
 from plywise.protocols.arena.journal.identity import fingerprints
+from plywise.protocols.arena.journal.match_journal import Journal
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.standings import Standings
-from plywise.protocols.players.engine_spec import EngineSpec
 
 MATCH = Match([EngineSpec(("a",)), EngineSpec(("b",))])
 RELEASED_IDENTITY = "527de8af40a9909bab1c3a2675c6d33ba4307e3e407d521a9d77579e5045ff55"

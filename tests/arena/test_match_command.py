@@ -11,7 +11,7 @@ from plywise.cli import main
 from plywise.engine.files.outputs import locked
 from plywise.engine.files.pgn import read_games
 from plywise.protocols.arena.hosting.cores import own_cores
-from plywise.protocols.arena.journal import Journal
+from plywise.protocols.arena.journal.match_journal import Journal
 
 from support import PLYWISE, installed_program
 from support.arena import (

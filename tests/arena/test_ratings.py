@@ -14,7 +14,8 @@ from plywise.cli import main
 from plywise.engine.files.pgn import read_games
 from plywise.engine.files.pgn.skimming import read_summaries
 from plywise.engine.files.text import TextFile
-from plywise.protocols.arena.ratings import fit, rate
+from plywise.protocols.arena.ratings import fit
+from plywise.protocols.arena.ratings.rating_list import rate
 
 TRUTH = {"a": 2600, "b": 2450, "c": 2400, "d": 2150, "e": 2000}
 # The best meets only the next best and has mostly Black, so that scores alone mislead.

@@ -7,10 +7,10 @@ import pytest
 
 from plywise.books.opening_lines import LINES
 from plywise.engine.errors import FileError, PlywiseError
+from plywise.protocols.arena.clock import ChessClock, MoveLimits, TimeControl
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.openings import Openings
 from plywise.protocols.arena.settings import Match
-from plywise.protocols.players.clock import ChessClock, MoveLimits, TimeControl
-from plywise.protocols.players.engine_spec import EngineSpec
 
 
 def first(count, openings, seed=1, chess960=False):

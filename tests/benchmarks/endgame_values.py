@@ -5,9 +5,9 @@ from pathlib import Path
 
 import chess
 
-from plywise.engine.endgame.endings import ENDINGS
-from plywise.engine.endgame.library import Library
-from plywise.engine.endgame.values import moves_to_mate
+from plywise.engine.endgame.dtm.endings import ENDINGS
+from plywise.engine.endgame.dtm.library import Library
+from plywise.engine.endgame.dtm.values import moves_to_mate
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.endgames import gaviota_value, open_gaviota, random_positions

@@ -12,10 +12,10 @@ import time
 from pathlib import Path
 
 from plywise.engine.evaluation.weights_file import read_model, shipped_model
-from plywise.engine.learning.generation import make_shard
-from plywise.engine.learning.labellers import NetworkTaught, Recipe, Taught
-from plywise.engine.learning.shards import write_shard
-from plywise.engine.learning.walks import samples_along
+from plywise.engine.learning.data.generation import make_shard
+from plywise.engine.learning.data.labellers import NetworkTaught, Recipe, Taught
+from plywise.engine.learning.data.shards import write_shard
+from plywise.engine.learning.data.walks import samples_along
 
 PLYWISE = [sys.executable, "-m", "plywise.cli"]
 POSITIONS, ROUNDS = 1_000_000, 3

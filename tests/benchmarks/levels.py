@@ -21,10 +21,10 @@ from plywise.books import engine_with_book
 from plywise.engine import Limits
 from plywise.engine.analysis.material import material_lead
 from plywise.engine.rules import ending_by_rules
+from plywise.protocols.arena.engine_spec import EngineSpec
+from plywise.protocols.arena.players.launch import launch
+from plywise.protocols.arena.players.player import Turn
 from plywise.protocols.arena.statistics import estimate
-from plywise.protocols.players.engine_spec import EngineSpec
-from plywise.protocols.players.launch import launch
-from plywise.protocols.players.player import Turn
 
 LONGEST_GAME = 300  # plies; a longer one is a draw
 OPENING_PLIES = 4  # from the book, the same for both games of a pair

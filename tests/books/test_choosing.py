@@ -6,8 +6,9 @@ import chess.polyglot
 import pytest
 
 from plywise.books import Book, engine_with_book
-from plywise.books.polyglot import key_of, packed, write_book
+from plywise.books.polyglot import write_book
 from plywise.engine import FileError, Limits
+from plywise.engine.files.polyglot_keys import key_of, packed
 
 QUICK = Limits(depth=1)
 CASTLING = "r3k2r/pppppppp/8/8/8/8/PPPPPPPP/R3K2R w KQkq - 0 1"

@@ -7,10 +7,11 @@ import pytest
 from click.testing import CliRunner
 
 from plywise.books import Book, checking, growing
-from plywise.books.polyglot import ENTRY, key_of, moves_in, packed, write_book
+from plywise.books.polyglot import ENTRY, moves_in, write_book
 from plywise.cli import main
 from plywise.engine import Engine
 from plywise.engine.files.outputs import locked
+from plywise.engine.files.polyglot_keys import key_of, packed
 
 from support import installed_program, reference_files
 

@@ -12,11 +12,12 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plywise.books import building, main_lines, sorted_runs
-from plywise.books.main_lines import read_main_lines, skimming
-from plywise.books.polyglot import packed
+from plywise.books import building, sorted_runs
 from plywise.cli import main
 from plywise.engine.files import text
+from plywise.engine.files.pgn.main_lines import kernel, reading
+from plywise.engine.files.pgn.main_lines.reading import read_main_lines
+from plywise.engine.files.polyglot_keys import packed
 
 from support import reference_files
 
@@ -53,27 +54,27 @@ def read(path, plies):
     games, moves = (
         np.concatenate([getattr(b, name) for b in batches]) for name in ("games", "moves")
     )
-    left_out = [str(r) for b in batches for r in b.remarks if isinstance(r, main_lines.Unreadable)]
+    left_out = [str(r) for b in batches for r in b.remarks if isinstance(r, reading.Unreadable)]
     return games.tolist(), moves.tolist(), left_out
 
 
 def read_without_the_kernel(path, plies):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(skimming, "skim", lambda _: None)
+        patch.setattr(kernel, "skim", lambda _: None)
         return read(path, plies)
 
 
 def test_the_kernel_alone_reads_plain_games_as_python_chess_does(path, monkeypatch):
     content = tagged([*SPECIAL, *random_games(15)])
     path.write_text(content, encoding="utf-8")
-    monkeypatch.setattr(main_lines, "record_of", None)
+    monkeypatch.setattr(reading, "record_of", None)
     monkeypatch.setattr(text, "BLOCK", 4096)
     games, moves, _ = read(path, 255)
     expected, stream = [], io.StringIO(content)
     for number, (found, line, result, rating, *_) in enumerate(games, 1):
         game, rows = chess.pgn.read_game(stream), {}
         assert (found, line, rating) == (number, 5 * number - 4, 1999 + number)
-        assert main_lines.RESULTS[result] == game.headers["Result"] and not game.errors
+        assert reading.RESULTS[result] == game.headers["Result"] and not game.errors
         board = game.board()
         for move in game.mainline_moves():
             rows.setdefault((chess.polyglot.zobrist_hash(board), packed(board, move)), board.ply())

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from plywise.books import building
 from plywise.cli import main
-from plywise.engine.files.container import Format
+from plywise.engine.storage.container import Format
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from plywise.engine.endgame.building import build
-from plywise.engine.endgame.endings import ending_named
+from plywise.engine.endgame.dtm.building import build
+from plywise.engine.endgame.dtm.endings import ending_named
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,11 @@ import pytest
 from plywise.engine.endgame.advice import Outcome
 from plywise.engine.endgame.by_mate import advise_by_mate
 from plywise.engine.endgame.by_zeroing import advise_by_zeroing
-from plywise.engine.endgame.library import Library, never
+from plywise.engine.endgame.dtm.library import Library, never
 from plywise.engine.endgame.syzygy import Syzygy
 from plywise.engine.errors import FileError
-from plywise.engine.files.folders import folders_in
 from plywise.engine.rules import recent_part
+from plywise.engine.storage.folders import folders_in
 
 from support import reference_data, reference_files
 

@@ -6,7 +6,7 @@ import chess
 import chess.engine
 import pytest
 
-from plywise.engine.endgame.storage import SHIPPED_FOLDER
+from plywise.engine.endgame.dtm.storage import SHIPPED_FOLDER
 from plywise.engine.engine import Engine
 from plywise.engine.limits import Clock, Limits
 

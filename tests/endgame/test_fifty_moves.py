@@ -9,7 +9,7 @@ import pytest
 from plywise.engine import Engine, Limits
 from plywise.engine.endgame.advice import Outcome
 from plywise.engine.endgame.by_zeroing import advise_by_zeroing
-from plywise.engine.endgame.library import Library, never
+from plywise.engine.endgame.dtm.library import Library, never
 from plywise.engine.endgame.report import report_on
 from plywise.engine.endgame.rounding import ExactDistances
 from plywise.engine.endgame.syzygy import Syzygy

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from plywise.engine import Engine, Limits
-from plywise.engine.endgame.library import SHIPPED_FOLDER, Library
+from plywise.engine.endgame.dtm.library import SHIPPED_FOLDER, Library
+from plywise.engine.endgame.dtm.values import DRAW, plies_to_mate
 from plywise.engine.endgame.syzygy import Syzygy
-from plywise.engine.endgame.values import DRAW, plies_to_mate
 
 from support.endgames import random_positions
 from support.syzygy_writer import dtz_table, placements, wdl_table

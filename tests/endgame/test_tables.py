@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from plywise.engine.board.conversion import position_from
-from plywise.engine.endgame.endings import ENDINGS, ending_named
-from plywise.engine.endgame.library import Library
-from plywise.engine.endgame.probing import no_tables, probe
-from plywise.engine.endgame.retrograde import solve
-from plywise.engine.endgame.storage import FORMAT, SHIPPED_FOLDER, fill_slot
-from plywise.engine.endgame.values import DRAW, MATED, UNKNOWN, moves_to_mate
+from plywise.engine.endgame.dtm.endings import ENDINGS, ending_named
+from plywise.engine.endgame.dtm.library import Library
+from plywise.engine.endgame.dtm.probing import no_tables, probe
+from plywise.engine.endgame.dtm.retrograde import solve
+from plywise.engine.endgame.dtm.storage import FORMAT, SHIPPED_FOLDER, fill_slot
+from plywise.engine.endgame.dtm.values import DRAW, MATED, UNKNOWN, moves_to_mate
 
 from support import reference_data, run_plywise
 from support.endgames import gaviota_value, open_gaviota, random_positions

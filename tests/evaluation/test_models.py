@@ -12,10 +12,10 @@ from plywise.engine.evaluation.king_buckets import king_buckets_of
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.network import empty_cache
 from plywise.engine.evaluation.weights_file import NETWORK, read_model, shipped_model, write_model
-from plywise.engine.files.container import Format
 from plywise.engine.learning.network.learner import widened, with_dense_layers
 from plywise.engine.search import evaluator as kernels
 from plywise.engine.search.evaluator import MAX_EVALUATION, Evaluator, evaluate, install
+from plywise.engine.storage.container import Format
 
 from support.boards import random_boards, random_game
 from support.models import by_the_book, counts_by_the_book, random_learner

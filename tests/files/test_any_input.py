@@ -10,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plywise.books import Book, checking
-from plywise.books.polyglot import ENTRY, key_of
+from plywise.books.polyglot import ENTRY
 from plywise.engine.errors import FileError
 from plywise.engine.files.epd import EpdPosition, read_positions
 from plywise.engine.files.kinds import kind_of
+from plywise.engine.files.polyglot_keys import key_of
 from plywise.engine.files.text import read_lines
-from plywise.engine.files.unpacking import ZIP, zstd
+from plywise.engine.storage.unpacking import ZIP, zstd
 
 STARTS = [b"", b"\xff\xfe", b"\xef\xbb\xbf", b"BZh9", b"\xfd7zXZ\0", ZIP, b"PLYWISE\0"]
 STARTS += [

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plywise.engine import FileError
-from plywise.engine.files.atomic import replacing, write_atomically
-from plywise.engine.files.container import MAGIC, PREFIX, Format
+from plywise.engine.storage.atomic import replacing, write_atomically
+from plywise.engine.storage.container import MAGIC, PREFIX, Format
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from plywise.engine import FileError
 from plywise.engine.analysis.puzzles.log import PuzzleLog
-from plywise.engine.files.journal import JournalFormat, append_entry, read_entries
+from plywise.engine.storage.journal import JournalFormat, append_entry, read_entries
 
 FORMAT = JournalFormat("test", 1)
 

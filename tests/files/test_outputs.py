@@ -11,11 +11,12 @@ import pytest
 
 from plywise.books.polyglot import DEFAULT_BOOK
 from plywise.engine import FileError
-from plywise.engine.files import atomic, kinds
-from plywise.engine.files.container import Format
-from plywise.engine.files.locks import holding, remove_abandoned, temporary
+from plywise.engine.files import kinds
 from plywise.engine.files.outputs import check_replacing, claiming, prepare_appending
 from plywise.engine.jit import cache
+from plywise.engine.storage import atomic
+from plywise.engine.storage.container import Format
+from plywise.engine.storage.locks import holding, remove_abandoned, temporary
 
 GAME = '[White "Réti"]\n\n1. e4 *\n'
 FILES = {
@@ -67,7 +68,7 @@ def test_a_crashs_zeros_are_cut_from_text_only(tmp_path, found):
 
 def test_the_next_write_removes_what_a_kill_left_but_no_living_draft(tmp_path):
     program = (
-        "import os, sys, pathlib; from plywise.engine.files.atomic import replacing\n"
+        "import os, sys, pathlib; from plywise.engine.storage.atomic import replacing\n"
         "with replacing(pathlib.Path(sys.argv[1])): os._exit(9)"
     )
     subprocess.run([sys.executable, "-c", program, tmp_path / "killed"], timeout=60)
@@ -163,7 +164,7 @@ def test_a_full_disk_is_one_line_and_tears_no_file(tmp_path):
     path = tmp_path / "a"
     path.write_text("old")
     limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (9, 9))"
-    imports = "from plywise.engine.files.atomic import Path, append_whole"
+    imports = "from plywise.engine.storage.atomic import Path, append_whole"
     append = f"{imports}; append_whole(Path({str(path)!r}), 'x' * 99)"
     assert f"cannot write {path}" in command(f"{limit}; {append}").stderr
     assert path.read_text() == "old"

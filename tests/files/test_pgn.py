@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from plywise.engine.errors import FileError
 from plywise.engine.files.pgn import PgnGame, pgn_text, read_games
 from plywise.engine.files.text import LONGEST_LINE, TextFile, one_line
-from plywise.engine.files.unpacking import zstd
+from plywise.engine.storage.unpacking import zstd
 
 from support import reference_data
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from plywise.engine.games.go_session import LAG, GoClock, GoSession, Style
+from plywise.engine.games.go.session import LAG, GoClock, GoSession, Style
 from plywise.protocols.gtp import GtpEngine, serve
 
 from support import installed_program, run_plywise

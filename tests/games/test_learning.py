@@ -14,7 +14,7 @@ from plywise.cli.games import learn
 from plywise.engine.errors import FileError
 from plywise.engine.files.outputs import locked
 from plywise.engine.games.catalogue import load_game
-from plywise.engine.strategies.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
 from plywise.engine.strategies.catalogue import make_strategy
 from plywise.engine.strategies.learners import classes, model, qlearning
 from plywise.engine.strategies.learners.classes import ClassEvaluation

@@ -6,13 +6,13 @@ import pytest
 
 from plywise.engine.games.boards import holds, members, point_set
 from plywise.engine.games.catalogue import load_game
-from plywise.engine.games.go import PASS
-from plywise.engine.games.go_playouts import board as go_board
+from plywise.engine.games.go.game import PASS
+from plywise.engine.games.go.playouts import board as go_board
 from plywise.engine.games.random_tree import RandomTree
+from plywise.engine.strategies.algorithms.retrograde import Solution
 from plywise.engine.strategies.catalogue import make_strategy
 from plywise.engine.strategies.game import CHANCE
 from plywise.engine.strategies.matches import action_names, mean_score, state_after
-from plywise.engine.strategies.retrograde import Solution
 
 from support.games import in_python
 

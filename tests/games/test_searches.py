@@ -11,14 +11,14 @@ from plywise.engine.games.boards import point_set
 from plywise.engine.games.catalogue import load_game
 from plywise.engine.games.connect4 import ConnectFour
 from plywise.engine.games.random_tree import RandomTree
-from plywise.engine.strategies import alphabeta, retrograde
-from plywise.engine.strategies.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms import alphabeta, retrograde
+from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.expectiminimax import Expectiminimax
+from plywise.engine.strategies.algorithms.minimax import Minimax
+from plywise.engine.strategies.algorithms.retrograde import Solution
 from plywise.engine.strategies.comparison import compare
-from plywise.engine.strategies.expectiminimax import Expectiminimax
 from plywise.engine.strategies.game import CHANCE, Game, GameError
 from plywise.engine.strategies.matches import state_after
-from plywise.engine.strategies.minimax import Minimax
-from plywise.engine.strategies.retrograde import Solution
 from plywise.engine.strategies.solving import prove
 
 from support import reference_data

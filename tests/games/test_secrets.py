@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from plywise.engine.games.catalogue import load_game
+from plywise.engine.strategies.algorithms.ismcts import InformationSetSearch
 from plywise.engine.strategies.catalogue import make_strategy
-from plywise.engine.strategies.ismcts import InformationSetSearch
 from plywise.engine.strategies.matches import mean_score, state_after
 
 from support.games import games

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from plywise.engine import Engine, FileError, PlywiseError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import LINEAR, NETWORK, read_model, write_model
-from plywise.engine.files.container import read_any
+from plywise.engine.learning.data.shards import SHARD, WALK, read_shard
 from plywise.engine.learning.reinforcement import Regimen, Reinforcement
-from plywise.engine.learning.shards import SHARD, WALK, read_shard
+from plywise.engine.storage.container import read_any
 
 from support.models import random_learner
 

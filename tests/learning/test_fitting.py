@@ -10,11 +10,11 @@ from plywise.engine import FileError, PlywiseError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.learning import fitting
 from plywise.engine.learning.calibration import calibrate
-from plywise.engine.learning.dataset import Dataset
+from plywise.engine.learning.data.dataset import Dataset
+from plywise.engine.learning.data.shards import read_shard, write_shard
 from plywise.engine.learning.fitting import Fit, Plan
 from plywise.engine.learning.linear_learner import LinearLearner
 from plywise.engine.learning.network.learner import NetworkLearner, widened
-from plywise.engine.learning.shards import read_shard, write_shard
 
 from support.models import by_the_book, random_learner
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from plywise.engine import FileError, PlywiseError
-from plywise.engine.files.container import Format
-from plywise.engine.learning.generation import make_shard
-from plywise.engine.learning.labellers import Recipe, Taught
-from plywise.engine.learning.shards import find_shards, read_shard, write_shard
+from plywise.engine.learning.data.generation import make_shard
+from plywise.engine.learning.data.labellers import Recipe, Taught
+from plywise.engine.learning.data.shards import find_shards, read_shard, write_shard
+from plywise.engine.storage.container import Format
 
 from support import installed_program, run_plywise
 from support.models import board_of

@@ -5,11 +5,11 @@ import pytest
 
 from plywise.engine import jit
 from plywise.engine.evaluation.weights_file import shipped_model
+from plywise.engine.learning.data.shards import read_shard
 from plywise.engine.learning.linear_learner import LinearLearner
 from plywise.engine.learning.network.dense_learner import DenseParameters
 from plywise.engine.learning.network.learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
-from plywise.engine.learning.shards import read_shard
 
 from support.models import board_of, by_the_book, random_learner
 

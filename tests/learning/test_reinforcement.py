@@ -8,8 +8,8 @@ import pytest
 from plywise.engine import FileError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import read_model
+from plywise.engine.learning.data.shards import find_shards
 from plywise.engine.learning.reinforcement import Regimen, Reinforcement
-from plywise.engine.learning.shards import find_shards
 
 from support import run_plywise
 

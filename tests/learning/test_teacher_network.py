@@ -10,11 +10,11 @@ import pytest
 
 from plywise.engine import FileError, PlywiseError
 from plywise.engine.evaluation.weights_file import shipped_model
-from plywise.engine.learning.dataset import Dataset
-from plywise.engine.learning.generation import make_shard
-from plywise.engine.learning.labellers import NetworkTaught, Recipe, SelfPlay
-from plywise.engine.learning.shards import WALK, find_shards, read_shard, write_shard
-from plywise.engine.learning.walks import NEW_GAME, Walk, samples_along
+from plywise.engine.learning.data.dataset import Dataset
+from plywise.engine.learning.data.generation import make_shard
+from plywise.engine.learning.data.labellers import NetworkTaught, Recipe, SelfPlay
+from plywise.engine.learning.data.shards import WALK, find_shards, read_shard, write_shard
+from plywise.engine.learning.data.walks import NEW_GAME, Walk, samples_along
 
 from support import installed_stockfish, run_plywise
 from support.models import board_of

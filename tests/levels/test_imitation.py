@@ -12,9 +12,9 @@ from plywise.engine import Engine
 from plywise.engine.files.text import TextFile
 from plywise.engine.jit import new, wrap
 from plywise.engine.learning.imitation.choosing import Selection
+from plywise.engine.learning.imitation.examples import studies_of
 from plywise.engine.learning.imitation.fitting import Imitation, Plan
 from plywise.engine.learning.imitation.gradient import Lesson, learn
-from plywise.engine.learning.imitation.studies import studies_of
 from plywise.engine.playing.human.decisions import Decision, RatedGame, decisions_in
 from plywise.engine.playing.human.look_ahead import new_lookout
 from plywise.engine.playing.human.policy import matrices_in, point_at, read_policy, shipped_policy

@@ -4,8 +4,8 @@ import chess
 import pytest
 
 from plywise.engine import Engine, Score
-from plywise.protocols.players.clock import ChessClock, MoveLimits, TimeControl
-from plywise.protocols.players.player import Turn
+from plywise.protocols.arena.clock import ChessClock, MoveLimits, TimeControl
+from plywise.protocols.arena.players.player import Turn
 from plywise.protocols.terminal.play import opponents
 from plywise.protocols.terminal.play.ladder import level_after
 from plywise.protocols.terminal.play.manners import (

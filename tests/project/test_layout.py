@@ -1,6 +1,7 @@
 """Imports run one way, and the wheel holds the whole product."""
 
 import ast
+import graphlib
 import re
 import shutil
 import subprocess
@@ -17,9 +18,10 @@ LOWEST_FIRST = [
     {"engine.errors", "engine.version"},
     {"engine.limits", "engine.results", "engine.settings"},  # plain values, public like errors
     {"engine.rules"},
-    {"engine.files"},
+    {"engine.storage"},
     {"engine.jit"},
     {"engine.board"},
+    {"engine.files"},
     {"engine.evaluation", "engine.endgame"},
     {"engine.strategies"},
     {"engine.search"},
@@ -58,6 +60,66 @@ def test_imports_run_one_way():
                 assert used == own or HEIGHTS[used] < HEIGHTS[own], f"{path} imports {used}"
             elif package in ("numba", "llvmlite"):
                 assert own == "engine.jit", f"{path} imports {package}"
+            if package == "numba":
+                assert path.parent.name == "codegen", f"{path} imports Numba"
+
+
+def name_of(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(["plywise", *parts]).removesuffix(".__init__")
+
+
+def import_graph():
+    """The modules that each one imports, in a function or only for type checking too."""
+    modules = {name_of(path): path for path in SOURCES}
+
+    def module_of(parts):
+        return ".".join(parts if ".".join(parts) in modules else parts[:-1])
+
+    return {
+        name: {module_of(parts) for parts in imports_of(path)} & modules.keys()
+        for name, path in modules.items()
+    }
+
+
+def test_no_files_import_each_other():
+    graph = import_graph()
+    assert "plywise.engine.jit.codegen.compiler" in graph["plywise.engine.jit.cache"]
+    graphlib.TopologicalSorter(graph).prepare()  # raises, naming the files of a circle
+
+
+def test_what_the_protocols_share_imports_none_of_them():
+    shared = "plywise.protocols.serving"
+    used = {
+        each for name, uses in import_graph().items() if name.startswith(shared) for each in uses
+    }
+    protocols = {name for name in used if name.startswith("plywise.protocols")}
+    assert protocols
+    assert [name for name in protocols if not name.startswith(shared)] == []
+
+
+def jobs_in(statements):
+    """All but imports and `__all__`: a definition by its name, anything else by its source."""
+    for statement in statements:
+        match statement:
+            case ast.Import() | ast.ImportFrom() | ast.Assign(targets=[ast.Name("__all__")]):
+                pass
+            case ast.If(test=ast.Name("TYPE_CHECKING")):
+                yield from jobs_in(statement.body + statement.orelse)
+            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign(targets=[ast.Name(name)]):
+                yield name
+            case _:
+                yield ast.unparse(statement)
+
+
+def test_no_job_hides_in_an_init_file():
+    jobs = {}
+    for folder in {path.parent for path in SOURCES}:
+        module = ast.parse((folder / "__init__.py").read_bytes())
+        assert ast.get_docstring(module), f"{folder} does not say what it is for"
+        if found := list(jobs_in(module.body[1:])):
+            jobs[folder.relative_to(ROOT).as_posix()] = found
+    assert jobs == {PUBLIC_API: ["_LIGHTEST_FIRST", "__getattr__"]}  # its names, imported lazily
 
 
 def test_every_public_name_exists_and_is_documented():

@@ -7,7 +7,7 @@ from unittest import mock
 import chess
 import chess.gaviota
 
-from plywise.engine.endgame.values import DRAW, HORIZON, MATED
+from plywise.engine.endgame.dtm.values import DRAW, HORIZON, MATED
 
 # Longest mates: in 33 and in 35.
 BISHOP_AND_KNIGHT = "K7/2k5/8/8/8/8/8/N2B4 w - - 0 1"

@@ -3,9 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from plywise.engine.evaluation.weights_file import shipped_model
-from plywise.engine.learning.generation import generate
-from plywise.engine.learning.labellers import Recipe, SelfPlay
-from plywise.engine.learning.shards import find_shards
+from plywise.engine.learning.data.generation import generate
+from plywise.engine.learning.data.labellers import Recipe, SelfPlay
+from plywise.engine.learning.data.shards import find_shards
 
 RECIPE = Recipe(seed=1, shard_size=1500, nodes=100)
 

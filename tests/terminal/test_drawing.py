@@ -10,9 +10,9 @@ from plywise.engine import Limits, Settings
 from plywise.protocols.terminal.drawing.board import LARGEST, BoardPicture, Look, board_size
 from plywise.protocols.terminal.drawing.layout import picture_of, screen
 from plywise.protocols.terminal.play.saved_games import Autosave, Terms
-from plywise.protocols.terminal.play.sitting import PlaySitting
+from plywise.protocols.terminal.play.session import PlaySitting
 from plywise.protocols.terminal.pointer import Pointer
-from plywise.protocols.terminal.review.sitting import ReviewSitting
+from plywise.protocols.terminal.review.session import ReviewSitting
 
 LOOKS = [Look(True, False), Look(True, True), Look(False, True)]
 

@@ -12,7 +12,6 @@ import pytest
 from plywise.books import Book
 from plywise.engine import Engine, FileError, PlywiseError, Settings
 from plywise.protocols.terminal.play import game as game_module
-from plywise.protocols.terminal.play.commands import COMMANDS
 from plywise.protocols.terminal.play.game import PlayedGame, read_time_control
 from plywise.protocols.terminal.play.saved_games import (
     Autosave,
@@ -20,7 +19,7 @@ from plywise.protocols.terminal.play.saved_games import (
     games_folder,
     last_unfinished,
 )
-from plywise.protocols.terminal.play.sitting import PlaySitting
+from plywise.protocols.terminal.play.session import COMMANDS, PlaySitting
 
 from support.terminal import typing_into as play
 

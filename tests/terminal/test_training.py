@@ -8,8 +8,8 @@ import pytest
 
 from plywise.engine.analysis.puzzles.log import PuzzleLog
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
-from plywise.engine.endgame.endings import ending_named
-from plywise.engine.endgame.library import Library
+from plywise.engine.endgame.dtm.endings import ending_named
+from plywise.engine.endgame.dtm.library import Library
 from plywise.protocols.terminal.training.drill import DrillSitting
 
 from support.terminal import piped, typing_into

@@ -7,8 +7,8 @@ from typing import Any
 
 from plywise.engine.analysis.puzzles.puzzle import Puzzle, position_and_line
 from plywise.engine.errors import FileError, PositionError
-from plywise.engine.files.journal import append_entry, read_entries
 from plywise.engine.files.outputs import locked
+from plywise.engine.storage.journal import append_entry, read_entries
 
 VERSION = 1
 FIRST_RATING, FIRST_DEVIATION, LEAST_DEVIATION = 1500.0, 350.0, 70.0

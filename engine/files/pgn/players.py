@@ -12,7 +12,7 @@ from plywise.engine.errors import PlywiseError
 from plywise.engine.files.pgn.skimming import read_summaries
 from plywise.engine.files.records import quoted
 from plywise.engine.files.text import TextFile
-from plywise.engine.files.unpacking import TruncatedError
+from plywise.engine.storage.unpacking import TruncatedError
 
 MOST_LISTED = 8  # names in a message
 

@@ -28,7 +28,7 @@ from plywise.engine.jit import (
     without_lowest_bit,
 )
 from plywise.engine.jit.random import random_below
-from plywise.engine.strategies.kernels.pad import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import Pad, utility_of
 
 BLACK, WHITE, KING = 0, 1, 2  # the three kinds of piece, by how they move
 SQUARES, WAYS = 32, 4

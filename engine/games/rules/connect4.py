@@ -30,7 +30,7 @@ from plywise.engine.jit import (
     without_lowest_bit,
 )
 from plywise.engine.jit.random import random_below
-from plywise.engine.strategies.kernels.pad import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import Pad, utility_of
 
 WORD_BITS = 63  # the sign bit stays clear
 MOST_PLAYERS, MOST_WORDS = 3, 2

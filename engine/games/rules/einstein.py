@@ -14,7 +14,7 @@ from plywise.engine.games.rules.common import EMPTY_KEY, mixed, reward
 from plywise.engine.jit import I8, U8, Array, array, grid, inline, kernel, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
-from plywise.engine.strategies.kernels.pad import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import Pad, utility_of
 
 RED, BLUE = 0, 1
 SIDE, SQUARES, FACES = 5, 25, 6

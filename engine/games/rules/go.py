@@ -1,11 +1,11 @@
 """Go, with area scoring, komi and positional superko. Suicide is illegal.
 
 Two passes end the game, and the board is then scored as it stands: dead stones must have been
-captured. The board, and the playouts on it, are in `go_playouts`.
+captured. The board, and the playouts on it, are in `games.go.playouts`.
 """
 
-from plywise.engine.games.go_playouts import board as stones
-from plywise.engine.games.go_playouts.board import (
+from plywise.engine.games.go.playouts import board as stones
+from plywise.engine.games.go.playouts.board import (
     BORDER,
     EMPTY,
     POINTS,
@@ -13,12 +13,12 @@ from plywise.engine.games.go_playouts.board import (
     GoBoard,
     liberties_at,
 )
-from plywise.engine.games.go_playouts.points import BLACK, PASS, WHITE
-from plywise.engine.games.go_playouts.priors import estimate_move
-from plywise.engine.games.go_playouts.simulator import Workspace, run_playouts
+from plywise.engine.games.go.playouts.points import BLACK, PASS, WHITE
+from plywise.engine.games.go.playouts.priors import estimate_move
+from plywise.engine.games.go.playouts.simulator import Workspace, run_playouts
 from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, mixed, reward
 from plywise.engine.jit import U8, Array, entry, grid, inline, kernel, reference, struct
-from plywise.engine.strategies.kernels.pad import Pad
+from plywise.engine.strategies.kernels.scratch import Pad
 
 BATCH = 3  # playouts for each leaf
 PASS_ESTIMATE = -0.7

@@ -34,7 +34,7 @@ from plywise.engine.games.rules.patches import (
 from plywise.engine.jit import U8, U16, Array, array, bit, inline, kernel, popcount, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
-from plywise.engine.strategies.kernels.pad import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import Pad, utility_of
 
 SIDE, LAST_SPACE, OFFERED, NO_PATCH = 9, 53, 3, -1
 FIRST_BUTTONS, BONUS, BONUS_SIDE, EMPTY_COST = 5, 7, 7, 2

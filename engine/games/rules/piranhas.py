@@ -37,7 +37,7 @@ from plywise.engine.jit import (
 )
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
-from plywise.engine.strategies.kernels.pad import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import Pad, utility_of
 
 RED, BLUE = 0, 1
 SIDE, SQUARES, HALF, LAST_PLY = 10, 100, 50, 60

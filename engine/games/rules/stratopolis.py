@@ -20,7 +20,7 @@ from plywise.engine.games.rules.common import (
 from plywise.engine.jit import I16, U8, Array, array, grid, inline, kernel, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
-from plywise.engine.strategies.kernels.pad import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import Pad, utility_of
 
 GREEN, RED, BLACK = 0, 1, 2
 LEFT, TOP, RIGHT, BOTTOM = 0, 1, 2, 3

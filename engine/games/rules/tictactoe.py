@@ -4,7 +4,7 @@ from plywise.engine.games.boards import point_set
 from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, has, mixed, reward
 from plywise.engine.jit import U8, Array, array, bit, inline, kernel, popcount, struct, table
 from plywise.engine.jit.random import random_below
-from plywise.engine.strategies.kernels.pad import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import Pad, utility_of
 
 CELLS = 9
 ALL_CELLS = point_set(range(CELLS))

@@ -13,15 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.errors import FileError, PlywiseError
-from plywise.engine.files.container import WRONG_CONTENTS
-from plywise.engine.files.saving import saving_regularly
 from plywise.engine.jit import aligned_copy, new, view, wrap
 from plywise.engine.learning.adam import Adam
 from plywise.engine.learning.fitting import CHECKPOINT
+from plywise.engine.learning.imitation.examples import Study
 from plywise.engine.learning.imitation.gradient import Lesson, learn
-from plywise.engine.learning.imitation.studies import Study
 from plywise.engine.playing.human.decisions import Decision
 from plywise.engine.playing.human.policy import MAX_WEIGHT, Policy, point_at, shapes_of
+from plywise.engine.storage.container import WRONG_CONTENTS
+from plywise.engine.storage.saving import saving_regularly
 
 WIDTH, NARROW = 64, 16
 FIRST_SPREADS = {

@@ -3,8 +3,8 @@
 import math
 
 from plywise.engine.jit import Array, array, entry, kernel, skip, struct
-from plywise.engine.playing.human.cues import Noted
 from plywise.engine.playing.human.decisions import Archive, Decision, recall
+from plywise.engine.playing.human.features import Noted
 from plywise.engine.playing.human.network import (
     MAX_NARROW,
     MAX_WIDTH,

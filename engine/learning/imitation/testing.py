@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plywise.engine.jit import new
-from plywise.engine.learning.imitation.studies import Study
+from plywise.engine.learning.imitation.examples import Study
 from plywise.engine.playing.human.network import Mind
 from plywise.engine.playing.human.policy import Policy
 

@@ -49,9 +49,9 @@ from plywise.engine.jit.vectors import (
     squared_clipped_dot,
     squared_clipped_slopes,
 )
+from plywise.engine.learning.data.samples import MAX_PIECES, Sample, nth_piece, unpack_position
 from plywise.engine.learning.network.dense_gradient import Backward, StackFloats, backpropagate
 from plywise.engine.learning.objective import Floats, Objective, judge
-from plywise.engine.learning.samples import MAX_PIECES, Sample, nth_piece, unpack_position
 
 STRIP = 4 * LANES  # neurons
 # In samples. The way back reads one king bucket's sums at random, so those must fit the cache.

@@ -25,11 +25,11 @@ from plywise.engine.evaluation.network import (
 )
 from plywise.engine.jit import F32, I16, entry, new, new_array, skip, view, wrap
 from plywise.engine.jit.vectors import LANES, round_sums
+from plywise.engine.learning.data.samples import Sample
 from plywise.engine.learning.network.dense_gradient import StackFloats
 from plywise.engine.learning.network.dense_learner import DenseParameters, new_dense_layers
 from plywise.engine.learning.network.gradient import SIDES, STRIP, Pass, Weights, strip_at, study
 from plywise.engine.learning.objective import Floats, Objective
-from plywise.engine.learning.samples import Sample
 
 # A piece's rows start nearly alike: what tells its squares apart is then learned, not noise.
 PIECE_SPREAD, SQUARE_SPREAD, OUTPUT_SPREAD, INITIAL_BIAS = 0.03, 0.01, 0.05, 0.2

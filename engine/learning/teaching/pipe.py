@@ -15,7 +15,7 @@ from typing import IO, cast
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import loose, one_line
-from plywise.engine.learning.samples import MAX_LABEL
+from plywise.engine.learning.data.samples import MAX_LABEL
 
 HANDSHAKE_SECONDS = 15
 ANSWER_SECONDS = 120

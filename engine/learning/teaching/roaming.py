@@ -15,12 +15,10 @@ from plywise.engine.evaluation.scale import CENTIPAWNS_PER_LOGIT, SCORE_PER_LOGI
 from plywise.engine.evaluation.weights_file import Model
 from plywise.engine.jit import U16, Array, entry, inline, kernel, new, reference, struct, wrap
 from plywise.engine.jit.random import happens, random_below
-from plywise.engine.learning.own_games import new_player, searched_move, set_root
-from plywise.engine.learning.recording import Recorder, adjudicate, begin_game, play
-from plywise.engine.learning.samples import GAMES_PER_HELD_OUT, MAX_LABEL
-from plywise.engine.learning.teaching.nnue import Judge, Nnue, centipawns, new_judge
-from plywise.engine.learning.teaching.tree_sampling import Sampler, new_sampler
-from plywise.engine.learning.walks import (
+from plywise.engine.learning.data.own_games import new_player, searched_move, set_root
+from plywise.engine.learning.data.recording import Recorder, adjudicate, begin_game, play
+from plywise.engine.learning.data.samples import GAMES_PER_HELD_OUT, MAX_LABEL
+from plywise.engine.learning.data.walks import (
     NEW_GAME,
     Reader,
     Walk,
@@ -32,6 +30,8 @@ from plywise.engine.learning.walks import (
     write_game_move,
     write_label,
 )
+from plywise.engine.learning.teaching.nnue import Judge, Nnue, centipawns, new_judge
+from plywise.engine.learning.teaching.tree_sampling import Sampler, new_sampler
 from plywise.engine.search.deepening import UNLIMITED
 from plywise.engine.search.evaluator import evaluate
 from plywise.engine.search.heuristics.exchange import gains_at_least, immediate_gain

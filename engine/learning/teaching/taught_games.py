@@ -29,8 +29,8 @@ from plywise.engine.errors import PlywiseError
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.jit import U16, Array, array, copy_struct, entry, kernel, new, struct
 from plywise.engine.jit.random import happens, random_below
-from plywise.engine.learning.own_games import new_player, play_unlabelled
-from plywise.engine.learning.recording import (
+from plywise.engine.learning.data.own_games import new_player, play_unlabelled
+from plywise.engine.learning.data.recording import (
     Recorder,
     adjudicate,
     begin_game,
@@ -40,7 +40,7 @@ from plywise.engine.learning.recording import (
     random_move,
     record,
 )
-from plywise.engine.learning.samples import MAX_LABEL
+from plywise.engine.learning.data.samples import MAX_LABEL
 from plywise.engine.learning.teaching.pipe import Teacher
 
 MAX_LINES = 32

@@ -2,7 +2,7 @@
 
 from plywise.engine.jit import entry, hook_to_entry, new, reference, struct
 from plywise.engine.jit.random import Random, happens
-from plywise.engine.learning.walks import Writer, write_label
+from plywise.engine.learning.data.walks import Writer, write_label
 from plywise.engine.search.evaluator import Evaluator
 
 # Past this score, an error seldom changes a move, so fewer positions are kept.

@@ -13,7 +13,7 @@ from plywise.engine.board.moves import MAX_MOVES, NO_MOVE, Move
 from plywise.engine.board.position import Position
 from plywise.engine.jit import U16, Array, entry, inline, new, new_array, skip, struct, wrap
 from plywise.engine.playing.human.look_ahead import Lookout, Outlook, look_ahead
-from plywise.engine.playing.human.story import Story, position_ago, retell
+from plywise.engine.playing.human.recent_moves import Story, position_ago, retell
 
 AT_A_TIME = 64  # decisions in one call of the kernel
 

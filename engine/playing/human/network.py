@@ -9,10 +9,10 @@ import math
 
 from plywise.engine.board.moves import MAX_MOVES
 from plywise.engine.jit import F32, Array, array, entry, inline, kernel, single, skip, struct
-from plywise.engine.playing.human.cues import Noted
 from plywise.engine.playing.human.decisions import Archive, Decision, recall
-from plywise.engine.playing.human.noticing import notice
-from plywise.engine.playing.human.scene import Scene, survey
+from plywise.engine.playing.human.features import Noted
+from plywise.engine.playing.human.move_features import notice
+from plywise.engine.playing.human.position_features import Scene, survey
 
 Floats = Array[F32]
 

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import WRONG_CONTENTS, Format
 from plywise.engine.jit import aligned_copy, new, view, wrap
-from plywise.engine.playing.human.cues import OF_MOVE, OF_POSITION
 from plywise.engine.playing.human.decisions import Decision, Decisions
+from plywise.engine.playing.human.features import OF_MOVE, OF_POSITION
 from plywise.engine.playing.human.network import (
     MAX_NARROW,
     MAX_WIDTH,
@@ -26,6 +25,7 @@ from plywise.engine.playing.human.network import (
     find_chances,
 )
 from plywise.engine.rules import side_name
+from plywise.engine.storage.container import WRONG_CONTENTS, Format
 
 POLICY = Format("human policy", 1)
 MAX_WEIGHT = 8.0

@@ -14,7 +14,7 @@ import math
 from plywise.engine.jit import Array, entry, inline
 from plywise.engine.strategies.game import LOSS, WIN
 from plywise.engine.strategies.kernels import rules
-from plywise.engine.strategies.kernels.pad import Pad
+from plywise.engine.strategies.kernels.scratch import Pad
 from plywise.engine.strategies.kernels.search_state import NO_SLOT, SLOTS, Memo, Quest
 
 WIN_NOW = 1000.0  # less one for each ply until it comes

@@ -6,7 +6,7 @@ from plywise.engine.jit import Array, copy_struct, inline, kernel
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE, DRAW, MAX_PLIES
 from plywise.engine.strategies.kernels import rules
-from plywise.engine.strategies.kernels.pad import Pad, predict
+from plywise.engine.strategies.kernels.scratch import Pad, predict
 
 
 @inline

@@ -11,7 +11,7 @@ from typing import Any
 
 from plywise.engine.jit import F32, Array
 from plywise.engine.strategies.game import LOSS, WIN, AnyGame, Evaluation, GameError
-from plywise.engine.strategies.kernels.pad import Pad
+from plywise.engine.strategies.kernels.scratch import Pad
 
 
 class Translator:

@@ -1,7 +1,7 @@
 """What alpha-beta keeps while it searches."""
 
 from plywise.engine.jit import I16, I32, Array, Atomic, array, struct
-from plywise.engine.strategies.kernels.pad import MOST_MOVES
+from plywise.engine.strategies.kernels.scratch import MOST_MOVES
 
 # Ordering knows a move by its remainder, its slot. Moves that share one only spoil the order.
 SLOTS = 4093

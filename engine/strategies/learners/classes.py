@@ -7,7 +7,7 @@ from typing import Generic, Self
 
 import numpy as np
 
-from plywise.engine.files.container import Format
+from plywise.engine.storage.container import Format
 from plywise.engine.strategies.game import (
     CHANCE,
     MAX_PLIES,

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engine.strategies.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
+from plywise.engine.strategies.algorithms.expectiminimax import Expectiminimax
 from plywise.engine.strategies.compiled import CompiledGame
-from plywise.engine.strategies.expectiminimax import Expectiminimax
 from plywise.engine.strategies.game import CHANCE, MAX_PLIES, AnyGame, Strategy, require
 from plywise.engine.strategies.learners.model import (
     MOST_UNITS,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.container import Format
+from plywise.engine.storage.container import Format
 from plywise.engine.strategies.game import AnyGame
 from plywise.engine.strategies.specs import settings_of
 

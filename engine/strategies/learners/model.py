@@ -7,7 +7,7 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.files.container import Format
+from plywise.engine.storage.container import Format
 from plywise.engine.strategies.game import AnyGame, GameError, Utilities, require
 from plywise.engine.strategies.learners.learned import Stored, identity
 from plywise.engine.strategies.matches import after_chance
@@ -20,7 +20,7 @@ Numbers = NDArray[np.float32]
 
 
 class LearnedEvaluation:
-    """The arrays are those of `kernels.pad.Valuer`, which does the same sum for compiled games."""
+    """The arrays are those of `kernels.scratch.Valuer`, which sums alike for compiled games."""
 
     def __init__(self, game: AnyGame, weights: Numbers, outputs: Numbers) -> None:
         self.game, self.weights, self.outputs = game, weights, outputs

@@ -10,8 +10,9 @@ from typing import Generic, Self
 
 import numpy as np
 
-from plywise.engine.files.container import Format
-from plywise.engine.strategies.expectiminimax import expectation
+from plywise.engine.storage.container import Format
+from plywise.engine.strategies.algorithms.expectiminimax import expectation
+from plywise.engine.strategies.algorithms.retrograde import MAX_STATES
 from plywise.engine.strategies.game import (
     CHANCE,
     LOSS,
@@ -24,7 +25,6 @@ from plywise.engine.strategies.game import (
     require,
 )
 from plywise.engine.strategies.learners.learned import Stored, identity, stable_key
-from plywise.engine.strategies.retrograde import MAX_STATES
 
 FORMAT = Format("Q-table", 1, compressed=True)
 LARGEST_VALUE = 1e9

@@ -6,13 +6,13 @@ from pathlib import Path
 from random import Random
 from typing import Any, Protocol, TypeVar
 
-from plywise.engine.files.saving import saving_regularly
+from plywise.engine.storage.saving import saving_regularly
+from plywise.engine.strategies.algorithms.retrograde import is_small
 from plywise.engine.strategies.game import AnyGame, require
 from plywise.engine.strategies.learners.classes import ClassEvaluation
 from plywise.engine.strategies.learners.fitting import Fitter, Recipe, untrained
 from plywise.engine.strategies.learners.model import LearnedEvaluation
 from plywise.engine.strategies.learners.qlearning import QLearner
-from plywise.engine.strategies.retrograde import is_small
 
 
 class Pupil(Protocol):

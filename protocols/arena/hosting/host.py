@@ -15,12 +15,12 @@ from plywise.engine.endgame.syzygy import Syzygy
 from plywise.protocols.arena.adjudication import open_syzygy
 from plywise.protocols.arena.game import ArenaGame, GameResult
 from plywise.protocols.arena.hosting.cores import Cores, own_cores
+from plywise.protocols.arena.players.builds import build_of
+from plywise.protocols.arena.players.faults import ForfeitError
+from plywise.protocols.arena.players.launch import launch
+from plywise.protocols.arena.players.player import Player
+from plywise.protocols.arena.players.process import EngineProcess
 from plywise.protocols.arena.settings import Fixture, Match
-from plywise.protocols.players.builds import build_of
-from plywise.protocols.players.faults import ForfeitError
-from plywise.protocols.players.launch import launch
-from plywise.protocols.players.player import Player
-from plywise.protocols.players.process import EngineProcess
 
 MOST_IDLE_ENGINES = 16  # on one share of the cores
 SWITCH_SECONDS = 0.0002

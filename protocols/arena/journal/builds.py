@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from plywise.engine.files.resuming import changed_since, differences
+from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.game import GameResult
 from plywise.protocols.arena.journal.lines import Header
+from plywise.protocols.arena.players.builds import files_of
+from plywise.protocols.arena.players.faults import EngineError
 from plywise.protocols.arena.settings import Match
-from plywise.protocols.players.builds import files_of
-from plywise.protocols.players.engine_spec import EngineSpec
-from plywise.protocols.players.faults import EngineError
 
 WITHOUT_BUILDS = "Plywise 1.0.0"  # the release whose journals have none
 

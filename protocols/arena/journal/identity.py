@@ -5,7 +5,7 @@ import hashlib
 import json
 from typing import Any
 
-from plywise.engine.files.unpacking import reading
+from plywise.engine.storage.unpacking import reading
 from plywise.protocols.arena.settings import Match
 
 INCIDENTAL = ("games", "seed", "sprt", "timeout", "event", "strict", "comments", "keeps_moves")

@@ -7,11 +7,11 @@ from types import NoneType
 from typing import Any
 
 from plywise.engine.errors import FileError
-from plywise.engine.files.journal import Entry, JournalFormat, NewerFormatError
 from plywise.engine.rules import DRAW
+from plywise.engine.storage.journal import Entry, JournalFormat, NewerFormatError
 from plywise.protocols.arena.game import GameResult
+from plywise.protocols.arena.players.faults import Fault
 from plywise.protocols.arena.settings import MOST_GAMES, Match
-from plywise.protocols.players.faults import Fault
 
 JOURNAL = JournalFormat("plywise match journal", 3)
 

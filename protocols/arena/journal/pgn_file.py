@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from plywise.engine.files.atomic import append_whole, writing
+from plywise.engine.storage.atomic import append_whole, writing
 
 BLANK_LINE = b"\n\n"
 

@@ -10,7 +10,7 @@ from plywise.engine.files.pgn.players import same_people
 from plywise.engine.files.pgn.skimming import GameSummary
 from plywise.engine.files.pgn.tags import FORFEIT
 from plywise.engine.files.text import one_line
-from plywise.protocols.arena.ratings import Meetings
+from plywise.protocols.arena.ratings.rating_list import Meetings
 
 HALF_POINTS = {"0-1": 0, "1/2-1/2": 1, "1-0": 2}  # for White
 WITHOUT_MOVES = "with no moves"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import loose
+from plywise.protocols.arena.engine_spec import EngineSpec
+from plywise.protocols.arena.players.launch import launch
+from plywise.protocols.arena.players.options import DeclaredOption
 from plywise.protocols.arena.tuning.spsa import Parameter
-from plywise.protocols.players.engine_spec import EngineSpec
-from plywise.protocols.players.launch import launch
-from plywise.protocols.players.options import DeclaredOption
 
 SWITCH = {"PLYWISE_TUNE": "1"}  # makes options of the numbers of Plywise's search
 

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from plywise.protocols.terminal.drawing.board import LARGEST, SMALL, BoardPicture, Look, board_size
 from plywise.protocols.terminal.drawing.parts import evaluation_bar, line_at, padded
-from plywise.protocols.terminal.sitting import Sitting
+from plywise.protocols.terminal.session import Sitting
 
 WIDEST_PANEL = 64
 GAP = 5  # between the board and the panel, with the evaluation bar in its middle

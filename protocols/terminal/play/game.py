@@ -11,7 +11,7 @@ from plywise.books.opening_names import opening_name
 from plywise.engine.analysis.material import captured_by
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.rules import Cause, Ending, ending_by_rules, forfeit
-from plywise.protocols.players.clock import LONGEST_TIME, ChessClock, TimeControl
+from plywise.protocols.arena.clock import LONGEST_TIME, ChessClock, TimeControl
 
 
 def read_time_control(text: str) -> TimeControl:

@@ -7,8 +7,8 @@ import chess
 from plywise.engine import Score
 from plywise.engine.analysis.judging import Phase, phase_of
 from plywise.engine.analysis.material import material_lead
-from plywise.protocols.players.clock import ChessClock
-from plywise.protocols.players.player import Turn
+from plywise.protocols.arena.clock import ChessClock
+from plywise.protocols.arena.players.player import Turn
 
 LONGEST_THOUGHT = 8.0  # seconds
 MOVES_TO_PLAN_FOR = 40

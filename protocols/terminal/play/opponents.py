@@ -7,9 +7,9 @@ from typing import Protocol
 from plywise.books import engine_with_book
 from plywise.engine import Clock, Engine, Limits, Result, SearchControl
 from plywise.engine.settings import FULL_STRENGTH, Settings
-from plywise.protocols.players.engine_spec import EngineSpec
-from plywise.protocols.players.player import Turn
-from plywise.protocols.players.program import OtherProgram
+from plywise.protocols.arena.engine_spec import EngineSpec
+from plywise.protocols.arena.players.player import Turn
+from plywise.protocols.arena.players.program import OtherProgram
 from plywise.protocols.terminal.play.manners import thinking_time
 from plywise.protocols.terminal.play.saved_games import Terms
 

@@ -13,10 +13,10 @@ import chess.pgn
 
 from plywise.engine.analysis.comments import clock_of
 from plywise.engine.errors import FileError, PlywiseError
-from plywise.engine.files.atomic import write_atomically
-from plywise.engine.files.folders import data_folder
 from plywise.engine.files.text import TextFile, read_lines
-from plywise.protocols.terminal import FRIENDLY_LEVEL
+from plywise.engine.settings import FRIENDLY_LEVEL
+from plywise.engine.storage.atomic import write_atomically
+from plywise.engine.storage.folders import data_folder
 from plywise.protocols.terminal.loading import content_of, game_in
 from plywise.protocols.terminal.play.game import PlayedGame, read_time_control
 

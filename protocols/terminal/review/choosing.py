@@ -15,11 +15,11 @@ from plywise.engine.files.pgn.players import spellings
 from plywise.engine.files.pgn.scanner import GameText
 from plywise.engine.files.records import quoted
 from plywise.engine.files.text import one_line
-from plywise.protocols.players.options import whole_number
+from plywise.protocols.arena.players.options import whole_number
 from plywise.protocols.terminal.drawing.board import FAINT, Look
 from plywise.protocols.terminal.drawing.parts import clickable
 from plywise.protocols.terminal.loading import game_from, is_a_fen, is_a_game, load_game
-from plywise.protocols.terminal.sitting import COMMON_COMMANDS, Action, Sitting
+from plywise.protocols.terminal.session import COMMON_COMMANDS, Action, Sitting
 from plywise.protocols.terminal.wording import counted
 
 PAGE = 20

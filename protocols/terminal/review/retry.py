@@ -15,7 +15,7 @@ from plywise.engine.analysis.review import ReviewedMove
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import player_row
-from plywise.protocols.terminal.sitting import STRONG, Action, finish
+from plywise.protocols.terminal.session import STRONG, Action, finish
 from plywise.protocols.terminal.training.solving import SOLVING_COMMANDS, Solving
 from plywise.protocols.terminal.wording import move_number
 

@@ -6,7 +6,7 @@ import chess
 
 from plywise.engine.endgame.advice import Outcome
 from plywise.engine.endgame.advisor import Advisor
-from plywise.engine.endgame.values import moves_to_mate
+from plywise.engine.endgame.dtm.values import moves_to_mate
 from plywise.engine.playing.preparation import SYZYGY, begin_preparing
 from plywise.engine.rules import side_name
 from plywise.engine.settings import Settings

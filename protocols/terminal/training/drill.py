@@ -6,14 +6,14 @@ from typing import ClassVar
 import chess
 from rich.text import Text
 
-from plywise.engine.endgame.endings import Endgame
-from plywise.engine.endgame.library import Library
-from plywise.engine.endgame.values import DRAW, Value, moves_to_mate
+from plywise.engine.endgame.dtm.endings import Endgame
+from plywise.engine.endgame.dtm.library import Library
+from plywise.engine.endgame.dtm.values import DRAW, Value, moves_to_mate
 from plywise.engine.errors import PlywiseError
 from plywise.engine.rules import ending_by_rules
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import move_rows
-from plywise.protocols.terminal.sitting import COMMON_COMMANDS, GOOD, STRONG, Action, Sitting
+from plywise.protocols.terminal.session import COMMON_COMMANDS, GOOD, STRONG, Action, Sitting
 from plywise.protocols.terminal.thinking import Thinking
 from plywise.protocols.terminal.wording import counted, ending_in_words, move_in_words
 

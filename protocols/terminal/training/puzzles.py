@@ -18,8 +18,8 @@ from plywise.engine.files.text import one_line
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import player_row, wrapped
-from plywise.protocols.terminal.review.sitting import ReviewSitting
-from plywise.protocols.terminal.sitting import STRONG, Action
+from plywise.protocols.terminal.review.session import ReviewSitting
+from plywise.protocols.terminal.session import STRONG, Action
 from plywise.protocols.terminal.training.solving import SOLVING_COMMANDS, Solving
 from plywise.protocols.terminal.wording import counted
 

@@ -12,7 +12,7 @@ from plywise.engine.analysis.puzzles.puzzle import Puzzle
 from plywise.engine.analysis.puzzles.sources import Notice, Supply
 from plywise.engine.analysis.review import ReviewedMove, review_move
 from plywise.engine.errors import PlywiseError
-from plywise.protocols.terminal.sitting import COMMON_COMMANDS, GOOD, PROBLEM, Action, Sitting
+from plywise.protocols.terminal.session import COMMON_COMMANDS, GOOD, PROBLEM, Action, Sitting
 from plywise.protocols.terminal.thinking import OnNews, Thinking
 
 REPLY_SECONDS = 0.5  # on a live screen, so that the eye can follow

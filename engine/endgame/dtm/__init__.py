@@ -1,0 +1,1 @@
+"""Our own tables of the distance to mate, for three and four men: building and probing them."""

@@ -1,0 +1,1 @@
+"""Go: the game, its playouts, and a session as a GUI conducts it."""

@@ -1,0 +1,1 @@
+"""Training data: how it is made, stored in shards and streamed in batches."""

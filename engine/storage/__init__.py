@@ -1,0 +1,1 @@
+"""Keeping data safely: the user's folders, atomic writes, locks, envelopes and journals."""

@@ -1,0 +1,90 @@
+"""Information-set tree search: Monte Carlo tree search for games with secrets.
+
+Each iteration imagines one state that the mover might be in, and plays from it. Statistics belong
+to what a player observes, not to a state, so no player in the tree acts on what it cannot know.
+"""
+
+import math
+import time
+from collections.abc import Hashable
+from random import Random
+from typing import Generic
+
+from plywise.engine.strategies.algorithms.deepening import time_allowed
+from plywise.engine.strategies.algorithms.playouts import Playouts, resolve_playouts
+from plywise.engine.strategies.game import CHANCE, MAX_PLIES, Action, Game, State, require
+
+MOST_VIEWS = 500_000  # beyond these, the tree grows no further
+
+
+class Experience(Generic[Action]):
+    """How each action has turned out for a player who observed one thing."""
+
+    def __init__(self, actions: list[Action]) -> None:
+        self.actions, self.visits = actions, 0
+        self.counts, self.totals = [0] * len(actions), [0.0] * len(actions)
+
+    def select(self, exploration: float) -> int:
+        if 0 in self.counts:
+            return self.counts.index(0)
+        urge = exploration * math.sqrt(math.log(self.visits))
+        pairs = zip(self.totals, self.counts, strict=True)
+        bounds = [total / count + urge / math.sqrt(count) for total, count in pairs]
+        return bounds.index(max(bounds))
+
+
+class InformationSetSearch(Generic[State, Action]):
+    def __init__(
+        self,
+        game: Game[State, Action],
+        rng: Random,
+        *,
+        iterations: int | None = None,
+        seconds: float | None = None,
+        exploration: float = 1.4,
+        playouts: Playouts | None = None,
+    ) -> None:
+        require(iterations is None or iterations >= 1, "iterations must be at least 1")
+        require(exploration >= 0, "exploration cannot be negative")
+        require(playouts != "none", "ismcts needs light or heavy playouts")
+        self.game, self.rng, self.exploration = game, rng, exploration
+        self.iterations = iterations or math.inf
+        self.seconds = time_allowed(seconds, iterations)
+        self.heavy = resolve_playouts(game, playouts) == "heavy"
+
+    def choose(self, state: State) -> Action:
+        start, player = time.perf_counter(), self.game.to_move(state)
+        view = self.game.observe(state, player)  # from here on, the state itself is not used
+        tree: dict[Hashable, Experience[Action]] = {}
+        done = 0
+        while not done or (done < self.iterations and time.perf_counter() < start + self.seconds):
+            self._iterate(tree, self.game.imagine(view, self.rng))
+            done += 1
+        root = tree[player, view]
+        return root.actions[root.counts.index(max(root.counts))]
+
+    def _iterate(self, tree: dict[Hashable, Experience[Action]], state: State) -> None:
+        game, is_new = self.game, False
+        path: list[tuple[Experience[Action], int, int]] = []
+        while not (is_new or game.is_terminal(state) or len(path) >= MAX_PLIES):
+            player = game.to_move(state)
+            if player == CHANCE:
+                state = game.result(state, game.roll(state, self.rng))
+                continue
+            key = player, game.observe(state, player)
+            known = tree.get(key)
+            if is_new := known is None:
+                actions = list(game.actions(state))
+                self.rng.shuffle(actions)
+                known = Experience(actions)
+                if len(tree) < MOST_VIEWS:
+                    tree[key] = known
+            assert known
+            index = known.select(self.exploration)
+            path.append((known, index, player))
+            state = game.result(state, known.actions[index])
+        utilities = game.simulate(state, self.rng, self.heavy).utilities
+        for known, index, player in path:
+            known.visits += 1
+            known.counts[index] += 1
+            known.totals[index] += utilities[player]

@@ -1,0 +1,217 @@
+"""A rating list from the results of any game for two players.
+
+>>> fitted = rate({("Ann", "Bob"): (10, 0, 30), ("Bob", "Ann"): (30, 0, 10)}, {"Bob": 1500})
+>>> [(player.name, player.rating_text) for player in fitted.players]
+[('Ann', '1690.8 ± 87.9'), ('Bob', '1500.0')]
+"""
+
+import collections
+import dataclasses
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from plywise.engine.errors import PlywiseError
+from plywise.protocols.arena.ratings.fit import Evidence
+from plywise.protocols.arena.statistics import Z_95
+
+ELO_PER_LOGIT = 400 / math.log(10)
+WIDEST_ADVANTAGE_ERROR = 500  # Elo; past it, the games are taken to say nothing of the advantage
+LARGEST_ANCHOR = 10_000  # Elo
+
+Meetings = Mapping[tuple[str, str], Sequence[int]]
+"""For a first mover and a second, the first's losses, draws and wins."""
+
+
+@dataclass
+class RatedPlayer:
+    name: str
+    losses: int = 0
+    draws: int = 0
+    wins: int = 0
+    group: int | None = None
+    """Ratings compare only within a group. Group 1 has the anchors, or else is the largest."""
+    in_group: float | None = None
+    """The rating on the group's own scale, whose mean is 0 unless it has an anchor."""
+    error: float | None = None  # half the 95% interval of `in_group`
+    is_anchor: bool = False
+
+    @property
+    def rating(self) -> float | None:
+        return self.in_group if self.group == 1 else None
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def points(self) -> float:
+        return self.wins + self.draws / 2
+
+    @property
+    def note(self) -> str | None:
+        """Why the player has no rating."""
+        if self.group:
+            return None if self.group == 1 else f"in group {self.group}"
+        if self.games in (self.wins, self.losses):
+            return "won all" if self.wins else "lost all"
+        return "no close opponent"
+
+    @property
+    def rating_text(self) -> str:
+        if self.in_group is None:
+            return str(self.note)
+        error = " ± ?" if self.error is None else f" ± {self.error:.1f}"
+        return f"{self.in_group:z.1f}" + ("" if self.is_anchor else error)
+
+
+@dataclass(frozen=True)
+class RatingList:
+    players: list[RatedPlayer]  # by group and rating; the unrated last
+    advantage: float | None  # of moving first, in Elo; None if the games cannot tell it
+    advantage_error: float | None
+
+
+def rate(meetings: Meetings, anchors: Mapping[str, float] | None = None) -> RatingList:
+    """The ratings that make the results likeliest, with those of `anchors` fixed."""
+    meetings = {pair: n for pair, n in meetings.items() if any(n) and pair[0] != pair[1]}
+    anchors = anchors or {}
+    players = _players(meetings, anchors)
+    groups = _groups(meetings, players, anchors)
+    for number, group in enumerate(groups, 1):
+        for name in group:
+            players[name].group = number
+    # A game between two groups was won by a side that is infinitely stronger, and tells no more.
+    close = {
+        (first, second): outcomes
+        for (first, second), outcomes in meetings.items()
+        if players[first].group and players[first].group == players[second].group
+    }
+    for name, rating in anchors.items():
+        players[name].in_group = rating
+    advantage = _fit(close, groups, players, anchors) if close else (None, None)
+    ranked = sorted(
+        players.values(),
+        key=lambda p: (
+            p.group or math.inf,
+            -round(p.in_group or 0, 6),
+            -p.points / p.games,
+            p.name,
+        ),
+    )
+    return RatingList(ranked, *advantage)
+
+
+def _players(meetings: Meetings, anchors: Mapping[str, float]) -> dict[str, RatedPlayer]:
+    players = {name: RatedPlayer(name) for pair in meetings for name in pair}
+    for (first, second), outcomes in meetings.items():
+        for name, (losses, draws, wins) in ((first, outcomes), (second, outcomes[::-1])):
+            players[name].losses += losses
+            players[name].draws += draws
+            players[name].wins += wins
+    for name, rating in anchors.items():
+        if name not in players:
+            raise PlywiseError(f"the anchor {name!r} played none of the games")
+        if not abs(rating) <= LARGEST_ANCHOR:
+            raise PlywiseError(f"an anchor's rating must be within {LARGEST_ANCHOR:,} of zero")
+        players[name].is_anchor = True
+    return players
+
+
+def _groups(
+    meetings: Meetings, players: Mapping[str, RatedPlayer], anchors: Mapping[str, float]
+) -> list[list[str]]:
+    """Two ratings are a finite way apart only if chains of wins or draws lead both ways."""
+    links = [*itertools.pairwise(anchors), *itertools.pairwise(reversed(list(anchors)))]
+    for (first, second), (losses, draws, wins) in meetings.items():
+        if wins or draws:
+            links.append((first, second))
+        if losses or draws:
+            links.append((second, first))
+    groups = [each for each in _linked_both_ways(players, links) if each[1:] or each[0] in anchors]
+    return sorted(
+        groups,
+        key=lambda group: (
+            anchors.keys().isdisjoint(group),
+            -len(group),
+            -sum(players[name].games for name in group),
+            min(group),
+        ),
+    )
+
+
+def _linked_both_ways(names: Iterable[str], links: list[tuple[str, str]]) -> list[list[str]]:
+    """The strongly connected components, by Kosaraju's two walks."""
+    forward, backward = collections.defaultdict(list), collections.defaultdict(list)
+    for start, end in links:
+        forward[start].append(end)
+        backward[end].append(start)
+    finished = [name for tree in _walks(names, forward) for name in tree]
+    return _walks(reversed(finished), backward)
+
+
+def _walks(roots: Iterable[str], neighbours: dict[str, list[str]]) -> list[list[str]]:
+    """For each root not yet reached, the names that it reaches, in the order of their finishing."""
+    trees, seen = [], set[str]()
+    for root in roots:
+        if root not in seen:
+            seen.add(root)
+            tree, path = [], [root]
+            while path:
+                if not neighbours[path[-1]]:
+                    tree.append(path.pop())
+                elif (name := neighbours[path[-1]].pop()) not in seen:
+                    seen.add(name)
+                    path.append(name)
+            trees.append(tree)
+    return trees
+
+
+def _fit(
+    meetings: Meetings,
+    groups: list[list[str]],
+    players: Mapping[str, RatedPlayer],
+    anchors: Mapping[str, float],
+) -> tuple[float | None, float | None]:
+    """Give the groups' players their ratings, and return the advantage and its error."""
+    names = [name for group in groups for name in group]
+    places = {name: place for place, name in enumerate(names)}
+    start, is_free = np.zeros(len(names) + 1), np.ones(len(names) + 1, bool)
+    if anchors:
+        start[: len(groups[0])] = sum(anchors.values()) / len(anchors) / ELO_PER_LOGIT
+    for name, rating in anchors.items():
+        start[places[name]], is_free[places[name]] = rating / ELO_PER_LOGIT, False
+    for group in groups[1:] if anchors else groups:  # one player holds each other scale still
+        is_free[places[max(group, key=lambda name: players[name].games)]] = False
+    first, second = (np.array([places[pair[side]] for pair in meetings]) for side in (0, 1))
+    evidence = Evidence(first, second, np.array(list(meetings.values()), float), is_free)
+
+    strengths = evidence.likeliest(start)
+    advantage_variance = evidence.advantage_variance(strengths)
+    if not (tells_advantage := 0 < _error(advantage_variance) <= WIDEST_ADVANTAGE_ERROR):
+        evidence = dataclasses.replace(evidence, is_free=np.append(is_free[:-1], False))
+        strengths = evidence.likeliest(start)
+    dispersion = evidence.dispersion(strengths)
+
+    for group in groups:
+        members = np.arange(len(group)) + places[group[0]]
+        about_mean = anchors.keys().isdisjoint(group)
+        ratings = (
+            strengths[members] - (strengths[members].mean() if about_mean else 0)
+        ) * ELO_PER_LOGIT
+        variances = evidence.variances(strengths, members, about_mean)
+        for name, rating, variance in zip(group, ratings, variances, strict=True):
+            players[name].in_group = anchors.get(name, float(rating))
+            if dispersion and name not in anchors:
+                players[name].error = _error(variance * dispersion)
+    if not tells_advantage:
+        return None, None
+    advantage_error = _error(advantage_variance * dispersion) if dispersion else None
+    return float(strengths[-1]) * ELO_PER_LOGIT, advantage_error
+
+
+def _error(variance: float) -> float:
+    return Z_95 * ELO_PER_LOGIT * math.sqrt(max(variance, 0))

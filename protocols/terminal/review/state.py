@@ -1,0 +1,222 @@
+"""The review board. The game is judged in the background, and the engine follows the board."""
+
+import dataclasses
+import threading
+from pathlib import Path
+
+import chess
+import chess.pgn
+from rich.text import Text
+
+from plywise.books import Book
+from plywise.engine import Engine, Limits, Result
+from plywise.engine.analysis.analyst import for_white
+from plywise.engine.analysis.judging import rescaled, winning_chances
+from plywise.engine.analysis.review import Review, moves_backwards, review_of, scale_of
+from plywise.engine.errors import FileError, PositionError
+from plywise.engine.rules import check_playable
+from plywise.engine.settings import Settings
+from plywise.engine.storage.atomic import write_atomically
+from plywise.engine.storage.folders import data_folder
+from plywise.protocols.terminal.drawing.board import Look
+from plywise.protocols.terminal.loading import Exports, is_a_fen, is_a_game, load_game
+from plywise.protocols.terminal.play.saved_games import new_path_in
+from plywise.protocols.terminal.review.panel import LINES, review_panel, verdict_rows
+from plywise.protocols.terminal.review.study import GameStudy
+from plywise.protocols.terminal.review.summary import summary_rows
+from plywise.protocols.terminal.review.tables import TableResults
+from plywise.protocols.terminal.session import Sitting
+from plywise.protocols.terminal.thinking import OnNews, Thinking, analysing
+from plywise.protocols.terminal.typed_moves import read_moves
+from plywise.protocols.terminal.wording import book_in_words
+
+EACH_MOVE = Limits(nodes=100_000)
+LIVE = Limits(seconds=30)  # then the lines stand, and the processor rests
+USUAL_WIDTH = 80
+WELCOME = "Step through the game, go to a mistake with Down, or make a move to try it."
+
+
+def reviews_folder() -> Path:
+    return data_folder() / "reviews"
+
+
+class ReviewState(Sitting):
+    """`player` is whose mistakes matter, if that is known."""
+
+    panel_width = 33
+
+    def __init__(
+        self,
+        game: chess.pgn.Game,
+        settings: Settings,
+        limits: Limits = EACH_MOVE,
+        player: chess.Color | None = None,
+    ) -> None:
+        super().__init__()
+        self.limits, self.player, self.shows_lines = limits, player, True
+        self.engine = Engine(**dataclasses.asdict(dataclasses.replace(settings, lines=1)))
+        self._live_engine = Engine(**dataclasses.asdict(dataclasses.replace(settings, lines=LINES)))
+        self._book, self._tables = Book(settings.book_file), TableResults(settings, self.complain)
+        self._live: Thinking | None = None
+        self._followed: tuple[chess.pgn.GameNode, bool] | None = None
+        self._lookup = ""
+        self.begin(game)
+        self.side = player != chess.BLACK
+
+    def begin(self, game: chess.pgn.Game) -> None:
+        self.study, self.exports = GameStudy(game), Exports()
+        self._path: Path | None = None
+        self.side = self.study.start.turn if self.study.is_open_ended else chess.WHITE
+        self.judge()
+
+    def judge(self) -> None:
+        if self.thinking:
+            self.thinking.end()
+        study, stop = self.study, threading.Event()
+        nodes, end = study.main_line[1:], study.main_line[-1].board()
+
+        def work(on_news: OnNews) -> Review | None:
+            moves = moves_backwards(end, self.engine, self.limits)
+            for count, (node, move) in enumerate(zip(reversed(nodes), moves, strict=True), 1):
+                if stop.is_set():
+                    return None
+                study.judged[node] = move
+                on_news(f"Reviewing the game: {count / len(nodes):.0%}. You can step through it.")
+            review = review_of([study.judged[node] for node in nodes], study.game.headers)
+            study.judged.update(zip(nodes, review.moves, strict=True))
+            return review
+
+        def cut_short() -> None:
+            stop.set()
+            self.engine.stop()
+
+        self.thinking = Thinking(work, cut_short, self._on_judged) if nodes else None
+
+    @property
+    def board(self) -> chess.Board:
+        return self.study.board
+
+    @property
+    def prompt(self) -> str:
+        return "Variation > " if self.study.variation else "Review > "
+
+    @property
+    def footer(self) -> str:
+        if self.study.variation:
+            return "Left, Right: step   Esc: back to the game   delete  save  help  quit"
+        return "Left, Right: step   Up, Down: mistakes   retry  better  why  save  help  quit"
+
+    def panel(self, look: Look, width: int, height: int) -> list[Text]:
+        return review_panel(self.study, self.side, self._thought, self._lookup, look, width, height)
+
+    def notes(self) -> list[Text]:
+        is_at_start = self.is_live and self.study.names and not self.study.node.parent
+        return verdict_rows(self.study) or ([Text(WELCOME)] if is_at_start else [])
+
+    def whites_share(self) -> float | None:
+        if move := self.study.judged.get(self.study.node):
+            return move.whites_chances(move.after) / 100
+        if not self._thought:
+            return 0.5
+        score = for_white(self._thought.score, self.board.turn)
+        return winning_chances(rescaled(score, scale_of(self.engine))) / 100
+
+    def changing_state(self) -> object:
+        return super().changing_state(), self._thought, self.view()
+
+    def view(self) -> object:
+        return self.study.node, self.side, self.shows_lines, bool(self.study.review)
+
+    def must_wait(self, line: str) -> bool:
+        return bool(self.action_in(line)) and super().must_wait(line)
+
+    def why_no_move(self) -> str | None:
+        try:
+            check_playable(self.board)
+        except PositionError as error:
+            return f"No move can be made here: {error}."
+        return None
+
+    def make(self, move: chess.Move) -> None:
+        if self.study.branch(self.study.node, [move]):
+            self.study.has_new_moves = True
+
+    def handle_enter(self) -> None:
+        self.study.step(1)
+
+    def handle_other(self, text: str) -> None:
+        """Several moves are played from here, and a FEN or a whole game is loaded."""
+        is_start = self.study.is_open_ended and not self.study.names
+        if is_a_fen(text) or (is_a_game(text) and (is_start or self.board.ply())):
+            self.load(text)
+        elif not self.why_no_move() and (moves := read_moves(self.board, text)):
+            for move in moves:
+                self.make(move)
+        elif is_a_game(text):
+            self.load(text)
+        else:
+            super().handle_other(text)
+
+    def load(self, argument: str) -> None:
+        game = load_game(argument, self.complain)
+        self.take_leave()
+        self.player = None
+        self.begin(game)
+
+    def save(self) -> None:
+        self._path = self._path or new_path_in(reviews_folder())
+        write_atomically(self._path, self.study.pgn())
+        self.study.has_new_moves = False
+        self.say(f"Saved in {self._path}")
+
+    def take_leave(self) -> None:
+        try:
+            if self.study.has_new_moves:
+                self.save()
+        except FileError as error:
+            self.complain(f"Your variations are not saved: {error}")
+
+    def advance(self) -> None:
+        super().advance()
+        if self.is_live:
+            self._follow(LIVE)
+
+    def settle(self) -> None:
+        self._follow(self.limits)
+        while self._live and not self._live.is_done():
+            self._live.wait()
+
+    def rest(self) -> None:
+        """End the live search until the board is next shown."""
+        if self._live:
+            self._live.end()
+        self._live = self._followed = None
+
+    def close(self) -> None:
+        self.rest()
+        super().close()
+
+    @property
+    def _thought(self) -> Result | None:
+        is_current = self._followed == (self.study.node, True)
+        return self._live.news if self._live and is_current else None
+
+    def _follow(self, limits: Limits) -> None:
+        if self._followed == (wanted := (self.study.node, self.shows_lines)):
+            return
+        self.rest()
+        self._followed, self._lookup, board = wanted, "", self.board
+        if self.shows_lines and not self.why_no_move():
+            book = book_in_words(board, self._book.moves(board))
+            self._lookup = f"Book: {book}" if book else self._tables.result_of(board)
+            self._live = analysing(self._live_engine, board, limits)
+
+    def _on_judged(self, review: Review | None) -> None:
+        study = self.study
+        if not review or any(node not in study.judged for node in study.main_line[1:]):
+            self.say("Not every move is judged. Type review to do them all.")
+            return
+        study.review = review if len(review.moves) == len(study.names) else None
+        if study.review and not self.is_live:
+            for row in summary_rows(study.review, USUAL_WIDTH, True):
+                self.say(row.plain)

@@ -51,7 +51,7 @@ def command(spec: str, players: tuple[str, ...], moves: str, load: Path | None, 
     from plywise.engine.strategies import matches
     from plywise.engine.strategies.catalogue import default_strategy, make_strategy
     from plywise.protocols.contest.referee import UGI, Visitor
-    from plywise.protocols.contest.saved_game import load_moves
+    from plywise.protocols.terminal.any_game.saved_game import load_moves
 
     with opened(spec) as game, contextlib.ExitStack() as programs:
         if len(players) > game.players:
@@ -170,7 +170,7 @@ class Sitting:
         return self._adviser.choose(state)
 
     def _save(self, name: str) -> None:
-        from plywise.protocols.contest.saved_game import save_game
+        from plywise.protocols.terminal.any_game.saved_game import save_game
 
         path = Path(os.path.expanduser(name)) if name else self.file  # noqa: PTH111
         save_game(path, self.game, self.steps, path in self.own_files)

@@ -1,0 +1,1 @@
+"""Playing or watching any game of the laboratory at the terminal."""

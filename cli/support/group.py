@@ -1,42 +1,51 @@
-"""The root command: finds subcommands, imports only the one in use, and reports errors."""
+"""The root command: lists the subcommands, imports only the one in use, and reports errors."""
 
 import importlib
 import os
-import pkgutil
 import sys
-from pathlib import Path
 
 import click
 
 from plywise.cli.support.ending import INTERRUPTED, Terminated, ending_cleanly
 from plywise.engine.version import VERSION
 
+# Every command, in the order of `--help`. Each is `command` in cli/NAME.py or cli/NAME/command.py.
+SECTIONS = {
+    "For players": ("play", "review", "puzzles", "analyse", "explore", "endgame"),
+    "For a chess GUI": ("prepare", "book"),
+    "For engine authors": ("match", "ratings", "tune", "train", "bench", "perft"),
+    "For other games": ("games", "gtp", "ugi"),
+}
 ALIASES = {"analyze": "analyse"}
-NOT_COMMANDS = {"__main__", "support"}
+LONGEST_SUMMARY = 200  # characters; it is wrapped rather than cut short
 TERMINAL_HINT = (
     f"Plywise {VERSION} is waiting for a chess GUI's commands, in UCI or XBoard. `quit` leaves.\n"
     "To play a game here, run `plywise play`. For all it can do, run `plywise --help`."
 )
 
 
-def _command_modules() -> dict[str, str]:
-    """The module that defines `command`, for each subcommand. A package's is its `command.py`."""
-    return {
-        name: f"plywise.cli.{name}.command" if is_package else f"plywise.cli.{name}"
-        for _, name, is_package in pkgutil.iter_modules([str(Path(__file__).parents[1])])
-        if name not in NOT_COMMANDS
-    }
-
-
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_command_modules())
+        return [name for names in SECTIONS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if not (module := _command_modules().get(ALIASES.get(cmd_name, cmd_name))):
+        if (name := ALIASES.get(cmd_name, cmd_name)) not in self.list_commands(ctx):
             return None
-        command: click.Command = importlib.import_module(module).command
+        module = importlib.import_module(f"plywise.cli.{name}")
+        if hasattr(module, "__path__"):  # a package
+            module = importlib.import_module(f"plywise.cli.{name}.command")
+        command: click.Command = module.command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    (name.ljust(width), command.get_short_help_str(LONGEST_SUMMARY))
+                    for name in names
+                    if (command := self.get_command(ctx, name))
+                )
 
     def invoke(self, ctx: click.Context) -> object:
         with ending_cleanly():

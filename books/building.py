@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.books import sorted_runs
-from plywise.books.checkpoint import BuildCheckpoint, Reached, UnsoundCountsError
+from plywise.books.checkpoint import BuildCheckpoint, ReadingProgress, UnsoundCountsError
 from plywise.books.polyglot import ENTRY_FIELDS, HEAVIEST, PACKED_MOVES
 from plywise.engine.files.pgn.main_lines.reading import MainLines, Repertoires, read_main_lines
 from plywise.engine.files.records import Remark, Unreadable
@@ -27,11 +27,11 @@ FLAGS = {
     "least_rating": "min-rating",
     "points": "weights",
 }
-MOST_NAMED = 100  # of the games that the recipe leaves out, which may be millions
+MOST_NAMED = 100  # of the games that the settings leave out, which may be millions
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class BuildSettings:
     plies: int
     least_games: int = 1
     least_rating: int = 0
@@ -45,19 +45,19 @@ class MoveCounts:
     """How the moves of many games have fared.
 
     Most moves are too rare for the book, so the counts lie in a file beside it, not in memory.
-    A later build from the same files by the same recipe goes on from the last `save`.
+    A later build from the same files with the same settings goes on from the last `save`.
     """
 
-    def __init__(self, files: Sequence[TextFile], recipe: Recipe, book: Path) -> None:
-        self._files, self._recipe, self._named = files, recipe, 0
-        terms = {**dataclasses.asdict(recipe), "input": list(map(_identity_of, files))}
+    def __init__(self, files: Sequence[TextFile], settings: BuildSettings, book: Path) -> None:
+        self._files, self._settings, self._named = files, settings, 0
+        terms = {**dataclasses.asdict(settings), "input": list(map(_identity_of, files))}
         self.terms = {FLAGS.get(name, name): value for name, value in terms.items()}
         # Rare moves are left out only at the end, so the counts serve any limit.
         counted = {name: value for name, value in self.terms.items() if name != "min-games"}
         can_repeat = all(file.size is not None for file in files)
         self._stored = BuildCheckpoint(book, counted, can_repeat)
         # Each step is one item, so Ctrl-C finds the rows and the place consistent.
-        self._steps = [(np.empty(0, COUNT), Reached())]
+        self._steps = [(np.empty(0, COUNT), ReadingProgress())]
 
     def resume(self, force: bool, tell: Callable[[str], object]) -> None:
         try:
@@ -66,13 +66,13 @@ class MoveCounts:
             tell(f"{error}, so the games are read again.")
 
     @property
-    def reached(self) -> Reached:
+    def reached(self) -> ReadingProgress:
         return self._steps[-1][1]
 
     def read(self, tell: Callable[[str], object]) -> Iterator[int]:
         """Count the games that are left. After each step, yields how many bytes are read."""
         before = sum(file.size or 0 for file in self._files[: self.reached.file])
-        plies, repertoires = self._recipe.plies, self._recipe.repertoires
+        plies, repertoires = self._settings.plies, self._settings.repertoires
         for index, file in list(enumerate(self._files))[self.reached.file :]:
             skip = self.reached.games if index == self.reached.file else 0
             try:
@@ -94,7 +94,7 @@ class MoveCounts:
         """The book, in pieces. Call `save` first."""
         runs = self._stored.runs
         for rows in sorted_runs.merged(self._stored.counts, runs, COUNT) if runs else ():
-            wanted = rows[(rows["games"] >= self._recipe.least_games) & (rows["points"] > 0)]
+            wanted = rows[(rows["games"] >= self._settings.least_games) & (rows["points"] > 0)]
             if len(wanted):
                 yield _as_entries(wanted).tobytes()
 
@@ -102,8 +102,8 @@ class MoveCounts:
         self._stored.discard()
 
     def _add(self, file: int, lines: MainLines, tell: Callable[[str], object]) -> None:
-        recipe, games, moves = self._recipe, lines.games, lines.moves
-        win, draw, loss = recipe.points
+        settings, games, moves = self._settings, lines.games, lines.moves
+        win, draw, loss = settings.points
         # For each game, and for White and Black as a ply's parity tells them.
         points = np.array([[win, loss], [draw, draw], [loss, win], [draw, draw]])[games["result"]]
         counts = np.column_stack([self._qualifies(games, color) for color in chess.COLORS])
@@ -125,22 +125,26 @@ class MoveCounts:
             self.reached.skipped + left_out,
         )
         annotated = self.reached.annotated + int(games["has_variations"].sum())
-        self._steps.append((rows, Reached(file, lines.games_read, used, skipped, annotated)))
+        self._steps.append(
+            (rows, ReadingProgress(file, lines.games_read, used, skipped, annotated))
+        )
         if sum(len(rows) for rows, _ in self._steps) >= sorted_runs.ROWS_IN_MEMORY:
             self.save()
 
     def _qualifies(self, games: Any, color: chess.Color) -> Any:
-        return (games[RATINGS[color]] >= self._recipe.least_rating) & (color in self._recipe.colors)
+        return (games[RATINGS[color]] >= self._settings.least_rating) & (
+            color in self._settings.colors
+        )
 
     def _why_not(self, game: Any) -> str:
-        recipe = self._recipe
-        if game["first_ply"] >= recipe.plies:
+        settings = self._settings
+        if game["first_ply"] >= settings.plies:
             return f"it starts at move {game['first_ply'] // 2 + 1}, past the book's depth"
         if not game["moves"]:
             return "it has no moves"
         if not any(self._qualifies(game, color) for color in chess.COLORS):
-            who = "neither player is" if recipe.colors[1:] else "the player is not"
-            return f"{who} rated {recipe.least_rating} or more"
+            who = "neither player is" if settings.colors[1:] else "the player is not"
+            return f"{who} rated {settings.least_rating} or more"
         return "it has no move that counts before its end or a null move"
 
 

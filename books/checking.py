@@ -1,4 +1,4 @@
-"""Finding a book's unsound moves with a second opinion, and pruning them."""
+"""Finding a book's unsound moves with any engine, and pruning them."""
 
 import collections
 import contextlib
@@ -20,12 +20,12 @@ from plywise.engine.limits import Limits
 from plywise.engine.storage.container import WRONG_CONTENTS, Format
 from plywise.engine.storage.folders import data_folder
 
-OPINIONS = Format("book check", 1)
+SCORES = Format("book check", 1)
 NO_MOVE = 0
 
 
 @dataclass(frozen=True)
-class Place:
+class ReachablePosition:
     """A position that a game can reach, by a shortest `line`."""
 
     line: tuple[chess.Move, ...]
@@ -40,14 +40,14 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class MoveLoss:
     board: chess.Board
     move: chess.Move
     loss: int
     """In centipawns."""
 
 
-class Opinion(NamedTuple):
+class PositionScore(NamedTuple):
     centipawns: int
     best_move: int  # packed
     depth: int
@@ -62,51 +62,51 @@ class Checker:
         self._identity = {"engine": name, "nodes": nodes}
         digest = hashlib.sha256(ascii(self._identity).encode()).hexdigest()[:16]
         self._path = data_folder() / "book-checks" / f"{digest}.check"
-        self._opinions: dict[int, Opinion] = {}
+        self._scores: dict[int, PositionScore] = {}
 
     def median_depth(self, keys: Iterable[int]) -> int:
-        return statistics.median_low([self._opinions[key].depth for key in keys] or [0])
+        return statistics.median_low([self._scores[key].depth for key in keys] or [0])
 
-    def verdicts(self, weights: Weights, board: chess.Board) -> Iterator[Verdict]:
-        score, best, _ = self._opinion(board)
+    def losses(self, weights: Weights, board: chess.Board) -> Iterator[MoveLoss]:
+        score, best, _ = self._score(board)
         for move in moves_in(weights, board):
             after = board.copy(stack=False)
             after.push(move)
-            loss = 0 if packed(board, move) == best else score + self._opinion(after).centipawns
-            yield Verdict(board, move, max(loss, 0))
+            loss = 0 if packed(board, move) == best else score + self._score(after).centipawns
+            yield MoveLoss(board, move, max(loss, 0))
 
     def save(self) -> None:
         with contextlib.suppress(FileError):  # a check of another book may have added some
             self.load()
-        keys = np.array(list(self._opinions), np.uint64)
-        opinions = np.array(list(self._opinions.values()), np.int64)
-        OPINIONS.write(self._path, self._identity, {"keys": keys, "opinions": opinions})
+        keys = np.array(list(self._scores), np.uint64)
+        opinions = np.array(list(self._scores.values()), np.int64)
+        SCORES.write(self._path, self._identity, {"keys": keys, "opinions": opinions})
 
     def load(self) -> None:
         """Take up the saved answers, if any. Raises `FileError` if they are damaged."""
         if not self._path.exists():
             return
-        saved = OPINIONS.read(self._path)
+        saved = SCORES.read(self._path)
         try:
             keys, opinions = saved.arrays["keys"].tolist(), saved.arrays["opinions"]
-            rows = opinions.astype(np.int64).reshape(len(keys), len(Opinion._fields)).tolist()
-            loaded = dict(zip(keys, map(Opinion._make, rows), strict=True))
+            rows = opinions.astype(np.int64).reshape(len(keys), len(PositionScore._fields)).tolist()
+            loaded = dict(zip(keys, map(PositionScore._make, rows), strict=True))
         except WRONG_CONTENTS as error:
             raise FileError(f"{self._path} is damaged: it holds no opinions") from error
-        self._opinions = loaded | self._opinions
+        self._scores = loaded | self._scores
 
-    def _opinion(self, board: chess.Board) -> Opinion:
-        if (key := key_of(board)) not in self._opinions:
+    def _score(self, board: chess.Board) -> PositionScore:
+        if (key := key_of(board)) not in self._scores:
             limits = Limits(nodes=self._nodes * effort_at(board.ply()))
             result = self._analyst.analyse(board.copy(stack=False), limits)
             best = packed(board, result.move) if result.move else NO_MOVE
-            self._opinions[key] = Opinion(result.score.centipawns, best, result.depth)
-        return self._opinions[key]
+            self._scores[key] = PositionScore(result.score.centipawns, best, result.depth)
+        return self._scores[key]
 
 
-def explore(weights: Weights, on_found: Callable[[], object]) -> dict[int, Place]:
+def explore(weights: Weights, on_found: Callable[[], object]) -> dict[int, ReachablePosition]:
     """Recover positions from keys: follow the book's moves, and any move that leads into it."""
-    places = {key_of(chess.Board()): Place(())}
+    places = {key_of(chess.Board()): ReachablePosition(())}
     waiting = collections.deque(places)
     while waiting:
         place = places[key := waiting.popleft()]
@@ -121,12 +121,14 @@ def explore(weights: Weights, on_found: Callable[[], object]) -> dict[int, Place
             if move in offered or child in weights:
                 place.children[packed(board, move)] = child
                 if child not in places:
-                    places[child] = Place((*place.line, move))
+                    places[child] = ReachablePosition((*place.line, move))
                     waiting.append(child)
     return places
 
 
-def pruned(weights: Weights, places: dict[int, Place], unsound: set[tuple[int, int]]) -> Weights:
+def pruned(
+    weights: Weights, places: dict[int, ReachablePosition], unsound: set[tuple[int, int]]
+) -> Weights:
     """Without the `unsound` keys and moves, nor the places that no game can reach any more."""
     kept: Weights = {}
     for key, moves in weights.items():

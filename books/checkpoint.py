@@ -22,7 +22,7 @@ STATE = Format("book build", 2)
 
 
 @dataclass(frozen=True)
-class Reached:
+class ReadingProgress:
     """How far the reading has come."""
 
     file: int = 0
@@ -45,7 +45,7 @@ class BuildCheckpoint:
         self._state, self._terms = book.with_name(f"{book.name}.checkpoint"), terms
         self._can_repeat, self._size, self._checksum = can_repeat, 0, 0
 
-    def resume(self, force: bool) -> Reached:
+    def resume(self, force: bool) -> ReadingProgress:
         """Take up the stored counts. Those of other work give way only to `force`."""
         try:
             return self._stored()
@@ -53,12 +53,12 @@ class BuildCheckpoint:
             raise
         except FileError:
             if force:
-                return Reached()
+                return ReadingProgress()
             raise
 
-    def add(self, rows: NDArray[Any], reached: Reached) -> None:
+    def add(self, rows: NDArray[Any], reached: ReadingProgress) -> None:
         if not self.runs:  # first, so that the counts never lie there without their owner's name
-            self._write_state([], 0, 0, Reached())
+            self._write_state([], 0, 0, ReadingProgress())
         runs = sorted_runs.write_run(self.counts, self.runs, rows)
         size = sum(runs) * rows.itemsize
         checksum = self._checksum_of(self._size, size, self._checksum)
@@ -69,10 +69,10 @@ class BuildCheckpoint:
         self.counts.unlink(missing_ok=True)
         self._state.unlink(missing_ok=True)
 
-    def _stored(self) -> Reached:
+    def _stored(self) -> ReadingProgress:
         if is_empty(self._state):
             if self._state.exists() or is_empty(self.counts):
-                return Reached()
+                return ReadingProgress()
             raise FileError(f"{self.counts} is not replaced without --force: it holds other work")
         if is_empty(self.counts) and kind_of(self._state) != STATE.kind:
             raise FileError(f"{self._state} is not replaced without --force: it holds other work")
@@ -89,20 +89,22 @@ class BuildCheckpoint:
 
     def _checked(
         self, terms: Terms | None, runs: list[int], size: int, checksum: int, reached: Terms
-    ) -> Reached:
+    ) -> ReadingProgress:
         if terms is None or not runs:
-            return Reached()
+            return ReadingProgress()
         advice = "Repeat that build to finish it, or add --force to give it up"
         require_same(self._state, terms, self._terms, advice)
         if min(map(operator.index, [*runs, size, *reached.values()])) < 0:
             raise ValueError
         if not self.counts.is_file() or self._checksum_of(0, size) != checksum:
             raise ValueError
-        found = Reached(**reached)
+        found = ReadingProgress(**reached)
         self.runs, self._size, self._checksum = runs, size, checksum
         return found
 
-    def _write_state(self, runs: list[int], size: int, checksum: int, reached: Reached) -> None:
+    def _write_state(
+        self, runs: list[int], size: int, checksum: int, reached: ReadingProgress
+    ) -> None:
         terms = self._terms if self._can_repeat else None
         details = {"terms": terms, "runs": runs, "size": size, "checksum": checksum}
         STATE.write(self._state, {**details, "reached": dataclasses.asdict(reached)}, {})

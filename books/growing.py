@@ -34,7 +34,7 @@ WIDE_PLIES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class GrowthSettings:
     positions: int
     plies: int
     nodes: int
@@ -50,21 +50,21 @@ def effort_at(ply: int) -> int:
     return EXTRA_EFFORT[ply] if ply < len(EXTRA_EFFORT) else 1
 
 
-def grow(weights: Weights, engine: Engine, plan: Plan) -> Iterator[chess.Board]:
+def grow(weights: Weights, engine: Engine, settings: GrowthSettings) -> Iterator[chess.Board]:
     """Add positions to `weights` until it has as many as planned, and yield each."""
-    main, known = _counted_moves(plan.main_lines), _counted_moves(plan.known_lines)
+    main, known = _counted_moves(settings.main_lines), _counted_moves(settings.known_lines)
     frontier = [(0.0, 0, chess.STARTING_FEN)]
     seen = set()
-    while frontier and len(weights) < plan.positions:
+    while frontier and len(weights) < settings.positions:
         cost, ply, fen = heapq.heappop(frontier)
         board = chess.Board(fen)
         if (key := key_of(board)) in seen or not any(board.legal_moves):
             continue
         seen.add(key)
         if key not in weights:
-            weights[key] = _analysed(board, main[key], engine, plan)
+            weights[key] = _analysed(board, main[key], engine, settings)
             yield board.copy()
-        if ply + 1 < plan.plies:
+        if ply + 1 < settings.plies:
             for move, extra in _costs(board, weights, main[key], known[key]).items():
                 board.push(move)
                 heapq.heappush(frontier, (cost + PLY_COST + extra, ply + 1, board.fen()))
@@ -87,11 +87,11 @@ def _costs(
 
 
 def _analysed(
-    board: chess.Board, expected: Counter[chess.Move], engine: Engine, plan: Plan
+    board: chess.Board, expected: Counter[chess.Move], engine: Engine, settings: GrowthSettings
 ) -> dict[int, float]:
     engine.new_game()  # so that the result does not depend on what was searched before
-    engine.configure(lines=plan.moves * (2 if board.ply() < WIDE_PLIES else 1))
-    limits = Limits(nodes=plan.nodes * effort_at(board.ply()))
+    engine.configure(lines=settings.moves * (2 if board.ply() < WIDE_PLIES else 1))
+    limits = Limits(nodes=settings.nodes * effort_at(board.ply()))
     lines = engine.analyse(board, limits).lines
     found = [line.moves[0] for line in lines]
     if overlooked := [move for move in expected if move not in found]:
@@ -103,7 +103,7 @@ def _analysed(
         move, conceded = line.moves[0], best - line.score.centipawns
         if move in expected:
             conceded = max(conceded - MAIN_LINE_CREDIT, 0)
-        if conceded <= plan.margin:
+        if conceded <= settings.margin:
             favour = 1 + MAIN_LINE_FAVOUR * expected[move]
             odds[move] = favour / math.exp(conceded / CONCESSION_PER_E_FOLD)
     scale = BEST_WEIGHT / max(odds.values())

@@ -97,7 +97,7 @@ def build(
     A build that is stopped goes on when the same command is run again.
     """
     from plywise.books import Book
-    from plywise.books.building import MoveCounts, Recipe
+    from plywise.books.building import BuildSettings, MoveCounts
     from plywise.cli.support.progress import BYTES, showing_progress
     from plywise.engine.files.kinds import BOOK
     from plywise.engine.files.outputs import claiming
@@ -107,17 +107,17 @@ def build(
     from plywise.engine.storage.saving import saving_regularly
 
     whole = Repertoires(depth or RANGES["book_depth"][1], are_all=bool(repertoire))
-    recipe = Recipe(
+    settings = BuildSettings(
         plies=depth or GAME_PLIES,
         repertoires=None if repertoire is False else whole,
         least_games=min_games,
         least_rating=min_rating or 0,
         points=weights,
-        colors=(color == "white",) if color else Recipe.colors,
+        colors=(color == "white",) if color else BuildSettings.colors,
     )
     files = [TextFile(path, encoding) for path in games]
     size = sum(file.size or 0 for file in files) or None
-    counts = MoveCounts(files, recipe, output)
+    counts = MoveCounts(files, settings, output)
     with claiming(output, BOOK, games, force=force, terms=counts.terms) as written, resumable():
         counts.resume(force, warn)
         if done := counts.reached.used + counts.reached.skipped:
@@ -188,7 +188,7 @@ def grow(
     if (had := len(weights)) >= positions:
         say(f"{path} has {had:,} positions already. To add more, raise --positions.")
         return
-    plan = growing.Plan(
+    settings = growing.GrowthSettings(
         positions=positions,
         plies=depth,
         nodes=nodes,
@@ -209,7 +209,7 @@ def grow(
         ) as save_if_due,
         showing_progress("Growing", positions, "positions", had) as progress,
     ):
-        for board in growing.grow(weights, engine, plan):
+        for board in growing.grow(weights, engine, settings):
             progress.advance(note=board.fen())
             save_if_due()
     book = Book(path)
@@ -269,12 +269,12 @@ def check(
             showing_progress("Checking", len(found), "positions") as progress,
         ):
             for key in found:
-                for verdict in checker.verdicts(weights, places[key].board()):
+                for judged in checker.losses(weights, places[key].board()):
                     checked += 1
-                    if verdict.loss > max_loss:
-                        unsound.add((key, packed(verdict.board, verdict.move)))
-                        line = chess.Board().variation_san([*places[key].line, verdict.move])
-                        say(f"loses {verdict.loss / 100:5.2f}: {line}")
+                    if judged.loss > max_loss:
+                        unsound.add((key, packed(judged.board, judged.move)))
+                        line = chess.Board().variation_san([*places[key].line, judged.move])
+                        say(f"loses {judged.loss / 100:5.2f}: {line}")
                 progress.advance(note=f"{len(unsound):,} unsound moves")
                 save_if_due()
     effort = f"{nodes:,} nodes or more, median depth {checker.median_depth(found)}"

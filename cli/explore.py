@@ -45,8 +45,8 @@ def command(
     from plywise.engine.files.records import quoted
     from plywise.engine.files.text import STANDARD_INPUT, TextFile
     from plywise.engine.storage.locks import temporary_folder
-    from plywise.protocols.terminal.explorer import ExplorerSitting
-    from plywise.protocols.terminal.running import sit
+    from plywise.protocols.terminal.explorer import ExplorerSession
+    from plywise.protocols.terminal.running import run_session
 
     if color and not any(player):
         raise click.UsageError("--color needs --player.")
@@ -65,8 +65,8 @@ def command(
             whose = f" of {quoted(who)}" if who else ""
             raise FileError(f"{path} has no game{whose} that can be read")
         side = color == "white" if color else played[0]
-        sit(
-            ExplorerSitting(trees, board, who, side),
+        run_session(
+            ExplorerSession(trees, board, who, side),
             ascii,
             has_read_stdin=path == STANDARD_INPUT,
         )

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import chess
     import chess.pgn
 
-    from plywise.protocols.terminal.play.session import PlaySitting
+    from plywise.protocols.terminal.play.session import PlaySession
 
 FOR_PLYWISE = ("level", "elo", "variety", "policy", "no_resign", "no_book")  # as the opponent
 CONFLICTS = {
@@ -90,9 +90,9 @@ def command(**flags: Any) -> None:
     for name in CONFLICTS:
         if _is_given(flags[name]):
             _refuse_conflicts(flags, name)
-    from plywise.protocols.terminal.running import sit
+    from plywise.protocols.terminal.running import run_session
 
-    sit(_sitting(flags), flags["ascii"])
+    run_session(_session(flags), flags["ascii"])
 
 
 def _is_given(value: object) -> bool:
@@ -108,28 +108,28 @@ def _refuse_conflicts(flags: dict[str, Any], name: str) -> None:
             )
 
 
-def _sitting(flags: dict[str, Any]) -> "PlaySitting":
+def _session(flags: dict[str, Any]) -> "PlaySession":
     from plywise.books import Book
     from plywise.cli.support.compiling import wait_for_kernels
-    from plywise.protocols.terminal.play.saved_games import Autosave, Terms, last_unfinished
-    from plywise.protocols.terminal.play.session import PlaySitting, color_named
+    from plywise.protocols.terminal.play.saved_games import Autosave, GameSetup, last_unfinished
+    from plywise.protocols.terminal.play.session import PlaySession, color_named
 
     problems: list[str] = []
     if flags["resume"]:
-        game, terms, autosave = last_unfinished(problems.append)
+        game, setup, autosave = last_unfinished(problems.append)
     else:
         record = _record(flags, problems)
         human = (
             color_named(flags["color"], flags["seed"]) if flags["color"] else record.end().turn()
         )
-        terms = Terms(human=None if flags["two_players"] else human, tc=flags["tc"])
-        game, autosave = terms.game_from(record), Autosave()
+        setup = GameSetup(human=None if flags["two_players"] else human, tc=flags["tc"])
+        game, autosave = setup.game_from(record), Autosave()
     if flags["level"] is not None or flags["elo"] or flags["engine"] is not None:
-        level = terms.level if flags["level"] is None else flags["level"]
-        terms = dataclasses.replace(terms, level=level, elo=flags["elo"], engine=flags["engine"])
-    if terms.human is None or terms.engine:  # which a resumed game says without a flag
-        _refuse_conflicts(flags, "two_players" if terms.human is None else "engine")
-    terms = dataclasses.replace(terms, move_time=flags["movetime"] or terms.move_time)
+        level = setup.level if flags["level"] is None else flags["level"]
+        setup = dataclasses.replace(setup, level=level, elo=flags["elo"], engine=flags["engine"])
+    if setup.human is None or setup.engine:  # which a resumed game says without a flag
+        _refuse_conflicts(flags, "two_players" if setup.human is None else "engine")
+    setup = dataclasses.replace(setup, move_time=flags["movetime"] or setup.move_time)
     settings = Settings(
         own_book=not flags["no_book"],
         book_file=str(Book(flags["book"]).path) if flags["book"] else "",
@@ -138,15 +138,15 @@ def _sitting(flags: dict[str, Any]) -> "PlaySitting":
         level_variety=Settings.level_variety if flags["variety"] is None else flags["variety"],
         policy_file=flags["policy"] or "",
     )
-    is_a_level = terms.elo or terms.level < FULL_STRENGTH
-    wait_for_kernels(levels=bool(is_a_level and terms.human is not None and not terms.engine))
-    sitting = PlaySitting(game, terms, autosave, settings)
-    sitting.shows_bar = flags["bar"]
-    sitting.is_instant, sitting.plays_to_mate = flags["instant"], flags["no_resign"]
+    is_a_level = setup.elo or setup.level < FULL_STRENGTH
+    wait_for_kernels(levels=bool(is_a_level and setup.human is not None and not setup.engine))
+    session = PlaySession(game, setup, autosave, settings)
+    session.shows_bar = flags["bar"]
+    session.is_instant, session.plays_to_mate = flags["instant"], flags["no_resign"]
     for problem in problems:
-        sitting.complain(problem)
-    sitting.greet()
-    return sitting
+        session.complain(problem)
+    session.greet()
+    return session
 
 
 def _record(flags: dict[str, Any], problems: list[str]) -> "chess.pgn.Game":

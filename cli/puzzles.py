@@ -2,7 +2,6 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from plywise.cli.support.player_option import names_of_player, player_option
 if TYPE_CHECKING:
     import chess.pgn
 
-    from plywise.engine.analysis.puzzles.sources import Finder, Notice, Supply
+    from plywise.engine.analysis.puzzles.sources import PuzzleFinder, PuzzleStream
     from plywise.engine.files.text import TextFile
 
 NEAR = 100  # points on each side of a single rating
@@ -59,23 +58,25 @@ def command(
     from plywise.cli.support.printing import warn
     from plywise.engine import Engine
     from plywise.engine.analysis.puzzles.log import PuzzleLog
-    from plywise.engine.analysis.puzzles.puzzle import Wish
-    from plywise.engine.analysis.puzzles.sources import Finder
+    from plywise.engine.analysis.puzzles.puzzle import PuzzleFilter
+    from plywise.engine.analysis.puzzles.sources import PuzzleFinder
     from plywise.engine.files.text import STANDARD_INPUT, TextFile
     from plywise.engine.storage.folders import data_folder
-    from plywise.protocols.terminal.running import sit
-    from plywise.protocols.terminal.training.puzzles import SAVED_GAMES, PuzzleSitting
+    from plywise.protocols.terminal.running import run_session
+    from plywise.protocols.terminal.training.puzzles import SAVED_GAMES, PuzzleSession
 
-    wish = Wish(tuple(name for each in themes for name in each.split(",")), ratings)
+    wanted = PuzzleFilter(tuple(name for each in themes for name in each.split(",")), ratings)
     log = PuzzleLog(data_folder() / "puzzles.jsonl", warn)
-    finder = Finder(Engine(), log, wish, random.Random(seed))
-    supply = _supply(finder, TextFile(path, encoding) if path else None, player)
+    finder = PuzzleFinder(Engine(), log, wanted, random.Random(seed))
+    stream = _stream(finder, TextFile(path, encoding) if path else None, player)
     wait_for_kernels(levels=True)
-    sitting = PuzzleSitting(finder, supply, path.name if path else SAVED_GAMES)
-    sit(sitting, ascii, has_read_stdin=path == STANDARD_INPUT)
+    session = PuzzleSession(finder, stream, path.name if path else SAVED_GAMES)
+    run_session(session, ascii, has_read_stdin=path == STANDARD_INPUT)
 
 
-def _supply(finder: "Finder", file: "TextFile | None", player: tuple[str, ...]) -> "Supply":
+def _stream(
+    finder: "PuzzleFinder", file: "TextFile | None", player: tuple[str, ...]
+) -> "PuzzleStream":
     import chess
 
     from plywise.engine.analysis.puzzles.lichess_list import LichessList
@@ -89,7 +90,7 @@ def _supply(finder: "Finder", file: "TextFile | None", player: tuple[str, ...]) 
     if file and player:
         file.make_rereadable()
     reader = file and LichessList.of(file)
-    if file and not reader and finder.wish.ratings:
+    if file and not reader and finder.wanted.ratings:
         raise click.UsageError("--rating needs Lichess's puzzles: no others have ratings.")
     if file and (reader or pgn_or_epd(file) == EPD):
         if player:
@@ -103,21 +104,4 @@ def _supply(finder: "Finder", file: "TextFile | None", player: tuple[str, ...]) 
         ]
         return named if named or names else list(chess.COLORS)
 
-    return finder.in_games(_games(files), sides)
-
-
-def _games(files: Iterable["TextFile"]) -> Iterator["chess.pgn.Game | Notice"]:
-    from plywise.engine.analysis.puzzles.sources import Notice
-    from plywise.engine.errors import FileError
-    from plywise.engine.files.pgn import PgnGame, read_games
-
-    for file in files:
-        try:
-            for record in read_games(file):
-                if isinstance(record, PgnGame):
-                    yield from (Notice(str(remark), True) for remark in record.remarks)
-                    yield record.game
-                else:
-                    yield Notice(f"Skipped {record}", True)
-        except FileError as error:
-            yield Notice(str(error), True)
+    return finder.in_games(files, sides)

@@ -55,14 +55,14 @@ def command(
     from plywise.engine.files.text import STANDARD_INPUT, TextFile
     from plywise.engine.playing.preparation import SYZYGY
     from plywise.engine.rules import side_name
+    from plywise.protocols.terminal.chess_session import ChessSession
     from plywise.protocols.terminal.loading import existing_file, game_in, load_game
     from plywise.protocols.terminal.play.record import HUMAN
     from plywise.protocols.terminal.play.saved_games import saved_paths
     from plywise.protocols.terminal.review.choosing import GameList
-    from plywise.protocols.terminal.review.session import ReviewSitting
+    from plywise.protocols.terminal.review.session import ReviewSession
     from plywise.protocols.terminal.review.state import EACH_MOVE, reviews_folder
-    from plywise.protocols.terminal.running import sit
-    from plywise.protocols.terminal.session import Sitting
+    from plywise.protocols.terminal.running import run_session
 
     settings = Settings(book_file=book, syzygy_path=syzygy)
     limits = Limits(seconds=seconds, depth=depth, nodes=nodes)
@@ -70,10 +70,10 @@ def command(
     if syzygy:
         wait_for_kernels(SYZYGY)
 
-    def review(game: chess.pgn.Game) -> Sitting:
+    def review(game: chess.pgn.Game) -> ChessSession:
         humans = (each for each in chess.COLORS if game.headers[side_name(each)] == HUMAN)
         player = color == "white" if color else next(humans, None)
-        return ReviewSitting(game, settings, EACH_MOVE if limits == Limits() else limits, player)
+        return ReviewSession(game, settings, EACH_MOVE if limits == Limits() else limits, player)
 
     text, problems = " ".join(subject).strip(), list[str]()
     path = Path(text) if text == str(STANDARD_INPUT) else text and existing_file(text)
@@ -81,24 +81,24 @@ def command(
         raise click.UsageError("--game needs a file that exists.")
     file = TextFile(path, encoding, problems.append) if path else None
     if file and (number or _holds_positions(file)):
-        sitting = review(game_in(file, number or 1, problems.append))
+        session = review(game_in(file, number or 1, problems.append))
     elif text and not path:
-        sitting = review(load_game(text, problems.append))
+        session = review(load_game(text, problems.append))
     else:
         files = [file] if file else list(map(TextFile, saved_paths(reviews_folder())))
         games = _listed(files, problems.append)
         if path and len(games) == 1:
-            sitting = review(games[0].read(problems.append))
+            session = review(games[0].read(problems.append))
         elif games:
-            sitting = GameList(games, review)
+            session = GameList(games, review)
         elif path:
             raise FileError(problems[0] if problems else f"{path} holds no PGN games")
         else:
-            sitting = review(chess.pgn.Game())
-            sitting.say("You have no saved game. Make moves here, or paste a game or a FEN.")
+            session = review(chess.pgn.Game())
+            session.say("You have no saved game. Make moves here, or paste a game or a FEN.")
     for problem in problems:
-        sitting.complain(problem)
-    sit(sitting, ascii, has_read_stdin=path == STANDARD_INPUT)
+        session.complain(problem)
+    run_session(session, ascii, has_read_stdin=path == STANDARD_INPUT)
 
 
 def _holds_positions(file: "TextFile") -> bool:

@@ -90,15 +90,15 @@ def command(
     a suite 1. With no FEN or FILE, the start position is analysed. A command that was stopped
     goes on when it is given again.
     """
-    from plywise.cli.analyse.answers import Answers
-    from plywise.cli.analyse.bookmark import bookmark_in
-    from plywise.cli.analyse.files import Selection
+    from plywise.cli.analyse.files import FileRange
     from plywise.cli.analyse.games import review_games
-    from plywise.cli.analyse.output import annotated_copy
     from plywise.cli.analyse.page import games_for_page, shared_page
     from plywise.cli.analyse.position import analyse_position
     from plywise.cli.analyse.suite import run_suite
     from plywise.cli.support.position import position_after
+    from plywise.engine.analysis.stored.annotated_copy import annotated_copy
+    from plywise.engine.analysis.stored.answers import Answers
+    from plywise.engine.analysis.stored.bookmark import bookmark_in
     from plywise.engine.files.kinds import pgn_or_epd
     from plywise.engine.files.text import TextFile
     from plywise.engine.limits import Limits
@@ -128,7 +128,7 @@ def command(
         seconds=DEFAULT_SECONDS[form] if is_unlimited else seconds, depth=depth, nodes=nodes
     )
     board = position_after(text, moves or "", chess960) if form == "fen" else None
-    selection, part = Selection(file, skip or 0, first), {"skip": skip or None, "first": first}
+    selection, part = FileRange(file, skip or 0, first), {"skip": skip or None, "first": first}
     given = [skip, first, seconds, depth, nodes, engine, sorted(settings.items())]
     if resume and not (output or html) and (bookmark := bookmark_in(file, given)):
         warn(f"Resuming after {bookmark.done:,}, which an earlier release analysed.")

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 import click
 
-from plywise.cli.analyse.answers import Answers
-from plywise.cli.analyse.bookmark import Bookmark
 from plywise.cli.support.ending import resumable
 from plywise.cli.support.progress import BYTES, Progress, showing_progress
+from plywise.engine.analysis.stored.answers import Answers
+from plywise.engine.analysis.stored.bookmark import Bookmark
 from plywise.engine.errors import FileError
 from plywise.engine.files.epd import EpdPosition
 from plywise.engine.files.pgn import PgnGame
@@ -26,7 +26,7 @@ Reader = Callable[[TextFile, OnProgress | None], Iterator[T | Unreadable]]
 
 
 @dataclass
-class Selection:
+class FileRange:
     """The part of a file to work through, and how far the work has come."""
 
     file: TextFile

@@ -11,14 +11,14 @@ from rich.console import Console
 from rich.text import Text
 
 from plywise.books.opening_names import opening_name
-from plywise.cli.analyse.answers import Answers
-from plywise.cli.analyse.files import JsonDocument, Selection, json_opening, json_score
-from plywise.cli.analyse.output import AnnotatedCopy
+from plywise.cli.analyse.files import FileRange, JsonDocument, json_opening, json_score
 from plywise.cli.support.compiling import wait_for_kernels
 from plywise.cli.support.printing import say, warn
 from plywise.engine.analysis.annotation import REVIEW_TAG, annotate, digest_of_game, review_tag
 from plywise.engine.analysis.judging import Phase
 from plywise.engine.analysis.review import Review, review_game, scale_of
+from plywise.engine.analysis.stored.annotated_copy import AnnotatedCopy
+from plywise.engine.analysis.stored.answers import Answers
 from plywise.engine.files.pgn import PgnGame, read_games
 from plywise.engine.files.text import one_line
 from plywise.engine.limits import Limits
@@ -29,7 +29,7 @@ LONGEST_TAG = 40
 
 
 def review_games(
-    selection: Selection,
+    selection: FileRange,
     answers: Answers,
     name: str,
     limits: Limits,

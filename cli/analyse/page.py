@@ -6,7 +6,7 @@ from pathlib import Path
 
 import chess.pgn
 
-from plywise.cli.analyse.files import Selection
+from plywise.cli.analyse.files import FileRange
 from plywise.cli.support.printing import warn
 from plywise.engine.analysis.annotation import digest_of_game
 from plywise.engine.analysis.review import Review
@@ -20,7 +20,7 @@ from plywise.engine.storage.saving import saving_regularly
 from plywise.protocols.report.page import MOST_GAMES, Page
 
 
-def games_for_page(selection: Selection, has_output: bool) -> str:
+def games_for_page(selection: FileRange, has_output: bool) -> str:
     """Read them all before any is reviewed. Returns their digest, or refuses too many."""
     items = selection.read_ahead(read_games, MOST_GAMES + 1)
     if len(items) > MOST_GAMES:

@@ -5,16 +5,16 @@ import dataclasses
 import functools
 from typing import Any
 
-from plywise.cli.analyse.answers import Answers
 from plywise.cli.analyse.files import (
+    FileRange,
     JsonDocument,
-    Selection,
     describe_limits,
     json_opening,
     json_score,
 )
 from plywise.cli.support.printing import say
-from plywise.engine.analysis.suite import Attempt, MateVerdict, Tally, attempt_position
+from plywise.engine.analysis.stored.answers import Answers
+from plywise.engine.analysis.suite import Attempt, MateVerdict, SuiteTotals, attempt_position
 from plywise.engine.files.epd import EpdPosition, read_positions
 from plywise.engine.files.resuming import digest_of
 from plywise.engine.files.text import one_line
@@ -25,10 +25,13 @@ VERDICTS = {True: "ok", False: "FAIL", None: "-"}
 
 
 def run_suite(
-    selection: Selection, answers: Answers, name: str, limits: Limits, as_json: bool, chess960: bool
+    selection: FileRange, answers: Answers, name: str, limits: Limits, as_json: bool, chess960: bool
 ) -> None:
-    tally, is_complete = Tally(**(selection.bookmark.totals if selection.bookmark else {})), False
-    tally.mates = collections.Counter({MateVerdict(name): n for name, n in tally.mates.items()})
+    totals, is_complete = (
+        SuiteTotals(**(selection.bookmark.totals if selection.bookmark else {})),
+        False,
+    )
+    totals.mates = collections.Counter({MateVerdict(name): n for name, n in totals.mates.items()})
     document = JsonDocument(json_opening(name, limits), "positions") if as_json else None
     read = functools.partial(read_positions, chess960=chess960)
     try:
@@ -37,19 +40,19 @@ def run_suite(
                 attempt = answers.to(
                     digest, functools.partial(attempt_position, position, limits=limits)
                 )
-                tally.add(attempt)
+                totals.add(attempt)
                 if document:
                     document.add(_json(attempt))
                 else:
                     say(_row(attempt))
-                progress.advance(0, f"{tally.solved:,} of {tally.scored:,} solved")
+                progress.advance(0, f"{totals.solved:,} of {totals.scored:,} solved")
         is_complete = True
     finally:
         if document:
-            document.close(_json_summary(tally, selection.unreadable, is_complete))
-        elif tally.positions:
+            document.close(_json_summary(totals, selection.unreadable, is_complete))
+        elif totals.positions:
             say("", f"{name}, {describe_limits(limits)} a position")
-            say(*_summary(tally, selection.unreadable))
+            say(*_summary(totals, selection.unreadable))
 
 
 def _digest(position: EpdPosition) -> str:
@@ -80,24 +83,24 @@ def _row(attempt: Attempt) -> str:
     ).rstrip()
 
 
-def _summary(tally: Tally, unreadable: int) -> list[str]:
+def _summary(totals: SuiteTotals, unreadable: int) -> list[str]:
     lines = []
-    if tally.scored:
-        lines.append(f"Solved: {_fraction(tally.solved, tally.scored)}")
-    if tally.most_points:
-        lines.append(f"Points: {_fraction(tally.points, tally.most_points)}")
-    if tally.mates:
+    if totals.scored:
+        lines.append(f"Solved: {_fraction(totals.solved, totals.scored)}")
+    if totals.most_points:
+        lines.append(f"Points: {_fraction(totals.points, totals.most_points)}")
+    if totals.mates:
         honest = [each for each in MateVerdict if each is not MateVerdict.FALSE]
-        lines.append("Mates: " + ", ".join(f"{tally.mates[each]:,} {each}" for each in honest))
-        lines.append(f"False mates: {tally.mates[MateVerdict.FALSE]:,}")
-    if tally.mates or tally.broken_lines:
-        lines.append(f"Broken mating lines: {tally.broken_lines:,}")
-    if unscored := tally.positions - tally.scored:
+        lines.append("Mates: " + ", ".join(f"{totals.mates[each]:,} {each}" for each in honest))
+        lines.append(f"False mates: {totals.mates[MateVerdict.FALSE]:,}")
+    if totals.mates or totals.broken_lines:
+        lines.append(f"Broken mating lines: {totals.broken_lines:,}")
+    if unscored := totals.positions - totals.scored:
         lines.append(f"Not scored, for want of bm, am, dm or points: {unscored:,}")
     if unreadable:
         lines.append(f"Unreadable lines: {unreadable:,}")
-    nodes = f", {tally.nodes:,} nodes" if tally.nodes else ""
-    return [*lines, f"Searched: {tally.seconds:.1f} s{nodes}"]
+    nodes = f", {totals.nodes:,} nodes" if totals.nodes else ""
+    return [*lines, f"Searched: {totals.seconds:.1f} s{nodes}"]
 
 
 def _fraction(part: int, whole: int) -> str:
@@ -124,11 +127,11 @@ def _json(attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def _json_summary(tally: Tally, unreadable: int, is_complete: bool) -> dict[str, Any]:
+def _json_summary(totals: SuiteTotals, unreadable: int, is_complete: bool) -> dict[str, Any]:
     return {
-        **{each.name: getattr(tally, each.name) for each in dataclasses.fields(tally)},
-        "mates": {each: tally.mates[each] for each in MateVerdict},
-        "seconds": round(tally.seconds, 3),
+        **{each.name: getattr(totals, each.name) for each in dataclasses.fields(totals)},
+        "mates": {each: totals.mates[each] for each in MateVerdict},
+        "seconds": round(totals.seconds, 3),
         "unreadable": unreadable,
         "complete": is_complete,
     }

@@ -28,11 +28,11 @@ def drill(name: str, path: Path | None, seed: int | None, ascii: bool) -> None:
     from plywise.engine.endgame.dtm.endings import ending_named
     from plywise.engine.endgame.dtm.library import Library
     from plywise.engine.endgame.dtm.storage import default_folder
-    from plywise.protocols.terminal.running import sit
-    from plywise.protocols.terminal.training.drill import DrillSitting
+    from plywise.protocols.terminal.running import run_session
+    from plywise.protocols.terminal.training.drill import DrillSession
 
     ending, folders = ending_named(name), [path] if path else []
-    needed, library = building.with_sequels([ending]), Library(folders, warn)
+    needed, library = building.with_successors([ending]), Library(folders, warn)
     library.open(needed)
     if not all(map(library.has, needed)):
         with showing_progress("Building tables, once", len(needed), "tables") as progress:
@@ -40,4 +40,4 @@ def drill(name: str, path: Path | None, seed: int | None, ascii: bool) -> None:
                 progress.advance()
         library = Library(folders, warn)
         library.open(needed)
-    sit(DrillSitting(ending, library, random.Random(seed)), ascii)
+    run_session(DrillSession(ending, library, random.Random(seed)), ascii)

@@ -12,12 +12,12 @@ import chess.pgn
 from plywise.engine.analysis import judging
 from plywise.engine.analysis.analyst import DRAWN, Analyst, for_white
 from plywise.engine.analysis.explanation import Explanation, explain
+from plywise.engine.analysis.human_model import USUAL_RATING, Findability, HumanModel, PlayedAt
 from plywise.engine.analysis.judging import Judgement, Phase
-from plywise.engine.analysis.people import USUAL_RATING, Findability, People, PlayedAt
 from plywise.engine.engine import Engine
 from plywise.engine.limits import Limits
 from plywise.engine.playing.human.policy import rating_in
-from plywise.engine.playing.human.recent_moves import MEMORY
+from plywise.engine.playing.human.recent_moves import RECENT_PLIES
 from plywise.engine.results import Line, Score
 from plywise.engine.rules import draw_to_claim, recent_part
 
@@ -197,10 +197,10 @@ def review_game(
 
 def review_of(moves: Sequence[ReviewedMove], tags: Mapping[str, str]) -> Review:
     """Adds what the human policy knows. A player who has no rating is taken as they played."""
-    people, reviewed, played_at = People(), list(moves), {}
+    people, reviewed, played_at = HumanModel(), list(moves), {}
     boards = [move.board for move in moves[:1]]
     for move in moves[:-1]:
-        boards.append(boards[-1].copy(stack=MEMORY))
+        boards.append(boards[-1].copy(stack=RECENT_PLIES))
         boards[-1].push(move.move)
     for color in chess.COLORS:
         plies = [ply for ply, move in enumerate(moves) if move.color == color]

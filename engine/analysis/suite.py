@@ -73,7 +73,7 @@ class Attempt:
 
 
 @dataclass
-class Tally:
+class SuiteTotals:
     positions: int = 0
     scored: int = 0
     solved: int = 0

@@ -13,7 +13,7 @@ from plywise.engine.errors import PlywiseError
 from plywise.protocols.serving.channel import Channel
 from plywise.protocols.serving.options import (
     OPTIONS,
-    Option,
+    HostOption,
     Preferences,
     Protocol,
     TuningOption,
@@ -104,7 +104,7 @@ class Driver:
         while self._thread.is_alive():
             self._thread.join(READY_POLL)  # in steps, so that Windows hears Ctrl-C
 
-    def _set(self, option: Option, value: Value) -> None:
+    def _set(self, option: HostOption, value: Value) -> None:
         if option.field is None:  # Clear Hash is the only button
             self.new_game()
             return

@@ -1,7 +1,7 @@
 """How the engine introduces itself. Hosts time this, so it imports nothing heavy."""
 
 from plywise.engine.version import VERSION
-from plywise.protocols.serving.options import EMPTY, OPTIONS, Option
+from plywise.protocols.serving.options import EMPTY, OPTIONS, HostOption
 
 NAME = f"Plywise {VERSION}"
 AUTHOR = "the Plywise developers"
@@ -22,7 +22,7 @@ def xboard_features() -> list[str]:
     ]
 
 
-def _uci_option(option: Option) -> str:
+def _uci_option(option: HostOption) -> str:
     default = option.default("uci")
     line = f"option name {option.name} type {option.kind}"
     match option.kind:
@@ -35,7 +35,7 @@ def _uci_option(option: Option) -> str:
     return " var ".join([f"{line} default {default or EMPTY}", *option.choices])
 
 
-def _xboard_option(option: Option) -> str:
+def _xboard_option(option: HostOption) -> str:
     default = option.default("xboard")
     name = option.name.replace(" ", "")  # python-chess ends a name at its first space
     match option.kind:

@@ -34,7 +34,7 @@ _DEFAULTS: dict[str, Value] = {**vars(Settings()), **vars(Preferences())}
 
 
 @dataclass(frozen=True)
-class Option:
+class HostOption:
     name: str
     field: str | None
     """Of `Settings` or `Preferences`. A button has none."""
@@ -91,7 +91,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class TuningOption(Option):
+class TuningOption(HostOption):
     """One of the search's numbers. Its `field` is its name in `tunables`."""
 
     low: int = 0
@@ -106,7 +106,7 @@ class TuningOption(Option):
         return self.low, self.high
 
 
-def _tuning_options() -> list[Option]:
+def _tuning_options() -> list[HostOption]:
     if os.environ.get("PLYWISE_TUNE") != "1":  # the kernels' own switch is too slow to import
         return []
     from plywise.engine.search.tunables import TUNABLES
@@ -118,42 +118,42 @@ def _tuning_options() -> list[Option]:
 
 
 OPTIONS = (
-    Option("Hash", "hash_mb", uci_only=True),
-    Option("Clear Hash", None),
-    Option("Threads", "threads", uci_only=True),
-    Option("MultiPV", "lines"),
-    Option("Ponder", "ponder", uci_only=True),
-    Option("Move Overhead", "move_overhead_ms"),
-    Option("Contempt", "contempt"),
-    Option("UCI_Chess960", "chess960", uci_only=True),
-    Option("UCI_ShowWDL", "show_wdl", uci_only=True),
-    Option("UCI_AnalyseMode", "analyse_mode", uci_only=True),
-    Option("Debug Log File", "log_file", names_a="file"),
-    Option("Skill Level", "level"),
-    Option("UCI_LimitStrength", "limit_strength"),
-    Option("UCI_Elo", "elo"),
-    Option("Skill Seed", "level_seed"),
-    Option("Skill Variety", "level_variety"),
-    Option("PolicyFile", "policy_file", names_a="file"),
-    Option("Search", "search", choices=SEARCHES),
-    Option("Evaluation", "evaluation", choices=EVALUATIONS),
-    Option("EvalFile", "eval_file", names_a="file"),
-    Option("OwnBook", "own_book", defaults={"xboard": True}),
-    Option("BookFile", "book_file", names_a="file"),
-    Option("BookDepth", "book_depth"),
-    Option("BookVariety", "book_variety"),
-    Option("BookSeed", "book_seed"),
-    Option("EndgameTables", "endgame_tables"),
-    Option("EndgamePath", "endgame_path", names_a="path"),
-    Option("SyzygyPath", "syzygy_path", names_a="path", uci_only=True),
-    Option("SyzygyProbeLimit", "syzygy_probe_limit"),
-    Option("SyzygyProbeDepth", "syzygy_probe_depth"),
-    Option("Syzygy50MoveRule", "syzygy_fifty_move_rule"),
+    HostOption("Hash", "hash_mb", uci_only=True),
+    HostOption("Clear Hash", None),
+    HostOption("Threads", "threads", uci_only=True),
+    HostOption("MultiPV", "lines"),
+    HostOption("Ponder", "ponder", uci_only=True),
+    HostOption("Move Overhead", "move_overhead_ms"),
+    HostOption("Contempt", "contempt"),
+    HostOption("UCI_Chess960", "chess960", uci_only=True),
+    HostOption("UCI_ShowWDL", "show_wdl", uci_only=True),
+    HostOption("UCI_AnalyseMode", "analyse_mode", uci_only=True),
+    HostOption("Debug Log File", "log_file", names_a="file"),
+    HostOption("Skill Level", "level"),
+    HostOption("UCI_LimitStrength", "limit_strength"),
+    HostOption("UCI_Elo", "elo"),
+    HostOption("Skill Seed", "level_seed"),
+    HostOption("Skill Variety", "level_variety"),
+    HostOption("PolicyFile", "policy_file", names_a="file"),
+    HostOption("Search", "search", choices=SEARCHES),
+    HostOption("Evaluation", "evaluation", choices=EVALUATIONS),
+    HostOption("EvalFile", "eval_file", names_a="file"),
+    HostOption("OwnBook", "own_book", defaults={"xboard": True}),
+    HostOption("BookFile", "book_file", names_a="file"),
+    HostOption("BookDepth", "book_depth"),
+    HostOption("BookVariety", "book_variety"),
+    HostOption("BookSeed", "book_seed"),
+    HostOption("EndgameTables", "endgame_tables"),
+    HostOption("EndgamePath", "endgame_path", names_a="path"),
+    HostOption("SyzygyPath", "syzygy_path", names_a="path", uci_only=True),
+    HostOption("SyzygyProbeLimit", "syzygy_probe_limit"),
+    HostOption("SyzygyProbeDepth", "syzygy_probe_depth"),
+    HostOption("Syzygy50MoveRule", "syzygy_fifty_move_rule"),
     *_tuning_options(),
 )
 
 
-def find_option(name: str) -> Option:
+def find_option(name: str) -> HostOption:
     """Case and spaces do not matter."""
     for option in OPTIONS:
         if _plain(option.name) == _plain(name):

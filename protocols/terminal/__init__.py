@@ -1,1 +1,1 @@
-"""The human's side: play, review, training and the explorer, each a `Sitting` at one board."""
+"""The human's side: play at any game, review, training and the explorer, each a `Session`."""

@@ -12,9 +12,10 @@ from plywise.books.opening_names import name_of_position, opening_name
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
 from plywise.engine.rules import side_name
+from plywise.protocols.terminal.chess_session import COMMON_COMMANDS, ChessSession
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import clickable
-from plywise.protocols.terminal.session import COMMON_COMMANDS, STRONG, Action, Sitting
+from plywise.protocols.terminal.session import STRONG, Command
 from plywise.protocols.terminal.typed_moves import read_moves
 from plywise.protocols.terminal.wording import counted
 
@@ -22,7 +23,7 @@ TABLE_WIDTH, LEAST_BAR = 33, 10
 BARS = ("color(252)", "color(244)", "color(238)")  # White's wins, draws, Black's wins
 
 
-class ExplorerSitting(Sitting):
+class ExplorerSession(ChessSession):
     """`trees` has one tree under None, or else `player`'s for each colour."""
 
     keys: ClassVar = {
@@ -160,16 +161,16 @@ class ExplorerSitting(Sitting):
         return clickable(row, san)
 
     commands: ClassVar = {
-        "next": Action(handle_enter, "play the chosen move"),
-        "back": Action(back, "take a move back"),
-        "start": Action(start, "take them all back"),
-        "down": Action(functools.partial(choose, rows=1), "choose a rarer move"),
-        "up": Action(functools.partial(choose, rows=-1), "choose a commoner move"),
-        "list": Action(list_all, "every move played here"),
-        "white": Action(
+        "next": Command(handle_enter, "play the chosen move"),
+        "back": Command(back, "take a move back"),
+        "start": Command(start, "take them all back"),
+        "down": Command(functools.partial(choose, rows=1), "choose a rarer move"),
+        "up": Command(functools.partial(choose, rows=-1), "choose a commoner move"),
+        "list": Command(list_all, "every move played here"),
+        "white": Command(
             functools.partial(play_as, color=chess.WHITE), "the player's games as White"
         ),
-        "black": Action(
+        "black": Command(
             functools.partial(play_as, color=chess.BLACK), "the player's games as Black"
         ),
         **COMMON_COMMANDS,

@@ -1,4 +1,4 @@
-"""A sitting on a screen that redraws itself, with the mouse, keys, completion and history."""
+"""A session on a screen that redraws itself, with the mouse, keys, completion and history."""
 
 import asyncio
 import collections
@@ -28,12 +28,13 @@ from rich.console import Console
 from rich.text import Text
 
 from plywise.engine.files.text import one_line
+from plywise.protocols.terminal.chess_session import ChessSession
 from plywise.protocols.terminal.completion import LineCompleter, playable_moves
 from plywise.protocols.terminal.drawing.board import FAINT, Look
 from plywise.protocols.terminal.drawing.layout import Drawing, picture_of, screen
 from plywise.protocols.terminal.loading import is_a_game
 from plywise.protocols.terminal.pointer import STEPS, Pointer
-from plywise.protocols.terminal.session import PROBLEM, Sitting
+from plywise.protocols.terminal.session import PROBLEM
 
 TICK_SECONDS = ESCAPE_SECONDS = 0.05
 MOST_NEWS = 4
@@ -53,14 +54,14 @@ class _Table(FormattedTextControl):
 
 
 class FullScreen:
-    def __init__(self, root: Sitting, look: Look) -> None:
+    def __init__(self, root: ChessSession, look: Look) -> None:
         root.is_live = True
         self._root, self._look = root, look
         self._pointer, self._drawing = Pointer(), Drawing([])
         self._typed_ahead: collections.deque[str] = collections.deque()
         self._completer = LineCompleter(root.current)
         self._line = Buffer(completer=self._completer, multiline=False, accept_handler=self._enter)
-        prompt = FormattedTextControl(lambda: self._sitting.prompt, "bold")
+        prompt = FormattedTextControl(lambda: self._session.prompt, "bold")
         entry = Window(BufferControl(self._line), height=1)
         windows = [
             Window(_Table(self._table, self._mouse), dont_extend_height=True),
@@ -85,7 +86,7 @@ class FullScreen:
         self._app.run(pre_run=start_ticking, set_exception_handler=False)
 
     @property
-    def _sitting(self) -> Sitting:
+    def _session(self) -> ChessSession:
         return self._root.current()
 
     def _keys(self) -> KeyBindings:
@@ -94,7 +95,7 @@ class FullScreen:
         @keys.add("c-c")
         @keys.add("<sigint>")
         def interrupt(_: KeyPressEvent) -> None:
-            if thinking := self._sitting.thinking:
+            if thinking := self._session.thinking:
                 thinking.hurry()
             elif self._line.text:
                 self._line.reset()
@@ -121,19 +122,19 @@ class FullScreen:
         return keys
 
     def _press(self, key: str, _: KeyPressEvent) -> None:
-        sitting, pointer = self._sitting, self._pointer
+        session, pointer = self._session, self._pointer
         if key == "escape" and (pointer.cursor, pointer.held) != (None, None):
             pointer.put_away()
         elif pointer.cursor is not None and key in STEPS:
-            pointer.step(key, sitting.side)
-        elif pointer.cursor is not None and key in ("space", "enter") and not sitting.why_no_move():
+            pointer.step(key, session.side)
+        elif pointer.cursor is not None and key in ("space", "enter") and not session.why_no_move():
             self._pick(pointer.cursor)
-        elif key in sitting.keys or key == "enter":
-            self._take(sitting.keys.get(key, ""))
+        elif key in session.keys or key == "enter":
+            self._take(session.keys.get(key, ""))
         elif key == "up":
             self._line.history_backward()
         elif key in (*STEPS, "space"):
-            pointer.show(sitting.side)
+            pointer.show(session.side)
 
     def _mouse(self, event: MouseEvent) -> None:
         square, held = self._drawing.square_at(*event.position), self._pointer.held
@@ -146,54 +147,54 @@ class FullScreen:
         elif event.event_type == MouseEventType.MOUSE_UP:
             if square is not None and held not in (None, square):  # the piece was dragged
                 self._pick(square)
-        elif line := self._sitting.keys.get(WHEEL.get(event.event_type, "")):
+        elif line := self._session.keys.get(WHEEL.get(event.event_type, "")):
             self._take(line)
 
     def _pick(self, square: chess.Square) -> None:
-        sitting = self._sitting
-        if sitting.why_no_move() or not (move := self._pointer.pick(sitting.board, square)):
+        session = self._session
+        if session.why_no_move() or not (move := self._pointer.pick(session.board, square)):
             return
         if move.promotion:
             self._line.reset()
             self._line.insert_text(move.uci())
-            sitting.messages.clear()
-            sitting.say("Press Enter for a queen, or first change the q to r, b or n.")
+            session.messages.clear()
+            session.say("Press Enter for a queen, or first change the q to r, b or n.")
         else:
             self._take(move.uci())
 
     def _enter(self, line: Buffer) -> bool:
         pasted = line.text.splitlines()
-        is_a_pasted_game = pasted[1:] and is_a_game(line.text) and "load" in self._sitting.commands
+        is_a_pasted_game = pasted[1:] and is_a_game(line.text) and "load" in self._session.commands
         for each in [f"load {line.text}"] if is_a_pasted_game else pasted:
             self._take(each)
         return False
 
     def _take(self, line: str) -> None:
-        if self._typed_ahead or self._sitting.must_wait(line):
+        if self._typed_ahead or self._session.must_wait(line):
             self._typed_ahead.append(line)
         else:
             self._handle(line)
         self._advance()
 
     def _handle(self, line: str) -> None:
-        sitting = self._sitting
+        session = self._session
         if not self._root.has_quit:
-            sitting.messages.clear()
-            sitting.marks, self._pointer.held = set(), None
-            sitting.handle(line)
-            self._sitting.advance()
+            session.messages.clear()
+            self._pointer.held = None
+            session.handle(line)
+            self._session.advance()
 
     def _advance(self) -> None:
-        sitting, waiting = self._sitting, self._typed_ahead
-        is_brief = len(sitting.messages) <= MOST_NEWS
-        sitting.advance()
+        session, waiting = self._session, self._typed_ahead
+        is_brief = len(session.messages) <= MOST_NEWS
+        session.advance()
         if is_brief:
-            del sitting.messages[:-MOST_NEWS]  # old news gives way before the board does
-        while waiting and not self._sitting.must_wait(waiting[0]):
+            del session.messages[:-MOST_NEWS]  # old news gives way before the board does
+        while waiting and not self._session.must_wait(waiting[0]):
             self._handle(waiting.popleft())
-            if any(message.style == PROBLEM for message in self._sitting.messages):
+            if any(message.style == PROBLEM for message in self._session.messages):
                 waiting.clear()  # what follows was meant for another position
-        if self._sitting is not sitting:
+        if self._session is not session:
             self._pointer.put_away()
         if self._root.has_quit and not self._app.is_done:
             self._app.exit()
@@ -203,7 +204,7 @@ class FullScreen:
         try:
             while not self._app.is_done:
                 self._advance()
-                if shown != (state := (self._sitting.changing_state(), len(self._typed_ahead))):
+                if shown != (state := (self._session.changing_state(), len(self._typed_ahead))):
                     shown = state
                     self._app.invalidate()
                 await asyncio.sleep(TICK_SECONDS)
@@ -211,29 +212,29 @@ class FullScreen:
             self._app.exit(exception=error)
 
     def _table(self) -> ANSI:
-        console, sitting = self._console(), self._sitting
+        console, session = self._console(), self._session
         picture = dataclasses.replace(
-            picture_of(sitting, self._look), marks=self._marks(), cursor=self._pointer.cursor
+            picture_of(session, self._look), marks=self._marks(), cursor=self._pointer.cursor
         )
         height = max(console.height - ROWS_BELOW, 1)
-        self._drawing = screen(sitting, picture, console, self._look, height)
+        self._drawing = screen(session, picture, console, self._look, height)
         return _rendered(console, Text("\n").join(self._drawing.rows))
 
     def _marks(self) -> set[chess.Square]:
         """The squares that the move being made may go to."""
-        text, sitting = self._line.text.strip(), self._sitting
+        text, session = self._line.text.strip(), self._session
         if not text.strip("?"):
-            return self._pointer.marks(sitting.board) or sitting.marks
-        moves = playable_moves(sitting, text)
+            return self._pointer.marks(session.board) or session.marks
+        moves = playable_moves(session, text)
         origins = {move.from_square for move in moves}
         return {move.to_square for move in moves} | (origins if len(origins) == 1 else set())
 
     def _footer(self) -> ANSI:
-        sitting, line = self._sitting, self._line
-        text = sitting.footer if self._pointer.cursor is None else POINTING
-        if sitting.thinking:
+        session, line = self._session, self._line
+        text = session.footer if self._pointer.cursor is None else POINTING
+        if session.thinking:
             queued = f"Next: {self._typed_ahead[0][:10]}. " if self._typed_ahead else ""
-            text = queued + sitting.thinking_summary()
+            text = queued + session.thinking_summary()
         elif line.text.strip():
             state = line.complete_state
             found = self._completer.get_completions(line.document, CompleteEvent())

@@ -1,54 +1,54 @@
-"""A sitting line by line, for pipes and for terminals that cannot be drawn on."""
+"""A session line by line, for pipes and for terminals that cannot be drawn on."""
 
 from typing import TextIO
 
 from rich.console import Console
 from rich.text import Text
 
+from plywise.protocols.terminal.chess_session import ChessSession
 from plywise.protocols.terminal.drawing.board import Look
 from plywise.protocols.terminal.drawing.layout import picture_of, shown, table_rows
-from plywise.protocols.terminal.session import LONGEST_LINE, Sitting
+from plywise.protocols.terminal.session import LONGEST_LINE, Session
 
 USUAL_WIDTH, LIST_ROWS = 80, 21
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 
 
-def sit_plainly(root: Sitting, console: Console, look: Look, keyboard: TextIO) -> None:
+def run_plain(root: Session, console: Console, look: Look, keyboard: TextIO) -> None:
     """Each line waits for the reply to the one before, so a script need not."""
     last_view = None
-    while (sitting := _settled(root, console, look)) and not root.has_quit:
-        if last_view != (view := (sitting, sitting.view())):
+    while (session := _settled(root, console, look)) and not root.has_quit:
+        if isinstance(session, ChessSession) and last_view != (view := (session, session.view())):
             last_view = view
-            sitting.settle()
-            show_board(sitting, console, look)
-            for note in sitting.notes():
+            session.settle()
+            show_board(session, console, look)
+            for note in session.notes():
                 console.print(shown(note, look), soft_wrap=True)
-        tell(sitting, console, look)
+        tell(session, console, look)
         if keyboard.isatty():
-            console.print(Text(sitting.prompt), end="")
+            console.print(Text(session.prompt), end="")
         try:
             line = _next_line(keyboard)
-            if line.startswith("[") and "load" in sitting.commands:
+            if line.startswith("[") and "load" in session.commands:
                 line = f"load {_rest_of_game(line, keyboard)}"
         except KeyboardInterrupt:
             return
         if not line:
             return
-        sitting.advance()
-        sitting.marks = set()
-        sitting.handle(line)
+        session.advance()
+        session.handle(line)
 
 
-def show_board(sitting: Sitting, console: Console, look: Look) -> None:
+def show_board(session: ChessSession, console: Console, look: Look) -> None:
     rows = table_rows(
-        sitting, picture_of(sitting, look), look, max(console.width, USUAL_WIDTH), LIST_ROWS
+        session, picture_of(session, look), look, max(console.width, USUAL_WIDTH), LIST_ROWS
     )
     console.print(Text("\n").join([Text(), *rows, Text()]), soft_wrap=True)
 
 
-def tell(sitting: Sitting, console: Console, look: Look) -> None:
-    while sitting.messages:
-        console.print(shown(Text(*sitting.messages.pop(0)), look), soft_wrap=True)
+def tell(session: Session, console: Console, look: Look) -> None:
+    while session.messages:
+        console.print(shown(Text(*session.messages.pop(0)), look), soft_wrap=True)
 
 
 def _next_line(keyboard: TextIO) -> str:
@@ -66,14 +66,11 @@ def _rest_of_game(text: str, keyboard: TextIO) -> str:
     return text
 
 
-def _settled(root: Sitting, console: Console, look: Look) -> Sitting:
-    """The current sitting, once it has nothing more to think about."""
+def _settled(root: Session, console: Console, look: Look) -> Session:
+    """The current session, once it has nothing more to think about."""
     root.current().advance()
-    while (thinking := (sitting := root.current()).thinking) and not root.has_quit:
-        try:
-            tell(sitting, console, look)
-            thinking.wait()
-        except KeyboardInterrupt:
-            thinking.hurry()
-        sitting.advance()
-    return sitting
+    while (session := root.current()).is_busy and not root.has_quit:
+        tell(session, console, look)
+        session.wait()
+        session.advance()
+    return session

@@ -13,7 +13,7 @@ from plywise.engine import Engine, Limits, Result, SearchControl
 T = TypeVar("T")
 PATIENCE = 0.05  # seconds
 
-OnNews = Callable[[Any], None]
+OnUpdate = Callable[[Any], None]
 
 
 class Thinking:
@@ -24,13 +24,13 @@ class Thinking:
 
     def __init__(
         self,
-        work: Callable[[OnNews], T],
+        work: Callable[[OnUpdate], T],
         cut_short: Callable[[], object],
         then: Callable[[T], object] | None = None,
         pause: float = 0.0,
     ) -> None:
         self.then: Callable[[Any], object] | None = then
-        self.news: Any = None
+        self.latest: Any = None
         """The latest that the work has told of: a search's `Result`, or words."""
         self.answer: Future[Any] = Future()
         self._cut_short, self._hurried = cut_short, False
@@ -59,9 +59,9 @@ class Thinking:
         while not self.is_done():
             self.wait()
 
-    def _run(self, work: Callable[[OnNews], object]) -> None:
+    def _run(self, work: Callable[[OnUpdate], object]) -> None:
         try:
-            self.answer.set_result(work(lambda news: setattr(self, "news", news)))
+            self.answer.set_result(work(lambda update: setattr(self, "latest", update)))
         except Exception as error:
             self.answer.set_exception(error)
 
@@ -74,7 +74,7 @@ def analysing(
 ) -> Thinking:
     control, board = SearchControl(), board.copy()
 
-    def search(on_news: OnNews) -> Result:
-        return engine.analyse(board, limits, on_progress=on_news, control=control)
+    def search(on_update: OnUpdate) -> Result:
+        return engine.analyse(board, limits, on_progress=on_update, control=control)
 
     return Thinking(search, control.stop, then)

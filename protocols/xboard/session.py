@@ -11,8 +11,8 @@ from plywise.protocols.serving.channel import LONGEST_MESSAGE, Channel, HostComm
 from plywise.protocols.serving.driver import Driver
 from plywise.protocols.serving.handshakes import xboard_features
 from plywise.protocols.serving.positions import set_up
+from plywise.protocols.xboard.game import XBoardGame
 from plywise.protocols.xboard.notation import read_any_move
-from plywise.protocols.xboard.seat import Seat
 
 COORDINATES = re.compile(r"([a-h][1-8]){2}[a-z]?")
 VARIANTS = {"normal": "false", "fischerandom": "true"}
@@ -30,7 +30,7 @@ class XBoardSession:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._driver = Driver("xboard", channel, inform=self._remark, complain=self._complain)
-        self._seat = seat = Seat(channel, self._driver)
+        self._game = game = XBoardGame(channel, self._driver)
         self._received = 0.0
         self._handlers: dict[str, Callable[[str], object]] = {
             **dict.fromkeys(NEEDING_NO_ANSWER, lambda _: None),
@@ -46,21 +46,21 @@ class XBoardSession:
             "result": self._force,
             "go": self._go,
             "playother": self._playother,
-            "?": lambda _: seat.move_now(),
+            "?": lambda _: game.move_now(),
             "hint": self._hint,
             "level": self._level,
-            "st": seat.timekeeper.set_seconds_per_move,
-            "sd": seat.timekeeper.set_depth,
-            "nps": seat.timekeeper.set_node_rate,
-            "time": seat.timekeeper.set_remaining,
+            "st": game.timekeeper.set_seconds_per_move,
+            "sd": game.timekeeper.set_depth,
+            "nps": game.timekeeper.set_node_rate,
+            "time": game.timekeeper.set_remaining,
             "hard": lambda _: self._driver.set_option("Ponder", "true"),
             "easy": self._easy,
             "post": lambda _: self._set_posting(True),
             "nopost": lambda _: self._set_posting(False),
             "analyze": self._analyze,
             "exit": self._exit,
-            "exclude": lambda text: self._restrict(seat.excluded.update, text),
-            "include": lambda text: self._restrict(seat.excluded.difference_update, text),
+            "exclude": lambda text: self._restrict(game.excluded.update, text),
+            "include": lambda text: self._restrict(game.excluded.difference_update, text),
             "memory": lambda text: self._set_option("Hash", text),
             "cores": lambda text: self._set_option("Threads", text),
             "egtpath": self._egtpath,
@@ -74,10 +74,10 @@ class XBoardSession:
         for command in commands:
             if command.text == "quit":
                 break
-            with self._seat.lock:
+            with self._game.lock:
                 self._obey(command)
-        with self._seat.lock:
-            self._seat.abandon()
+        with self._game.lock:
+            self._game.abandon()
         self._driver.close()
 
     def _obey(self, command: HostCommand) -> None:
@@ -109,9 +109,9 @@ class XBoardSession:
         self._say(f"tellusererror {message}")
 
     def _board(self) -> chess.Board:
-        if self._seat.board is None:
+        if self._game.board is None:
             raise RefusalError("illegal position")
-        return self._seat.board
+        return self._game.board
 
     def _protover(self, _: str) -> None:
         self._channel.send(*xboard_features())
@@ -119,48 +119,48 @@ class XBoardSession:
 
     def _ping(self, number: str) -> None:
         pong = f"pong {one_line(number)}"
-        if self._seat.is_thinking_freely:
+        if self._game.is_thinking_freely:
             self._channel.send(pong)
-        elif self._seat.has_searched:  # within a game, some hosts charge the wait to our clock
+        elif self._game.has_searched:  # within a game, some hosts charge the wait to our clock
             self._driver.submit(lambda: self._channel.send(pong))
         else:
             self._driver.when_ready(pong, self._received)
 
     def _new(self, _: str) -> None:
-        seat = self._seat
-        seat.abandon()
-        seat.side, seat.has_searched = None if seat.is_analysing else chess.BLACK, False
-        seat.timekeeper.new_game()
+        game = self._game
+        game.abandon()
+        game.side, game.has_searched = None if game.is_analysing else chess.BLACK, False
+        game.timekeeper.new_game()
         self._driver.new_game()
         self._variant("normal")
 
     def _variant(self, name: str) -> None:
         if name not in VARIANTS:
-            self._seat.set_board(None)
+            self._game.set_board(None)
             raise RefusalError("unsupported variant")
         self._driver.set_option("UCI_Chess960", VARIANTS[name])
         self._setboard(chess.STARTING_FEN)
 
     def _setboard(self, fen: str) -> None:
-        self._seat.timekeeper.count_moves_from(0)
+        self._game.timekeeper.count_moves_from(0)
         try:
-            self._seat.set_board(set_up(fen, self._driver.preferences.chess960))
+            self._game.set_board(set_up(fen, self._driver.preferences.chess960))
         except PositionError as error:
-            self._seat.set_board(None)
+            self._game.set_board(None)
             self._complain(f"Illegal position: {error}")
 
     def _looks_like_a_move(self, word: str) -> bool:
-        board = self._seat.board
+        board = self._game.board
         return bool(COORDINATES.fullmatch(word) or (board and read_any_move(board, word)))
 
     def _usermove(self, text: str) -> None:
-        board = self._seat.board
+        board = self._game.board
         if board is None:
             self._say(f"Illegal move (illegal position): {text}")
         elif (move := read_any_move(board, text)) is None:
             self._say(f"Illegal move: {text}")
         else:
-            self._seat.hear_move(move, self._received)
+            self._game.hear_move(move, self._received)
 
     def _retract(self, plies: int) -> None:
         board = self._board()
@@ -168,47 +168,47 @@ class XBoardSession:
             raise RefusalError("no move to take back")
         for _ in range(plies):
             board.pop()
-        self._seat.set_board(board)
+        self._game.set_board(board)
 
     def _force(self, _: str) -> None:
-        self._seat.side = None
-        if not self._seat.is_analysing:
-            self._seat.abandon()
+        self._game.side = None
+        if not self._game.is_analysing:
+            self._game.abandon()
 
     def _go(self, _: str) -> None:
-        self._seat.side, self._seat.is_analysing = self._board().turn, False
-        self._seat.think(self._received)
+        self._game.side, self._game.is_analysing = self._board().turn, False
+        self._game.think(self._received)
 
     def _playother(self, _: str) -> None:
-        self._seat.side, self._seat.is_analysing = not self._board().turn, False
-        self._seat.ponder_without_a_guess()
+        self._game.side, self._game.is_analysing = not self._board().turn, False
+        self._game.ponder_without_a_guess()
 
     def _hint(self, _: str) -> None:
-        if move := self._seat.likely_reply():
+        if move := self._game.likely_reply():
             self._channel.send(f"Hint: {self._board().xboard(move)}")
 
     def _level(self, text: str) -> None:
-        board = self._seat.board
-        self._seat.timekeeper.set_level(text)
-        self._seat.timekeeper.count_moves_from(len(board.move_stack) if board else 0)
+        board = self._game.board
+        self._game.timekeeper.set_level(text)
+        self._game.timekeeper.count_moves_from(len(board.move_stack) if board else 0)
 
     def _easy(self, _: str) -> None:
         self._driver.set_option("Ponder", "false")
-        if self._seat.is_pondering:
-            self._seat.abandon()
+        if self._game.is_pondering:
+            self._game.abandon()
 
     def _set_posting(self, is_posting: bool) -> None:
-        self._seat.is_posting = is_posting
+        self._game.is_posting = is_posting
 
     def _analyze(self, _: str) -> None:
-        self._seat.abandon()
-        self._seat.side, self._seat.is_analysing = None, True
-        self._seat.analyse_if_asked()
+        self._game.abandon()
+        self._game.side, self._game.is_analysing = None, True
+        self._game.analyse_if_asked()
 
     def _exit(self, _: str) -> None:
-        if self._seat.is_analysing:
-            self._seat.is_analysing = False
-            self._seat.set_board(self._seat.board)
+        if self._game.is_analysing:
+            self._game.is_analysing = False
+            self._game.set_board(self._game.board)
 
     def _restrict(self, change: Callable[[Iterable[chess.Move]], None], text: str) -> None:
         board = self._board()
@@ -218,7 +218,7 @@ class XBoardSession:
             change([move])
         else:
             raise RefusalError("illegal move")
-        self._seat.analyse_if_asked()
+        self._game.analyse_if_asked()
 
     def _egtpath(self, text: str) -> None:
         kind, *path = text.split(maxsplit=1)
@@ -228,6 +228,6 @@ class XBoardSession:
     def _set_option(self, name: str, value: str) -> None:
         """It takes effect between searches, so one that would never end is ended."""
         self._driver.set_option(name.strip(), value.strip())
-        if self._seat.is_pondering:
-            self._seat.abandon()
-        self._seat.analyse_if_asked()
+        if self._game.is_pondering:
+            self._game.abandon()
+        self._game.analyse_if_asked()

@@ -21,11 +21,11 @@ import click
 from chess.engine import Limit, SimpleEngine
 
 from plywise.engine import Score
+from plywise.engine.analysis.human_model import HumanModel
 from plywise.engine.analysis.judging import LEAST_CHANCES_LOST, Judgement, chances_lost
-from plywise.engine.analysis.people import People
 from plywise.engine.board.conversion import decode_move
 from plywise.engine.files.pgn import PgnGame, pgn_text, read_games
-from plywise.engine.learning.imitation.choosing import Selection, is_held_out
+from plywise.engine.learning.imitation.choosing import MoveFilter, is_held_out
 from plywise.engine.learning.imitation.testing import OPENING_PLIES
 
 BANDS = (0, 1200, 1500, 1800, 2100, 2400)
@@ -40,7 +40,7 @@ def band_of(rating):
 def rated_games(path):
     """Each game that counts, and its moves that do."""
     for item in read_games(path):
-        if isinstance(item, PgnGame) and (rated := Selection().of(item.game)):
+        if isinstance(item, PgnGame) and (rated := MoveFilter().of(item.game)):
             yield item.game, rated
 
 
@@ -149,7 +149,7 @@ def moves(games, command, count, depth, variety, judge, verdicts, seed):
 @click.argument("games", type=Path)
 @click.option("--count", default=500, help="Players, each in one game.")
 def ratings(games, count):
-    people, sides, found = People(), defaultdict(list), []
+    people, sides, found = HumanModel(), defaultdict(list), []
     for number, (_, game) in enumerate(rated_games(games)):
         for ply in game.ratings:
             sides[number, ply % 2].append((game, ply))

@@ -178,8 +178,8 @@ def test_a_stopped_growth_goes_on_only_with_its_settings(tmp_path, monkeypatch):
 
 def test_growth_keeps_the_books_moves_and_goes_deepest_along_the_best_line():
     weights = weights_of({"e4": 1000, "a3": 300})
-    plan = growing.Plan(positions=16, plies=30, nodes=100, moves=1, margin=0)
-    added = list(growing.grow(weights, Engine(hash_mb=1), plan))
+    settings = growing.GrowthSettings(positions=16, plies=30, nodes=100, moves=1, margin=0)
+    added = list(growing.grow(weights, Engine(hash_mb=1), settings))
     assert len(added) == 15 and len(moves_in(weights, chess.Board())) == 2
 
     def depth_after(first):
@@ -222,11 +222,11 @@ def test_pruning_drops_what_it_cuts_off_and_keeps_what_it_never_reached():
 def test_a_check_resumes_from_its_saved_answers():
     weights, board = weights_of(HANGS_THE_QUEEN), after("e4 e5 Nf3")
     first = checking.Checker(Engine(hash_mb=1), "ours", 200)
-    verdicts = list(first.verdicts(weights, board))
+    losses = list(first.losses(weights, board))
     first.save()
     second = checking.Checker(None, "ours", 200)
     second.load()
-    assert list(second.verdicts(weights, board)) == verdicts and len(verdicts) == 2
+    assert list(second.losses(weights, board)) == losses and len(losses) == 2
 
 
 def test_growing_and_checking_keep_every_record_that_they_do_not_understand(tmp_path):

@@ -12,8 +12,8 @@ import pytest
 from click.testing import CliRunner
 
 from plywise.cli import main
-from plywise.cli.analyse.bookmark import BOOKMARK
 from plywise.engine import Engine
+from plywise.engine.analysis.stored.bookmark import BOOKMARK
 
 from support import PLYWISE
 

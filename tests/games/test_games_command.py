@@ -72,6 +72,21 @@ def test_people_can_play_each_other_and_mistype():
     assert output.endswith(" 3  X . .\n 2  X O .\n 1  X O .\n    a b c\n\nGame over: X wins.\n")
 
 
+def test_a_move_that_is_named_like_a_command_is_played():
+    Path("mine.py").write_text(
+        "from plywise.engine.strategies.game import Game\n"
+        "class Mine(Game):\n"
+        "    def initial_state(self): return ()\n"
+        "    def to_move(self, state): return len(state) % 2\n"
+        "    def actions(self, state): return ['hint', 'q']\n"
+        "    def result(self, state, action): return (*state, action)\n"
+        "    def is_terminal(self, state): return len(state) == 2\n"
+        "    def utilities(self, state): return (0, 0)\n"
+    )
+    output = games("play mine.py:Mine human human", "q\nhint\n")
+    assert re.findall(r"plays (\w+)", output) == ["q", "hint"]
+
+
 @pytest.mark.parametrize("typed", ["", "quit\n"])
 def test_a_player_can_leave(typed):
     assert "Game over" not in games("play tree", typed)
@@ -160,6 +175,6 @@ def test_a_save_replaces_only_an_earlier_state_of_its_own_game():
 
 def test_saving_replaces_no_other_file_and_loading_names_a_wrong_one():
     Path("notes").write_text("mine")
-    assert "not saved: notes is not a saved game" in games("play tree", "save notes\nsave\n")
+    assert "Not saved: notes is not a saved game" in games("play tree", "save notes\nsave\n")
     assert Path("notes").read_text() == "mine"
     assert "is a game of 'RandomTree" in games("play tictactoe --load tree.game", status=1)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from plywise.engine import Engine, FileError, Limits
-from plywise.engine.analysis.people import Findability, People
+from plywise.engine.analysis.human_model import Findability, HumanModel
 from plywise.engine.analysis.review import review_game
 from plywise.engine.playing.human.policy import POLICY, read_policy, shipped_policy, write_policy
 
@@ -65,7 +65,7 @@ def test_a_history_counts_only_if_it_leads_to_the_position(engine):
 
 def test_a_named_policy_is_played_by_and_a_bad_one_changes_nothing(tmp_path):
     path, shipped = tmp_path / "flat.policy", shipped_policy()
-    write_policy(path, dataclasses.replace(shipped, numbers=np.zeros_like(shipped.numbers)))
+    write_policy(path, dataclasses.replace(shipped, parameters=np.zeros_like(shipped.parameters)))
     engine = Engine(hash_mb=1, level=3, policy_file=str(path))
     with pytest.raises(FileError, match="cannot read"):
         engine.configure(level=4, policy_file=str(tmp_path / "missing"))
@@ -93,7 +93,7 @@ def test_unusable_contents_are_refused(tmp_path, details, arrays, cause):
 
 def test_a_review_tells_weak_play_from_strong_and_uses_the_players_rating(engine):
     """A level of 2700 has White against one of 700, in several games."""
-    found, people = {chess.WHITE: [], chess.BLACK: []}, People()
+    found, people = {chess.WHITE: [], chess.BLACK: []}, HumanModel()
     for seed in (1, 2, 3):
         board, choices = chess.Board(), []
         while board.ply() < 40 and not board.is_game_over():

@@ -1,4 +1,4 @@
-"""Driving a sitting: line by line in this process, or the real command on a pseudo-terminal."""
+"""Driving a session: line by line in this process, or the real command on a pseudo-terminal."""
 
 import contextlib
 import io
@@ -11,17 +11,17 @@ from rich.console import Console
 
 from plywise.cli import main
 from plywise.protocols.terminal.drawing.board import Look
-from plywise.protocols.terminal.plain import sit_plainly
+from plywise.protocols.terminal.plain import run_plain
 
 from support import PLYWISE
 
 PATIENCE = 240  # seconds, enough to compile on a busy machine
 
 
-def typing_into(sitting, lines):
+def typing_into(session, lines):
     console = Console(file=io.StringIO(), width=80, color_system=None)
-    with contextlib.closing(sitting):
-        sit_plainly(sitting, console, Look.of(console), io.StringIO(lines))
+    with contextlib.closing(session):
+        run_plain(session, console, Look.of(console), io.StringIO(lines))
     return console.file.getvalue()
 
 

@@ -9,10 +9,10 @@ from rich.console import Console
 from plywise.engine import Limits, Settings
 from plywise.protocols.terminal.drawing.board import LARGEST, BoardPicture, Look, board_size
 from plywise.protocols.terminal.drawing.layout import picture_of, screen
-from plywise.protocols.terminal.play.saved_games import Autosave, Terms
-from plywise.protocols.terminal.play.session import PlaySitting
+from plywise.protocols.terminal.play.saved_games import Autosave, GameSetup
+from plywise.protocols.terminal.play.session import PlaySession
 from plywise.protocols.terminal.pointer import Pointer
-from plywise.protocols.terminal.review.session import ReviewSitting
+from plywise.protocols.terminal.review.session import ReviewSession
 
 LOOKS = [Look(True, False), Look(True, True), Look(False, True)]
 
@@ -43,28 +43,28 @@ def test_a_click_on_a_piece_finds_its_square_at_every_size(look):
 
 
 def playing():
-    terms = Terms(human=None, tc="90")
-    sitting = PlaySitting(terms.game_from(chess.pgn.Game()), terms, Autosave(), Settings(hash_mb=1))
-    sitting.shows_bar = True
-    return sitting
+    setup = GameSetup(human=None, tc="90")
+    session = PlaySession(setup.game_from(chess.pgn.Game()), setup, Autosave(), Settings(hash_mb=1))
+    session.shows_bar = True
+    return session
 
 
 def reviewing():
     game = chess.pgn.read_game(io.StringIO(f'[White "{"Réti " * 30}"]\n\n1. Nf3 d5 2. c4'))
-    return ReviewSitting(game, Settings(hash_mb=1), Limits(depth=1))
+    return ReviewSession(game, Settings(hash_mb=1), Limits(depth=1))
 
 
 @pytest.mark.parametrize("begin", [playing, reviewing])
 def test_the_screen_fits_the_terminal_and_the_board_fills_it(begin):
     scales = {(32, 10): 1, (80, 22): 2, (200, 58): 6}
-    with contextlib.closing(begin()) as sitting:
+    with contextlib.closing(begin()) as session:
         for line in ("Nf3", "d5", "c4", "help"):
-            sitting.messages.clear()
-            sitting.handle(line)
+            session.messages.clear()
+            session.handle(line)
             for look in LOOKS:
                 for (width, height), scale in scales.items():
-                    picture = picture_of(sitting, look)
-                    drawing = screen(sitting, picture, Console(width=width), look, height)
+                    picture = picture_of(session, look)
+                    drawing = screen(session, picture, Console(width=width), look, height)
                     assert len(drawing.rows) <= height
                     assert max(row.cell_len for row in drawing.rows) <= width
                     assert not look.ascii or all(row.plain.isascii() for row in drawing.rows)

@@ -15,15 +15,15 @@ from plywise.protocols.terminal.play import game as game_module
 from plywise.protocols.terminal.play.game import PlayedGame, read_time_control
 from plywise.protocols.terminal.play.saved_games import (
     Autosave,
-    Terms,
+    GameSetup,
     games_folder,
     last_unfinished,
 )
-from plywise.protocols.terminal.play.session import COMMANDS, PlaySitting
+from plywise.protocols.terminal.play.session import COMMANDS, PlaySession
 
 from support.terminal import typing_into as play
 
-TWO = Terms(human=None)
+TWO = GameSetup(human=None)
 FOOLS_MATE = "f3\ne5\ng4\nqh4"
 
 
@@ -33,10 +33,10 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def session_of(terms=TWO, fen=chess.STARTING_FEN, resume=False):
-    start = (terms.game_from(chess.pgn.Game.from_board(chess.Board(fen))), terms, Autosave())
+def session_of(setup=TWO, fen=chess.STARTING_FEN, resume=False):
+    start = (setup.game_from(chess.pgn.Game.from_board(chess.Board(fen))), setup, Autosave())
     settings = Settings(hash_mb=1, own_book=True, book_seed=1, level_seed=1)
-    return PlaySitting(*(last_unfinished(print) if resume else start), settings)
+    return PlaySession(*(last_unfinished(print) if resume else start), settings)
 
 
 def saved_games():
@@ -67,7 +67,7 @@ def test_the_end_is_explained_and_saved(fen, lines, words, result):
 
 
 def test_undo_takes_back_a_move_of_each_side():
-    session = session_of(Terms())
+    session = session_of(GameSetup())
     output = play(session, "undo\ne4\nNf3\nundo")
     assert "no move of yours" in output and "Took back Nf3 and" in output
     assert len(session.game.names) == 2
@@ -75,7 +75,9 @@ def test_undo_takes_back_a_move_of_each_side():
 
 
 def test_undo_while_the_engine_thinks_drops_its_move():
-    session = session_of(Terms(level=20, move_time=600.0), "r3k3/pp6/8/8/8/8/PP6/R3K3 w - - 0 1")
+    session = session_of(
+        GameSetup(level=20, move_time=600.0), "r3k3/pp6/8/8/8/8/PP6/R3K3 w - - 0 1"
+    )
     session.handle("a3")
     session.advance()
     assert session.thinking
@@ -94,11 +96,11 @@ def test_no_game_is_overwritten():
 
 
 def test_resume_restores_the_terms_and_the_clocks():
-    terms = Terms(human=chess.BLACK, level=1, tc="5+60")
-    before = session_of(terms)
+    setup = GameSetup(human=chess.BLACK, level=1, tc="5+60")
+    before = session_of(setup)
     play(before, "Nf6")
     after = session_of(resume=True)
-    assert (after.terms, after.game.board) == (terms, before.game.board)
+    assert (after.setup, after.game.board) == (setup, before.game.board)
     assert after.game.clock(chess.WHITE).remaining == pytest.approx(before.game.times[-1], abs=0.1)
     assert after.game.clock(chess.WHITE).remaining > 360
 
@@ -135,24 +137,24 @@ def test_save_and_load(tmp_path):
 
 
 def test_advice_is_at_full_strength_and_for_the_right_side():
-    session = session_of(Terms(level=0))
+    session = session_of(GameSetup(level=0))
     output = play(session, "load r5k1/8/8/8/8/8/5PPP/6K1 b - - 0 1\nhint\neval\nmoves g8\nra1")
     for words in ("Hint: Ra1#", "Black can mate in 1", "Kf7 Kf8 Kg7 Kh7 Kh8", "You win, 0-1"):
         assert words in output
 
 
 def test_the_engine_takes_a_draw_only_when_it_suits_it():
-    assert "declines" in play(session_of(Terms(), "q6k/8/8/8/8/8/8/1K6 w - - 0 50"), "draw")
-    assert "A draw" in play(session_of(Terms(), "7k/8/8/8/8/8/8/1K1Q4 w - - 0 1"), "draw")
+    assert "declines" in play(session_of(GameSetup(), "q6k/8/8/8/8/8/8/1K6 w - - 0 50"), "draw")
+    assert "A draw" in play(session_of(GameSetup(), "7k/8/8/8/8/8/8/1K1Q4 w - - 0 1"), "draw")
 
 
 def test_the_other_commands():
-    session = session_of(Terms())
+    session = session_of(GameSetup())
     output = play(session, "help\nbook\nlevel 21\nlevel 7\ngo\nflip\nhnit\n\x1b[2J\nquit\nnew")
     assert all(f"{name} " in output for name in COMMANDS)
     assert f"Book moves: {chess.Board().san(Book().moves(chess.Board())[0].move)}" in output
     assert "Choose a level" in output and "Did you mean hint" in output and "\x1b" not in output
-    assert (session.terms.human, session.side) == (chess.BLACK, chess.WHITE)
+    assert (session.setup.human, session.side) == (chess.BLACK, chess.WHITE)
     assert [game.headers["White"] for game in saved_games()] == ["Plywise, level 7"]
 
 
@@ -163,7 +165,7 @@ def test_a_program_that_dies_loses_no_game(tmp_path):
         "while not (line := input()).startswith(('go', 'quit')):\n"
         "    print(answers.get(line, ''), flush=True)\n"
     )
-    session = session_of(Terms(engine=f'"{sys.executable}" "{script}" proto=uci'))
+    session = session_of(GameSetup(engine=f'"{sys.executable}" "{script}" proto=uci'))
     output = play(session, "e4\ne5\ngo")
     assert output.count("Type go to try again") == 2 and "opponent's move" in output
     assert [moves_of(game) for game in saved_games()] == ["e4"]
@@ -194,7 +196,7 @@ def test_bad_time_controls(text):
 def test_a_pause_costs_no_time(monkeypatch):
     now = [0.0]
     monkeypatch.setattr(game_module, "time", SimpleNamespace(perf_counter=lambda: now[0]))
-    session = session_of(Terms(human=None, tc="1"))
+    session = session_of(GameSetup(human=None, tc="1"))
     for seconds, line in ((0, "e4"), (10, "pause"), (500, "e5"), (0, ""), (5, "e5")):
         now[0] += seconds
         session.advance()
@@ -204,7 +206,7 @@ def test_a_pause_costs_no_time(monkeypatch):
 
 
 def test_redo_reverses_undo_until_another_move_is_made():
-    session = session_of(Terms())
+    session = session_of(GameSetup())
     session_moves = play(session, "redo\ne4\nNf3\nundo\nundo\nredo\nredo\nundo\nKe2\nredo")
     assert session_moves.count("nothing to play again") == 2 and "Played Nf3 and" in session_moves
     assert session.game.names[::2] == ["e4", "Ke2"]
@@ -212,7 +214,7 @@ def test_redo_reverses_undo_until_another_move_is_made():
 
 @pytest.mark.parametrize("moves", ["1. e4 e5", "1.e4 e5 *", "e4 e5", '[White "A"] 1. e4 { hm } e5'])
 def test_load_takes_moves(moves):
-    session = session_of(Terms())
+    session = session_of(GameSetup())
     assert "You play White" in play(session, f"load {moves}")
     assert session.game.names == ["e4", "e5"]
 
@@ -247,7 +249,7 @@ def test_load_then_save_keeps_names_comments_and_variations(tmp_path):
 
 
 def test_a_malformed_clock_is_passed_over_and_never_doubled():
-    play(session_of(Terms(human=None, tc="5")), "e4\ne5")
+    play(session_of(GameSetup(human=None, tc="5")), "e4\ne5")
     (path,) = games_folder().glob("*.pgn")
     path.write_text(path.read_text().replace("0:05:00", "0:05:1.2.3", 1))
     play(session_of(resume=True), "Nf3")
@@ -259,9 +261,11 @@ def test_a_malformed_clock_is_passed_over_and_never_doubled():
 )
 def test_no_score_or_line_is_shown_while_the_engine_thinks(level, line):
     middlegame = "r1bq1rk1/pp2bppp/2n1pn2/3p4/3P4/2NBP3/PP1N1PPP/R1BQ1RK1 w - - 0 12"
-    with contextlib.closing(session_of(Terms(level=level, move_time=0.05), middlegame)) as sitting:
-        sitting.handle(line)
-        if not sitting.thinking:
-            sitting.advance()
-        sitting.thinking.answer.result()  # so all news has come, and nothing is played yet
-        assert sitting.thinking_summary() in ("Thinking", "Thinking (Ctrl-C: move now)")
+    with contextlib.closing(
+        session_of(GameSetup(level=level, move_time=0.05), middlegame)
+    ) as session:
+        session.handle(line)
+        if not session.thinking:
+            session.advance()
+        session.thinking.answer.result()  # so all news has come, and nothing is played yet
+        assert session.thinking_summary() in ("Thinking", "Thinking (Ctrl-C: move now)")

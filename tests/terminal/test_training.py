@@ -10,7 +10,7 @@ from plywise.engine.analysis.puzzles.log import PuzzleLog
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
 from plywise.engine.endgame.dtm.endings import ending_named
 from plywise.engine.endgame.dtm.library import Library
-from plywise.protocols.terminal.training.drill import DrillSitting
+from plywise.protocols.terminal.training.drill import DrillSession
 
 from support.terminal import piped, typing_into
 
@@ -113,23 +113,23 @@ def test_a_blunder_with_many_cures_is_asked_as_its_refutation(tmp_path):
 
 def drill(name, fen=None):
     ending, library = ending_named(name), Library([], pytest.fail)
-    library.open([ending, *ending.sequels])
-    sitting = DrillSitting(ending, library, random.Random(1))
+    library.open([ending, *ending.successors])
+    session = DrillSession(ending, library, random.Random(1))
     if fen:
-        sitting.board.set_fen(fen)
-    return sitting
+        session.board.set_fen(fen)
+    return session
 
 
 @pytest.mark.parametrize("name", ["KRvK", "KPvK"])
 def test_the_defence_holds_out_exactly_as_long_as_the_tables_say(name):
-    sitting = drill(name)
-    while not sitting.board.is_checkmate():
-        sitting.handle("hint")
-        sitting.handle(sitting.messages[-1].text.split()[1])
-        while sitting.thinking:
-            sitting.thinking.wait()
-            sitting.advance()
-    assert "Perfect!" in sitting.messages[-1].text
+    session = drill(name)
+    while not session.board.is_checkmate():
+        session.handle("hint")
+        session.handle(session.messages[-1].text.split()[1])
+        while session.thinking:
+            session.thinking.wait()
+            session.advance()
+    assert "Perfect!" in session.messages[-1].text
 
 
 def test_a_move_that_throws_the_win_away_is_named_and_taken_back():

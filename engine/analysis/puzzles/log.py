@@ -18,7 +18,7 @@ LOGITS_PER_POINT = math.log(10) / 400
 
 
 class PuzzleLog:
-    """Lines are only ever added, so two sittings at once lose nothing of each other's."""
+    """Lines are only ever added, so two sessions at once lose nothing of each other's."""
 
     def __init__(self, path: Path, warn: Callable[[str], object]) -> None:
         self.path = path

@@ -29,7 +29,7 @@ class Puzzle:
 
 
 @dataclass(frozen=True)
-class Wish:
+class PuzzleFilter:
     """Any of `themes`, or any theme if there are none. A puzzle without a rating is in no range."""
 
     themes: tuple[str, ...] = ()

@@ -17,11 +17,12 @@ from plywise.engine.analysis.explanation import themes_of
 from plywise.engine.analysis.judging import Judgement
 from plywise.engine.analysis.puzzles.lichess_list import LichessList, ListedPuzzle
 from plywise.engine.analysis.puzzles.log import PuzzleLog
-from plywise.engine.analysis.puzzles.puzzle import Puzzle, Wish, key_of, position_and_line
+from plywise.engine.analysis.puzzles.puzzle import Puzzle, PuzzleFilter, key_of, position_and_line
 from plywise.engine.analysis.review import ReviewedMove, moves_backwards, scale_of
 from plywise.engine.engine import Engine
-from plywise.engine.errors import PositionError
+from plywise.engine.errors import FileError, PositionError
 from plywise.engine.files.epd import EpdPosition, read_positions
+from plywise.engine.files.pgn import PgnGame, read_games
 from plywise.engine.files.records import Unreadable
 from plywise.engine.files.text import TextFile
 from plywise.engine.limits import Limits
@@ -29,7 +30,7 @@ from plywise.engine.results import Line
 
 LINES_AT_A_TIME = 10_000  # of Lichess's millions, which come in no order
 RATING_SPREAD = 75
-GLANCE, CHECK, MATE_NODES = Limits(nodes=30_000), Limits(nodes=300_000), 2_000_000
+QUICK, CHECK, MATE_NODES = Limits(nodes=30_000), Limits(nodes=300_000), 2_000_000
 CLEAR_LEAD, LEAST_CHANCES = 15, 35  # in winning chances: over the next best move, and at all
 LONGEST_MATE = 3  # moves that a puzzle from a game asks for
 
@@ -39,20 +40,20 @@ class Notice(NamedTuple):
     is_problem: bool = False
 
 
-Supply = Iterator[Puzzle | Notice]
+PuzzleStream = Iterator[Puzzle | Notice]
 
 
 @dataclass
-class Finder:
-    """Finds the puzzles that are wished for, and that the log has not seen."""
+class PuzzleFinder:
+    """Finds the puzzles that are wanted, and that the log has not seen."""
 
     engine: Engine
     log: PuzzleLog
-    wish: Wish
+    wanted: PuzzleFilter
     chance: random.Random
     themes_met: set[str] = field(default_factory=set)
 
-    def in_lichess_list(self, file: TextFile, reader: LichessList) -> Supply:
+    def in_lichess_list(self, file: TextFile, reader: LichessList) -> PuzzleStream:
         """Each is near the player's rating as it then stands."""
         rows, pool = self._rows(file, reader), list[ListedPuzzle]()
         while True:
@@ -78,7 +79,7 @@ class Finder:
                 name=name, board=board, solution=solution, rating=chosen.rating, themes=themes
             )
 
-    def in_suite(self, file: TextFile) -> Supply:
+    def in_suite(self, file: TextFile) -> PuzzleStream:
         """In the file's order. The engine works out a mate that is only announced."""
         for position in read_positions(file):
             if isinstance(position, Unreadable):
@@ -90,11 +91,11 @@ class Finder:
 
     def in_games(
         self,
-        games: Iterable[chess.pgn.Game | Notice],
+        files: Iterable[TextFile],
         sides: Callable[[chess.pgn.Game], Iterable[chess.Color]],
-    ) -> Supply:
+    ) -> PuzzleStream:
         """Where one of `sides` went wrong, and one move was clearly best, or clearly refuted it."""
-        for number, game in enumerate(games, 1):
+        for number, game in enumerate(_games_in(files), 1):
             if isinstance(game, Notice):
                 yield game
                 continue
@@ -103,7 +104,7 @@ class Finder:
             if not colors or key in self.log.seen:
                 continue
             mistakes = []
-            for move in moves_backwards(end, self.engine, GLANCE):
+            for move in moves_backwards(end, self.engine, QUICK):
                 yield Notice(f"Looking for mistakes in game {number}, at move {move.number}")
                 if move.color in colors and move.judgement in (
                     Judgement.MISTAKE,
@@ -123,13 +124,13 @@ class Finder:
 
     def _admits(self, rating: int | None, themes: Collection[str]) -> bool:
         self.themes_met.update(themes)
-        return self.wish.admits(rating, themes)
+        return self.wanted.admits(rating, themes)
 
     def _rows(self, file: TextFile, reader: LichessList) -> Iterator[ListedPuzzle | Notice]:
         for number, line in enumerate(file.lines(), 1):
             if number % LINES_AT_A_TIME == 0:
                 yield Notice(f"Read {number:,} puzzles")
-            if number > LINES_AT_A_TIME and not self.wish.may_admit(line):
+            if number > LINES_AT_A_TIME and not self.wanted.may_admit(line):
                 continue
             try:
                 row = reader.read(number, line)
@@ -140,14 +141,14 @@ class Finder:
             if row and is_wanted and key_of(row.fen, row.moves[:1]) not in self.log.seen:
                 yield row
 
-    def _of_position(self, position: EpdPosition) -> Supply:
+    def _of_position(self, position: EpdPosition) -> PuzzleStream:
         board, solution, themes = position.board, position.best_moves[:1], tuple[str, ...]()
         if (position.mate_in or 0) > 0:
             limits = Limits(mate=position.mate_in, nodes=MATE_NODES, moves=solution)
             line = self.engine.analyse(board, limits).lines[0]
             solution, themes = _whole_mate(line) or solution, _themes(board, line)
         elif solution:
-            limits = Limits(nodes=GLANCE.nodes, moves=solution)
+            limits = Limits(nodes=QUICK.nodes, moves=solution)
             themes = _themes(board, self.engine.analyse(board, limits).lines[0])
         if not solution:
             yield Notice(
@@ -202,6 +203,19 @@ class Finder:
             for line in (best, second)
         )
         return first >= LEAST_CHANCES and first - other >= CLEAR_LEAD
+
+
+def _games_in(files: Iterable[TextFile]) -> Iterator[chess.pgn.Game | Notice]:
+    for file in files:
+        try:
+            for record in read_games(file):
+                if isinstance(record, PgnGame):
+                    yield from (Notice(str(remark), True) for remark in record.remarks)
+                    yield record.game
+                else:
+                    yield Notice(f"Skipped {record}", True)
+        except FileError as error:
+            yield Notice(str(error), True)
 
 
 def _whole_mate(line: Line) -> tuple[chess.Move, ...]:

@@ -20,7 +20,6 @@ class PgnGame:
     number: int  # from 1, counting unreadable games too
     line: int
     game: chess.pgn.Game
-    is_terminated: bool  # its moves end in a result or `*`
     remarks: tuple[Remark, ...]
     """What was dropped, mended or guessed. Tell the user."""
 
@@ -46,4 +45,4 @@ def record_of(text: GameText, path: Path, number: int, plies: int | None) -> Pgn
         assert text.fault
         return Unreadable(path, *text.fault, game=number)
     remarks = tuple(Remark(path, *each, game=number) for each in text.remarks)
-    return PgnGame(number, text.line, game, text.result is not None, remarks)
+    return PgnGame(number, text.line, game, remarks)

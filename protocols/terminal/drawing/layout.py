@@ -1,4 +1,4 @@
-"""A sitting on a screen: the board, the panel beside it and the messages below."""
+"""A session on a screen: the board, the panel beside it and the messages below."""
 
 import dataclasses
 import itertools
@@ -9,9 +9,9 @@ import chess
 from rich.console import Console
 from rich.text import Text
 
+from plywise.protocols.terminal.chess_session import ChessSession
 from plywise.protocols.terminal.drawing.board import LARGEST, SMALL, BoardPicture, Look, board_size
 from plywise.protocols.terminal.drawing.parts import evaluation_bar, line_at, padded
-from plywise.protocols.terminal.session import Sitting
 
 WIDEST_PANEL = 64
 GAP = 5  # between the board and the panel, with the evaluation bar in its middle
@@ -34,21 +34,21 @@ class Drawing:
         return line_at(self.rows[row], offset) if row < len(self.rows) else None
 
 
-def picture_of(sitting: Sitting, look: Look) -> BoardPicture:
-    return BoardPicture(sitting.board, sitting.side, look.ascii, marks=sitting.marks)
+def picture_of(session: ChessSession, look: Look) -> BoardPicture:
+    return BoardPicture(session.board, session.side, look.ascii, marks=session.marks)
 
 
 def screen(
-    sitting: Sitting, picture: BoardPicture, console: Console, look: Look, height: int
+    session: ChessSession, picture: BoardPicture, console: Console, look: Look, height: int
 ) -> Drawing:
     """At most `height` rows. The board shrinks, and then gives way, if the messages need room."""
-    texts = [Text(*each) for each in sitting.messages] or sitting.notes()
+    texts = [Text(*each) for each in session.messages] or session.notes()
     below = [row for text in texts for row in shown(text, look).wrap(console, console.width)]
-    if not sitting.messages:
-        below = below[: max(MESSAGE_ROWS, height - board_size(_scale(sitting, console, height))[1])]
-    scale = _scale(sitting, console, height - max(len(below) - MESSAGE_ROWS, 0))
+    if not session.messages:
+        below = below[: max(MESSAGE_ROWS, height - board_size(_scale(session, console, height))[1])]
+    scale = _scale(session, console, height - max(len(below) - MESSAGE_ROWS, 0))
     picture = dataclasses.replace(picture, scale=scale)
-    table = table_rows(sitting, picture, look, console.width, height - MESSAGE_ROWS)
+    table = table_rows(session, picture, look, console.width, height - MESSAGE_ROWS)
     spare = height - len(table) - len(below)
     if spare < 0 and len(below) >= MESSAGE_ROWS:
         return Drawing(below[-height:])
@@ -58,15 +58,15 @@ def screen(
 
 
 def table_rows(
-    sitting: Sitting, picture: BoardPicture, look: Look, width: int, room: int
+    session: ChessSession, picture: BoardPicture, look: Look, width: int, room: int
 ) -> list[Text]:
     """A list beside the board may have `room` rows."""
     board_width, height = board_size(picture.scale)
-    panel_width, share = min(width - board_width - GAP, WIDEST_PANEL), sitting.whites_share()
+    panel_width, share = min(width - board_width - GAP, WIDEST_PANEL), session.whites_share()
     bar = [] if share is None else evaluation_bar(share, picture.side, look, height - 1)
-    has_panel = panel_width >= min(sitting.panel_width, Sitting.panel_width)
-    height = max(height, room) if sitting.shows_a_list else height
-    panel = sitting.panel(look, panel_width, height) if has_panel else []
+    has_panel = panel_width >= min(session.panel_width, ChessSession.panel_width)
+    height = max(height, room) if session.shows_a_list else height
+    panel = session.panel(look, panel_width, height) if has_panel else []
     rows = []
     for left, middle, right in itertools.zip_longest(
         picture.rows(look), bar, panel[:height], fillvalue=Text(" ")
@@ -89,9 +89,9 @@ def shown(text: Text, look: Look) -> Text:
     return text
 
 
-def _scale(sitting: Sitting, console: Console, height: int) -> int:
+def _scale(session: ChessSession, console: Console, height: int) -> int:
     for scale in range(LARGEST, SMALL, -1):
         columns, rows = board_size(scale)
-        if columns + GAP + sitting.panel_width <= console.width and rows + MESSAGE_ROWS <= height:
+        if columns + GAP + session.panel_width <= console.width and rows + MESSAGE_ROWS <= height:
             return scale
     return SMALL

@@ -52,14 +52,14 @@ class PlayedGame:
             if not move:
                 raise FileError("the game has a null move, so it cannot be continued")
             self._push(move, None)
-        self._take_stock()
+        self._index_main_line()
 
     def play(self, move: chess.Move) -> None:
         if clock := self.clock(self.board.turn):
             clock.charge(0)
         self._push(move, clock.remaining if clock else None)
         self._taken_back.clear()
-        self._take_stock()
+        self._index_main_line()
         self._turn_began = None if self.ending else time.perf_counter()
 
     def take_back(self, plies: int) -> None:
@@ -69,7 +69,7 @@ class PlayedGame:
             del self.names[-1], self.captures[-1]
         if taken:
             self._taken_back.append(taken[::-1])
-        self._take_stock()
+        self._index_main_line()
 
     def redo(self) -> int:
         """Play again what was last taken back, with its times. Returns how many plies."""
@@ -77,7 +77,7 @@ class PlayedGame:
         for move, seconds in moves:
             self._push(move, seconds)
         if moves:
-            self._take_stock()
+            self._index_main_line()
         return len(moves)
 
     @property
@@ -127,7 +127,7 @@ class PlayedGame:
         self.times.append(seconds)
         self.board.push(move)
 
-    def _take_stock(self) -> None:
+    def _index_main_line(self) -> None:
         self._turn_began = self._stopped_at = None
         self.ending = ending_by_rules(self.board)
         self.opening = opening_name(self.board)

@@ -10,8 +10,8 @@ from plywise.engine.settings import FULL_STRENGTH, Settings
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.players.player import Turn
 from plywise.protocols.arena.players.program import OtherProgram
-from plywise.protocols.terminal.play.manners import thinking_time
-from plywise.protocols.terminal.play.saved_games import Terms
+from plywise.protocols.terminal.play.behaviour import thinking_time
+from plywise.protocols.terminal.play.saved_games import GameSetup
 
 
 class Opponent(Protocol):
@@ -52,7 +52,7 @@ class OwnEngine:
         control = self._control = SearchControl()
         result = self._engine.play(turn.board, limits, control=control)
         if self.takes_its_time and self.rating and result.source != "book":
-            self._muse(turn, self.rating, control)
+            self._pause_to_think(turn, self.rating, control)
         return result
 
     def move_now(self) -> None:
@@ -61,7 +61,7 @@ class OwnEngine:
     def close(self) -> None:
         self.move_now()
 
-    def _muse(self, turn: Turn, rating: int, control: SearchControl) -> None:
+    def _pause_to_think(self, turn: Turn, rating: int, control: SearchControl) -> None:
         if self._engine.prepare(0):
             chances = self._engine.human_chances(turn.board, rating)
             seconds = thinking_time(turn, max(chances.values()))
@@ -70,14 +70,14 @@ class OwnEngine:
 
 
 def opponent_for(
-    terms: Terms, settings: Settings, chess960: bool, warn: Callable[[str], None]
+    setup: GameSetup, settings: Settings, chess960: bool, warn: Callable[[str], None]
 ) -> Opponent:
-    if terms.engine is not None:
-        spec = EngineSpec.parse(terms.engine)
+    if setup.engine is not None:
+        spec = EngineSpec.parse(setup.engine)
         for setting in spec.given("tc", "ponder", "restart"):
             warn(f"{setting} is for matches, and has no effect here.")
         return OtherProgram(spec, chess960)
     settings = dataclasses.replace(
-        settings, level=terms.level, limit_strength=bool(terms.elo), elo=terms.elo or settings.elo
+        settings, level=setup.level, limit_strength=bool(setup.elo), elo=setup.elo or settings.elo
     )
     return OwnEngine(engine_with_book(on_message=warn, **dataclasses.asdict(settings)))

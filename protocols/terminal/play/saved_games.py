@@ -25,7 +25,7 @@ DEFAULT_MOVE_TIME = 2.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class GameSetup:
     """Who plays, and under what conditions."""
 
     human: chess.Color | None = chess.WHITE  # None: both sides
@@ -50,10 +50,10 @@ class Autosave:
         self.path = path
         self._written = content_of(path) if path else None
 
-    def write(self, pgn: str, terms: Terms) -> None:
+    def write(self, pgn: str, setup: GameSetup) -> None:
         if not self.path or content_of(self.path) != self._written:
             self.path, self._written = new_path_in(games_folder()), None
-        notes = json.dumps({"version": FORMAT_VERSION, **dataclasses.asdict(terms)}).encode()
+        notes = json.dumps({"version": FORMAT_VERSION, **dataclasses.asdict(setup)}).encode()
         if content_of(self.path.with_suffix(".json")) != notes:
             write_atomically(self.path.with_suffix(".json"), notes)
         write_atomically(self.path, pgn)
@@ -70,29 +70,29 @@ def new_path_in(folder: Path) -> Path:
     return folder / f"{datetime.datetime.now():%Y-%m-%d-%H%M%S}-{os.urandom(2).hex()}.pgn"
 
 
-def last_unfinished(warn: Callable[[str], object]) -> tuple[PlayedGame, Terms, Autosave]:
+def last_unfinished(warn: Callable[[str], object]) -> tuple[PlayedGame, GameSetup, Autosave]:
     for path in (each for each in saved_paths() if each.with_suffix(".json").exists()):
         try:
             record = game_in(TextFile(path), 1, warn)
             if record.headers["Result"] == "*":
-                terms = read_terms(path.with_suffix(".json"))
-                game = terms.game_from(record)
+                setup = read_setup(path.with_suffix(".json"))
+                game = setup.game_from(record)
                 game.date = record.headers["Date"]
-                game.times = list(map(clock_of, record.mainline())) if terms.tc else game.times
-                return game, terms, Autosave(path)
+                game.times = list(map(clock_of, record.mainline())) if setup.tc else game.times
+                return game, setup, Autosave(path)
         except PlywiseError as error:
             warn(f"Passed over a saved game: {error}")
     raise FileError(f"there is no unfinished game in {games_folder()}")
 
 
-def read_terms(path: Path) -> Terms:
+def read_setup(path: Path) -> GameSetup:
     try:
         notes = json.loads("".join(read_lines(path)))
         if notes.pop("version") > FORMAT_VERSION:
             raise FileError(f"{path} was written by a newer Plywise")
-        terms = Terms(**notes)
+        setup = GameSetup(**notes)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise FileError(f"{path} is damaged") from error
-    if not all(isinstance(getattr(terms, f.name), f.type) for f in dataclasses.fields(terms)):  # type: ignore[arg-type]
+    if not all(isinstance(getattr(setup, f.name), f.type) for f in dataclasses.fields(setup)):  # type: ignore[arg-type]
         raise FileError(f"{path} is damaged")
-    return terms
+    return setup

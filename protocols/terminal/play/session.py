@@ -14,12 +14,13 @@ from plywise.engine.results import Result
 from plywise.engine.rules import Cause, Ending, ending_by_rules, resignation, side_name
 from plywise.engine.settings import FULL_STRENGTH, LEVEL_RATINGS
 from plywise.protocols.arena.players.options import whole_number
+from plywise.protocols.terminal.chess_session import COMMON_COMMANDS
 from plywise.protocols.terminal.loading import load_game
-from plywise.protocols.terminal.play.manners import objection_to_a_draw
+from plywise.protocols.terminal.play.behaviour import reason_to_decline_draw
 from plywise.protocols.terminal.play.saved_games import Autosave
 from plywise.protocols.terminal.play.state import PlayState
-from plywise.protocols.terminal.review.session import ReviewSitting
-from plywise.protocols.terminal.session import COMMON_COMMANDS, Action
+from plywise.protocols.terminal.review.session import ReviewSession
+from plywise.protocols.terminal.session import Command
 from plywise.protocols.terminal.wording import book_in_words, move_in_words, verdict
 
 COLORS = ("white", "black", "random")
@@ -31,195 +32,195 @@ def color_named(name: str, seed: int | None = None) -> chess.Color:
     return random.Random(seed).choice(chess.COLORS) if name == "random" else name == "white"
 
 
-def _hint(sitting: PlayState) -> None:
+def _hint(session: PlayState) -> None:
     def suggest(reply: Result) -> None:
         assert reply.move
-        sitting.marks = {reply.move.from_square, reply.move.to_square}
-        sitting.say(f"Hint: {move_in_words(sitting.game.board, reply.move)}.")
+        session.marks = {reply.move.from_square, reply.move.to_square}
+        session.say(f"Hint: {move_in_words(session.game.board, reply.move)}.")
 
-    sitting.require_turn()
-    sitting.consult(suggest)
+    session.require_turn()
+    session.consult(suggest)
 
 
-def _eval(sitting: PlayState) -> None:
+def _eval(session: PlayState) -> None:
     def tell(reply: Result) -> None:
-        board, line = sitting.game.board, reply.lines[0].moves
-        sitting.say(f"{verdict(for_white(reply.score, board.turn))}.")
-        sitting.say(f"Best line: {board.variation_san(line[:MOST_LINE_MOVES])}")
+        board, line = session.game.board, reply.lines[0].moves
+        session.say(f"{verdict(for_white(reply.score, board.turn))}.")
+        session.say(f"Best line: {board.variation_san(line[:MOST_LINE_MOVES])}")
 
-    sitting.require_turn()
-    sitting.consult(tell)
+    session.require_turn()
+    session.consult(tell)
 
 
-def _undo(sitting: PlayState) -> None:
-    game, human = sitting.game, sitting.terms.human
+def _undo(session: PlayState) -> None:
+    game, human = session.game, session.setup.human
     plies = 2 if human == game.board.turn else 1
     if game.ending and not ending_by_rules(game.board):
         plies = 0  # only the resignation, agreement or loss on time is taken back
     if plies > len(game.names):
         raise PlywiseError("There is no move of yours to take back.")
     if game.ending:
-        sitting.autosave = Autosave()  # the finished game keeps its file
+        session.autosave = Autosave()  # the finished game keeps its file
     taken = " and ".join(game.names[len(game.names) - plies :])
-    sitting.say(f"Took back {taken}." if plies else "The game goes on.")
+    session.say(f"Took back {taken}." if plies else "The game goes on.")
     game.take_back(plies)
-    sitting.unsettle()
-    sitting.save()
+    session.unsettle()
+    session.save()
 
 
-def _redo(sitting: PlayState) -> None:
-    game = sitting.game
+def _redo(session: PlayState) -> None:
+    game = session.game
     if not (plies := game.redo()):
         raise PlywiseError("There is nothing to play again: redo reverses undo.")
-    sitting.say(f"Played {' and '.join(game.names[-plies:])} again.")
-    sitting.unsettle()
-    sitting.announce_ending()
-    sitting.save()
+    session.say(f"Played {' and '.join(game.names[-plies:])} again.")
+    session.unsettle()
+    session.announce_ending()
+    session.save()
 
 
-def _pause(sitting: PlayState) -> None:
-    game = sitting.game
+def _pause(session: PlayState) -> None:
+    game = session.game
     if game.ending or not game.control:
         raise PlywiseError("No clock is running.")
     if game.is_paused:
         game.go_on()
     else:
         game.pause()
-        sitting.unsettle()
-        sitting.say("The clocks are stopped. Press Enter to go on.")
+        session.unsettle()
+        session.say("The clocks are stopped. Press Enter to go on.")
 
 
-def _review(sitting: PlayState) -> None:
-    game = sitting.game
+def _review(session: PlayState) -> None:
+    game = session.game
     if game.control and not game.ending and not game.is_paused:
-        _pause(sitting)
-    sitting.guest = ReviewSitting(sitting.record(), sitting.settings, player=sitting.terms.human)
-    sitting.guest.say("Type done to come back to the game.")
-    sitting.messages.clear()
+        _pause(session)
+    session.child = ReviewSession(session.record(), session.settings, player=session.setup.human)
+    session.child.say("Type done to come back to the game.")
+    session.messages.clear()
 
 
-def _book(sitting: PlayState) -> None:
-    board = sitting.game.board
-    listed = book_in_words(board, Book(sitting.settings.book_file).moves(board)[:MOST_BOOK_MOVES])
-    sitting.say(f"Book moves: {listed}" if listed else "The book has no move here.")
+def _book(session: PlayState) -> None:
+    board = session.game.board
+    listed = book_in_words(board, Book(session.settings.book_file).moves(board)[:MOST_BOOK_MOVES])
+    session.say(f"Book moves: {listed}" if listed else "The book has no move here.")
 
 
-def _bar(sitting: PlayState) -> None:
-    sitting.shows_bar = not sitting.shows_bar
-    sitting.say(f"The evaluation bar is {'on' if sitting.shows_bar else 'off'}.")
+def _bar(session: PlayState) -> None:
+    session.shows_bar = not session.shows_bar
+    session.say(f"The evaluation bar is {'on' if session.shows_bar else 'off'}.")
 
 
-def _level(sitting: PlayState, argument: str) -> None:
+def _level(session: PlayState, argument: str) -> None:
     level = whole_number(argument)
-    if sitting.terms.engine or sitting.terms.human is None:
+    if session.setup.engine or session.setup.human is None:
         raise PlywiseError("Levels are for games against Plywise.")
     if argument and (level is None or not 0 <= level <= FULL_STRENGTH):
         raise PlywiseError(f"Choose a level from 0 to {FULL_STRENGTH}, as in: level 5")
     if level is not None:
-        sitting.change_terms(dataclasses.replace(sitting.terms, level=level, elo=None))
-        sitting.save()
-    is_rated = not sitting.terms.elo and sitting.terms.level < FULL_STRENGTH
-    rated = f", like a Lichess {LEVEL_RATINGS[sitting.terms.level]}" if is_rated else ""
-    sitting.say(f"You face {sitting.opponent.name}{rated}. Levels run from 0 to {FULL_STRENGTH}.")
+        session.change_terms(dataclasses.replace(session.setup, level=level, elo=None))
+        session.save()
+    is_rated = not session.setup.elo and session.setup.level < FULL_STRENGTH
+    rated = f", like a Lichess {LEVEL_RATINGS[session.setup.level]}" if is_rated else ""
+    session.say(f"You face {session.opponent.name}{rated}. Levels run from 0 to {FULL_STRENGTH}.")
 
 
-def _go(sitting: PlayState) -> None:
-    if not sitting.opponent_failed:
-        sitting.require_turn()
-        sitting.side = not sitting.game.board.turn
-        sitting.change_terms(dataclasses.replace(sitting.terms, human=sitting.side))
-        sitting.say(f"You now play {side_name(sitting.side)}.")
-        sitting.save()
-    sitting.unsettle()
+def _go(session: PlayState) -> None:
+    if not session.opponent_failed:
+        session.require_turn()
+        session.side = not session.game.board.turn
+        session.change_terms(dataclasses.replace(session.setup, human=session.side))
+        session.say(f"You now play {side_name(session.side)}.")
+        session.save()
+    session.unsettle()
 
 
-def _save(sitting: PlayState, argument: str) -> None:
+def _save(session: PlayState, argument: str) -> None:
     if not argument:
-        if not sitting.game.names:
+        if not session.game.names:
             raise PlywiseError("There is no move to save yet.")
-        sitting.save()
-        if sitting.is_saved:
-            sitting.say(f"Saved in {sitting.autosave.path}")
+        session.save()
+        if session.is_saved:
+            session.say(f"Saved in {session.autosave.path}")
         return
-    sitting.say(f"Saved in {sitting.exports.write(argument, pgn_text(sitting.record()))}")
+    session.say(f"Saved in {session.exports.write(argument, pgn_text(session.record()))}")
 
 
-def _load(sitting: PlayState, argument: str) -> None:
-    record = load_game(argument, sitting.complain)
-    _start(sitting, record, None if sitting.terms.human is None else record.end().turn(), "Loaded.")
+def _load(session: PlayState, argument: str) -> None:
+    record = load_game(argument, session.complain)
+    _start(session, record, None if session.setup.human is None else record.end().turn(), "Loaded.")
 
 
-def _new(sitting: PlayState, argument: str) -> None:
+def _new(session: PlayState, argument: str) -> None:
     if argument.lower() not in ("", *COLORS):
         raise PlywiseError("Type new, new white, new black or new random.")
     board = chess.Board()
-    if sitting.game.board.chess960:
+    if session.game.board.chess960:
         board = chess.Board.from_chess960_pos(random.randrange(CHESS960_POSITIONS))
-    human = color_named(argument.lower()) if argument else sitting.terms.human
-    _start(sitting, chess.pgn.Game.from_board(board), human, "New game.")
+    human = color_named(argument.lower()) if argument else session.setup.human
+    _start(session, chess.pgn.Game.from_board(board), human, "New game.")
 
 
 def _start(
-    sitting: PlayState, record: chess.pgn.Game, human: chess.Color | None, news: str
+    session: PlayState, record: chess.pgn.Game, human: chess.Color | None, news: str
 ) -> None:
-    game = sitting.terms.game_from(record)
-    sitting.say(news if human is None else f"{news} You play {side_name(human)}.")
-    if sitting.is_saved:
-        sitting.say(f"The last game is in {sitting.autosave.path}")
-    sitting.change_terms(dataclasses.replace(sitting.terms, human=human))
-    sitting.begin(game, Autosave())
-    sitting.save()
+    game = session.setup.game_from(record)
+    session.say(news if human is None else f"{news} You play {side_name(human)}.")
+    if session.is_saved:
+        session.say(f"The last game is in {session.autosave.path}")
+    session.change_terms(dataclasses.replace(session.setup, human=human))
+    session.begin(game, Autosave())
+    session.save()
 
 
-def _draw(sitting: PlayState) -> None:
+def _draw(session: PlayState) -> None:
     def decide(reply: Result) -> None:
-        game, lead = sitting.game, -reply.score.centipawns
-        if reason := objection_to_a_draw(
+        game, lead = session.game, -reply.score.centipawns
+        if reason := reason_to_decline_draw(
             game.board, lead, game.clock(not mover), game.clock(mover)
         ):
-            sitting.say(f"{sitting.short_name_of(not mover)} declines the draw: {reason}.")
+            session.say(f"{session.short_name_of(not mover)} declines the draw: {reason}.")
         else:
-            sitting.end(agreed)
+            session.end(agreed)
 
-    sitting.require_turn()
-    agreed, mover = Ending(None, Cause.AGREEMENT, "The players agree"), sitting.game.board.turn
-    if sitting.terms.human is not None:
-        sitting.consult(decide)
-    elif sitting.draw_offered:
-        sitting.end(agreed)
+    session.require_turn()
+    agreed, mover = Ending(None, Cause.AGREEMENT, "The players agree"), session.game.board.turn
+    if session.setup.human is not None:
+        session.consult(decide)
+    elif session.draw_offered:
+        session.end(agreed)
     else:
-        sitting.draw_offered = True
-        sitting.say(
+        session.draw_offered = True
+        session.say(
             f"{side_name(mover)} offers a draw. {side_name(not mover)}: type draw to agree."
         )
 
 
-def _resign(sitting: PlayState) -> None:
-    if sitting.game.ending:
+def _resign(session: PlayState) -> None:
+    if session.game.ending:
         raise PlywiseError("The game is over already.")
-    loser = sitting.game.board.turn if sitting.terms.human is None else sitting.terms.human
-    sitting.end(resignation(loser))
+    loser = session.game.board.turn if session.setup.human is None else session.setup.human
+    session.end(resignation(loser))
 
 
 COMMANDS = {
-    "hint": Action(_hint, "suggest a move", waits=True),
-    "undo": Action(_undo, "take back your move"),
-    "redo": Action(_redo, "play it again", waits=True),
-    "eval": Action(_eval, "say who is ahead", waits=True),
-    "bar": Action(_bar, "evaluation bar on or off"),
-    "book": Action(_book, "list the book's moves", waits=True),
-    "pause": Action(_pause, "stop or restart the clocks"),
-    "review": Action(_review, "go through the game"),
-    "new": Action(_new, "start another game", "[black]"),
-    "level": Action(_level, f"from 0 (easiest) to {FULL_STRENGTH}", "[N]", waits=True),
-    "go": Action(_go, "change sides", waits=True),
-    "save": Action(_save, "save the game as PGN", "[FILE]"),
-    "load": Action(_load, "a PGN file, a FEN or moves", "FILE"),
-    "draw": Action(_draw, "offer a draw", waits=True),
-    "resign": Action(_resign, "give up"),
+    "hint": Command(_hint, "suggest a move", waits=True),
+    "undo": Command(_undo, "take back your move"),
+    "redo": Command(_redo, "play it again", waits=True),
+    "eval": Command(_eval, "say who is ahead", waits=True),
+    "bar": Command(_bar, "evaluation bar on or off"),
+    "book": Command(_book, "list the book's moves", waits=True),
+    "pause": Command(_pause, "stop or restart the clocks"),
+    "review": Command(_review, "go through the game"),
+    "new": Command(_new, "start another game", "[black]"),
+    "level": Command(_level, f"from 0 (easiest) to {FULL_STRENGTH}", "[N]", waits=True),
+    "go": Command(_go, "change sides", waits=True),
+    "save": Command(_save, "save the game as PGN", "[FILE]"),
+    "load": Command(_load, "a PGN file, a FEN or moves", "FILE"),
+    "draw": Command(_draw, "offer a draw", waits=True),
+    "resign": Command(_resign, "give up"),
     **COMMON_COMMANDS,
 }
 
 
-class PlaySitting(PlayState):
+class PlaySession(PlayState):
     commands = COMMANDS

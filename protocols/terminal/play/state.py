@@ -17,17 +17,18 @@ from plywise.engine.rules import Ending, resignation, side_name
 from plywise.engine.settings import Settings
 from plywise.protocols.arena.clock import MoveLimits
 from plywise.protocols.arena.players.player import Turn
+from plywise.protocols.terminal.chess_session import ChessSession
 from plywise.protocols.terminal.drawing.board import Look
 from plywise.protocols.terminal.loading import Exports
+from plywise.protocols.terminal.play.behaviour import should_resign
 from plywise.protocols.terminal.play.game import PlayedGame
-from plywise.protocols.terminal.play.ladder import advice
-from plywise.protocols.terminal.play.manners import has_lost_hope
+from plywise.protocols.terminal.play.level_advice import advice
 from plywise.protocols.terminal.play.opponents import OwnEngine, opponent_for
 from plywise.protocols.terminal.play.panel import clock_text, game_panel
 from plywise.protocols.terminal.play.record import HUMAN, record_of_game
-from plywise.protocols.terminal.play.saved_games import Autosave, Terms
-from plywise.protocols.terminal.session import STRONG, Sitting
-from plywise.protocols.terminal.thinking import OnNews, Thinking, analysing
+from plywise.protocols.terminal.play.saved_games import Autosave, GameSetup
+from plywise.protocols.terminal.session import STRONG
+from plywise.protocols.terminal.thinking import OnUpdate, Thinking, analysing
 from plywise.protocols.terminal.wording import control_in_words, ending_in_words, move_in_words
 
 ADVICE = Limits(seconds=2, nodes=300_000)
@@ -37,13 +38,13 @@ MOST_PAUSE_OF_CLOCK = 0.005
 CENTIPAWNS_PER_LOGIT = 200  # how quickly the bar fills
 
 
-class PlayState(Sitting):
+class PlayState(ChessSession):
     def __init__(
-        self, game: PlayedGame, terms: Terms, autosave: Autosave, settings: Settings
+        self, game: PlayedGame, setup: GameSetup, autosave: Autosave, settings: Settings
     ) -> None:
         super().__init__()
-        self.terms, self.settings = terms, settings
-        self.opponent = opponent_for(terms, settings, game.board.chess960, self.complain)
+        self.setup, self.settings = setup, settings
+        self.opponent = opponent_for(setup, settings, game.board.chess960, self.complain)
         self.shows_bar = False
         self.is_instant = self.plays_to_mate = False
         """Whether the opponent never pauses, and never resigns."""
@@ -64,7 +65,7 @@ class PlayState(Sitting):
             return "Game over > "
         if self.game.is_paused:
             return "Paused > "
-        if self.terms.human is None:
+        if self.setup.human is None:
             return f"{side_name(self.board.turn)} to move > "
         return "Waiting > " if self.is_opponents_turn else "Your move > "
 
@@ -107,7 +108,7 @@ class PlayState(Sitting):
 
     def begin(self, game: PlayedGame, autosave: Autosave) -> None:
         self.game, self.autosave = game, autosave
-        self.side = self.terms.human != chess.BLACK
+        self.side = self.setup.human != chess.BLACK
         self.exports = Exports()
         self._has_resigned = False  # after an undo, it plays on
         self.is_saved = autosave.path is not None
@@ -123,12 +124,12 @@ class PlayState(Sitting):
 
     @property
     def is_opponents_turn(self) -> bool:
-        return self.terms.human == (not self.game.board.turn) and not self.game.ending
+        return self.setup.human == (not self.game.board.turn) and not self.game.ending
 
     def name_of(self, color: chess.Color) -> str:
-        if self.terms.human is None:
+        if self.setup.human is None:
             return side_name(color)
-        return "You" if color == self.terms.human else self.opponent.name
+        return "You" if color == self.setup.human else self.opponent.name
 
     def short_name_of(self, color: chess.Color) -> str:
         """Without the level."""
@@ -137,7 +138,7 @@ class PlayState(Sitting):
     def greet(self) -> None:
         if self.game.ending:
             return
-        human, control = self.terms.human, self.game.control
+        human, control = self.setup.human, self.game.control
         news = f"Welcome back to the game of {self.game.date}." if self.is_saved else "Welcome!"
         if human is not None:
             news += f" You play {side_name(human)} against {self.opponent.name}."
@@ -148,7 +149,7 @@ class PlayState(Sitting):
             self._advise()
         self.say("Type a move such as e4, Nf3 or g1f3 and press Enter, or type help.")
 
-    def take_leave(self) -> None:
+    def on_exit(self) -> None:
         if self.is_saved:
             self.say(f"The game is saved in {self.autosave.path}")
             if not self.game.ending:
@@ -192,21 +193,21 @@ class PlayState(Sitting):
         """Search the position at full strength. Only `then` decides what the player is told."""
         self.thinking = analysing(self._analyst, self.board, ADVICE, then)
 
-    def change_terms(self, terms: Terms) -> None:
-        if (terms.level, terms.elo) != (self.terms.level, self.terms.elo):
-            self.opponent = opponent_for(terms, self.settings, False, self.complain)
-        self.terms = terms
+    def change_terms(self, setup: GameSetup) -> None:
+        if (setup.level, setup.elo) != (self.setup.level, self.setup.elo):
+            self.opponent = opponent_for(setup, self.settings, False, self.complain)
+        self.setup = setup
 
     def record(self) -> chess.pgn.Game:
         names = {color: self.name_of(color) for color in chess.COLORS}
-        if self.terms.human is not None:
-            names[self.terms.human] = HUMAN
+        if self.setup.human is not None:
+            names[self.setup.human] = HUMAN
         return record_of_game(self.game, names, self.opponent.name)
 
     def save(self) -> None:
         if self.game.names or self.autosave.path:
             try:
-                self.autosave.write(pgn_text(self.record()), self.terms)
+                self.autosave.write(pgn_text(self.record()), self.setup)
                 self.is_saved = True
             except FileError as error:
                 self.is_saved = False
@@ -224,20 +225,20 @@ class PlayState(Sitting):
 
     def announce_ending(self) -> None:
         if ending := self.game.ending:
-            self.say(ending_in_words(ending, self.terms.human), STRONG)
+            self.say(ending_in_words(ending, self.setup.human), STRONG)
         if ending and self.game.names:
             self.say("Type review to go through the game, and try your mistakes again.")
 
     def _advise(self) -> None:
-        terms = self.terms
-        is_ours = terms.human is not None and not terms.engine
-        if is_ours and (words := advice(None if terms.elo else terms.level)):
+        setup = self.setup
+        is_ours = setup.human is not None and not setup.engine
+        if is_ours and (words := advice(None if setup.elo else setup.level)):
             self.say(words)
 
     def _ask_opponent(self) -> None:
         game, board = self.game, self.game.board.copy()
         clock = game.clock(board.turn)
-        limits = MoveLimits(game.control, None if clock else self.terms.move_time)
+        limits = MoveLimits(game.control, None if clock else self.setup.move_time)
         is_paced = self.is_live and not self.is_instant
         pause = PAUSE_SECONDS if is_paced else 0
         pause = min(pause, clock.remaining * MOST_PAUSE_OF_CLOCK) if clock else pause
@@ -245,8 +246,8 @@ class PlayState(Sitting):
         if isinstance(opponent, OwnEngine):
             opponent.takes_its_time = is_paced
 
-        def play(on_news: OnNews) -> Result:
-            on_news("Thinking (Ctrl-C: move now)")
+        def play(on_update: OnUpdate) -> Result:
+            on_update("Thinking (Ctrl-C: move now)")
             return opponent.play(turn)
 
         then = functools.partial(self._take_reply, turn)
@@ -255,11 +256,11 @@ class PlayState(Sitting):
     def _take_reply(self, turn: Turn, reply: Result) -> None:
         rating = self.opponent.rating if isinstance(self.opponent, OwnEngine) else None
         may_resign = not (self.plays_to_mate or self._has_resigned)
-        if reply.move and not (may_resign and rating and has_lost_hope(turn, reply.score, rating)):
+        if reply.move and not (may_resign and rating and should_resign(turn, reply.score, rating)):
             self.make(reply.move)
         else:
             self._has_resigned = True
-            self.end(resignation(not self.terms.human, self.opponent.name))
+            self.end(resignation(not self.setup.human, self.opponent.name))
 
     def _update_score(self) -> None:
         if self._glance and self._glanced_at and self._glance.is_done():

@@ -16,10 +16,11 @@ from plywise.engine.files.pgn.scanner import GameText
 from plywise.engine.files.records import quoted
 from plywise.engine.files.text import one_line
 from plywise.protocols.arena.players.options import whole_number
+from plywise.protocols.terminal.chess_session import COMMON_COMMANDS, ChessSession
 from plywise.protocols.terminal.drawing.board import FAINT, Look
 from plywise.protocols.terminal.drawing.parts import clickable
 from plywise.protocols.terminal.loading import game_from, is_a_fen, is_a_game, load_game
-from plywise.protocols.terminal.session import COMMON_COMMANDS, Action, Sitting
+from plywise.protocols.terminal.session import Command
 from plywise.protocols.terminal.wording import counted
 
 PAGE = 20
@@ -62,7 +63,7 @@ class ListedGame:
         return game_from(self.text, self.path, self.number, warn)
 
 
-class GameList(Sitting):
+class GameList(ChessSession):
     keys: ClassVar = {
         "down": "next",
         "up": "back",
@@ -75,7 +76,7 @@ class GameList(Sitting):
     panel_width, shows_a_list = 49, True
 
     def __init__(
-        self, games: Sequence[ListedGame], review: Callable[[chess.pgn.Game], Sitting]
+        self, games: Sequence[ListedGame], review: Callable[[chess.pgn.Game], ChessSession]
     ) -> None:
         super().__init__()
         self._games, self._review = games, review
@@ -152,10 +153,10 @@ class GameList(Sitting):
 
     def _open(self, read: Callable[[Callable[[str], object]], chess.pgn.Game]) -> None:
         remarks: list[str] = []
-        self.guest = self._review(read(remarks.append))
+        self.child = self._review(read(remarks.append))
         for remark in remarks:
-            self.guest.complain(remark)
-        self.guest.say("Type done to come back to the list.")
+            self.child.complain(remark)
+        self.child.say("Type done to come back to the list.")
 
     def _select(self, at: int) -> None:
         self._at = at
@@ -166,12 +167,12 @@ class GameList(Sitting):
             self.complain(error)
 
     commands: ClassVar = {
-        "next": Action(functools.partial(move_by, rows=1), "choose the next game"),
-        "back": Action(functools.partial(move_by, rows=-1), "choose the one before"),
-        "more": Action(functools.partial(move_by, rows=PAGE), f"go {PAGE} games on"),
-        "less": Action(functools.partial(move_by, rows=-PAGE), f"go {PAGE} games back"),
-        "all": Action(find, "list every game again"),
-        "load": Action(load, "a PGN file, a FEN or moves", "FILE"),
+        "next": Command(functools.partial(move_by, rows=1), "choose the next game"),
+        "back": Command(functools.partial(move_by, rows=-1), "choose the one before"),
+        "more": Command(functools.partial(move_by, rows=PAGE), f"go {PAGE} games on"),
+        "less": Command(functools.partial(move_by, rows=-PAGE), f"go {PAGE} games back"),
+        "all": Command(find, "list every game again"),
+        "load": Command(load, "a PGN file, a FEN or moves", "FILE"),
         "help": COMMON_COMMANDS["help"],
         "quit": COMMON_COMMANDS["quit"],
     }

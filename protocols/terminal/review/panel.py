@@ -23,8 +23,8 @@ from plywise.protocols.terminal.drawing.parts import (
     padded,
     player_row,
 )
+from plywise.protocols.terminal.review.game_tree import GameTree
 from plywise.protocols.terminal.review.graph import area, bars, moves_shown
-from plywise.protocols.terminal.review.study import GameStudy
 from plywise.protocols.terminal.review.summary import STYLES
 from plywise.protocols.terminal.wording import move_number
 
@@ -36,7 +36,7 @@ GRAPH_CURSOR = "color(220) on color(136)"
 
 
 def review_panel(
-    study: GameStudy,
+    tree: GameTree,
     side: chess.Color,
     thought: Result | None,
     lookup: str,
@@ -45,29 +45,29 @@ def review_panel(
     height: int,
 ) -> list[Text]:
     """`lookup` is what the book or the tables say."""
-    players = [_player(study, color, look, width) for color in (not side, side)]
-    lines = padded(_lines(study.board, thought), LINES)
+    players = [_player(tree, color, look, width) for color in (not side, side)]
+    lines = padded(_lines(tree.board, thought), LINES)
     space = [Text()] * (height > board_size(MEDIUM)[1])
-    title = opening_rows(study.opening, width, 1 + len(space))
+    title = opening_rows(tree.opening, width, 1 + len(space))
     if height <= board_size(SMALL)[1]:
-        return [*players, *title, *_moves(study, 2), *lines, Text(lookup, FAINT)]
+        return [*players, *title, *_moves(tree, 2), *lines, Text(lookup, FAINT)]
     top = [Text(), players[0], *space, *padded(title, 1 + len(space))]
-    graph = _graph(study, look, width, height // ROWS_PER_GRAPH_ROW)
+    graph = _graph(tree, look, width, height // ROWS_PER_GRAPH_ROW)
     bottom = [*space, *graph, *space, *lines, Text(lookup, FAINT), *space, players[1]]
     room = height - len(top) - len(bottom)
-    return [*top, *padded(_moves(study, room), room), *bottom]
+    return [*top, *padded(_moves(tree, room), room), *bottom]
 
 
-def verdict_rows(study: GameStudy) -> list[Text]:
-    node, rows = study.node, []
-    if variation := study.variation[-LONGEST_VARIATION:]:
+def verdict_rows(tree: GameTree) -> list[Text]:
+    node, rows = tree.node, []
+    if variation := tree.variation[-LONGEST_VARIATION:]:
         line = _numbered(variation[0].parent.board(), [each.move for each in variation])
         rows.append(Text.assemble(("Variation: ", FAINT), line))
-    if move := study.judged.get(node):
+    if move := tree.judged.get(node):
         rows += _verdict(move)
     if comment := one_line(remarks(node)):
         rows.append(Text(comment, "italic"))
-    if others := [study.board.san(each.move) for each in node.variations[1:]]:
+    if others := [tree.board.san(each.move) for each in node.variations[1:]]:
         rows.append(Text(f"Variations from here: {', '.join(others)}", FAINT))
     return rows
 
@@ -101,44 +101,44 @@ def _numbered(board: chess.Board, moves: Sequence[chess.Move]) -> str:
     return " ".join(words)
 
 
-def _player(study: GameStudy, color: chess.Color, look: Look, width: int) -> Text:
-    name = one_line(study.game.headers[side_name(color)]).strip("?") or side_name(color)
-    played = study.review and study.review.performance(color)
+def _player(tree: GameTree, color: chess.Color, look: Look, width: int) -> Text:
+    name = one_line(tree.game.headers[side_name(color)]).strip("?") or side_name(color)
+    played = tree.review and tree.review.performance(color)
     figures = Text()
     if played and played.accuracy is not None:
         for judgement in Judgement:
             if count := played.counts[judgement]:
                 figures.append(f" {count}{MARKS[judgement]}", STYLES[judgement])
         figures.append(f" {played.accuracy:3.0f}%", "bold")
-    style = "bold" if color == study.board.turn else ""
+    style = "bold" if color == tree.board.turn else ""
     return player_row(color, Text(name, style), figures, look, width)
 
 
-def _moves(study: GameStudy, room: int) -> list[Text]:
-    names, current = [], study.ply
-    for ply, name in enumerate(study.names, 1):
-        move = study.judged.get(study.main_line[ply])
+def _moves(tree: GameTree, room: int) -> list[Text]:
+    names, current = [], tree.ply
+    for ply, name in enumerate(tree.names, 1):
+        move = tree.judged.get(tree.main_line[ply])
         judgement = move and move.judgement
         text = Text(name + MARKS[judgement], STYLES[judgement]) if judgement else Text(name)
         if ply == current:
-            text.stylize("underline" if study.variation else "reverse")
-        names.append(clickable(text, _goto(study, ply)))
-    return move_rows(names, study.start.ply(), max(current - 1, 0), room)
+            text.stylize("underline" if tree.variation else "reverse")
+        names.append(clickable(text, _goto(tree, ply)))
+    return move_rows(names, tree.start.ply(), max(current - 1, 0), room)
 
 
-def _goto(study: GameStudy, ply: int) -> str:
-    number, is_black = divmod(study.start.ply() + ply - 1, 2)
+def _goto(tree: GameTree, ply: int) -> str:
+    number, is_black = divmod(tree.start.ply() + ply - 1, 2)
     return f"goto {number + 1}{'...' if is_black else ''}"
 
 
-def _graph(study: GameStudy, look: Look, width: int, rows_a_side: int) -> list[Text]:
+def _graph(tree: GameTree, look: Look, width: int, rows_a_side: int) -> list[Text]:
     """White's winning chances after each move."""
-    if not study.names:
+    if not tree.names:
         return []
-    shown = moves_shown(len(study.names), width)
-    moves = [study.judged.get(study.main_line[index + 1]) for index in shown]
+    shown = moves_shown(len(tree.names), width)
+    moves = [tree.judged.get(tree.main_line[index + 1]) for index in shown]
     chances = [move.whites_chances(move.after) if move else 50 for move in moves]
-    cursor = bisect.bisect_left(shown, study.ply - 1)
+    cursor = bisect.bisect_left(shown, tree.ply - 1)
     if look.letters:
         upper, lower = bars(chances, rows_a_side, look.ascii)
         rows = [Text(f"{row[:cursor]}|{row[cursor + 1 :]}") for row in (*upper, *lower)]
@@ -149,7 +149,7 @@ def _graph(study: GameStudy, look: Look, width: int, rows_a_side: int) -> list[T
             row.stylize(GRAPH_CURSOR, cursor, cursor + 1)
     for row in rows:
         for column, index in enumerate(shown):
-            row.apply_meta({"line": _goto(study, index + 1)}, column, column + 1)
+            row.apply_meta({"line": _goto(tree, index + 1)}, column, column + 1)
     return rows
 
 

@@ -8,22 +8,22 @@ import chess
 from rich.text import Text
 
 from plywise.engine import Engine, Limits
+from plywise.engine.analysis.human_model import Findability
 from plywise.engine.analysis.judging import MARKS
-from plywise.engine.analysis.people import Findability
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
 from plywise.engine.analysis.review import ReviewedMove
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import player_row
-from plywise.protocols.terminal.session import STRONG, Action, finish
-from plywise.protocols.terminal.training.solving import SOLVING_COMMANDS, Solving
+from plywise.protocols.terminal.session import STRONG, Command, finish
+from plywise.protocols.terminal.training.solving import SOLVING_COMMANDS, SolvingSession
 from plywise.protocols.terminal.wording import move_number
 
 
-class RetrySitting(Solving):
+class RetrySession(SolvingSession):
     """Each of `mistakes` comes with its board, and the game's moves up to it."""
 
-    commands: ClassVar = {"done": Action(finish, "go back to the review"), **SOLVING_COMMANDS}
+    commands: ClassVar = {"done": Command(finish, "go back to the review"), **SOLVING_COMMANDS}
     keys: ClassVar = {"escape": "done"}
 
     def __init__(
@@ -72,7 +72,7 @@ class RetrySitting(Solving):
     def on_none_left(self) -> None:
         self.is_done = True
 
-    def take_leave(self) -> None:
+    def on_exit(self) -> None:
         if self.tried:
             self.say(f"You put right {self.solved} of {self.tried} at the first try.")
 

@@ -18,15 +18,15 @@ from plywise.engine.rules import check_playable
 from plywise.engine.settings import Settings
 from plywise.engine.storage.atomic import write_atomically
 from plywise.engine.storage.folders import data_folder
+from plywise.protocols.terminal.chess_session import ChessSession
 from plywise.protocols.terminal.drawing.board import Look
 from plywise.protocols.terminal.loading import Exports, is_a_fen, is_a_game, load_game
 from plywise.protocols.terminal.play.saved_games import new_path_in
+from plywise.protocols.terminal.review.game_tree import GameTree
 from plywise.protocols.terminal.review.panel import LINES, review_panel, verdict_rows
-from plywise.protocols.terminal.review.study import GameStudy
 from plywise.protocols.terminal.review.summary import summary_rows
 from plywise.protocols.terminal.review.tables import TableResults
-from plywise.protocols.terminal.session import Sitting
-from plywise.protocols.terminal.thinking import OnNews, Thinking, analysing
+from plywise.protocols.terminal.thinking import OnUpdate, Thinking, analysing
 from plywise.protocols.terminal.typed_moves import read_moves
 from plywise.protocols.terminal.wording import book_in_words
 
@@ -40,7 +40,7 @@ def reviews_folder() -> Path:
     return data_folder() / "reviews"
 
 
-class ReviewState(Sitting):
+class ReviewState(ChessSession):
     """`player` is whose mistakes matter, if that is known."""
 
     panel_width = 33
@@ -64,26 +64,26 @@ class ReviewState(Sitting):
         self.side = player != chess.BLACK
 
     def begin(self, game: chess.pgn.Game) -> None:
-        self.study, self.exports = GameStudy(game), Exports()
+        self.tree, self.exports = GameTree(game), Exports()
         self._path: Path | None = None
-        self.side = self.study.start.turn if self.study.is_open_ended else chess.WHITE
+        self.side = self.tree.start.turn if self.tree.is_open_ended else chess.WHITE
         self.judge()
 
     def judge(self) -> None:
         if self.thinking:
             self.thinking.end()
-        study, stop = self.study, threading.Event()
-        nodes, end = study.main_line[1:], study.main_line[-1].board()
+        tree, stop = self.tree, threading.Event()
+        nodes, end = tree.main_line[1:], tree.main_line[-1].board()
 
-        def work(on_news: OnNews) -> Review | None:
+        def work(on_update: OnUpdate) -> Review | None:
             moves = moves_backwards(end, self.engine, self.limits)
             for count, (node, move) in enumerate(zip(reversed(nodes), moves, strict=True), 1):
                 if stop.is_set():
                     return None
-                study.judged[node] = move
-                on_news(f"Reviewing the game: {count / len(nodes):.0%}. You can step through it.")
-            review = review_of([study.judged[node] for node in nodes], study.game.headers)
-            study.judged.update(zip(nodes, review.moves, strict=True))
+                tree.judged[node] = move
+                on_update(f"Reviewing the game: {count / len(nodes):.0%}. You can step through it.")
+            review = review_of([tree.judged[node] for node in nodes], tree.game.headers)
+            tree.judged.update(zip(nodes, review.moves, strict=True))
             return review
 
         def cut_short() -> None:
@@ -94,41 +94,43 @@ class ReviewState(Sitting):
 
     @property
     def board(self) -> chess.Board:
-        return self.study.board
+        return self.tree.board
 
     @property
     def prompt(self) -> str:
-        return "Variation > " if self.study.variation else "Review > "
+        return "Variation > " if self.tree.variation else "Review > "
 
     @property
     def footer(self) -> str:
-        if self.study.variation:
+        if self.tree.variation:
             return "Left, Right: step   Esc: back to the game   delete  save  help  quit"
         return "Left, Right: step   Up, Down: mistakes   retry  better  why  save  help  quit"
 
     def panel(self, look: Look, width: int, height: int) -> list[Text]:
-        return review_panel(self.study, self.side, self._thought, self._lookup, look, width, height)
+        return review_panel(
+            self.tree, self.side, self._live_result, self._lookup, look, width, height
+        )
 
     def notes(self) -> list[Text]:
-        is_at_start = self.is_live and self.study.names and not self.study.node.parent
-        return verdict_rows(self.study) or ([Text(WELCOME)] if is_at_start else [])
+        is_at_start = self.is_live and self.tree.names and not self.tree.node.parent
+        return verdict_rows(self.tree) or ([Text(WELCOME)] if is_at_start else [])
 
     def whites_share(self) -> float | None:
-        if move := self.study.judged.get(self.study.node):
+        if move := self.tree.judged.get(self.tree.node):
             return move.whites_chances(move.after) / 100
-        if not self._thought:
+        if not self._live_result:
             return 0.5
-        score = for_white(self._thought.score, self.board.turn)
+        score = for_white(self._live_result.score, self.board.turn)
         return winning_chances(rescaled(score, scale_of(self.engine))) / 100
 
     def changing_state(self) -> object:
-        return super().changing_state(), self._thought, self.view()
+        return super().changing_state(), self._live_result, self.view()
 
     def view(self) -> object:
-        return self.study.node, self.side, self.shows_lines, bool(self.study.review)
+        return self.tree.node, self.side, self.shows_lines, bool(self.tree.review)
 
     def must_wait(self, line: str) -> bool:
-        return bool(self.action_in(line)) and super().must_wait(line)
+        return bool(self.command_in(line)) and super().must_wait(line)
 
     def why_no_move(self) -> str | None:
         try:
@@ -138,15 +140,15 @@ class ReviewState(Sitting):
         return None
 
     def make(self, move: chess.Move) -> None:
-        if self.study.branch(self.study.node, [move]):
-            self.study.has_new_moves = True
+        if self.tree.branch(self.tree.node, [move]):
+            self.tree.has_new_moves = True
 
     def handle_enter(self) -> None:
-        self.study.step(1)
+        self.tree.step(1)
 
     def handle_other(self, text: str) -> None:
         """Several moves are played from here, and a FEN or a whole game is loaded."""
-        is_start = self.study.is_open_ended and not self.study.names
+        is_start = self.tree.is_open_ended and not self.tree.names
         if is_a_fen(text) or (is_a_game(text) and (is_start or self.board.ply())):
             self.load(text)
         elif not self.why_no_move() and (moves := read_moves(self.board, text)):
@@ -159,19 +161,19 @@ class ReviewState(Sitting):
 
     def load(self, argument: str) -> None:
         game = load_game(argument, self.complain)
-        self.take_leave()
+        self.on_exit()
         self.player = None
         self.begin(game)
 
     def save(self) -> None:
         self._path = self._path or new_path_in(reviews_folder())
-        write_atomically(self._path, self.study.pgn())
-        self.study.has_new_moves = False
+        write_atomically(self._path, self.tree.pgn())
+        self.tree.has_new_moves = False
         self.say(f"Saved in {self._path}")
 
-    def take_leave(self) -> None:
+    def on_exit(self) -> None:
         try:
-            if self.study.has_new_moves:
+            if self.tree.has_new_moves:
                 self.save()
         except FileError as error:
             self.complain(f"Your variations are not saved: {error}")
@@ -186,25 +188,25 @@ class ReviewState(Sitting):
         while self._live and not self._live.is_done():
             self._live.wait()
 
-    def rest(self) -> None:
+    def stop_analysis(self) -> None:
         """End the live search until the board is next shown."""
         if self._live:
             self._live.end()
         self._live = self._followed = None
 
     def close(self) -> None:
-        self.rest()
+        self.stop_analysis()
         super().close()
 
     @property
-    def _thought(self) -> Result | None:
-        is_current = self._followed == (self.study.node, True)
-        return self._live.news if self._live and is_current else None
+    def _live_result(self) -> Result | None:
+        is_current = self._followed == (self.tree.node, True)
+        return self._live.latest if self._live and is_current else None
 
     def _follow(self, limits: Limits) -> None:
-        if self._followed == (wanted := (self.study.node, self.shows_lines)):
+        if self._followed == (wanted := (self.tree.node, self.shows_lines)):
             return
-        self.rest()
+        self.stop_analysis()
         self._followed, self._lookup, board = wanted, "", self.board
         if self.shows_lines and not self.why_no_move():
             book = book_in_words(board, self._book.moves(board))
@@ -212,11 +214,11 @@ class ReviewState(Sitting):
             self._live = analysing(self._live_engine, board, limits)
 
     def _on_judged(self, review: Review | None) -> None:
-        study = self.study
-        if not review or any(node not in study.judged for node in study.main_line[1:]):
+        tree = self.tree
+        if not review or any(node not in tree.judged for node in tree.main_line[1:]):
             self.say("Not every move is judged. Type review to do them all.")
             return
-        study.review = review if len(review.moves) == len(study.names) else None
-        if study.review and not self.is_live:
-            for row in summary_rows(study.review, USUAL_WIDTH, True):
+        tree.review = review if len(review.moves) == len(tree.names) else None
+        if tree.review and not self.is_live:
+            for row in summary_rows(tree.review, USUAL_WIDTH, True):
                 self.say(row.plain)

@@ -11,9 +11,10 @@ from plywise.engine.endgame.dtm.library import Library
 from plywise.engine.endgame.dtm.values import DRAW, Value, moves_to_mate
 from plywise.engine.errors import PlywiseError
 from plywise.engine.rules import ending_by_rules
+from plywise.protocols.terminal.chess_session import COMMON_COMMANDS, ChessSession
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import move_rows
-from plywise.protocols.terminal.session import COMMON_COMMANDS, GOOD, STRONG, Action, Sitting
+from plywise.protocols.terminal.session import GOOD, STRONG, Command
 from plywise.protocols.terminal.thinking import Thinking
 from plywise.protocols.terminal.wording import counted, ending_in_words, move_in_words
 
@@ -38,7 +39,7 @@ def won_position(ending: Endgame, library: Library, chance: random.Random) -> ch
     return min(wins, key=library.value_of)
 
 
-class DrillSitting(Sitting):
+class DrillSession(ChessSession):
     def __init__(self, ending: Endgame, library: Library, chance: random.Random) -> None:
         super().__init__()
         self._ending, self._library, self._chance = ending, library, chance
@@ -141,8 +142,8 @@ class DrillSitting(Sitting):
         return library.value_of_move(board, move) if move else library.value_of(board)
 
     commands: ClassVar = {
-        "hint": Action(hint, "show the quickest way", waits=True),
-        "undo": Action(undo, "take back your move", waits=True),
-        "new": Action(new, "another position", waits=True),
+        "hint": Command(hint, "show the quickest way", waits=True),
+        "undo": Command(undo, "take back your move", waits=True),
+        "new": Command(new, "another position", waits=True),
         **COMMON_COMMANDS,
     }

@@ -1,4 +1,4 @@
-"""A sitting of puzzles, with a rating, and with failed ones coming back."""
+"""A session of puzzles, with a rating, and with failed ones coming back."""
 
 import collections
 from typing import ClassVar
@@ -8,19 +8,19 @@ import chess.pgn
 from rich.text import Text
 
 from plywise.engine.analysis.analyst import plies_to_mate
+from plywise.engine.analysis.human_model import Findability, HumanModel
 from plywise.engine.analysis.judging import mates
-from plywise.engine.analysis.people import Findability, People
-from plywise.engine.analysis.puzzles.puzzle import Puzzle, Wish
-from plywise.engine.analysis.puzzles.sources import Finder, Supply
+from plywise.engine.analysis.puzzles.puzzle import Puzzle, PuzzleFilter
+from plywise.engine.analysis.puzzles.sources import PuzzleFinder, PuzzleStream
 from plywise.engine.analysis.review import ReviewedMove
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.text import one_line
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import player_row, wrapped
-from plywise.protocols.terminal.review.session import ReviewSitting
-from plywise.protocols.terminal.session import STRONG, Action
-from plywise.protocols.terminal.training.solving import SOLVING_COMMANDS, Solving
+from plywise.protocols.terminal.review.session import ReviewSession
+from plywise.protocols.terminal.session import STRONG, Command
+from plywise.protocols.terminal.training.solving import SOLVING_COMMANDS, SolvingSession
 from plywise.protocols.terminal.wording import counted
 
 OTHERS_BETWEEN_TRIES = 3
@@ -31,19 +31,19 @@ MORE = (
 )
 
 
-class PuzzleSitting(Solving):
+class PuzzleSession(SolvingSession):
     """`source` names the file. Its failed puzzles come first; without a file, those of all."""
 
-    def __init__(self, finder: Finder, fresh: Supply, source: str) -> None:
+    def __init__(self, finder: PuzzleFinder, fresh: PuzzleStream, source: str) -> None:
         self._log, self._source = finder.log, source
         self._again = collections.deque(
             (0, puzzle)
             for puzzle, its_source in self._log.failed.values()
             if source in (its_source, SAVED_GAMES)
-            and finder.wish.admits(puzzle.rating, puzzle.themes)
+            and finder.wanted.admits(puzzle.rating, puzzle.themes)
         )
         super().__init__(finder.engine, self._with_failures(fresh))
-        self._wish, self._themes_met = finder.wish, finder.themes_met
+        self._wish, self._themes_met = finder.wanted, finder.themes_met
         self._is_repeat, self._first_rating = False, round(self._log.rating)
         self.next()
 
@@ -86,7 +86,7 @@ class PuzzleSitting(Solving):
         return (reply.moves if is_whole else ()) if is_as_quick else None
 
     def findability(self, puzzle: Puzzle) -> Findability:
-        return People().finding(puzzle.board, puzzle.solution[0], self._log.rating)
+        return HumanModel().finding(puzzle.board, puzzle.solution[0], self._log.rating)
 
     def on_result(self, puzzle: Puzzle, is_solved: bool) -> None:
         super().on_result(puzzle, is_solved)
@@ -101,15 +101,15 @@ class PuzzleSitting(Solving):
             self.say(f"Your rating is now {before + change} ({change:+}).")
 
     def on_none_left(self) -> None:
-        wish, known = self._wish, sorted(self._themes_met)
-        kind = " of the themes and ratings asked for" if wish.themes or wish.ratings else ""
+        wanted, known = self._wish, sorted(self._themes_met)
+        kind = " of the themes and ratings asked for" if wanted.themes or wanted.ratings else ""
         place = self._source or "your saved games"
         self.say(f"There is no {'other' if self.puzzle else 'new'} puzzle{kind} in {place}.")
-        is_unknown = known and not Wish(wish.themes).admits(None, known)
+        is_unknown = known and not PuzzleFilter(wanted.themes).admits(None, known)
         self.say(f"The themes there are {', '.join(known)}." if is_unknown else MORE)
         self.has_quit = True
 
-    def take_leave(self) -> None:
+    def on_exit(self) -> None:
         if self.tried:
             self.say(f"You solved {self.solved} of {self.tried}. Your rating is {self._rating}.")
         if self.tried and self._log.failed:
@@ -118,16 +118,16 @@ class PuzzleSitting(Solving):
     def review(self) -> None:
         if self.is_open or not self.puzzle:
             raise PlywiseError("Solve it first, or type solution.")
-        self.guest = ReviewSitting(chess.pgn.Game.from_board(self.board), self.engine.settings)
-        self.guest.side = self.side
-        self.guest.say("Type done to come back to the puzzles.")
+        self.child = ReviewSession(chess.pgn.Game.from_board(self.board), self.engine.settings)
+        self.child.side = self.side
+        self.child.say("Type done to come back to the puzzles.")
 
     @property
     def _rating(self) -> str:
         change = round(self._log.rating) - self._first_rating
         return f"{self._log.rating:.0f}" + (f" ({change:+})" if change else "")
 
-    def _with_failures(self, fresh: Supply) -> Supply:
+    def _with_failures(self, fresh: PuzzleStream) -> PuzzleStream:
         while True:
             if self._again and self._again[0][0] <= self.tried:
                 yield self._again.popleft()[1]
@@ -139,6 +139,6 @@ class PuzzleSitting(Solving):
                 return
 
     commands: ClassVar = {
-        "review": Action(review, "look into a finished one", waits=True),
+        "review": Command(review, "look into a finished one", waits=True),
         **SOLVING_COMMANDS,
     }

@@ -7,27 +7,28 @@ from typing import ClassVar
 import chess
 
 from plywise.engine import Engine, Limits
-from plywise.engine.analysis.people import Findability
+from plywise.engine.analysis.human_model import Findability
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
-from plywise.engine.analysis.puzzles.sources import Notice, Supply
+from plywise.engine.analysis.puzzles.sources import Notice, PuzzleStream
 from plywise.engine.analysis.review import ReviewedMove, review_move
 from plywise.engine.errors import PlywiseError
-from plywise.protocols.terminal.session import COMMON_COMMANDS, GOOD, PROBLEM, Action, Sitting
-from plywise.protocols.terminal.thinking import OnNews, Thinking
+from plywise.protocols.terminal.chess_session import COMMON_COMMANDS, ChessSession
+from plywise.protocols.terminal.session import GOOD, PROBLEM, Command
+from plywise.protocols.terminal.thinking import OnUpdate, Thinking
 
 REPLY_SECONDS = 0.5  # on a live screen, so that the eye can follow
 MOST_PROBLEMS = 3  # that are told on the way to one puzzle
 
 
-class Solving(Sitting):
+class SolvingSession(ChessSession):
     """A wrong move is explained and taken back, so the player tries until it is right."""
 
     limits: Limits = Limits(nodes=100_000)
     keys: ClassVar = {}
 
-    def __init__(self, engine: Engine, supply: Supply) -> None:
+    def __init__(self, engine: Engine, stream: PuzzleStream) -> None:
         super().__init__()
-        self.engine, self._supply = engine, supply
+        self.engine, self._stream = engine, stream
         self.puzzle: Puzzle | None = None
         self.solved = self.tried = 0
         self._board, self._rest = chess.Board(None), tuple[chess.Move, ...]()
@@ -86,12 +87,12 @@ class Solving(Sitting):
     def next(self) -> None:
         stop = threading.Event()
 
-        def find(on_news: OnNews) -> tuple[Puzzle | None, list[str]]:
+        def find(on_update: OnUpdate) -> tuple[Puzzle | None, list[str]]:
             problems: list[str] = []
-            for item in self._supply:
+            for item in self._stream:
                 if not isinstance(item, Notice):
                     return item, problems
-                on_news(item.text)
+                on_update(item.text)
                 problems += [item.text] if item.is_problem else []
                 if stop.is_set():
                     raise PlywiseError("Stopped. Press Enter to go on looking.")
@@ -187,8 +188,8 @@ class Solving(Sitting):
 
 
 SOLVING_COMMANDS = {
-    "hint": Action(Solving.hint, "show which piece moves", waits=True),
-    "solution": Action(Solving.solution, "show the answer", waits=True),
-    "next": Action(Solving.next, "go on to the next", waits=True),
+    "hint": Command(SolvingSession.hint, "show which piece moves", waits=True),
+    "solution": Command(SolvingSession.solution, "show the answer", waits=True),
+    "next": Command(SolvingSession.next, "go on to the next", waits=True),
     **COMMON_COMMANDS,
 }

@@ -82,7 +82,7 @@ def read_main_lines(
     Raises `FileError` as `read_games` does; for a packed file that breaks off, after its games.
     """
     file = TextFile.of(source)
-    reader = _Reader(file.path, plies, skip, with_names, repertoires)
+    reader = _MainLineReader(file.path, plies, skip, with_names, repertoires)
     for block in _cut_between_games(file.blocks()):
         yield reader.read(block)
     yield reader.finish(file.size or 0)
@@ -105,7 +105,7 @@ def _cut_between_games(blocks: Iterable[Block]) -> Iterator[Block]:
     yield rest
 
 
-class _Reader:
+class _MainLineReader:
     def __init__(
         self, path: Path, plies: int, skip: int, with_names: bool, repertoires: Repertoires | None
     ) -> None:

@@ -18,8 +18,8 @@ from plywise.protocols.xboard.timekeeper import Timekeeper
 TRUSTED_SHARE = 0.9
 
 
-class Seat:
-    """The engine's place at the board.
+class XBoardGame:
+    """The position, the clock and the search under way.
 
     Callers hold `lock`, which the engine's thread takes to report and to move.
     """

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from plywise.engine.errors import PositionError
 from plywise.engine.playing.human.policy import shipped_policy
-from plywise.engine.playing.human.prediction import Intuition
+from plywise.engine.playing.human.prediction import PolicyPredictor
 from plywise.engine.playing.preparation import LEVELS, loads
 from plywise.engine.rules import check_playable
 
@@ -49,18 +49,18 @@ class Findability:
         return f"{share}% of players rated {self.rating} would find {san}."
 
 
-class People:
+class HumanModel:
     """For one thread at a time. Each board brings the moves that led to it."""
 
     def __init__(self) -> None:
         loads(LEVELS, None)
-        self._intuition = Intuition(shipped_policy())
-        self.ratings = np.linspace(*self._intuition.policy.ratings, GRID_POINTS)
+        self._predictor = PolicyPredictor(shipped_policy())
+        self.ratings = np.linspace(*self._predictor.policy.ratings, GRID_POINTS)
 
     def finding(self, board: chess.Board, move: chess.Move, rating: float) -> Findability:
         """`board` must be playable."""
         rounded = _rounded(float(np.clip(rating, self.ratings[0], self.ratings[-1])))
-        return Findability(rounded, round(self._intuition.chances(board, rounded)[move], 4))
+        return Findability(rounded, round(self._predictor.chances(board, rounded)[move], 4))
 
     def played_at(self, choices: Iterable[tuple[chess.Board, chess.Move]]) -> PlayedAt | None:
         """The rating of whoever made these moves. None if they are too few."""
@@ -70,7 +70,7 @@ class People:
                 check_playable(board)
             except PositionError:  # after a null move
                 continue
-            moves, chances = self._intuition.table(board, self.ratings.tolist())
+            moves, chances = self._predictor.table(board, self.ratings.tolist())
             if move in moves:
                 evidence.append(np.log(chances[:, moves.index(move)]))
         return self._believed(np.sum(evidence, 0)) if len(evidence) >= LEAST_MOVES else None

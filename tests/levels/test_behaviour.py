@@ -7,12 +7,12 @@ from plywise.engine import Engine, Score
 from plywise.protocols.arena.clock import ChessClock, MoveLimits, TimeControl
 from plywise.protocols.arena.players.player import Turn
 from plywise.protocols.terminal.play import opponents
-from plywise.protocols.terminal.play.ladder import level_after
-from plywise.protocols.terminal.play.manners import (
-    has_lost_hope,
-    objection_to_a_draw,
+from plywise.protocols.terminal.play.behaviour import (
+    reason_to_decline_draw,
+    should_resign,
     thinking_time,
 )
+from plywise.protocols.terminal.play.level_advice import level_after
 from plywise.protocols.terminal.play.saved_games import games_folder
 
 from support.terminal import piped
@@ -44,14 +44,14 @@ def test_a_level_resigns_once_and_not_when_told_to_play_on():
 def test_hope_lasts_while_there_is_a_reason():
     board, lost = chess.Board("6k1/5ppp/8/8/8/8/2PP1PP1/R5K1 w - - 0 30"), Score(centipawns=-900)
     for move in ("c3", "h6", "d3", "g6", "f3"):
-        assert board.turn or not has_lost_hope(Turn(board, MoveLimits()), lost, 1500)
+        assert board.turn or not should_resign(Turn(board, MoveLimits()), lost, 1500)
         board.push_san(move)
     turn = Turn(board, MoveLimits())
-    assert has_lost_hope(turn, lost, 1500)
-    assert not has_lost_hope(turn, lost, 800)
-    assert not has_lost_hope(turn, Score(centipawns=0), 1500)
-    assert not has_lost_hope(turn, Score(centipawns=-31998, mate=-1), 1500)
-    assert not has_lost_hope(Turn(board, MoveLimits(), clock(60), clock(5)), lost, 1500)
+    assert should_resign(turn, lost, 1500)
+    assert not should_resign(turn, lost, 800)
+    assert not should_resign(turn, Score(centipawns=0), 1500)
+    assert not should_resign(turn, Score(centipawns=-31998, mate=-1), 1500)
+    assert not should_resign(Turn(board, MoveLimits(), clock(60), clock(5)), lost, 1500)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_hope_lasts_while_there_is_a_reason():
     ],
 )
 def test_draw_offers(board, lead, clocks, objection):
-    assert objection_to_a_draw(board, lead, *clocks) == objection
+    assert reason_to_decline_draw(board, lead, *clocks) == objection
 
 
 def test_hard_moves_take_longer_but_never_much_of_the_clock():

@@ -1,4 +1,4 @@
-"""A game being studied: the place in it, the variations tried, and what its review has found."""
+"""A game under review: the place in it, the variations tried, and what its review has found."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from plywise.engine.version import VERSION
 from plywise.protocols.terminal.loading import copy_of
 
 
-class GameStudy:
+class GameTree:
     def __init__(self, game: chess.pgn.Game) -> None:
         self.game, self.start = game, game.board()
         self.is_open_ended = not game.variations
@@ -21,7 +21,7 @@ class GameStudy:
         self.has_new_moves = False
         self.review: Review | None = None
         self.judged: dict[chess.pgn.GameNode, ReviewedMove] = {}
-        self._take_stock()
+        self._index_main_line()
         self.go(game)
 
     def go(self, node: chess.pgn.GameNode) -> None:
@@ -46,7 +46,7 @@ class GameStudy:
         for move in moves:
             is_new = is_new or not node.has_variation(move)
             node = node.variation(move) if node.has_variation(move) else node.add_variation(move)
-        self._take_stock()
+        self._index_main_line()
         self.go(start.variation(moves[0]))
         return is_new
 
@@ -55,7 +55,7 @@ class GameStudy:
         assert self.node.parent
         parent = self.node.parent
         parent.remove_variation(self.node)
-        self._take_stock()
+        self._index_main_line()
         self.go(parent)
 
     @property
@@ -84,7 +84,7 @@ class GameStudy:
             annotate(copy, self.review, f"Plywise {VERSION}")
         return pgn_text(copy)
 
-    def _take_stock(self) -> None:
+    def _index_main_line(self) -> None:
         self.main_line: list[chess.pgn.GameNode] = [self.game, *self.game.mainline()]
         self._plies = {node: ply for ply, node in enumerate(self.main_line)}
         board = self.start.copy()

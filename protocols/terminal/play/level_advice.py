@@ -11,7 +11,7 @@ from plywise.engine.files.text import TextFile
 from plywise.engine.rules import DRAW
 from plywise.engine.settings import FULL_STRENGTH, LEVEL_RATINGS
 from plywise.protocols.terminal.loading import game_in
-from plywise.protocols.terminal.play.saved_games import read_terms, saved_paths
+from plywise.protocols.terminal.play.saved_games import read_setup, saved_paths
 
 RATINGS = (*LEVEL_RATINGS, 3300)  # by level, with full strength
 RECENT_GAMES, MOST_FILES = 8, 30
@@ -51,11 +51,11 @@ def _results() -> Iterator[tuple[int, float]]:
     """Of whole games against Plywise, the latest first."""
     for path in saved_paths()[:MOST_FILES]:
         with contextlib.suppress(PlywiseError):  # `--resume` tells of damaged files
-            terms = read_terms(path.with_suffix(".json"))
+            setup = read_setup(path.with_suffix(".json"))
             tags = game_in(TextFile(path), 1, lambda _: None).headers
             is_fair = "FEN" not in tags or tags.is_chess960()
-            is_ours = terms.human is not None and not terms.engine
+            is_ours = setup.human is not None and not setup.engine
             points = WHITES_POINTS.get(tags["Result"])
-            if is_fair and is_ours and points is not None and terms.level in range(len(RATINGS)):
-                own = points if terms.human == chess.WHITE else 1 - points
-                yield terms.elo or RATINGS[terms.level], own
+            if is_fair and is_ours and points is not None and setup.level in range(len(RATINGS)):
+                own = points if setup.human == chess.WHITE else 1 - points
+                yield setup.elo or RATINGS[setup.level], own

@@ -16,7 +16,7 @@ OPENING_PLIES = 12  # over which it slows down to its usual pace
 HOPELESS = -500  # centipawns
 # Pawns' worth of material. Beginners play on for longer.
 DEFICIT, BEGINNERS_DEFICIT, BEGINNER = 5, 9, 1200
-TURNS_TO_LOSE_HOPE = 3
+TURNS_BEFORE_RESIGNING = 3
 BEHIND, LEVEL_GAME, OLD_ENOUGH = -100, 30, 30  # centipawns, centipawns, moves
 TIME_TROUBLE = 20  # seconds
 
@@ -31,25 +31,25 @@ def thinking_time(turn: Turn, chance_of_likeliest: float) -> float:
     return min(spare, LONGEST_THOUGHT) * (1 - chance_of_likeliest) * settled
 
 
-def has_lost_hope(turn: Turn, score: Score, rating: int) -> bool:
+def should_resign(turn: Turn, score: Score, rating: int) -> bool:
     """Far behind for some moves, with no swindle in sight. A mate that is due is allowed."""
     board, color = turn.board.copy(), turn.board.turn
     if score.centipawns > HOPELESS or score.mate == -1 or _is_short(turn.opponents_clock):
         return False
     deficit = BEGINNERS_DEFICIT if rating < BEGINNER else DEFICIT
-    for _ in range(TURNS_TO_LOSE_HOPE * len(chess.COLORS) - 1):
+    for _ in range(TURNS_BEFORE_RESIGNING * len(chess.COLORS) - 1):
         if not board.move_stack or material_lead(board, color) > -deficit:
             return False
         board.pop()
     return True
 
 
-def objection_to_a_draw(
+def reason_to_decline_draw(
     board: chess.Board, lead: int, own: ChessClock | None, other: ChessClock | None
 ) -> str | None:
     """None if it agrees. `lead` is its own, in centipawns.
 
-    >>> objection_to_a_draw(chess.Board(), 0, None, None)
+    >>> reason_to_decline_draw(chess.Board(), 0, None, None)
     'there is much play left'
     """
     if _is_short(own) != _is_short(other) and abs(lead) < -HOPELESS:

@@ -67,7 +67,7 @@ class ContinuedCopy(AnnotatedCopy):
             if not append and (fault := mismatch(path, PGN, [source])):
                 raise FileError(f"{path} is not replaced without --force: {fault}")
             prepare_appending(path, PGN, [source])
-            self._take_stock(terms)
+            self._count_reviews(terms)
 
     def has(self, digest: str) -> bool:
         if self._reviewed[digest]:
@@ -77,7 +77,7 @@ class ContinuedCopy(AnnotatedCopy):
             self._refuse("it has reviews of other games, or of these with other notes")
         return False
 
-    def _take_stock(self, terms: Terms) -> None:
+    def _count_reviews(self, terms: Terms) -> None:
         for number, game in enumerate(scan_games(_lines(self.path, self._size)), 1):
             digest, before = read_review_tag(dict(game.tags).get(REVIEW_TAG, ""))
             if not digest:

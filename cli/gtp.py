@@ -18,7 +18,8 @@ import click
 @click.option("--seed", type=int, help="Makes play repeatable, if --iterations is what limits it.")
 def command(seconds: float, iterations: int | None, resign: bool, seed: int | None) -> None:
     """Play Go in a GUI, over the Go Text Protocol."""
-    from plywise.engine.games.go.session import GoSession, Style
+    from plywise.engine.games.go.session import GoSession, GoSettings
     from plywise.protocols.gtp import serve
 
-    serve(GoSession(Style(seconds, iterations, resign, seed)), sys.stdin.buffer, sys.stdout.buffer)
+    session = GoSession(GoSettings(seconds, iterations, resign, seed))
+    serve(session, sys.stdin.buffer, sys.stdout.buffer)

@@ -9,7 +9,7 @@ import chess
 
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.limits import Limits, SearchControl
-from plywise.engine.playing.levels import Impersonator, follows_the_book
+from plywise.engine.playing.levels import LevelPlayer, follows_the_book
 from plywise.engine.playing.opening import OpeningBook, from_book
 from plywise.engine.playing.preparation import LEVELS, loads
 from plywise.engine.playing.request import OnNews, OnProgress, Request, checked_request
@@ -46,7 +46,7 @@ class Engine:
         self._busy = threading.RLock()
         self._control = SearchControl()
         self._thinker = Thinker(self._warn)
-        self._impersonator = Impersonator("", self._warn)
+        self._level_player = LevelPlayer("", self._warn)
         self.configure(**settings)
 
     @property
@@ -66,11 +66,11 @@ class Engine:
     def configure(self, **changes: Any) -> None:
         """Change fields of `settings`. If that raises `PlywiseError`, nothing has changed."""
         with self._busy:
-            new, impersonator = dataclasses.replace(self.settings, **changes), self._impersonator
-            if new.policy_file != impersonator.policy_file:
-                impersonator = Impersonator(new.policy_file, self._warn)
+            new, level_player = dataclasses.replace(self.settings, **changes), self._level_player
+            if new.policy_file != level_player.policy_file:
+                level_player = LevelPlayer(new.policy_file, self._warn)
             self._thinker.configure(new)
-            self._impersonator = impersonator
+            self._level_player = level_player
             if self._book:
                 self._book.configure(self.settings, self._warn)
 
@@ -135,7 +135,7 @@ class Engine:
         check_playable(board)
         loads(LEVELS, None)
         with self._busy:
-            return self._impersonator.intuition.chances(board, rating)
+            return self._level_player.predictor.chances(board, rating)
 
     def _request(
         self,
@@ -157,7 +157,7 @@ class Engine:
         if book and (result := from_book(book, request)):
             return result
         if rating := self.settings.rating:
-            return self._impersonator.play(request, rating, self.settings, self._thinker)
+            return self._level_player.play(request, rating, self.settings, self._thinker)
         return self._thinker.think(request)
 
     def _warn(self, problem: str) -> None:

@@ -47,7 +47,7 @@ def build(
     wanted = [ending_named(name) for name in endings]
     if men or not endings:
         wanted += [ending for ending in ENDINGS if not men or ending.men <= men]
-    wanted, folder = building.with_sequels(wanted), path or default_folder()
+    wanted, folder = building.with_successors(wanted), path or default_folder()
     start, built = time.monotonic(), 0
     with (
         locked_folder(folder),

@@ -23,18 +23,18 @@ def command(spec: str, games: int | None, seed: int) -> None:
     """Play random games, and name each contract that the game breaks."""
     from plywise.cli.support.progress import showing_progress
     from plywise.engine.games.catalogue import load_game
-    from plywise.engine.strategies.authors.checking import Inspection
+    from plywise.engine.strategies.authors.checking import ContractChecker
 
     game = load_game(spec)
     game.prepare()
-    inspection = Inspection(game, Random(seed))
+    checker = ContractChecker(game, Random(seed))
     with showing_progress("Checking", games or USUAL_GAMES, "games") as progress:
-        for played in inspection.run(games or USUAL_GAMES, math.inf if games else USUAL_SECONDS):
+        for played in checker.run(games or USUAL_GAMES, math.inf if games else USUAL_SECONDS):
             progress.update(played)
-    for breach in inspection.breaches:
-        say(f"Broken: {breach}")
-    count = len(inspection.breaches)
+    for violation in checker.violations:
+        say(f"Broken: {violation}")
+    count = len(checker.violations)
     found = f"{count or 'No'} broken contract{'' if count == 1 else 's'}"
-    say(f"{found} in {inspection.games:,} games and {inspection.states:,} states, seed {seed}.")
+    say(f"{found} in {checker.games:,} games and {checker.states:,} states, seed {seed}.")
     if count:
         raise click.exceptions.Exit(1)

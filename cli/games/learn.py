@@ -16,8 +16,8 @@ from plywise.cli.support.printing import say
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from plywise.engine.strategies.learners.fitting import Fitter
-    from plywise.engine.strategies.learners.training import Pupil
+    from plywise.engine.strategies.learners.fitting import TdLearner
+    from plywise.engine.strategies.learners.training import EpisodeLearner
 
 # Each method's kind of file, and its usual episodes, learning rate and exploration.
 METHODS = {
@@ -79,7 +79,7 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
     from plywise.engine.strategies.catalogue import depth_search_for
     from plywise.engine.strategies.game import require
     from plywise.engine.strategies.learners import training
-    from plywise.engine.strategies.learners.fitting import Recipe
+    from plywise.engine.strategies.learners.fitting import TdSettings
     from plywise.engine.strategies.learners.qlearning import Schedule
 
     _refuse_options_of_other_methods(method)
@@ -110,11 +110,13 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
             learned, usage = f"{len(classes.table):,} classes", f"{depth_search_for(game)},classes"
             total = classes.episodes
         else:
-            recipe = Recipe(schedule, options["trace"] if method == "td" else 1, options["depth"])
-            fitter = training.fitter(game, start, rng, recipe, options["units"])
-            with remaining(fitter.evaluation.episodes) as left:
-                _fit(fitter, file, left)
-            model, usage = fitter.evaluation, f"{depth_search_for(game)},learned"
+            settings = TdSettings(
+                schedule, options["trace"] if method == "td" else 1, options["depth"]
+            )
+            td = training.td_learner(game, start, rng, settings, options["units"])
+            with remaining(td.evaluation.episodes) as left:
+                _fit(td, file, left)
+            model, usage = td.evaluation, f"{depth_search_for(game)},learned"
             learned, total = f"{model.weights.size + model.outputs.size:,} weights", model.episodes
     say(f"{learned} after {total:,} episodes.", f"Play from it as the strategy {usage}={file}")
 
@@ -130,31 +132,33 @@ def _refuse_options_of_other_methods(method: str) -> None:
             )
 
 
-def _run(learner: "Pupil", play_episode: "Callable[[], None]", file: Path, episodes: int) -> None:
+def _run(
+    learner: "EpisodeLearner", play_episode: "Callable[[], None]", file: Path, episodes: int
+) -> None:
     from plywise.cli.support.progress import showing_progress
-    from plywise.engine.strategies.learners.training import Course
+    from plywise.engine.strategies.learners.training import play_episodes
 
     with (
         resumable(f"What was learned is in {file}. The same command goes on from it."),
         showing_progress("Learning", episodes, "episodes") as progress,
     ):
-        Course(learner, play_episode, file).run(episodes, progress.update)
+        play_episodes(learner, play_episode, file, episodes, progress.update)
 
 
-def _fit(fitter: "Fitter", file: Path, episodes: int) -> None:
+def _fit(td: "TdLearner", file: Path, episodes: int) -> None:
     """Draws the learning curve as it goes, after the points that the file already has."""
-    model, first = fitter.evaluation, fitter.evaluation.episodes
+    model, first = td.evaluation, td.evaluation.episodes
     games = min(max(episodes // CURVE_POINTS // 4 * 2, FEWEST_TEST_GAMES), MOST_TEST_GAMES)
     marks = {first + -(-episodes * point // CURVE_POINTS) for point in range(1, CURVE_POINTS + 1)}
 
     def play_episode() -> None:
-        fitter.play_episode()
+        td.play_episode()
         if model.episodes in marks:
-            _draw(model.episodes, fitter.test(games))
+            _draw(model.episodes, td.test(games))
 
-    say(f"Episodes  Score in {games} games against {fitter.rival}, at depth {fitter.depth}")
+    say(f"Episodes  Score in {games} games against {td.baseline}, at depth {td.depth}")
     if not model.curve:
-        fitter.test(games)
+        td.test(games)
     for done, score in model.curve:
         _draw(int(done), score)
     _run(model, play_episode, file, episodes)

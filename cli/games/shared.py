@@ -11,11 +11,11 @@ from plywise.cli.support.printing import say, warn
 from plywise.engine.errors import PlywiseError
 
 if TYPE_CHECKING:
-    from plywise.engine.strategies.authors.checking import Breach
+    from plywise.engine.strategies.authors.checking import Violation
     from plywise.engine.strategies.game import AnyGame, Utilities
 
-GLANCE = 10, 0.3  # the most random games and seconds that check a user's game before its use
-SEARCH_FOR_BLAME = 500, 3.0  # and after something has gone wrong
+BRIEF_CHECK = 10, 0.3  # the most random games and seconds that check a user's game before its use
+LONG_CHECK = 500, 3.0  # and after something has gone wrong
 
 game_argument = click.argument("spec", metavar="GAME")
 moves_option = click.option("--moves", default="", help="Start after these moves.")
@@ -37,28 +37,28 @@ def opened(spec: str) -> Iterator["AnyGame"]:
     if split_spec(spec)[0] in GAMES:
         yield game
         return
-    refuse_fatal(breaches := _breaches(game, *GLANCE))
-    for breach in breaches:
-        warn(f"Warning: {breach}")
+    refuse_fatal(violations := _violations(game, *BRIEF_CHECK))
+    for violation in violations:
+        warn(f"Warning: {violation}")
     try:
         yield game
     except (PlywiseError, OSError, click.ClickException, click.exceptions.Exit):
         raise
     except Exception as error:
-        refuse_fatal(breaches := _breaches(game, *SEARCH_FOR_BLAME))
+        refuse_fatal(violations := _violations(game, *LONG_CHECK))
         if users_frames(error):
             raise GameError(f"{spec} raised {described(error)}") from error
         unknown = f"{spec} broke a contract that random games do not show: {described(error)}"
-        raise GameError(str(breaches[0]) if breaches else unknown) from error
+        raise GameError(str(violations[0]) if violations else unknown) from error
 
 
-def _breaches(game: "AnyGame", games: int, seconds: float) -> list["Breach"]:
-    from plywise.engine.strategies.authors.checking import Inspection
+def _violations(game: "AnyGame", games: int, seconds: float) -> list["Violation"]:
+    from plywise.engine.strategies.authors.checking import ContractChecker
 
-    inspection = Inspection(game, Random(0))
-    for _ in inspection.run(games, seconds):
+    checker = ContractChecker(game, Random(0))
+    for _ in checker.run(games, seconds):
         pass
-    return inspection.breaches
+    return checker.violations
 
 
 def warn_of_blind_searches(game: "AnyGame", specs: Iterable[str]) -> None:

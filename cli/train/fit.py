@@ -78,7 +78,13 @@ def fit(
     from plywise.engine.files.outputs import claiming
     from plywise.engine.learning.data.dataset import Dataset
     from plywise.engine.learning.data.shards import find_shards
-    from plywise.engine.learning.fitting import MOST_USEFUL_THREADS, Fit, Learner, Plan, learner_for
+    from plywise.engine.learning.fitting import (
+        MOST_USEFUL_THREADS,
+        Fit,
+        FitSettings,
+        Learner,
+        learner_for,
+    )
     from plywise.engine.learning.network.learner import NetworkLearner, widened, with_dense_layers
 
     learner: Learner
@@ -100,7 +106,7 @@ def fit(
     shards = find_shards(data or [default_folder()])
     threads = threads or min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
     paces = output_pace, factoriser_pace
-    plan = Plan(epochs, batch_size, learning_rate, result_weight, seed, weight_decay, *paces)
+    plan = FitSettings(epochs, batch_size, learning_rate, result_weight, seed, weight_decay, *paces)
     kind = NETWORK.kind if isinstance(learner, NetworkLearner) else LINEAR.kind
     inputs = [*shards, None if start in EVALUATIONS else start]
     with claiming(output, kind, inputs, force=force):

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import gc
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,11 +18,12 @@ from plywise.engine.errors import PlywiseError
 
 if TYPE_CHECKING:
     from plywise.engine.files.text import TextFile
-    from plywise.engine.learning.imitation.choosing import Selection
-    from plywise.engine.learning.imitation.examples import Study
+    from plywise.engine.learning.imitation.choosing import MoveFilter
+    from plywise.engine.learning.imitation.examples import Examples
     from plywise.engine.learning.imitation.testing import Agreement
 
 MOST_GAMES = 200_000  # each thousand keeps a file open, and some systems allow only 256
+WORKING_FILE = re.compile(r"[0-9a-f]{16}\.(study|checkpoint)")
 
 
 @click.command()
@@ -33,7 +35,7 @@ MOST_GAMES = 200_000  # each thousand keeps a file open, and some systems allow 
 @click.option("--afresh", is_flag=True, help="Adapt no policy. That takes thousands of games.")
 @click.option("--epochs", type=click.IntRange(1, 1000), default=3)
 @click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="At its peak.")
-@click.option("--keep", type=FOLDER, help="Keep the studied games here, for another fit.")
+@click.option("--keep", type=FOLDER, help="Keep the scored games here, for another fit.")
 @click.option("--credit", default="", help="Where the games are from, to store in the file.")
 @encoding_option
 @seed_option
@@ -57,8 +59,8 @@ def policy(
     from plywise.cli.support.progress import showing_progress
     from plywise.engine.files.outputs import claiming
     from plywise.engine.files.text import TextFile
-    from plywise.engine.learning.imitation.choosing import Selection
-    from plywise.engine.learning.imitation.fitting import Imitation, Plan
+    from plywise.engine.learning.imitation.choosing import MoveFilter
+    from plywise.engine.learning.imitation.fitting import PolicyFit, PolicyFitSettings
     from plywise.engine.learning.imitation.testing import agreement_by_band
     from plywise.engine.playing.human.policy import (
         POLICY,
@@ -74,8 +76,9 @@ def policy(
     files = [TextFile(path, encoding) for path in games]
     with claiming(output, POLICY.kind, [*games, start], force=force), _working_in(folder):
         names = tuple(sorted(names_of_player(files, player))) or None
-        studies = list(_studies(files, Selection(names, rating), folder))
-        job = Imitation(studies, first, Plan(epochs, learning_rate, seed), folder)
+        example_files = list(_example_files(files, MoveFilter(names, rating), folder))
+        settings = PolicyFitSettings(epochs, learning_rate, seed)
+        job = PolicyFit(example_files, first, settings, output)
         with showing_progress("Fitting", job.steps, "steps", job.step) as progress:
             fitted = job.run(lambda job: progress.update(job.step, f"loss {job.loss:.3f}"))
         who = "; ".join(player) or None
@@ -83,13 +86,14 @@ def policy(
         fitted = dataclasses.replace(fitted, provenance=fitted.provenance | sources)
         write_policy(output, fitted)
         say("Fitted to {moves:,} moves of {games:,} games.".format_map(fitted.provenance))
-        before = agreement_by_band(first, studies) if first else None
-        _say_agreement(agreement_by_band(fitted, studies), before)
-        used = [job.checkpoint, *([] if keep else [study.path for study in studies])]
-        del job, studies
+        before = agreement_by_band(first, example_files) if first else None
+        _say_agreement(agreement_by_band(fitted, example_files), before)
+        job.checkpoint.path.unlink()
+        del job, example_files
         gc.collect()  # Windows deletes no file that is still mapped
-        for path in used:
-            path.unlink(missing_ok=True)
+        for path in [] if keep else list(folder.iterdir()):
+            if WORKING_FILE.fullmatch(path.name):  # those of fits that were given up too
+                path.unlink()
     say(f"Wrote {output}")
 
 
@@ -106,23 +110,23 @@ def _working_in(folder: Path) -> Iterator[None]:
             folder.rmdir()
 
 
-def _studies(
-    files: Sequence["TextFile"], selection: "Selection", folder: Path
-) -> Iterator["Study"]:
+def _example_files(
+    files: Sequence["TextFile"], move_filter: "MoveFilter", folder: Path
+) -> Iterator["Examples"]:
     from plywise.cli.support.progress import BYTES, showing_progress
-    from plywise.engine.learning.imitation.examples import studies_of
+    from plywise.engine.learning.imitation.examples import examples_of
 
     games = 0
     for file in files:
-        with showing_progress(f"Studying {file.path.name}", file.size, BYTES) as progress:
-            for study in studies_of(file, selection, folder, progress.say, progress.update):
-                games += len(study.is_held_out)
-                yield study
+        with showing_progress(f"Scoring {file.path.name}", file.size, BYTES) as progress:
+            for examples in examples_of(file, move_filter, folder, progress.say, progress.update):
+                games += len(examples.is_held_out)
+                yield examples
                 if games >= MOST_GAMES:
                     progress.say(f"Only the first {games:,} games are used.")
                     return
     if not games:
-        whose = f"by {selection.player[0]!r}" if selection.player else "of people"
+        whose = f"by {move_filter.player[0]!r}" if move_filter.player else "of people"
         raise PlywiseError(
             f"there are no rated games {whose} that are slower than bullet; "
             "--rating gives a rating to players who have none"

@@ -44,12 +44,12 @@ def selfplay(
     from plywise.cli.support.progress import showing_progress
     from plywise.cli.support.workers import workers
     from plywise.engine.files.outputs import locked_folder
-    from plywise.engine.learning.reinforcement import Regimen, Reinforcement
-    from plywise.protocols.arena.trial import play_trial
+    from plywise.engine.learning.reinforcement import SelfPlayLoop, SelfPlaySettings
+    from plywise.protocols.arena.gating import play_gating_match
 
     first_champion = named_weights(start)
     click.get_current_context().with_resource(locked_folder(folder))
-    loop = Reinforcement(folder, first_champion, Regimen(positions, nodes, games, seed))
+    loop = SelfPlayLoop(folder, first_champion, SelfPlaySettings(positions, nodes, games, seed))
     wait_for_kernels()
     with (
         workers(count, scheduler) as (executor, slots),
@@ -61,7 +61,7 @@ def selfplay(
 
         def match(candidate: Path, champion: Path, seed: int) -> tuple[float, str]:
             cores = (os.cpu_count() or 1) if scheduler else slots  # the match is played here
-            estimate = play_trial(
+            estimate = play_gating_match(
                 candidate, champion, games, nodes, seed, cores, lambda n: report("match", n, games)
             )
             return estimate.score or 0.0, estimate.elo_text

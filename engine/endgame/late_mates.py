@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
-from plywise.engine.endgame.advice import UNSURE, Outcome, Rating, RootAdvice
 from plywise.engine.endgame.dtm.library import Library
 from plywise.engine.endgame.dtm.values import DRAW, HORIZON, UNKNOWN, Value, plies_to_mate
+from plywise.engine.endgame.ranking import UNSURE, MoveRank, Outcome, RootRanking
 from plywise.engine.endgame.rounding import UnsettledError, placement_of
 
 # Enough for any three men: with a pawn, they have 8,192 positions between two of its moves.
 MOST_POSITIONS, MOST_VISITS = 10_000, 20_000
-HOLDS = 1  # a merit above that of any defence that is not known to draw
+HOLDS = 1  # a tiebreak above that of any defence that is not known to draw
 
 
 @dataclass(slots=True)
@@ -27,7 +27,7 @@ class DecidedPosition:
     value: Value
     enough: int
     too_few: int = 0
-    sequels: "list[tuple[chess.Move, DecidedPosition]] | None" = None
+    successors: "list[tuple[chess.Move, DecidedPosition]] | None" = None
 
 
 class ResetSearch:
@@ -42,11 +42,11 @@ class ResetSearch:
         if self._visits > MOST_VISITS or len(self._known) > MOST_POSITIONS or self._is_late():
             raise UnsettledError
         node = self._node(board)
-        if node.too_few < plies < node.enough and node.sequels is None:
+        if node.too_few < plies < node.enough and node.successors is None:
             self._expand(board, node)
         if node.too_few < plies < node.enough:
             # The winner needs one such move, and the loser must have no other.
-            answers = (self._after(board, *each, plies - 1) for each in node.sequels or ())
+            answers = (self._after(board, *each, plies - 1) for each in node.successors or ())
             if any(answers) if node.value > DRAW else all(answers):
                 node.enough = min(node.enough, plies)
             else:
@@ -71,20 +71,20 @@ class ResetSearch:
         return self._known[key]
 
     def _expand(self, board: chess.Board, node: DecidedPosition) -> None:
-        sequels, wins = [], node.value > DRAW
+        successors, wins = [], node.value > DRAW
         for move in list(board.legal_moves):
             if not board.is_zeroing(move):
                 board.push(move)
-                sequel = self._node(board)
+                successor = self._node(board)
                 board.pop()
-                if not wins or sequel.value < DRAW:
-                    sequels.append((move, sequel))
+                if not wins or successor.value < DRAW:
+                    successors.append((move, successor))
             elif wins and (value := self._library.value_of_move(board, move)) > DRAW:
                 node.enough = 1
                 return
             elif wins and value == UNKNOWN:
                 raise UnsettledError
-        node.sequels = sorted(sequels, key=lambda sequel: sequel[1].value)
+        node.successors = sorted(successors, key=lambda successor: successor[1].value)
 
 
 def only_mate_wins(board: chess.Board) -> bool:
@@ -98,18 +98,18 @@ def only_mate_wins(board: chess.Board) -> bool:
 def settle_late_mates(
     library: Library,
     board: chess.Board,
-    advice: RootAdvice,
+    ranking: RootRanking,
     lines: int,
     is_late: Callable[[], bool],
-) -> RootAdvice:
-    """Rate again the unsure moves that would be among the best `lines`, as far as that can be."""
-    ratings, search = dict(advice.ratings), ResetSearch(library, is_late)
-    unsure = {m: library.value_of_move(board, m) for m in ratings if ratings[m].result in UNSURE}
-    if advice.knows_the_clock or not unsure:
-        return advice
+) -> RootRanking:
+    """Rank again the unsure moves that would be among the best `lines`, as far as that can be."""
+    ranks, search = dict(ranking.ranks), ResetSearch(library, is_late)
+    unsure = {m: library.value_of_move(board, m) for m in ranks if ranks[m].result in UNSURE}
+    if ranking.knows_the_clock or not unsure:
+        return ranking
 
     def next_unsure() -> chess.Move | None:
-        ranked = sorted(ratings, key=lambda m: (ratings[m], unsure.get(m, HORIZON)), reverse=True)
+        ranked = sorted(ranks, key=lambda m: (ranks[m], unsure.get(m, HORIZON)), reverse=True)
         return next((move for move in ranked[:lines] if move in unsure), None)
 
     with contextlib.suppress(UnsettledError):
@@ -117,12 +117,12 @@ def settle_late_mates(
             after, value = board.copy(stack=False), unsure[move]
             after.push(move)
             if search.is_within(after, FIFTY_MOVES - after.halfmove_clock):
-                ratings[move] = Rating(Outcome.WIN if value > DRAW else Outcome.LOSS, value)
+                ranks[move] = MoveRank(Outcome.WIN if value > DRAW else Outcome.LOSS, value)
             else:
-                merit = value - HORIZON if value > DRAW else HOLDS
-                ratings[move] = replace(ratings[move], merit=merit)
+                tiebreak = value - HORIZON if value > DRAW else HOLDS
+                ranks[move] = replace(ranks[move], tiebreak=tiebreak)
             del unsure[move]
-    if ratings == advice.ratings:
-        return advice
-    left = advice.left_to_search.union(unsure)
-    return replace(advice, ratings=ratings, knows_the_clock=True, left_to_search=left)
+    if ranks == ranking.ranks:
+        return ranking
+    left = ranking.left_to_search.union(unsure)
+    return replace(ranking, ranks=ranks, knows_the_clock=True, left_to_search=left)

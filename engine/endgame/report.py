@@ -73,7 +73,7 @@ def _require_tables(board: chess.Board, library: Library) -> None:
     if pieces := [piece for piece, _ in men_besides_kings(board)]:
         ending = Endgame.of(pieces)
         library.open_for(board)
-        for needed in (ending, *ending.sequels):
+        for needed in (ending, *ending.successors):
             if not library.has(needed):
                 raise FileError(
                     f"there is no table of {needed.name}: run `plywise endgame build {ending.name}`"

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from plywise.engine.games.boards import grid, holds
 from plywise.engine.games.rules import connect4
-from plywise.engine.games.rules.connect4 import Rack, shape
+from plywise.engine.games.rules.connect4 import ConnectFourBoard, shape
 from plywise.engine.jit.specialising import specialised
 from plywise.engine.strategies.compiled import CompiledGame
 from plywise.engine.strategies.game import require
@@ -60,21 +60,18 @@ class ConnectFour(CompiledGame[ConnectFourPosition, int]):
     def initial_state(self) -> ConnectFourPosition:
         return ConnectFourPosition((0,) * self.players)
 
-    def board_of(self, state: ConnectFourPosition) -> Rack:
-        board = Rack()
+    def board_of(self, state: ConnectFourPosition) -> ConnectFourBoard:
+        board = ConnectFourBoard()
         for player, discs in enumerate(state.discs):
             board.discs[player][1], board.discs[player][0] = divmod(discs, self._word)
         board.filled[1], board.filled[0] = divmod(state.filled, self._word)
         board.player, board.is_won = state.player, state.won
         return board
 
-    def state_of(self, board: Rack, before: ConnectFourPosition) -> ConnectFourPosition:
+    def state_of(self, board: ConnectFourBoard, before: ConnectFourPosition) -> ConnectFourPosition:
         words = (board.discs[player] for player in range(self.players))
         discs = tuple([each[0] + each[1] * self._word for each in words])
         return ConnectFourPosition(discs, sum(discs), board.player, board.is_won)
-
-    def action_of(self, move: int) -> int:
-        return move
 
     def action_name(self, state: ConnectFourPosition, action: int) -> str:
         return str(action + 1)

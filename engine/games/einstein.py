@@ -13,7 +13,7 @@ from plywise.engine.games.rules.einstein import (
     SIDE,
     STEP,
     UNROLLED,
-    Race,
+    EinsteinBoard,
 )
 from plywise.engine.strategies.compiled import CompiledGame
 
@@ -42,8 +42,8 @@ class Einstein(CompiledGame[EinsteinPosition, Action]):
     def initial_state(self) -> EinsteinPosition:
         return EinsteinPosition()
 
-    def board_of(self, state: EinsteinPosition) -> Race:
-        board: Any = Race()
+    def board_of(self, state: EinsteinPosition) -> EinsteinBoard:
+        board: Any = EinsteinBoard()
         for side, stones in enumerate(state.stones):
             board.squares[side][1:] = stones
             board.stones_left[side] = len(stones) - stones.count(GONE)
@@ -51,7 +51,7 @@ class Einstein(CompiledGame[EinsteinPosition, Action]):
                 if square != GONE:
                     board.occupants[square] = side * FACES.stop + face
         board.sides_set_up, board.player, board.die = len(state.stones), state.player, state.die
-        return cast(Race, board)
+        return cast(EinsteinBoard, board)
 
     def state_of(self, board: Any, before: EinsteinPosition) -> EinsteinPosition:
         stones = tuple([tuple(board.squares[side][1:]) for side in range(board.sides_set_up)])

@@ -22,7 +22,7 @@ from plywise.engine.games.rules.patchwork import (
     PAYDAY_GAP,
     SEW,
     SIDE,
-    Workshop,
+    PatchworkBoard,
 )
 from plywise.engine.strategies.compiled import CompiledGame
 
@@ -30,7 +30,7 @@ COLUMNS, TURNING_NAMES = "abcdefghi", "ABCDEFGH"
 PANEL = 26  # characters
 
 
-class Quilter(NamedTuple):
+class PatchworkPlayer(NamedTuple):
     rows: tuple[int, ...] = (0,) * SIDE  # from the top; the lowest bit is the left square
     buttons: int = FIRST_BUTTONS
     income: int = 0
@@ -38,7 +38,7 @@ class Quilter(NamedTuple):
 
 
 class PatchworkPosition(NamedTuple):
-    quilters: tuple[Quilter, ...] = (Quilter(), Quilter())
+    players: tuple[PatchworkPlayer, ...] = (PatchworkPlayer(), PatchworkPlayer())
     circle: tuple[int, ...] = ()  # from the token on
     undealt: int = point_set(range(PATCHES)) ^ 1 << SMALLEST
     player: int = 0
@@ -48,17 +48,17 @@ class PatchworkPosition(NamedTuple):
     first_home: int = NOBODY
 
 
-class Stitch(NamedTuple):
+class PatchworkMove(NamedTuple):
     """A move. Sewing puts the top left corner of a turning's picture on a column and row."""
 
-    deed: str  # advance, deal, buy or sew
+    kind: str  # advance, deal, buy or sew
     patch: int = NO_PATCH
     turning: int = 0
     column: int = 0
     row: int = 0
 
 
-class Patchwork(CompiledGame[PatchworkPosition, Stitch]):
+class Patchwork(CompiledGame[PatchworkPosition, PatchworkMove]):
     """Patchwork: buy patches with buttons and time, to fill a quilt."""
 
     rules = patchwork
@@ -69,33 +69,35 @@ class Patchwork(CompiledGame[PatchworkPosition, Stitch]):
     def initial_state(self) -> PatchworkPosition:
         return PatchworkPosition()
 
-    def board_of(self, state: PatchworkPosition) -> Workshop:
-        board: Any = Workshop()
-        for tailor, quilter in zip(board.tailors, state.quilters, strict=True):
-            rows, tailor.buttons, tailor.income, tailor.space = quilter
-            tailor.rows[:] = [FULL_ROW, *(row << 1 | FRAME for row in rows), FULL_ROW]
+    def board_of(self, state: PatchworkPosition) -> PatchworkBoard:
+        board: Any = PatchworkBoard()
+        for side, player in zip(board.sides, state.players, strict=True):
+            rows, side.buttons, side.income, side.space = player
+            side.rows[:] = [FULL_ROW, *(row << 1 | FRAME for row in rows), FULL_ROW]
         board.circle_size = len(state.circle)
         board.circle[: board.circle_size] = state.circle
         for name in state._fields[2:]:
             setattr(board, name, getattr(state, name))
-        return cast(Workshop, board)
+        return cast(PatchworkBoard, board)
 
     def state_of(self, board: Any, before: PatchworkPosition) -> PatchworkPosition:
-        quilters = tuple(
-            Quilter(tuple((row ^ FRAME) >> 1 for row in t.rows[1:-1]), t.buttons, t.income, t.space)
-            for t in board.tailors
+        players = tuple(
+            PatchworkPlayer(
+                tuple((row ^ FRAME) >> 1 for row in t.rows[1:-1]), t.buttons, t.income, t.space
+            )
+            for t in board.sides
         )
         rest = (getattr(board, name) for name in before._fields[2:])
-        return PatchworkPosition(quilters, tuple(board.circle[: board.circle_size]), *rest)
+        return PatchworkPosition(players, tuple(board.circle[: board.circle_size]), *rest)
 
-    def action_of(self, move: int) -> Stitch:
-        return _stitch(move)
+    def action_of(self, move: int) -> PatchworkMove:
+        return _decoded(move)
 
-    def action_name(self, state: PatchworkPosition, action: Stitch) -> str:
-        if action.deed == "sew":
+    def action_name(self, state: PatchworkPosition, action: PatchworkMove) -> str:
+        if action.kind == "sew":
             turning = TURNING_NAMES[action.turning] if len(TURNINGS[action.patch]) > 1 else ""
             return f"{COLUMNS[action.column]}{SIDE - action.row}{turning}"
-        return action.deed + ("" if action.patch == NO_PATCH else str(action.patch + 1))
+        return action.kind + ("" if action.patch == NO_PATCH else str(action.patch + 1))
 
     def render(self, state: PatchworkPosition) -> str:
         quilts = _side_by_side([self._panel(state, player) for player in range(2)], PANEL)
@@ -112,7 +114,7 @@ class Patchwork(CompiledGame[PatchworkPosition, Stitch]):
         return f"{quilts}\n\n{advice}\n{_side_by_side(named, 8)}"
 
     def _panel(self, state: PatchworkPosition, player: int) -> list[str]:
-        rows, buttons, income, space = state.quilters[player]
+        rows, buttons, income, space = state.players[player]
         cells = [["#" if holds(row, x) else "." for x in range(SIDE)] for row in rows]
         return [
             self.player_names[player] + (", 7 x 7 bonus" if state.bonus_holder == player else ""),
@@ -123,19 +125,21 @@ class Patchwork(CompiledGame[PatchworkPosition, Stitch]):
 
 
 @functools.cache
-def _stitch(move: int) -> Stitch:
+def _decoded(move: int) -> PatchworkMove:
     if move >= SEW:
         shape, place = divmod(move - SEW, BASE * BASE)
         patch = patches.PATCH_OF[shape]
         turning = shape - patches.FIRST_SHAPE[patch]
-        return Stitch("sew", patch, turning, place % BASE - 1, place // BASE - 1)
+        return PatchworkMove("sew", patch, turning, place % BASE - 1, place // BASE - 1)
     if move >= DEAL:
-        return Stitch("buy", move - BUY) if move >= BUY else Stitch("deal", move - DEAL)
-    return Stitch("advance")
+        return (
+            PatchworkMove("buy", move - BUY) if move >= BUY else PatchworkMove("deal", move - DEAL)
+        )
+    return PatchworkMove("advance")
 
 
 def _track_ahead(state: PatchworkPosition) -> str:
-    spaces = [quilter.space for quilter in state.quilters]
+    spaces = [player.space for player in state.players]
     paydays = (s for s in range(PAYDAY_GAP - 1, LAST_SPACE + 1, PAYDAY_GAP) if s > min(spaces))
     leathers = (LEATHER_SPACES[index] for index in range(len(LEATHER_SPACES)))
     unclaimed = " ".join(str(space) for space in leathers if space > max(spaces))

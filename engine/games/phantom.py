@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from plywise.engine.games.boards import members, point_set
 from plywise.engine.games.rules import phantom
-from plywise.engine.games.rules.phantom import VeiledGrid
+from plywise.engine.games.rules.phantom import PhantomBoard
 from plywise.engine.games.rules.tictactoe import ALL_CELLS
 from plywise.engine.games.tictactoe import MARKS, cell_name, cells_of, picture_of
 from plywise.engine.strategies.compiled import CompiledGame
@@ -16,7 +16,7 @@ class PhantomPosition(NamedTuple):
     found: tuple[int, int] = (0, 0)  # the other's marks that each player has run into
 
 
-class Glimpse(NamedTuple):
+class PhantomObservation(NamedTuple):
     """What one player knows."""
 
     player: int
@@ -35,24 +35,21 @@ class Phantom(CompiledGame[PhantomPosition, int]):
     def initial_state(self) -> PhantomPosition:
         return PhantomPosition()
 
-    def board_of(self, state: PhantomPosition) -> VeiledGrid:
-        board = VeiledGrid()
+    def board_of(self, state: PhantomPosition) -> PhantomBoard:
+        board = PhantomBoard()
         (board.grid.marks[0], board.grid.marks[1]), (board.found[0], board.found[1]) = state
         return board
 
-    def state_of(self, board: VeiledGrid, before: PhantomPosition) -> PhantomPosition:
+    def state_of(self, board: PhantomBoard, before: PhantomPosition) -> PhantomPosition:
         marks, found = board.grid.marks, board.found
         return PhantomPosition((marks[0], marks[1]), (found[0], found[1]))
 
-    def action_of(self, move: int) -> int:
-        return move
-
-    def observe(self, state: PhantomPosition, player: int) -> Glimpse:
+    def observe(self, state: PhantomPosition, player: int) -> PhantomObservation:
         found = state.found[player]
         hidden = state.marks[1 - player] & ~found
-        return Glimpse(player, state.marks[player], found, hidden.bit_count())
+        return PhantomObservation(player, state.marks[player], found, hidden.bit_count())
 
-    def imagine(self, view: Glimpse, rng: Random) -> PhantomPosition:
+    def imagine(self, view: PhantomObservation, rng: Random) -> PhantomPosition:
         """Any placing of the hidden marks that has not ended the game."""
         unknown = members(ALL_CELLS & ~view.own & ~view.found)
         while True:
@@ -70,6 +67,6 @@ class Phantom(CompiledGame[PhantomPosition, int]):
     def render(self, state: PhantomPosition) -> str:
         return picture_of(cells_of(*state.marks))
 
-    def render_view(self, view: Glimpse) -> str:
+    def render_view(self, view: PhantomObservation) -> str:
         marks = (view.found, view.own) if view.player else (view.own, view.found)
         return f"{picture_of(cells_of(*marks))}\nHidden marks: {view.hidden}"

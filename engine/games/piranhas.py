@@ -11,7 +11,7 @@ from plywise.engine.games.rules.piranhas import (
     LAST_PLY,
     RED,
     SIDE,
-    Sea,
+    PiranhasBoard,
     halves,
     square_at,
 )
@@ -41,15 +41,15 @@ class Piranhas(CompiledGame[PiranhasPosition, Move]):
         blue = point_set(square_at(column, row) for column in between for row in edges)
         return PiranhasPosition((red, blue))
 
-    def board_of(self, state: PiranhasPosition) -> Sea:
-        board = Sea()
+    def board_of(self, state: PiranhasPosition) -> PiranhasBoard:
+        board = PiranhasBoard()
         sets = board.fish[RED], board.fish[BLUE], board.krakens
         for words, squares in zip(sets, (*state.fish, state.krakens), strict=True):
             words[0], words[1] = halves(squares)
         board.ply = state.ply
         return board
 
-    def state_of(self, board: Sea, before: PiranhasPosition) -> PiranhasPosition:
+    def state_of(self, board: PiranhasBoard, before: PiranhasPosition) -> PiranhasPosition:
         sets = board.fish[RED], board.fish[BLUE], board.krakens
         red, blue, krakens = (words[0] | words[1] << HALF for words in sets)
         return PiranhasPosition((red, blue), krakens, board.ply)

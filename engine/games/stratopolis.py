@@ -20,7 +20,7 @@ from plywise.engine.games.rules.stratopolis import (
     SQUARES,
     STRIDE,
     TURNS,
-    City,
+    StratopolisBoard,
 )
 from plywise.engine.strategies.compiled import CompiledGame
 
@@ -29,7 +29,7 @@ LAYERS = ("heights", "colors", "owners", "decks")
 
 
 class StratopolisPosition(NamedTuple):
-    """The fields are those of `City`."""
+    """The fields are those of `StratopolisBoard`."""
 
     heights: bytes
     colors: bytes
@@ -58,12 +58,12 @@ class Stratopolis(CompiledGame[StratopolisPosition, str]):
         layers = bytes(heights), bytes(colors), bytes(SQUARES), bytes([COPIES] * 2 * KINDS)
         return StratopolisPosition(*layers, (NO_TILE,) * 2, (MIDDLE, MIDDLE, MIDDLE, MIDDLE + 1), 0)
 
-    def board_of(self, state: StratopolisPosition) -> City:
-        board: Any = City()
+    def board_of(self, state: StratopolisPosition) -> StratopolisBoard:
+        board: Any = StratopolisBoard()
         for name in LAYERS:
             memoryview(getattr(board, name)).cast("B")[:] = getattr(state, name)
         board.face_up[:], board.bounds[:], board.placed = state.face_up, state.bounds, state.placed
-        return cast(City, board)
+        return cast(StratopolisBoard, board)
 
     def state_of(self, board: Any, before: StratopolisPosition) -> StratopolisPosition:
         layers = bytes(board.heights), bytes(board.colors), bytes(board.owners), bytes(board.decks)

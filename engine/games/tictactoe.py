@@ -27,9 +27,6 @@ class TicTacToe(CompiledGame[str, int]):
     def state_of(self, board: Grid, before: str) -> str:
         return cells_of(board.marks[0], board.marks[1])
 
-    def action_of(self, move: int) -> int:
-        return move
-
     def action_name(self, state: str, action: int) -> str:
         return cell_name(action)
 

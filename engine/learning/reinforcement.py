@@ -15,18 +15,18 @@ from plywise.engine.learning.data.dataset import Dataset
 from plywise.engine.learning.data.generation import generate
 from plywise.engine.learning.data.labellers import Recipe, SelfPlay
 from plywise.engine.learning.data.shards import find_shards
-from plywise.engine.learning.fitting import Fit, Plan, learner_for
+from plywise.engine.learning.fitting import Fit, FitSettings, learner_for
 from plywise.engine.storage.atomic import write_atomically
 from plywise.engine.storage.container import WRONG_CONTENTS
 
 FORMAT_VERSION = 2  # 1 has no checksum
 SHARDS_PER_ROUND = 8
-REMEMBERED_ROUNDS = 3  # a fit also uses the games of this many rounds, its own among them
-PLAN = Plan(epochs=12, batch_size=1024, result_weight=0.5)
+REPLAY_WINDOW = 3  # a fit also uses the games of this many rounds, its own among them
+FIT_SETTINGS = FitSettings(epochs=12, batch_size=1024, result_weight=0.5)
 
 
 @dataclass(frozen=True)
-class Regimen:
+class SelfPlaySettings:
     positions: int  # each round
     nodes: int  # each move
     games: int  # each match
@@ -50,11 +50,11 @@ PlayMatch = Callable[[Path, Path, int], tuple[float, str]]
 Report = Callable[[str, int, int], None]
 
 
-class Reinforcement:
+class SelfPlayLoop:
     """All state is in `folder`, so a stopped run goes on from where it was."""
 
-    def __init__(self, folder: Path, start: Model, regimen: Regimen) -> None:
-        self.folder, self.regimen = folder, regimen
+    def __init__(self, folder: Path, start: Model, settings: SelfPlaySettings) -> None:
+        self.folder, self.settings = folder, settings
         self.champion_path = folder / "champion.weights"
         self._log = folder / "rounds.json"
         self.rounds: list[Round] = []
@@ -67,23 +67,26 @@ class Reinforcement:
             self._save()
 
     def play_round(self, executor: Executor, slots: int, match: PlayMatch, report: Report) -> Round:
-        number, regimen = len(self.rounds) + 1, self.regimen
+        number, settings = len(self.rounds) + 1, self.settings
         champion, candidate = self._best(), self._weights(number)
-        seed = regimen.seed * 1000 + number
-        shard_size = math.ceil(regimen.positions / SHARDS_PER_ROUND)
+        seed = settings.seed * 1000 + number
+        shard_size = math.ceil(settings.positions / SHARDS_PER_ROUND)
         generate(
             self._games(number),
-            Recipe(seed=seed, shard_size=shard_size, nodes=regimen.nodes),
+            Recipe(seed=seed, shard_size=shard_size, nodes=settings.nodes),
             SelfPlay(read_model(champion)),
             SHARDS_PER_ROUND,
             executor,
             slots,
-            lambda done: report("playing", done, regimen.positions),
+            lambda done: report("playing", done, settings.positions),
         )
         if not candidate.exists():
-            recent = map(self._games, range(max(number - REMEMBERED_ROUNDS, 0) + 1, number + 1))
+            recent = map(self._games, range(max(number - REPLAY_WINDOW, 0) + 1, number + 1))
             fit = Fit(
-                learner_for(read_model(champion)), Dataset(find_shards(recent)), PLAN, candidate
+                learner_for(read_model(champion)),
+                Dataset(find_shards(recent)),
+                FIT_SETTINGS,
+                candidate,
             )
             fit.run(1, lambda fit: report("fitting", fit.step, fit.steps))
         self.rounds.append(Round(number, *match(candidate, champion, seed)))
@@ -111,7 +114,7 @@ class Reinforcement:
         rounds = [dataclasses.asdict(each) for each in self.rounds]
         state = {
             "version": FORMAT_VERSION,
-            "regimen": dataclasses.asdict(self.regimen),
+            "regimen": dataclasses.asdict(self.settings),
             "rounds": rounds,
         }
         write_atomically(
@@ -126,15 +129,15 @@ class Reinforcement:
             checksum = state.pop("checksum", None)
             if (checksum or state["version"] > 1) and checksum != digest_of(state):
                 raise FileError(f"{self._log} is damaged: its checksum does not match")
-            regimen = Regimen(**state["regimen"])
+            settings = SelfPlaySettings(**state["regimen"])
             self.rounds = [
                 Round(int(each["number"]), float(each["score"]), str(each["elo"]))
                 for each in state["rounds"]
             ]
         except (OSError, *WRONG_CONTENTS) as error:
             raise FileError(f"{self._log} cannot be read: {error}") from error
-        if regimen != self.regimen:
+        if settings != self.settings:
             flags = " ".join(
-                f"--{name} {value}" for name, value in dataclasses.asdict(regimen).items()
+                f"--{name} {value}" for name, value in dataclasses.asdict(settings).items()
             )
             raise PlywiseError(f"{self.folder} was begun with {flags}: repeat them to resume")

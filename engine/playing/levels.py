@@ -23,17 +23,17 @@ from plywise.engine.results import Line, Result
 from plywise.engine.settings import Settings
 
 if TYPE_CHECKING:
-    from plywise.engine.playing.human.prediction import Intuition
+    from plywise.engine.playing.human.prediction import PolicyPredictor
 
-# By rating; those between are interpolated. CARE is fitted so that a level loses about as much in
-# a move as people do, which tests/benchmarks/human_play.py measures.
+# By rating; those between are interpolated. SEARCH_WEIGHT is fitted so that a level loses about as
+# much in a move as people do, which tests/benchmarks/human_play.py measures.
 NODES = {500: 50, 1000: 200, 1500: 800, 2000: 2500, 2500: 7000, 3100: 20_000}
-CARE = {500: 0.2, 1000: 0.3, 1500: 0.5, 2000: 0.8, 2500: 1.2, 3100: 1.6}
+SEARCH_WEIGHT = {500: 0.2, 1000: 0.3, 1500: 0.5, 2000: 0.8, 2500: 1.2, 3100: 1.6}
 BOOK_PLIES = {500: 2, 1100: 6, 1700: 10, 2100: 16, 2500: 24}
 # Beyond the ratings that the policy knows, in points of rating.
-CARE_DOUBLES_EVERY, FREEDOM_DOUBLES_EVERY = 60, 700
+WEIGHT_DOUBLES_EVERY, TEMPERATURE_DOUBLES_EVERY = 60, 700
 MOST_DOUBLINGS = 10
-MOST_SECOND_LOOKS = 3
+MOST_VERIFICATIONS = 3
 DECISIVE = 1000  # centipawns; a greater lead is no better
 PAWN, PERCENT = 100, 100
 LEAST_CHANCE = 1e-12
@@ -47,21 +47,21 @@ STILL_COMPILING = (
 @dataclass(frozen=True)
 class Handicap:
     nodes: int
-    freedom: float
+    temperature: float
     """At 0 the likeliest move is drawn, and at 1 each as often as the policy says."""
-    care: float
-    """For each pawn that the search finds a move to lose, its logarithm of chance falls by this."""
+    search_weight: float
+    """For each pawn that the search finds a move to lose, its logit falls by this."""
 
 
 def handicap_of(rating: int, variety: int, known: tuple[int, int]) -> Handicap:
     """`known` is the range of the policy's ratings."""
     below, above = max(known[0] - rating, 0), max(rating - known[1], 0)
-    share, care = variety / PERCENT, _at(rating, CARE)
-    trust_in_search = 2 ** min(above / CARE_DOUBLES_EVERY, MOST_DOUBLINGS) - 1
+    share, search_weight = variety / PERCENT, _at(rating, SEARCH_WEIGHT)
+    trust_in_search = 2 ** min(above / WEIGHT_DOUBLES_EVERY, MOST_DOUBLINGS) - 1
     return Handicap(
         nodes=round(_at(rating, NODES)),
-        freedom=share * 2 ** (below / FREEDOM_DOUBLES_EVERY),
-        care=care * (share + trust_in_search),
+        temperature=share * 2 ** (below / TEMPERATURE_DOUBLES_EVERY),
+        search_weight=search_weight * (share + trust_in_search),
     )
 
 
@@ -74,21 +74,23 @@ def follows_the_book(settings: Settings, board: chess.Board) -> bool:
     return board.ply() < _at(settings.rating, BOOK_PLIES)
 
 
-class Impersonator:
+class LevelPlayer:
     """Plays the levels by the policy in `policy_file`, or by the built-in one if that is empty."""
 
     def __init__(self, policy_file: str, warn: Callable[[str], None]) -> None:
         self.policy_file, self._warn = policy_file, warn
         if policy_file:
-            self.intuition  # noqa: B018 - a bad file is refused at once
+            self.predictor  # noqa: B018 - a bad file is refused at once
 
     @functools.cached_property
-    def intuition(self) -> "Intuition":
+    def predictor(self) -> "PolicyPredictor":
         from plywise.engine.playing.human.policy import read_policy, shipped_policy
-        from plywise.engine.playing.human.prediction import Intuition  # not needed at full strength
+        from plywise.engine.playing.human.prediction import (
+            PolicyPredictor,  # not needed at full strength
+        )
 
         named = self.policy_file and read_policy(Path(self.policy_file).expanduser())
-        return Intuition(named or shipped_policy())
+        return PolicyPredictor(named or shipped_policy())
 
     def play(self, request: Request, rating: int, settings: Settings, thinker: Thinker) -> Result:
         """A result whose only line is the move chosen."""
@@ -100,37 +102,39 @@ class Impersonator:
         if not loads_within(LEVELS, allowed, request.control):
             self._warn(STILL_COMPILING)
             return thinker.think(_within(request, round(_at(rating, NODES))))
-        handicap = handicap_of(rating, settings.level_variety, self.intuition.policy.ratings)
-        chances = self.intuition.chances(board, rating)
-        luck = random.Random(f"{seed} {board.fen()}" if (seed := settings.level_seed) else None)
-        appeals = {
-            move: math.log(chances[move] + LEAST_CHANCE) + handicap.freedom * _gumbel(luck)
+        handicap = handicap_of(rating, settings.level_variety, self.predictor.policy.ratings)
+        chances = self.predictor.chances(board, rating)
+        rng = random.Random(f"{seed} {board.fen()}" if (seed := settings.level_seed) else None)
+        logits = {
+            move: math.log(chances[move] + LEAST_CHANCE) + handicap.temperature * _gumbel(rng)
             for move in request.moves
         }
-        return _most_appealing(appeals, handicap, request, thinker)
+        return _best_after_search(logits, handicap, request, thinker)
 
 
-def _gumbel(luck: random.Random) -> float:
+def _gumbel(rng: random.Random) -> float:
     """Add this to the logarithm of each chance, and each is the greatest as often as it says."""
-    return -math.log(luck.expovariate(1) + LEAST_CHANCE)
+    return -math.log(rng.expovariate(1) + LEAST_CHANCE)
 
 
-def _most_appealing(
-    appeals: dict[chess.Move, float], handicap: Handicap, request: Request, thinker: Thinker
+def _best_after_search(
+    logits: dict[chess.Move, float], handicap: Handicap, request: Request, thinker: Thinker
 ) -> Result:
-    """A move's appeal falls with what it loses, so only those above the leader need a search."""
+    """A move's logit falls with what it loses, so only those above the leader need a search."""
     result = thinker.think(_within(request, handicap.nodes))
     chosen = best = result.lines[0]
-    most, nodes = appeals[best.moves[0]], result.nodes
-    second_look = _within(request, handicap.nodes // MOST_SECOND_LOOKS, best.depth)
-    for move in sorted(appeals, key=appeals.__getitem__, reverse=True)[:MOST_SECOND_LOOKS]:
-        if appeals[move] <= most:
+    most, nodes = logits[best.moves[0]], result.nodes
+    verification = _within(request, handicap.nodes // MOST_VERIFICATIONS, best.depth)
+    for move in sorted(logits, key=logits.__getitem__, reverse=True)[:MOST_VERIFICATIONS]:
+        if logits[move] <= most:
             break
-        found = thinker.think(replace(second_look, moves=[move]))
+        found = thinker.think(replace(verification, moves=[move]))
         nodes += found.nodes
-        appeal = appeals[move] - handicap.care * max(_pawns(best) - _pawns(found.lines[0]), 0)
-        if appeal > most:
-            chosen, most = found.lines[0], appeal
+        logit = logits[move] - handicap.search_weight * max(
+            _pawns(best) - _pawns(found.lines[0]), 0
+        )
+        if logit > most:
+            chosen, most = found.lines[0], logit
     return replace(result, lines=(chosen,), nodes=nodes, seconds=request.control.elapsed())
 
 

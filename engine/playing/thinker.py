@@ -8,15 +8,15 @@ from pathlib import Path
 import chess
 
 from plywise.engine.board.conversion import decode_move, encode_move
-from plywise.engine.endgame.advisor import Advisor
+from plywise.engine.endgame.tablebases import Tablebases
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.evaluation.weights_file import Model, kind_of_model, read_model, shipped_model
-from plywise.engine.playing.consulting import Consultation
 from plywise.engine.playing.guess import guess_line
 from plywise.engine.playing.preparation import LEVELS, SYZYGY, begin_preparing, loads, loads_within
 from plywise.engine.playing.reporting import public_line, public_score
 from plywise.engine.playing.request import Request
+from plywise.engine.playing.root_probe import RootProbe
 from plywise.engine.results import CurrentMove, Line, Result, Score
 from plywise.engine.search.evaluator import begin_line, evaluate
 from plywise.engine.search.hash_table import EXACT
@@ -51,7 +51,7 @@ class Thinker:
         self._model: Model = shipped_model(self.settings.evaluation)
         table = new_hash_table(self.settings.hash_mb)
         self._searcher = Searcher(table, self.settings.threads, self._model.for_kernels())
-        self._advisor = Advisor(self.settings, warn)
+        self._tablebases = Tablebases(self.settings, warn)
         self._contempt_for_white: int | None = None  # in the hash table; None while that is empty
 
     @property
@@ -75,10 +75,10 @@ class Thinker:
         if table is not self._searcher.shared.table or new.threads != old.threads:
             self._searcher = Searcher(table, new.threads, model.for_kernels())
         if any(getattr(new, name) != getattr(old, name) for name in TABLE_SETTINGS):
-            self._advisor = Advisor(new, self._warn)
+            self._tablebases = Tablebases(new, self._warn)
             if self._contempt_for_white is not None:
                 self.forget()  # the hash table holds what the old ones said
-            if self._advisor.syzygy.most_men:
+            if self._tablebases.syzygy.most_men:
                 begin_preparing(SYZYGY)
         if new.rating is not None:
             begin_preparing(LEVELS)
@@ -86,10 +86,10 @@ class Thinker:
 
     @property
     def syzygy_summary(self) -> str:
-        return self._advisor.syzygy.summary if self._advisor.syzygy.most_men else ""
+        return self._tablebases.syzygy.summary if self._tablebases.syzygy.most_men else ""
 
     def prepare(self, timeout: float | None) -> bool:
-        purposes = [self.settings.search, *([SYZYGY] if self._advisor.syzygy.most_men else [])]
+        purposes = [self.settings.search, *([SYZYGY] if self._tablebases.syzygy.most_men else [])]
         purposes += [] if self.settings.rating is None else [LEVELS]
         wait([begin_preparing(purpose) for purpose in purposes], timeout)
         return all(loads(purpose, 0) for purpose in purposes)
@@ -104,9 +104,9 @@ class Thinker:
             ending = Line(moves=(), score=public_score(score, self._model.calibration))
             return Result(lines=(ending,))
         begin_preparing(self._method(request))
-        if self._advisor.syzygy.most_men:
+        if self._tablebases.syzygy.most_men:
             self._await_syzygy(request)
-        tables = Consultation(self._advisor, request)
+        tables = RootProbe(self._tablebases, request)
         if answer := tables.answer(self._model.calibration):
             return answer
         if not loads_within(self._method(request), request.budget.hard, request.control):
@@ -136,8 +136,8 @@ class Thinker:
 
     def _await_syzygy(self, request: Request) -> None:
         allowed = request.budget.hard * SHARE_FOR_SYZYGY_TO_LOAD
-        self._advisor.is_syzygy_compiled = loads_within(SYZYGY, allowed, request.control)
-        if not self._advisor.is_syzygy_compiled:
+        self._tablebases.is_syzygy_compiled = loads_within(SYZYGY, allowed, request.control)
+        if not self._tablebases.is_syzygy_compiled:
             self._warn(SYZYGY_STILL_COMPILING)
 
     def _set_contempt(self, request: Request) -> None:
@@ -147,7 +147,7 @@ class Thinker:
             self.forget()  # the hash table's draws have another value
         self._searcher.shared.contempt, self._contempt_for_white = contempt, for_white
 
-    def _search(self, request: Request, tables: Consultation) -> Result | None:
+    def _search(self, request: Request, tables: RootProbe) -> Result | None:
         searcher, board = self._searcher, request.board
 
         def result_of(progress: Snapshot) -> Result:
@@ -179,8 +179,8 @@ class Thinker:
         task = Task(
             encoded, request.lines, request.limits, request.budget, request.control, request.threads
         )
-        task.wants_news, task.housekeeping = bool(request.on_news), self._advisor.library.trim
+        task.wants_news, task.housekeeping = bool(request.on_news), self._tablebases.library.trim
         run = searcher.run_monte_carlo if self._method(request) == "mcts" else searcher.run
         findings = run(task, report)
-        self._advisor.tell_of_damage()
+        self._tablebases.tell_of_damage()
         return result_of(Snapshot(findings, searcher.effort())) if findings else None

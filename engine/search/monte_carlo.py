@@ -21,7 +21,7 @@ from plywise.engine.search.state import MAX_DEPTH, Worker, draw_score, is_stoppe
 from plywise.engine.search.task import Finding, Task
 from plywise.engine.search.tree import descend, is_draw
 from plywise.engine.strategies.algorithms.mcts import TreeSearch
-from plywise.engine.strategies.algorithms.mcts_tree import Branching
+from plywise.engine.strategies.algorithms.mcts_tree import NodeView
 from plywise.engine.strategies.game import LOSS, WIN, Game, Utilities, from_lead
 
 HALF_A_WIN = 600  # the score that is worth a utility of one half
@@ -141,7 +141,7 @@ class MonteCarloSearch:
         self.worker, self.task = worker, task
         self.game = ChessFromRoot(worker, task.moves)
         self.tree = TreeSearch(self.game, Random(0), max_nodes=MAX_NODES, **TREE_SETTINGS)
-        self.root: Branching[Move] = self.tree.plant((), task.moves)
+        self.root: NodeView[Move] = self.tree.set_root((), task.moves)
         self.longest_path = 1
 
     def run(self, report: Callable[[list[Finding]], None]) -> list[Finding]:

@@ -9,17 +9,17 @@ from typing import Any, Protocol, TypeVar, cast
 from plywise.engine.jit import Array, new, new_array, wrap
 from plywise.engine.jit.memory import fields_of
 from plywise.engine.jit.specialising import interpreted, load_here, specialised
-from plywise.engine.strategies.compiled import SEED_BITS, CompiledGame, completed
+from plywise.engine.strategies.compiled import SEED_BITS, CompiledGame, with_defaults
 from plywise.engine.strategies.game import AnyGame, Evaluation
 from plywise.engine.strategies.kernels import rules
-from plywise.engine.strategies.kernels.scratch import MOST_MOVES, Pad
+from plywise.engine.strategies.kernels.scratch import MOST_MOVES, GameScratch
 from plywise.engine.strategies.learners.model import LearnedEvaluation
 
 T = TypeVar("T")
 
 
 class Binding(Protocol):
-    pad: Pad
+    scratch: GameScratch
 
     def entry(self, module: ModuleType, name: str) -> Any:
         """An algorithm's entry for this game, ready to run."""
@@ -30,7 +30,7 @@ class Binding(Protocol):
 
     def new_boards(self, count: int) -> Array[Any]: ...
 
-    def set_out(self, state: Any, boards: Array[Any]) -> int:
+    def load_state(self, state: Any, boards: Array[Any]) -> int:
         """Put a state on the first board, ready for a search. Returns its key."""
 
     def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]: ...
@@ -45,7 +45,7 @@ def bind(game: AnyGame, evaluation: Evaluation[Any] | None, rng: Random, states:
             return CompiledBinding(game, None, rng)
         if isinstance(evaluation, LearnedEvaluation) and game.provides("inputs"):
             return CompiledBinding(game, evaluation, rng)
-    return InterpretedBinding(rules.Translator(game, evaluation, rng, states))
+    return InterpretedBinding(rules.GameAdapter(game, evaluation, rng, states))
 
 
 class CompiledBinding:
@@ -53,14 +53,14 @@ class CompiledBinding:
         self, game: CompiledGame[Any, Any], learned: LearnedEvaluation | None, rng: Random
     ) -> None:
         self.game, self.rng = game, rng
-        self.rules = completed(game.rules, learned is not None)
-        self.pad = new(Pad)
-        self.pad.players = game.players
+        self.rules = with_defaults(game.rules, learned is not None)
+        self.scratch = new(GameScratch)
+        self.scratch.players = game.players
         self._board: Any = None
         if learned:
-            valuer = self.pad.valuer
-            valuer.width = learned.width
-            valuer.weights, valuer.outputs = wrap(learned.weights), wrap(learned.outputs)
+            network = self.scratch.network
+            network.width = learned.width
+            network.weights, network.outputs = wrap(learned.weights), wrap(learned.outputs)
 
     def entry(self, module: ModuleType, name: str) -> Any:
         function = getattr(specialised(module, rules=self.rules), name)
@@ -76,10 +76,10 @@ class CompiledBinding:
     def new_boards(self, count: int) -> Array[Any]:
         return new_array(self.rules.Board, count)
 
-    def set_out(self, state: Any, boards: Array[Any]) -> int:
+    def load_state(self, state: Any, boards: Array[Any]) -> int:
         boards[0] = self._board = self.game.board_of(state)  # kept, as it may point to more
-        self.pad.random.seed, self.pad.random.drawn = self.rng.getrandbits(SEED_BITS), 0
-        return self.game.studied(state).survey.key
+        self.scratch.random.seed, self.scratch.random.drawn = self.rng.getrandbits(SEED_BITS), 0
+        return self.game.cached(state).summary.key
 
     def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]:
         return [self.game.move_of(state, action) for action in actions]
@@ -91,10 +91,10 @@ class CompiledBinding:
 class InterpretedBinding:
     """Structs are stood in for by plain objects, which the interpreter reads faster."""
 
-    def __init__(self, translator: rules.Translator) -> None:
-        self.translator = translator
-        self.pad = self.new(Pad)
-        self.pad.players = translator.game.players
+    def __init__(self, adapter: rules.GameAdapter) -> None:
+        self.adapter = adapter
+        self.scratch = self.new(GameScratch)
+        self.scratch.players = adapter.game.players
 
     def entry(self, module: ModuleType, name: str) -> Any:
         return getattr(interpreted(module), name)
@@ -106,18 +106,18 @@ class InterpretedBinding:
         return [self.new(struct) for _ in range(length)]
 
     def new_boards(self, count: int) -> Array[Any]:
-        return [rules.Board(self.translator, None) for _ in range(count)]
+        return [rules.Board(self.adapter, None) for _ in range(count)]
 
-    def set_out(self, state: Any, boards: Array[Any]) -> int:
+    def load_state(self, state: Any, boards: Array[Any]) -> int:
         boards[0].state = state
-        cast(Any, self.pad).utilities = [0.0] * self.pad.players
-        return self.translator.key_of(state)
+        cast(Any, self.scratch).utilities = [0.0] * self.scratch.players
+        return self.adapter.key_of(state)
 
     def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]:
-        return [self.translator.move_of(action) for action in actions]
+        return [self.adapter.move_of(action) for action in actions]
 
     def action_of(self, move: int) -> Any:
-        return self.translator.actions[move]
+        return self.adapter.actions[move]
 
 
 def _plain(ctype: Any) -> Any:

@@ -12,7 +12,7 @@ from plywise.engine.strategies.algorithms.ismcts import InformationSetSearch
 from plywise.engine.strategies.algorithms.mcts import TreeSearch
 from plywise.engine.strategies.algorithms.minimax import Minimax
 from plywise.engine.strategies.algorithms.retrograde import PerfectPlayer, is_small
-from plywise.engine.strategies.authors.agents import Supervised
+from plywise.engine.strategies.authors.agents import CheckedAgent
 from plywise.engine.strategies.authors.loading import require_class_name
 from plywise.engine.strategies.game import AnyGame, Evaluation, GameError, Strategy, require
 from plywise.engine.strategies.learners.classes import ClassEvaluation
@@ -22,7 +22,7 @@ from plywise.engine.strategies.matches import RandomPlayer
 from plywise.engine.strategies.specs import read_settings, settings_of, split_spec
 
 
-class Blindfolded:
+class Determinised:
     """Shows a strategy an imagined state in place of the real one, so that it cannot peek."""
 
     def __init__(self, game: AnyGame, rng: Random, strategy: Strategy) -> None:
@@ -33,29 +33,29 @@ class Blindfolded:
         return self.strategy.choose(self.game.imagine(view, self.rng))
 
 
-class Need(NamedTuple):
+class Precondition(NamedTuple):
     is_met: Callable[[AnyGame], bool]
     complaint: str
 
 
-TWO_PLAYERS = Need(lambda game: game.players == 2, "is for two players")
-NO_CHANCE = Need(lambda game: not game.has_chance, "cannot handle chance")
-SMALL = Need(is_small, "needs a game small enough for a table of its states")
-EVALUATION = Need(
+TWO_PLAYERS = Precondition(lambda game: game.players == 2, "is for two players")
+NO_CHANCE = Precondition(lambda game: not game.has_chance, "cannot handle chance")
+SMALL = Precondition(is_small, "needs a game small enough for a table of its states")
+EVALUATION = Precondition(
     lambda game: any(map(game.provides, ("evaluate", "features", "inputs"))) or is_small(game),
     "needs an evaluation in a game this large",
 )
-NO_SECRETS = Need(lambda game: not game.has_secrets, "cannot handle hidden information")
+NO_SECRETS = Precondition(lambda game: not game.has_secrets, "cannot handle hidden information")
 EVALUATIONS: dict[str, Callable[[AnyGame, Path], Evaluation[Any]]] = {
     "classes": ClassEvaluation.load,
     "learned": LearnedEvaluation.load,
 }
 
 
-class Kind(NamedTuple):
+class StrategyKind(NamedTuple):
     make: Callable[..., Strategy]
     summary: str
-    needs: tuple[Need, ...] = ()
+    needs: tuple[Precondition, ...] = ()
 
     @property
     def settings(self) -> list[str]:
@@ -67,16 +67,20 @@ class Kind(NamedTuple):
 
 
 STRATEGIES = {
-    "random": Kind(RandomPlayer, "Any legal move."),
-    "minimax": Kind(Minimax, "Every line, to a depth.", (NO_CHANCE, TWO_PLAYERS, EVALUATION)),
-    "alphabeta": Kind(AlphaBeta, "Minimax, pruned.", (NO_CHANCE, TWO_PLAYERS, EVALUATION)),
-    "paranoid": Kind(AlphaBeta, "Alpha-beta against all the others.", (NO_CHANCE, EVALUATION)),
-    "expectiminimax": Kind(Expectiminimax, "Minimax with chance.", (EVALUATION,)),
-    "flat": Kind(FlatMonteCarlo, "Flat Monte Carlo."),
-    "mcts": Kind(TreeSearch, "Monte Carlo tree search."),
-    "ismcts": Kind(InformationSetSearch, "Tree search over what each player can know."),
-    "qlearning": Kind(QLearner.load, "Plays from a learned table.", (NO_SECRETS, SMALL)),
-    "perfect": Kind(PerfectPlayer, "Solves the game first.", (NO_SECRETS, SMALL)),
+    "random": StrategyKind(RandomPlayer, "Any legal move."),
+    "minimax": StrategyKind(
+        Minimax, "Every line, to a depth.", (NO_CHANCE, TWO_PLAYERS, EVALUATION)
+    ),
+    "alphabeta": StrategyKind(AlphaBeta, "Minimax, pruned.", (NO_CHANCE, TWO_PLAYERS, EVALUATION)),
+    "paranoid": StrategyKind(
+        AlphaBeta, "Alpha-beta against all the others.", (NO_CHANCE, EVALUATION)
+    ),
+    "expectiminimax": StrategyKind(Expectiminimax, "Minimax with chance.", (EVALUATION,)),
+    "flat": StrategyKind(FlatMonteCarlo, "Flat Monte Carlo."),
+    "mcts": StrategyKind(TreeSearch, "Monte Carlo tree search."),
+    "ismcts": StrategyKind(InformationSetSearch, "Tree search over what each player can know."),
+    "qlearning": StrategyKind(QLearner.load, "Plays from a learned table.", (NO_SECRETS, SMALL)),
+    "perfect": StrategyKind(PerfectPlayer, "Solves the game first.", (NO_SECRETS, SMALL)),
 }
 
 
@@ -111,9 +115,9 @@ def make_strategy(game: AnyGame, spec: str, rng: Random) -> Strategy:
     """The strategy that `NAME[,SETTING=VALUE...]` describes. A user's is named `file.py:Class`."""
     name, texts = split_spec(spec)
     strategy = (
-        Supervised(game, rng, name, texts) if ":" in name else _built_in(game, rng, name, texts)
+        CheckedAgent(game, rng, name, texts) if ":" in name else _built_in(game, rng, name, texts)
     )
-    return Blindfolded(game, rng, strategy) if game.has_secrets else strategy
+    return Determinised(game, rng, strategy) if game.has_secrets else strategy
 
 
 def _built_in(game: AnyGame, rng: Random, name: str, texts: dict[str, str]) -> Strategy:
@@ -135,7 +139,7 @@ def _built_in(game: AnyGame, rng: Random, name: str, texts: dict[str, str]) -> S
 
 def unwrapped(strategy: Strategy) -> Any:
     """The object that does the choosing, whose limits are attributes such as `seconds`."""
-    while isinstance(strategy, Blindfolded | Supervised):
+    while isinstance(strategy, Determinised | CheckedAgent):
         strategy = strategy.strategy
     return strategy
 

@@ -14,7 +14,7 @@ PROBES = 64
 THEORY = {"worst": ("b^m", 1), "random": ("b^(3m/4)", 3 / 4), "best": ("b^(m/2)", 1 / 2)}
 
 
-class Count(NamedTuple):
+class NodeCount(NamedTuple):
     search: str
     value: float
     nodes: int
@@ -24,7 +24,7 @@ class Count(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    counts: list[Count]
+    counts: list[NodeCount]
     branching: float  # of a uniform tree with as many leaves
     depth: int  # less than asked for, if the game ends sooner
 
@@ -40,15 +40,15 @@ def compare(game: Game[State, Action], state: State, depth: int, rng: Random) ->
     widths = _estimated_widths(game, state, depth, rng)
     feasible = next((level for level, width in enumerate(widths) if width > MAX_LEAVES), depth)
     require(feasible == depth, f"minimax would take too long; --depth {feasible} would work")
-    minimax = _NotingMinimax(game, depth)
+    minimax = _RecordingMinimax(game, depth)
     value, _ = minimax.search(state, depth)
-    counts = [Count("minimax", value, minimax.nodes, minimax.leaves, "b^m", minimax.leaves)]
+    counts = [NodeCount("minimax", value, minimax.nodes, minimax.leaves, "b^m", minimax.leaves)]
     for ordering, (formula, power) in THEORY.items():
         ordered = _Ordered(game, state, minimax.values, ordering, rng)
         search = AlphaBeta(ordered, quiescence=False, table=False, killers=False, history=False)
         value, _ = search.search((state, depth), depth)
         name, predicted = f"alpha-beta, {ordering} order", minimax.leaves**power
-        counts.append(Count(name, value, search.nodes, search.quest.leaves, formula, predicted))
+        counts.append(NodeCount(name, value, search.nodes, search.info.leaves, formula, predicted))
     reached = depth - min(left for _, left in minimax.values)
     return Comparison(counts, minimax.leaves ** (1 / reached), reached)
 
@@ -68,7 +68,7 @@ def _estimated_widths(game: AnyGame, start: object, depth: int, rng: Random) -> 
     return widths
 
 
-class _NotingMinimax(Minimax[State, Action]):
+class _RecordingMinimax(Minimax[State, Action]):
     """Keeps every value, from which the best and the worst order are known."""
 
     def __init__(self, game: Game[State, Action], depth: int) -> None:

@@ -15,14 +15,18 @@ from plywise.engine.strategies.game import (
     Action,
     Game,
     GameError,
-    Simulation,
     State,
     Utilities,
 )
 from plywise.engine.strategies.kernels import defaults, entries
-from plywise.engine.strategies.kernels.scratch import MOST_INPUTS, MOST_MOVES, Pad, Survey
+from plywise.engine.strategies.kernels.scratch import (
+    MOST_INPUTS,
+    MOST_MOVES,
+    GameScratch,
+    StateSummary,
+)
 
-REMEMBERED_STATES = 256  # more than a search has on its path
+CACHED_STATES = 256  # more than a search has on its path
 SEED_BITS = 63
 KERNELS = {
     "evaluate": "evaluate",
@@ -52,57 +56,59 @@ class CompiledGame(Game[State, Action]):
     def state_of(self, board: Any, before: State) -> State:
         """The state in a struct, which one move has led to from `before`."""
 
-    @abstractmethod
     def action_of(self, move: int) -> Action:
-        """The action that the kernels know by this number."""
+        """The action that the kernels know by this number: by default, the number itself."""
+        return cast(Action, move)
 
     def to_move(self, state: State) -> int:
-        return self.studied(state).survey.mover
+        return self.cached(state).summary.mover
 
     def actions(self, state: State) -> list[Action]:
-        return list(self.studied(state).moves)
+        return list(self.cached(state).moves)
 
     def result(self, state: State, action: Action) -> State:
         board = self._copied_board(state)
-        self._answers.play(board, self.move_of(state, action))
+        self._entries.play(board, self.move_of(state, action))
         return self.state_of(board, state)
 
     def is_terminal(self, state: State) -> bool:
-        return self.studied(state).survey.is_over
+        return self.cached(state).summary.is_over
 
     def utilities(self, state: State) -> Utilities:
-        board = self.studied(state).board
-        return tuple(self._answers.utility(board, player) for player in range(self.players))
+        board = self.cached(state).board
+        return tuple(self._entries.utility(board, player) for player in range(self.players))
 
     def probabilities(self, state: State) -> Sequence[float]:
-        study = self.studied(state)
-        return [study.listed.count(move) / len(study.listed) for move in study.moves.values()]
+        cached = self.cached(state)
+        return [cached.listed.count(move) / len(cached.listed) for move in cached.moves.values()]
 
     def roll(self, state: State, rng: Random) -> Action:
-        listed = self.studied(state).listed
+        listed = self.cached(state).listed
         return self.action_of(rng.choices(listed)[0])
 
     def evaluate(self, state: State) -> Utilities:
-        board = self.studied(state).board
+        board = self.cached(state).board
         if self.players == 2:
-            value = self._answers.evaluate(board, 0)
+            value = self._entries.evaluate(board, 0)
             return value, -value
-        return tuple(self._answers.evaluate(board, player) for player in range(self.players))
+        return tuple(self._entries.evaluate(board, player) for player in range(self.players))
 
     def is_quiet(self, state: State) -> bool:
-        return bool(self._answers.is_quiet(self.studied(state).board))
+        return bool(self._entries.is_quiet(self.cached(state).board))
 
     def promising_actions(self, state: State) -> Sequence[Action]:
         if self.to_move(state) == CHANCE:
             return self.actions(state)
         moves = MoveRow()
-        count = self._answers.promising_moves(self.studied(state).board, moves)
+        count = self._entries.promising_moves(self.cached(state).board, moves)
         return [self.action_of(move) for move in moves[:count]]
 
     def playout_action(self, state: State, rng: Random) -> Action:
         if self.to_move(state) == CHANCE:
             return self.roll(state, rng)
-        return self.action_of(self._answers.playout_move(self._copied_board(state), self.pad(rng)))
+        return self.action_of(
+            self._entries.playout_move(self._copied_board(state), self.scratch(rng))
+        )
 
     def features(self, state: State) -> Hashable:
         return self.numbered_features(state)
@@ -111,27 +117,27 @@ class CompiledGame(Game[State, Action]):
         if not self._has_kernel_for("features"):
             return ()
         features = (ctypes.c_int64 * MOST_INPUTS)()
-        return tuple(features[: self._answers.list_features(self.studied(state).board, features)])
+        return tuple(features[: self._entries.list_features(self.cached(state).board, features)])
 
     def inputs(self, state: State, player: int) -> Sequence[float]:
         if not self._has_kernel_for("inputs"):
             return super().inputs(state, player)
         inputs = (ctypes.c_float * MOST_INPUTS)()
-        return inputs[: self._answers.list_inputs(self.studied(state).board, player, inputs)]
+        return inputs[: self._entries.list_inputs(self.cached(state).board, player, inputs)]
 
     def estimate_actions(self, state: State, actions: Sequence[Action]) -> Sequence[float]:
         if not self._has_kernel_for("estimate_actions"):
             return super().estimate_actions(state, actions)
-        pad: Any = self.pad(Random(0))
-        pad.moves[: len(actions)] = [self.move_of(state, action) for action in actions]
+        scratch: Any = self.scratch(Random(0))
+        scratch.moves[: len(actions)] = [self.move_of(state, action) for action in actions]
         boards = self._copied_board(state), self._copied_board(state)
-        self._answers.estimate_moves(*boards, pad, len(actions))
-        return list(pad.estimates[: len(actions)])
+        self._entries.estimate_moves(*boards, scratch, len(actions))
+        return list(scratch.estimates[: len(actions)])
 
-    def simulate(self, state: State, rng: Random, heavy: bool) -> Simulation:
+    def simulate(self, state: State, rng: Random, heavy: bool) -> Utilities:
         if self.is_altered:
             return super().simulate(state, rng, heavy)
-        return Simulation(tuple(self.played_out(state, rng, heavy).utilities[: self.players]))
+        return tuple(self.run_playout(state, rng, heavy).utilities[: self.players])
 
     def provides(self, method: str) -> bool:
         is_own = getattr(type(self), method) is not getattr(CompiledGame, method)
@@ -140,8 +146,8 @@ class CompiledGame(Game[State, Action]):
 
     def prepare(self) -> None:
         wanted = [KERNELS[method] for method in KERNELS if self._has_kernel_for(method)]
-        for name in {"survey", "play", "utility", "simulate", *wanted}:
-            load_here(getattr(self._answers, name))
+        for name in {"summarise", "play", "utility", "simulate", *wanted}:
+            load_here(getattr(self._entries, name))
 
     @property
     def is_altered(self) -> bool:
@@ -155,34 +161,34 @@ class CompiledGame(Game[State, Action]):
     def move_of(self, state: State, action: Action) -> int:
         """Kernels check nothing, so an action is looked up among the legal ones."""
         try:
-            return self.studied(state).moves[action]
+            return self.cached(state).moves[action]
         except (KeyError, TypeError):
             raise GameError(f"{action!r:.60} is not a legal action here") from None
 
-    def pad(self, rng: Random) -> Any:
-        pad = Pad()
-        pad.players, pad.random.seed = self.players, rng.getrandbits(SEED_BITS)
-        return pad
+    def scratch(self, rng: Random) -> Any:
+        scratch = GameScratch()
+        scratch.players, scratch.random.seed = self.players, rng.getrandbits(SEED_BITS)
+        return scratch
 
-    def played_out(self, state: State, rng: Random, heavy: bool) -> Any:
-        pad = self.pad(rng)
-        self._answers.simulate(self._copied_board(state), pad, heavy)
-        return pad
+    def run_playout(self, state: State, rng: Random, heavy: bool) -> Any:
+        scratch = self.scratch(rng)
+        self._entries.simulate(self._copied_board(state), scratch, heavy)
+        return scratch
 
     @functools.cached_property
-    def studied(self) -> "functools._lru_cache_wrapper[Study[State, Action]]":
+    def cached(self) -> "functools._lru_cache_wrapper[CachedState[State, Action]]":
         """Callers ask several questions about one state, and come back to it."""
-        return functools.lru_cache(REMEMBERED_STATES)(functools.partial(Study, self))
+        return functools.lru_cache(CACHED_STATES)(functools.partial(CachedState, self))
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in UNSAVED}
 
     @functools.cached_property
-    def _answers(self) -> ModuleType:
-        return specialised(entries, rules=completed(self.rules, False))
+    def _entries(self) -> ModuleType:
+        return specialised(entries, rules=with_defaults(self.rules, False))
 
     def _copied_board(self, state: State) -> Any:
-        original = self.studied(state).board
+        original = self.cached(state).board
         board = type(original).from_buffer_copy(original)
         board.original = original  # keeps alive whatever the struct points to
         return board
@@ -191,15 +197,15 @@ class CompiledGame(Game[State, Action]):
         return hasattr(self.rules, KERNELS.get(method, "-"))
 
 
-UNSAVED = ("studied", "_answers")
+UNSAVED = ("cached", "_entries")
 
 
-class Study(Generic[State, Action]):
+class CachedState(Generic[State, Action]):
     """A state's board, which is never changed, and what the rules say about it."""
 
     def __init__(self, game: CompiledGame[State, Action], state: State) -> None:
-        self.board, self.survey, moves = game.board_of(state), Survey(), MoveRow()
-        self.listed: list[int] = moves[: game._answers.survey(self.board, self.survey, moves)]
+        self.board, self.summary, moves = game.board_of(state), StateSummary(), MoveRow()
+        self.listed: list[int] = moves[: game._entries.summarise(self.board, self.summary, moves)]
         self._action_of = game.action_of
 
     @functools.cached_property
@@ -208,7 +214,7 @@ class Study(Generic[State, Action]):
 
 
 @functools.cache
-def completed(rules: ModuleType, is_learned: bool) -> ModuleType:
+def with_defaults(rules: ModuleType, is_learned: bool) -> ModuleType:
     """A game's kernels with the defaults that it lacks, and with one of the two evaluations."""
     whole: Any = ModuleType(rules.__name__ + (" learned" if is_learned else ""))
     play = getattr(rules.play, "function", rules.play)
@@ -216,5 +222,5 @@ def completed(rules: ModuleType, is_learned: bool) -> ModuleType:
     supplied = vars(specialised(defaults, rules=whole)) | vars(rules)
     vars(whole).update({name: each for name, each in supplied.items() if name[0] != "_"})
     if is_learned:
-        whole.guess = whole.learned_guess
+        whole.leaf_value = whole.learned_leaf_value
     return cast(ModuleType, whole)

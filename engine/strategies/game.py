@@ -3,10 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plywise.engine.errors import PlywiseError
 
@@ -22,16 +21,6 @@ MAX_PLIES = 5000  # a playout or match game that lasts this long counts as a dra
 
 class GameError(PlywiseError):
     """An unknown game or strategy, a bad setting, an illegal move or a senseless pairing."""
-
-
-class Simulation(NamedTuple):
-    """How play from a state turned out."""
-
-    utilities: Utilities
-    # Only for games whose actions are small integers. [player, 0, action] is the share of the
-    # playouts in which that player took the action first; [player, 1, action] is that share
-    # times the player's mean utility in them.
-    credit: NDArray[np.float64] | None = None
 
 
 class Game(ABC, Generic[State, Action]):
@@ -148,11 +137,11 @@ class Game(ABC, Generic[State, Action]):
             for each in results
         ]
 
-    def simulate(self, state: State, rng: Random, heavy: bool) -> Simulation:
-        """Play to the end: by `playout_action` if heavy, otherwise at random."""
+    def simulate(self, state: State, rng: Random, heavy: bool) -> Utilities:
+        """A playout to the end: by `playout_action` if heavy, otherwise at random."""
         for _ in range(MAX_PLIES):
             if self.is_terminal(state):
-                return Simulation(self.utilities(state))
+                return self.utilities(state)
             if self.to_move(state) == CHANCE:
                 action = self.roll(state, rng)
             elif heavy:
@@ -160,7 +149,7 @@ class Game(ABC, Generic[State, Action]):
             else:
                 action = rng.choice(self.actions(state))
             state = self.result(state, action)
-        return Simulation(self.drawn())
+        return self.drawn()
 
     # Text.
 

@@ -15,7 +15,7 @@ STRIDE = 6  # plies by which each question looks further than the last
 MARGIN = 1e-9
 
 
-class Answer(NamedTuple):
+class SolvedValue(NamedTuple):
     utilities: Utilities
     plies: int | None  # until the game is won, where that is certain
     best_actions: list[Any]  # not always all of them
@@ -28,7 +28,7 @@ def solve(
     state: Any,
     seconds: float = math.inf,
     report: Callable[[int], None] = lambda work: None,
-) -> Answer:
+) -> SolvedValue:
     """The value of an unfinished state under best play. `seconds` limits a proof by search."""
     require(not game.has_secrets, "a game with secrets cannot be solved here; ismcts can play it")
     if is_small(game):
@@ -36,7 +36,9 @@ def solve(
         utilities, plies = solution.outcomes[state]
         best = [] if game.to_move(state) == CHANCE else solution.best_actions(state)
         decisive = WIN in utilities and not game.has_chance
-        return Answer(utilities, plies if decisive else None, best, len(solution.outcomes), True)
+        return SolvedValue(
+            utilities, plies if decisive else None, best, len(solution.outcomes), True
+        )
     too_big = f"this game has far more than the {MAX_STATES:,} states that can be solved"
     provable = game.players == 2 and not (game.has_chance or game.is_selective)
     provable = provable and game.state_count != math.inf
@@ -53,7 +55,7 @@ def prove(
     state: Any,
     seconds: float = math.inf,
     report: Callable[[int], None] = lambda nodes: None,
-) -> Answer:
+) -> SolvedValue:
     """Close in on the score with narrow windows: can either side win within so many plies?"""
     settings = {**game.search_settings, "quiescence": False}
     search = AlphaBeta(game, **settings)
@@ -64,7 +66,7 @@ def prove(
         while lower < upper:
             alpha, beta = _next_window(lower, upper)
             score, action = search.within(state, MAX_DEPTH, alpha, beta)
-            if search.guesses or WIN < max(alpha, -beta) < WIN_NOW - MAX_DEPTH:
+            if search.evaluations or WIN < max(alpha, -beta) < WIN_NOW - MAX_DEPTH:
                 break
             if score > alpha:
                 lower, best = score, action
@@ -82,7 +84,7 @@ def prove(
     value = min(max(lower, LOSS), WIN)
     utilities = (value, -value) if game.to_move(state) == 0 else (-value, value)
     plies = round(WIN_NOW - abs(lower)) if value in (WIN, LOSS) else None
-    return Answer(utilities, plies, [best], search.nodes, False)
+    return SolvedValue(utilities, plies, [best], search.nodes, False)
 
 
 def _next_window(lower: float, upper: float) -> tuple[float, float]:

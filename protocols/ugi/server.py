@@ -34,7 +34,7 @@ NEEDS = {"depth": "max_depth", "nodes": "iterations"}  # and any limit of time n
 NO_ANSWERS = {"go": "bestmove (none)", "query": "response none"}
 
 
-class Position(NamedTuple):
+class HostPosition(NamedTuple):
     start: list[str]  # the words before `moves`
     moves: list[str]
     state: Any
@@ -56,7 +56,7 @@ class UgiEngine:
         self._usual = {k: getattr(self._chooser, k) for k in limits if hasattr(self._chooser, k)}
         # A depth or a node count lifts the default time, but not one that the user has set.
         self._longest = self._usual.get("seconds", math.inf) if "seconds" in settings else math.inf
-        self._position: Position | None = Position(["startpos"], [], game.initial_state())
+        self._position: HostPosition | None = HostPosition(["startpos"], [], game.initial_state())
         """None after one that was refused."""
         self._search: threading.Thread | None = None
         self._may_answer = threading.Event()
@@ -97,9 +97,9 @@ class UgiEngine:
         at = words.index("moves") if "moves" in words else len(words)
         known, start, moves = self._position, words[:at], words[at + 1 :]
         if not known or (start, moves[: len(known.moves)]) != (known.start, known.moves):
-            known = Position(start, [], self._start_state(start))
+            known = HostPosition(start, [], self._start_state(start))
         steps = steps_from(self.game, known.state, " ".join(moves[len(known.moves) :]))
-        self._position = Position(start, moves, steps[-1].after if steps else known.state)
+        self._position = HostPosition(start, moves, steps[-1].after if steps else known.state)
 
     def do_query(self, words: list[str]) -> None:
         game, state = self.game, self._state()

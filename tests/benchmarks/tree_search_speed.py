@@ -27,7 +27,7 @@ def ours(name, simulations, seed):
     state = after_chance(game, game.initial_state(), rng)
     game.is_terminal(state)
     start = time.process_time()
-    root = search.plant(state)
+    root = search.set_root(state)
     search.iterate(simulations)
     return root.visits / (time.process_time() - start)
 

@@ -7,9 +7,9 @@ import chess.syzygy
 import pytest
 
 from plywise.engine import Engine, Limits
-from plywise.engine.endgame.advice import Outcome
-from plywise.engine.endgame.by_zeroing import advise_by_zeroing
+from plywise.engine.endgame.by_dtz import rank_by_dtz
 from plywise.engine.endgame.dtm.library import Library, never
+from plywise.engine.endgame.ranking import Outcome
 from plywise.engine.endgame.report import report_on
 from plywise.engine.endgame.rounding import ExactDistances
 from plywise.engine.endgame.syzygy import Syzygy
@@ -180,13 +180,13 @@ def test_out_of_time_no_win_is_claimed_that_the_clock_forbids():
     tables, board = Syzygy(folders(), pytest.fail), chess.Board("8/8/2R5/3k4/8/8/8/1K6 w - - 80 80")
     for allowed in range(1, 2 * board.legal_moves.count() + 5):
         looks = iter(range(1000))
-        advice = advise_by_zeroing(
+        ranking = rank_by_dtz(
             tables,
             board,
             list(board.legal_moves),
             lambda: next(looks) > allowed,  # noqa: B023
         )
-        assert not advice or advice.result == Outcome.UNSURE_WIN
+        assert not ranking or ranking.result == Outcome.UNSURE_WIN
     assert ExactDistances(tables, lambda: True).resets_within(board, 31) is None
 
 
@@ -196,5 +196,5 @@ def test_wdl_files_alone_do_not_take_a_ply_too_many_for_a_win(tmp_path, oracle):
             shutil.copyfile(path, tmp_path / path.name)
     board = chess.Board("8/4k3/8/3bb3/1N6/8/8/3K4 b - - 0 1")
     assert (oracle.probe_wdl(board), oracle.probe_dtz(board)) == (1, 101)
-    advice = advise_by_zeroing(Syzygy([tmp_path], pytest.fail), board, [*board.legal_moves], never)
-    assert advice.result == Outcome.UNSURE_WIN
+    ranking = rank_by_dtz(Syzygy([tmp_path], pytest.fail), board, [*board.legal_moves], never)
+    assert ranking.result == Outcome.UNSURE_WIN

@@ -39,10 +39,10 @@ def test_the_endings_are_syzygys_and_come_after_their_sequels():
     assert {e.name for e in ENDINGS} == set(chess.syzygy.tablenames(piece_count=4))
     for place, ending in enumerate(ENDINGS):
         assert ending_named(ending.name.lower()) == ending
-        assert {e.name for e in ending.sequels} == set(
+        assert {e.name for e in ending.successors} == set(
             chess.syzygy.all_dependencies([ending.name])
         ) - {ending.name}
-        assert set(ending.sequels) <= set(ENDINGS[:place])
+        assert set(ending.successors) <= set(ENDINGS[:place])
     assert ending_named("KPKR").name == "KRvKP"
 
 
@@ -77,10 +77,10 @@ def test_the_best_line_mates_in_the_stated_number_of_moves(library, fen, moves):
 def test_pawn_against_pawn_counts_en_passant():
     """Its fourteen four-man sequels take too long to build here, so they stand in as draws."""
     library, ending = Library([], pytest.fail), ending_named("KPvKP")
-    library.open(ending.sequels)
-    for sequel in ending.sequels:
-        if not library.has(sequel):
-            fill_slot(library.tables, sequel, np.zeros(sequel.size, np.int8))
+    library.open(ending.successors)
+    for successor in ending.successors:
+        if not library.has(successor):
+            fill_slot(library.tables, successor, np.zeros(successor.size, np.int8))
     solve(ending, library.tables, threading.Event())
     decided_by_en_passant = 0
     for board in random_positions("KPvKP", 400):

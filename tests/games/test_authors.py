@@ -118,7 +118,7 @@ def test_inputs_that_are_not_finite_spoil_no_weights():
 def test_a_lesser_mistake_is_a_warning():
     write_game("def utilities(self, state): return (1, 0)")
     output = games("match mine.py:Mine random --games 2")
-    assert "Warning: with two players, utilities must sum to 0" in output and "2 games" in output
+    assert "Warning: with two players, utilities must sum to 0" in output and "Games" in output
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_a_lesser_mistake_is_a_warning():
     ],
 )
 def test_a_mistake_that_only_a_search_meets_is_named_too(monkeypatch, mistake, complaint):
-    monkeypatch.setattr("plywise.cli.games.shared.GLANCE", (0, 0))
+    monkeypatch.setattr("plywise.cli.games.shared.BRIEF_CHECK", (0, 0))
     write_game(f"def actions(self, state): return {mistake} if state[0] in (5, 6) else [1, 2]")
     *_, line = games("play mine.py:Mine mcts mcts --moves 2,2", status=1).splitlines()
     assert re.search(complaint, line)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from plywise.engine.games.go.session import LAG, GoClock, GoSession, Style
+from plywise.engine.games.go.session import LAG, GoClock, GoSession, GoSettings
 from plywise.protocols.gtp import GtpEngine, serve
 
 from support import installed_program, run_plywise
@@ -14,8 +14,8 @@ REQUIRED = "protocol_version name version known_command list_commands quit board
 WALLS = [f"play {color} {x}{y}" for y in range(1, 8) for color, x in ("bD", "wE")]
 
 
-def engine(*commands, **style):
-    player = GtpEngine(GoSession(Style(seconds=1e6, iterations=800, seed=1, **style)))
+def engine(*commands, **settings):
+    player = GtpEngine(GoSession(GoSettings(seconds=1e6, iterations=800, seed=1, **settings)))
     for command in commands:
         assert player.respond(command).startswith("="), command
     return player
@@ -36,7 +36,9 @@ def test_a_session_through_the_real_command():
 
 def test_stray_bytes_and_endless_lines_are_survived():
     replies = io.BytesIO()
-    serve(GoSession(Style()), io.BytesIO(b"\xff\xfe\n" + b"x" * 200_000 + b"\nna\0me"), replies)
+    serve(
+        GoSession(GoSettings()), io.BytesIO(b"\xff\xfe\n" + b"x" * 200_000 + b"\nna\0me"), replies
+    )
     assert replies.getvalue() == b"? unknown command\n\n? line too long\n\n= Plywise\n\n"
 
 
@@ -135,7 +137,7 @@ def test_time_is_shared_out_and_never_overdrawn():
     clock.spend(7)
     assert clock.allowance(30) == 5 - LAG
     player = engine("time_settings 600 0 0", "time_left b 0 0", "genmove b")
-    assert player.session.search.seconds == 0.01
+    assert player.session.mcts.seconds == 0.01
     assert not engine("time_settings 0 1 0").clocks
 
 
@@ -161,7 +163,7 @@ def test_handicap_stones_go_where_gnu_go_puts_them():
 
 
 def test_gnu_go_accepts_a_whole_game_and_ends_with_the_same_stones():
-    player = GtpEngine(GoSession(Style(iterations=30, seed=1, resigns=False)))
+    player = GtpEngine(GoSession(GoSettings(iterations=30, seed=1, resigns=False)))
     ask(player, "boardsize 7")
     moves = []
     while moves[-2:] != ["pass", "pass"]:

@@ -8,7 +8,7 @@ import pytest
 from plywise.engine.games.catalogue import GAMES, game_class, load_game
 from plywise.engine.games.rules import go
 from plywise.engine.games.rules.common import mixed
-from plywise.engine.strategies.authors.checking import Inspection
+from plywise.engine.strategies.authors.checking import ContractChecker
 from plywise.engine.strategies.compiled import CompiledGame
 from plywise.engine.strategies.matches import opening, reached
 
@@ -50,23 +50,23 @@ def test_no_two_fields_of_a_state_cancel_in_its_key(name):
 
 def test_the_check_catches_a_key_in_which_the_player_and_the_passes_cancel(monkeypatch):
     def cancelling(goban):
-        key = mixed(mixed(goban.player, goban.passes), goban.signature)
+        key = mixed(mixed(goban.player, goban.passes), goban.board_hash)
         for move in range(goban.moves_played):
             key = mixed(key, goban.earlier[move])
         return key
 
     game = load_game("go,size=3")
-    studied = game.studied
+    cached = game.cached
 
     def with_that_key(state):
-        study = studied(state)
-        study.survey.key = key_of(study.board)
-        return study
+        found = cached(state)
+        found.summary.key = key_of(found.board)
+        return found
 
-    monkeypatch.setattr(game, "studied", with_that_key)
+    monkeypatch.setattr(game, "cached", with_that_key)
     for key_of, count in (go.key_of, 0), (cancelling, 1):  # noqa: B007 - read by with_that_key
-        inspection = Inspection(game, Random(1))
-        list(inspection.run(10))
-        assert len(inspection.breaches) == count
-    assert "must not share a key" in str(inspection.breaches[0])
-    assert inspection.breaches[0].moves[-1] == "pass"
+        checker = ContractChecker(game, Random(1))
+        list(checker.run(10))
+        assert len(checker.violations) == count
+    assert "must not share a key" in str(checker.violations[0])
+    assert checker.violations[0].moves[-1] == "pass"

@@ -18,10 +18,10 @@ from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
 from plywise.engine.strategies.catalogue import make_strategy
 from plywise.engine.strategies.learners import classes, model, qlearning
 from plywise.engine.strategies.learners.classes import ClassEvaluation
-from plywise.engine.strategies.learners.fitting import Fitter, Recipe, untrained
+from plywise.engine.strategies.learners.fitting import TdLearner, TdSettings, untrained
 from plywise.engine.strategies.learners.learned import stable_key
 from plywise.engine.strategies.learners.qlearning import QLearner, Schedule
-from plywise.engine.strategies.learners.training import Course
+from plywise.engine.strategies.learners.training import play_episodes
 from plywise.engine.strategies.matches import state_after
 
 from support.games import games, uncompiled
@@ -46,7 +46,7 @@ def test_the_q_learner_never_loses_at_tic_tac_toe(tmp_path):
         setattr(game, method, functools.cache(getattr(game, method)))
     learner = QLearner(game, Random(1))
     assert worst_result(game, learner, 1) == -1
-    Course(learner, lambda: learner.play_episode(Schedule()), path).run(12_000)
+    play_episodes(learner, lambda: learner.play_episode(Schedule()), path, 12_000)
     player = make_strategy(game, f"qlearning,table={path}", Random(2))
     assert [worst_result(game, player, me) for me in (0, 1)] == [0, 0]
 
@@ -93,7 +93,7 @@ def test_the_commands_defaults_are_the_schedules():
 
 
 @pytest.mark.parametrize("ending", [KeyboardInterrupt, SystemExit, BrokenPipeError])
-def test_a_course_is_saved_however_it_ends(tmp_path, ending):
+def test_what_was_learned_is_saved_however_it_ends(tmp_path, ending):
     def interrupt(done):
         if done == 7:
             raise ending
@@ -101,7 +101,7 @@ def test_a_course_is_saved_however_it_ends(tmp_path, ending):
     game, path = load_game("tictactoe"), tmp_path / "table"
     first = QLearner(game, Random(1))
     with pytest.raises(ending):
-        Course(first, lambda: first.play_episode(Schedule()), path).run(100, interrupt)
+        play_episodes(first, lambda: first.play_episode(Schedule()), path, 100, interrupt)
     second = QLearner.load(game, Random(1), table=path)
     assert (second.episodes, second.table.keys()) == (7, first.table.keys())
 
@@ -194,7 +194,7 @@ def test_wrong_contents_in_a_sound_envelope_are_refused_or_harmless(
 def test_a_fit_improves_and_the_compiled_search_sums_it_as_numpy_does(trace, units):
     game, rng = load_game("connect4"), Random(1)
     evaluation = untrained(game, units, rng)
-    fitter = Fitter(evaluation, Recipe(Schedule(0.01, exploration=0.1), trace, depth=1), rng)
+    fitter = TdLearner(evaluation, TdSettings(Schedule(0.01, exploration=0.1), trace, depth=1), rng)
     before = fitter.test(60)
     for _ in range(150):
         fitter.play_episode()

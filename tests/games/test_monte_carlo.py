@@ -51,7 +51,7 @@ def test_tree_search_proves_what_retrograde_analysis_knows(way):
     unfinished = [state for state in solution.outcomes if not game.is_terminal(state)]
     search = make_strategy(game, "mcts,playouts=light", Random(1))
     for state in [start, *Random(1).sample(unfinished, 30)]:
-        root = search.plant(state)
+        root = search.set_root(state)
         while root.proof is None:
             search.iterate()
         assert root.proof.utilities == solution.outcomes[state].utilities
@@ -64,7 +64,7 @@ def test_tree_search_proves_what_retrograde_analysis_knows(way):
 
 def grown(game, spec, iterations, state=None):
     search = make_strategy(game, spec, Random(1))
-    root = search.plant(state or game.initial_state())
+    root = search.set_root(state or game.initial_state())
     while root.visits < iterations:
         search.iterate(iterations - root.visits)
     return search, root
@@ -109,7 +109,7 @@ def test_the_tree_is_kept_for_the_next_move(way):
         best = root.ranking()[0]
         state, root = game.result(state, root.actions[best]), root.child(best)
     counts, size = root.counts, check_tree(game, root, state)
-    root = search.plant(state)
+    root = search.set_root(state)
     assert (root.counts, search.tree.node_count) == (counts, size)
     assert check_tree(game, root, state) == size > 1
 

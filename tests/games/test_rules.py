@@ -8,7 +8,7 @@ import pytest
 from plywise.engine.games import checkers, einstein, morris, piranhas
 from plywise.engine.games.boards import members, point_set
 from plywise.engine.games.catalogue import GAMES, load_game
-from plywise.engine.strategies.authors.checking import Inspection
+from plywise.engine.strategies.authors.checking import ContractChecker
 from plywise.engine.strategies.game import LOSS, WIN, GameError
 from plywise.engine.strategies.matches import action_names, state_after
 
@@ -43,10 +43,10 @@ def test_move_counts_match_the_published_ones(name):
 def test_every_game_passes_the_check(name):
     short = {"go": "go,size=5", "chess": "chess,fen=r3k3/8/8/8/8/8/8/R3K3 w - - 90 60"}
     game = load_game(short[name]) if name in short else uncompiled(name)
-    inspection = Inspection(game, Random(1))
+    checker = ContractChecker(game, Random(1))
     count = 20 if name in ("tictactoe", "phantom", "go") else 1  # short games meet again
-    assert list(inspection.run(count))[-1] == count
-    assert (inspection.breaches, inspection.states > 5) == ([], True)
+    assert list(checker.run(count))[-1] == count
+    assert (checker.violations, checker.states > 5) == ([], True)
 
 
 def test_an_illegal_action_never_reaches_a_kernel():

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from plywise.engine.games.catalogue import load_game
-from plywise.engine.games.patchwork import PatchworkPosition, Quilter, Stitch
+from plywise.engine.games.patchwork import PatchworkMove, PatchworkPlayer, PatchworkPosition
 from plywise.engine.games.rules import patches, stratopolis
 from plywise.engine.strategies.game import CHANCE
 from plywise.engine.strategies.matches import action_names, after_chance, state_after
@@ -106,7 +106,7 @@ def test_patchwork_keeps_the_books_as_its_rules_say():
             assert game.to_move(state) == player and not game.is_terminal(state)
             action, start = rng.choice(game.actions(state)), space[player]
             state = game.result(state, action)
-            if action.deed == "advance":
+            if action.kind == "advance":
                 space[player] = min(space[1 - player] + 1, 53)
                 buttons[player] += space[player] - start
             else:
@@ -123,7 +123,7 @@ def test_patchwork_keeps_the_books_as_its_rules_say():
             while leathers and leathers[0] <= space[player]:
                 state, leathers = sew(state, patches.LEATHER, quilts[player]), leathers[1:]
             arrivals += [player] * (space[player] == 53)
-            assert [each[1:] for each in state.quilters] == [
+            assert [each[1:] for each in state.players] == [
                 *zip(buttons, income, space, strict=True)
             ]
             repeats += space[player] <= space[1 - player]
@@ -137,14 +137,14 @@ def test_patchwork_keeps_the_books_as_its_rules_say():
 @pytest.mark.parametrize(("rivals_buttons", "winner"), [(104, 0), (105, 1)])
 def test_the_first_full_square_earns_seven_and_a_tie_goes_to_the_first_home(rivals_buttons, winner):
     game, almost = load_game("patchwork"), (0, 0, *[0b111111100] * 6, 0b011111100)
-    quilters = Quilter(almost, 0, 0, 53), Quilter(buttons=rivals_buttons, space=53)
-    state = PatchworkPosition(quilters, undealt=0, leathers_due=1, first_home=1)
+    players = PatchworkPlayer(almost, 0, 0, 53), PatchworkPlayer(buttons=rivals_buttons, space=53)
+    state = PatchworkPosition(players, undealt=0, leathers_due=1, first_home=1)
     assert len(action_names(game, state)) == 81 - 48
-    state = game.result(state, Stitch("sew", patches.LEATHER, 0, 8, 8))
+    state = game.result(state, PatchworkMove("sew", patches.LEATHER, 0, 8, 8))
     assert game.utilities(state) == game.won_by(winner)  # 7 + 2 × 49 = 105
 
 
 def test_patchwork_shows_what_is_left_on_the_track():
-    quilters = Quilter(space=41), Quilter(space=44)
-    state = PatchworkPosition(quilters, circle=(0,), undealt=0)
+    players = PatchworkPlayer(space=41), PatchworkPlayer(space=44)
+    state = PatchworkPosition(players, circle=(0,), undealt=0)
     assert "Income at 47 53; single squares at 50\n" in load_game("patchwork").render(state)

@@ -13,7 +13,7 @@ from plywise.engine import Engine, FileError, PlywiseError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import LINEAR, NETWORK, read_model, write_model
 from plywise.engine.learning.data.shards import SHARD, WALK, read_shard
-from plywise.engine.learning.reinforcement import Regimen, Reinforcement
+from plywise.engine.learning.reinforcement import SelfPlayLoop, SelfPlaySettings
 from plywise.engine.storage.container import read_any
 
 from support.models import random_learner
@@ -66,10 +66,10 @@ def test_shards(path, kind, name, array):
 
 @given(st.data())
 def test_rounds(path, data):
-    regimen, played = Regimen(2000, 50, 2, 1), {"number": 1, "score": 0.6, "elo": "+70"}
-    state = {"version": 1, "regimen": dict(vars(regimen)), "rounds": [played]}
+    settings, played = SelfPlaySettings(2000, 50, 2, 1), {"number": 1, "score": 0.6, "elo": "+70"}
+    state = {"version": 1, "regimen": dict(vars(settings)), "rounds": [played]}
     spoil(data, data.draw(st.sampled_from([state, played])), ODD_VALUES)
     path.with_name("rounds.json").write_text(json.dumps(state))
     with contextlib.suppress(PlywiseError):
-        loop = Reinforcement(path.parent, LinearModel.material_only(), regimen)
+        loop = SelfPlayLoop(path.parent, LinearModel.material_only(), settings)
         assert all(each.is_promoted in (True, False) for each in loop.rounds)

@@ -12,9 +12,10 @@ from plywise.engine.learning import fitting
 from plywise.engine.learning.calibration import calibrate
 from plywise.engine.learning.data.dataset import Dataset
 from plywise.engine.learning.data.shards import read_shard, write_shard
-from plywise.engine.learning.fitting import Fit, Plan
+from plywise.engine.learning.fitting import Fit, FitSettings
 from plywise.engine.learning.linear_learner import LinearLearner
 from plywise.engine.learning.network.learner import NetworkLearner, widened
+from plywise.engine.training.checkpoint import CHECKPOINT
 
 from support.models import by_the_book, random_learner
 
@@ -37,7 +38,7 @@ def test_widening_a_start_changes_no_score_and_the_new_neurons_learn(shards, tmp
     assert by_the_book(*wide.parts(), True, board) == pytest.approx(
         by_the_book(*narrow.parts(), True, board), abs=0.01
     )
-    fitted = Fit(wide, Dataset(shards), Plan(1, batch_size=128), tmp_path / "wide").run(1)
+    fitted = Fit(wide, Dataset(shards), FitSettings(1, batch_size=128), tmp_path / "wide").run(1)
     assert fitted.output_weights[..., 32:].any(axis=(0, 1)).mean() > 0.9
     with pytest.raises(PlywiseError, match="32 cannot be widened to 32"):
         widened(start, 32, 1)
@@ -47,7 +48,7 @@ def test_a_pace_scales_the_steps_of_its_own_weights_but_not_their_decay(shards, 
     def one_step(**settings):
         learner = random_learner(32, king_buckets=2)
         before = learner.parameters.copy()
-        plan = Plan(1, batch_size=10**6, learning_rate=0.01, **settings)
+        plan = FitSettings(1, batch_size=10**6, learning_rate=0.01, **settings)
         Fit(learner, Dataset(shards), plan, tmp_path / "w").run(2)
         return learner.parameters - before
 
@@ -77,7 +78,7 @@ def test_an_epoch_in_small_pools_is_every_sample_of_the_games_not_held_out(shard
 def test_an_interrupted_fit_resumes_to_the_same_weights(shards, tmp_path):
     def fit(name, epochs=3):
         learner = NetworkLearner(32, 2, True, seed=1, king_buckets=2, has_dense_layers=True)
-        return Fit(learner, Dataset(shards), Plan(epochs, batch_size=128), tmp_path / name)
+        return Fit(learner, Dataset(shards), FitSettings(epochs, batch_size=128), tmp_path / name)
 
     def interrupt(job):
         if job.step == 50:
@@ -113,14 +114,17 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(shards, tmp_path):
 def test_a_checkpoint_with_wrong_contents_is_named(shards, tmp_path, spoil):
     def fit():
         return Fit(
-            LinearLearner(LinearModel.material_only()), Dataset(shards), Plan(), tmp_path / "w"
+            LinearLearner(LinearModel.material_only()),
+            Dataset(shards),
+            FitSettings(),
+            tmp_path / "w",
         )
 
     with pytest.raises(SystemExit):
         fit().run(1, lambda job: sys.exit())
-    saved = fitting.CHECKPOINT.read(tmp_path / "w.checkpoint")
+    saved = CHECKPOINT.read(tmp_path / "w.checkpoint")
     spoil(saved.details, saved.arrays)
-    fitting.CHECKPOINT.write(tmp_path / "w.checkpoint", saved.details, saved.arrays)
+    CHECKPOINT.write(tmp_path / "w.checkpoint", saved.details, saved.arrays)
     with pytest.raises(FileError, match=r"w\.checkpoint is damaged"):
         fit()
 

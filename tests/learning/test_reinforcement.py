@@ -9,14 +9,14 @@ from plywise.engine import FileError
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import read_model
 from plywise.engine.learning.data.shards import find_shards
-from plywise.engine.learning.reinforcement import Regimen, Reinforcement
+from plywise.engine.learning.reinforcement import SelfPlayLoop, SelfPlaySettings
 
 from support import run_plywise
 
 
 def test_only_a_winner_is_promoted(tmp_path):
     def champion_after(score):
-        loop = Reinforcement(tmp_path, LinearModel.material_only(), Regimen(2000, 50, 2, 1))
+        loop = SelfPlayLoop(tmp_path, LinearModel.material_only(), SelfPlaySettings(2000, 50, 2, 1))
         with ThreadPoolExecutor(1) as executor:
             loop.play_round(executor, 1, lambda *_: (score, ""), lambda *_: None)
         return loop.champion_path.read_bytes()
@@ -27,7 +27,7 @@ def test_only_a_winner_is_promoted(tmp_path):
 
 def test_damaged_rounds_are_refused_and_so_are_weights_without_them(tmp_path):
     def begin():
-        Reinforcement(tmp_path, LinearModel.material_only(), Regimen(2000, 50, 2, 1))
+        SelfPlayLoop(tmp_path, LinearModel.material_only(), SelfPlaySettings(2000, 50, 2, 1))
 
     begin()
     log, won = tmp_path / "rounds.json", '[{"number": 1, "score": 1, "elo": ""}]'

@@ -38,13 +38,15 @@ def test_each_rating_sees_more_and_errs_less_than_the_last():
     assert Settings(level=10, limit_strength=True, elo=777).rating == 777
     handicaps = [handicap_of(rating, 100, KNOWN) for rating in LEVEL_RATINGS]
     for weaker, stronger in itertools.pairwise(handicaps):
-        assert weaker.nodes < stronger.nodes and weaker.care < stronger.care
-        assert weaker.freedom >= stronger.freedom
+        assert weaker.nodes < stronger.nodes and weaker.search_weight < stronger.search_weight
+        assert weaker.temperature >= stronger.temperature
 
 
 def test_the_search_takes_over_smoothly_above_the_policys_ratings():
-    cares = [handicap_of(rating, 0, KNOWN).care for rating in (1500, 2000, 2001, 2100, 3000)]
-    assert cares[:2] == [0, 0] and cares[2] < 0.1 < cares[3] and cares[4] > 100
+    weights = [
+        handicap_of(rating, 0, KNOWN).search_weight for rating in (1500, 2000, 2001, 2100, 3000)
+    ]
+    assert weights[:2] == [0, 0] and weights[2] < 0.1 < weights[3] and weights[4] > 100
 
 
 def test_without_variety_the_likeliest_move_is_played():
@@ -55,7 +57,7 @@ def test_without_variety_the_likeliest_move_is_played():
 
 
 def test_moves_are_drawn_as_often_as_the_policy_says(monkeypatch):
-    monkeypatch.setattr(levels, "CARE", {0: 0.0})
+    monkeypatch.setattr(levels, "SEARCH_WEIGHT", {0: 0.0})
     chances = Engine(hash_mb=1).human_chances(chess.Board(), 1100)
     drawn = choices(chess.STARTING_FEN, range(1, 201), limit_strength=True, elo=1100)
     assert (len(chances), len(drawn)) == (20, 200)

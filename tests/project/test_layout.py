@@ -17,12 +17,12 @@ PUBLIC_API = "engine"
 LOWEST_FIRST = [
     {"engine.errors", "engine.version"},
     {"engine.limits", "engine.results", "engine.settings"},  # plain values, public like errors
-    {"engine.rules"},
+    {"engine.rules", "engine.jobs"},
     {"engine.storage"},
     {"engine.jit"},
     {"engine.board"},
     {"engine.files"},
-    {"engine.evaluation", "engine.endgame"},
+    {"engine.evaluation", "engine.endgame", "engine.training"},
     {"engine.strategies"},
     {"engine.search"},
     {"engine.playing"},

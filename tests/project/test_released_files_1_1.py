@@ -14,6 +14,8 @@ import pytest
 from plywise.books import Book
 from plywise.engine import Engine, Limits
 from plywise.engine.games.catalogue import load_game
+from plywise.engine.learning.imitation import examples
+from plywise.engine.learning.imitation.fitting import PolicyFit
 from plywise.engine.strategies.catalogue import make_strategy
 
 from support.released import INTERFACES, missing_fields, report_of, run, work_in_a_copy
@@ -92,21 +94,27 @@ def test_self_play_knows_its_rounds():
 
 
 def test_a_policy_knows_the_moves_that_it_learned():
-    """Its cues come from the built-in network, so the chances may shift with that."""
+    """Its features come from the built-in network, so the chances may shift with that."""
     expected = {"h2h4": 0.353, "e2e3": 0.344, "h2h3": 0.300}
     assert first_moves("own.policy") == pytest.approx(expected, abs=0.15)
 
 
-def test_a_stopped_policy_goes_on_from_its_studies():
-    if centipawns("") != 481:
-        pytest.skip("studies belong to the built-in network, which has changed")
-    folder = Path("stopped.policy.studies")
+@pytest.mark.parametrize("has_new_network", [False, True])
+def test_a_stopped_policy_goes_on_from_its_step(monkeypatch, has_new_network):
+    if has_new_network:
+        monkeypatch.setattr(examples, "built_in_evaluations", lambda: "another network")
+    is_as_released = examples.built_in_evaluations() == examples.FIRST_EVALUATIONS
+    folder, first_steps, fit = Path("stopped.policy.studies"), [], PolicyFit.run
+    monkeypatch.setattr(PolicyFit, "run", lambda *a: first_steps.append(a[0].step) or fit(*a))
     (study,) = folder.glob("*.study")
     written = study.stat().st_mtime_ns
     run("train policy games.pgn --start own.policy --epochs 1000 -o stopped.policy --keep", folder)
-    assert study.stat().st_mtime_ns == written and not list(folder.glob("*.checkpoint"))
+    assert first_steps[0] > 0 and list(folder.glob("*.study")) == [study]
+    assert (study.stat().st_mtime_ns == written) == is_as_released
+    assert not [*folder.glob("*.checkpoint"), *Path().glob("stopped.policy.checkpoint")]
     expected = {"h2h3": 0.334, "h2h4": 0.333, "e2e3": 0.331}
-    assert first_moves("stopped.policy") == pytest.approx(expected, abs=0.005)
+    tolerance = 0.005 if is_as_released else 0.05
+    assert first_moves("stopped.policy") == pytest.approx(expected, abs=tolerance)
 
 
 def test_a_swiss_tournament_goes_on_with_its_second_round():

@@ -14,7 +14,7 @@ def uncompiled(spec):
     """A game whose methods interpret its kernels: no compiling, and checked indices."""
     game = load_game(spec)
     if isinstance(game, CompiledGame):
-        game._answers = interpreted(game._answers)
+        game._entries = interpreted(game._entries)
     return game
 
 

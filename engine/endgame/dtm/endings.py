@@ -76,7 +76,7 @@ class Endgame:
         return len(anchor_squares(self.anchor_type)) * partner_squares(self.partner) * BLOCK
 
     @property
-    def sequels(self) -> list["Endgame"]:
+    def successors(self) -> list["Endgame"]:
         """The other endings that captures and promotions can lead to."""
         return [ending for ending in endings_within(self.pieces) if ending != self]
 
@@ -90,7 +90,7 @@ ENDINGS = sorted(
     _endings_from([*range(piece_of(KING, WHITE))] * 2),
     key=lambda ending: (ending.men, ending.pawns, ending.name),
 )
-"""Each comes after all its sequels."""
+"""Each comes after all its successors."""
 
 
 def endings_within(pieces: list[Piece]) -> list[Endgame]:

@@ -142,7 +142,7 @@ def _value_after(solver: Solver) -> Value:
 
 
 @entry
-def survey(solver: Solver, start: int, stop: int) -> int:
+def first_pass(solver: Solver, start: int, stop: int) -> int:
     """Make the first pass over some positions, and return the longest mate that it meets."""
     position, moves, longest = solver.position, solver.moves, 0
     for index in range(start, stop):
@@ -216,7 +216,7 @@ def _report_from(solver: Solver, origins: Bitboard, base: int, stride: int, valu
 
 
 @entry
-def retreat(solver: Solver, value: Value, start: int, stop: int) -> int:
+def propagate(solver: Solver, value: Value, start: int, stop: int) -> int:
     """Take back the moves of the positions that are settled at `value`, and count them."""
     values, unreported, settled = solver.values, solver.unreported, 0
     for index in range(start, stop):
@@ -227,7 +227,7 @@ def retreat(solver: Solver, value: Value, start: int, stop: int) -> int:
 
 
 def solve(ending: Endgame, tables: Tables, stop: threading.Event) -> NDArray[np.int8] | None:
-    """Fill an ending's slot, given its sequels'. Returns the values, or None if told to stop."""
+    """Fill an ending's slot, given its successors'. Returns the values, or None if told to stop."""
     values, unreported = np.full(ending.size, ILLEGAL, np.int8), np.zeros(ending.size, np.uint8)
     solver = new(Solver)
     solver.tables, solver.anchor_type, solver.partner = tables, ending.anchor_type, ending.partner
@@ -235,12 +235,12 @@ def solve(ending: Endgame, tables: Tables, stop: threading.Event) -> NDArray[np.
     fill_slot(tables, ending, values)  # a pawn move looks up an earlier stage
     for stage in _stages(ending):
         blocks = (start for start in range(stage.start, stage.stop, BLOCK) if not stop.is_set())
-        longest = max((survey(solver, start, start + BLOCK) for start in blocks), default=0)
+        longest = max((first_pass(solver, start, start + BLOCK) for start in blocks), default=0)
         for plies in range(HORIZON):
             if stop.is_set():
                 return None
             value = HORIZON - plies if plies % 2 else plies - HORIZON
-            if not retreat(solver, value, stage.start, stage.stop) and plies >= longest:
+            if not propagate(solver, value, stage.start, stage.stop) and plies >= longest:
                 break
         own = values[stage]
         own[(own < DRAW) & (unreported[stage] > 0)] = DRAW

@@ -4,21 +4,21 @@ from plywise.engine.endgame.syzygy.layout import DAMAGED, LONGEST_CODE, Stream
 from plywise.engine.jit import bit, inline, kernel, shl, shr
 
 BYTE_BITS, HALF_BITS = 8, 16
-SIGNPOST_FIELDS = 3
+SPARSE_ENTRY_FIELDS = 3
 
 
 @kernel
 def value_at(stream: Stream, index: int) -> int:
     """The stored value, or DAMAGED."""
-    if stream.values_per_signpost == 0:
+    if stream.span == 0:
         return stream.constant
-    # A signpost points to the middle one of its values. From there, go block by block.
-    signpost = index // stream.values_per_signpost * SIGNPOST_FIELDS
-    if signpost >= len(stream.signposts):
+    # An entry of the sparse index points to the middle of its span. From there, go block by block.
+    entry = index // stream.span * SPARSE_ENTRY_FIELDS
+    if entry >= len(stream.sparse_index):
         return DAMAGED
-    block = stream.signposts[signpost] + shl(stream.signposts[signpost + 1], HALF_BITS)
-    place = stream.signposts[signpost + 2]
-    place += index % stream.values_per_signpost - stream.values_per_signpost // 2
+    block = stream.sparse_index[entry] + shl(stream.sparse_index[entry + 1], HALF_BITS)
+    place = stream.sparse_index[entry + 2]
+    place += index % stream.span - stream.span // 2
     while 0 <= block < len(stream.last_in_block):
         if place > stream.last_in_block[block]:
             place -= stream.last_in_block[block] + 1

@@ -1,7 +1,7 @@
 """Reading a file's header into a `Table`. All that the kernels take on trust is checked here.
 
 After the magic number come each part's men, each part's Huffman code and symbols, a DTZ file's
-lists of distances, and then all the signposts, all the blocks' lengths, and all the blocks.
+lists of distances, and then all the sparse indices, all the blocks' lengths, and all the blocks.
 """
 
 import itertools
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from plywise.engine.board.pieces import BLACK, KING, PAWN, WHITE, Piece, piece_of, type_of
 from plywise.engine.board.squares import SQUARES
 from plywise.engine.endgame.syzygy import layout, numbering
-from plywise.engine.endgame.syzygy.decoding import SIGNPOST_FIELDS
+from plywise.engine.endgame.syzygy.decoding import SPARSE_ENTRY_FIELDS
 from plywise.engine.endgame.syzygy.indexing import recolored, worth_in_material
 from plywise.engine.endgame.syzygy.layout import LONGEST_CODE, PARTS_PER_FILE, Part, Stream, Table
 from plywise.engine.jit import U16, new_array, wrap
@@ -71,7 +71,7 @@ class _Extent:
 
     part: Part
     flags: int
-    signposts: int = 0
+    sparse_index: int = 0
     blocks: int = 0
     spare_lengths: int = 0
 
@@ -171,11 +171,11 @@ def _arrange(part: Part, lead: int, lineup: list[Piece], orders: list[int], file
 
 
 def _read_sizes(cursor: _Cursor, extent: _Extent, positions: int) -> None:
-    block_bits, signpost_bits, extent.spare_lengths = cursor.take(3).tolist()
-    _require(block_bits <= LARGEST_SIZE_BITS and 0 < signpost_bits <= LARGEST_SIZE_BITS)
+    block_bits, span_bits, extent.spare_lengths = cursor.take(3).tolist()
+    _require(block_bits <= LARGEST_SIZE_BITS and 0 < span_bits <= LARGEST_SIZE_BITS)
     stream = extent.part.stream
-    stream.block_bytes, stream.values_per_signpost = 2**block_bits, 2**signpost_bits
-    extent.signposts = math.ceil(positions / stream.values_per_signpost)
+    stream.block_bytes, stream.span = 2**block_bits, 2**span_bits
+    extent.sparse_index = math.ceil(positions / stream.span)
     extent.blocks = cursor.number("<u4")
 
 
@@ -220,7 +220,9 @@ def _read_scales(cursor: _Cursor, extent: _Extent) -> None:
 
 def _read_contents(cursor: _Cursor, extents: list[_Extent]) -> None:
     for each in extents:
-        each.part.stream.signposts = wrap(cursor.take(each.signposts * SIGNPOST_FIELDS, "u2"))
+        each.part.stream.sparse_index = wrap(
+            cursor.take(each.sparse_index * SPARSE_ENTRY_FIELDS, "u2")
+        )
     for each in extents:
         each.part.stream.last_in_block = wrap(cursor.take(each.blocks + each.spare_lengths, "u2"))
     for each in extents:

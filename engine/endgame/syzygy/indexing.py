@@ -55,7 +55,7 @@ KINDS = PIECES - 2  # there is no need to count kings
 
 
 @struct
-class View:
+class Orientation:
     """How the board is turned to match the table, in this order."""
 
     swaps_colors: bool
@@ -85,15 +85,17 @@ def material_of(position: Position, swaps_colors: bool) -> int:
 
 
 @kernel
-def _squares_of(position: Position, view: View, piece: Piece) -> Bitboard:
+def _squares_of(position: Position, orientation: Orientation, piece: Piece) -> Bitboard:
     """Where the men stand that the table calls `piece`."""
-    piece = recolored(piece) if view.swaps_colors else piece
+    piece = recolored(piece) if orientation.swaps_colors else piece
     men, seen = pieces(position, type_of(piece), color_of(piece)), 0
     while men:
         square, men = lowest_bit(men), without_lowest_bit(men)
-        square = flip_rank(square) if view.flips_ranks else square
-        square = flip_file(square) if view.flips_files else square
-        seen |= bit(square_at(rank_of(square), file_of(square)) if view.transposes else square)
+        square = flip_rank(square) if orientation.flips_ranks else square
+        square = flip_file(square) if orientation.flips_files else square
+        seen |= bit(
+            square_at(rank_of(square), file_of(square)) if orientation.transposes else square
+        )
     return seen
 
 
@@ -108,38 +110,38 @@ def _leader_among(pawns: Bitboard) -> Square:
 
 
 @inline
-def turn_to_leading_pawn(position: Position, view: View, pawn: Piece) -> int:
+def turn_to_leading_pawn(position: Position, orientation: Orientation, pawn: Piece) -> int:
     """Mirror the board so that the leading pawn is on the queen's side, and give its file."""
-    file = file_of(_leader_among(_squares_of(position, view, pawn)))
-    view.flips_files = file >= HALF_BOARD
+    file = file_of(_leader_among(_squares_of(position, orientation, pawn)))
+    orientation.flips_files = file >= HALF_BOARD
     return min(file, FILES - 1 - file)
 
 
 @inline
-def _turn_to_leading_men(position: Position, view: View, part: Part) -> None:
+def _turn_to_leading_men(position: Position, orientation: Orientation, part: Part) -> None:
     """The first goes into the triangle, and the first that is off the diagonal, below it."""
-    first = lowest_bit(_squares_of(position, view, part.groups[0].piece))
-    view.flips_files = file_of(first) >= HALF_BOARD
-    view.flips_ranks = view.flips_ranks != (rank_of(first) >= HALF_BOARD)
+    first = lowest_bit(_squares_of(position, orientation, part.groups[0].piece))
+    orientation.flips_files = file_of(first) >= HALF_BOARD
+    orientation.flips_ranks = orientation.flips_ranks != (rank_of(first) >= HALF_BOARD)
     for leader in range(part.leaders):
-        square = lowest_bit(_squares_of(position, view, part.groups[leader].piece))
+        square = lowest_bit(_squares_of(position, orientation, part.groups[leader].piece))
         if not _is_on_diagonal(square):
-            view.transposes = rank_of(square) > file_of(square)
+            orientation.transposes = rank_of(square) > file_of(square)
             return
 
 
 @kernel
-def index_of(position: Position, view: View, part: Part, lead: int) -> int:
-    """With pawns, `view` has been turned to the leading one. Without, this turns it."""
+def index_of(position: Position, orientation: Orientation, part: Part, lead: int) -> int:
+    """With pawns, `orientation` has been turned to the leading one. Without, this turns it."""
     if lead != LEADING_PAWNS:
-        _turn_to_leading_men(position, view, part)
-    taken = _squares_of(position, view, part.groups[0].piece)
+        _turn_to_leading_men(position, orientation, part)
+    taken = _squares_of(position, orientation, part.groups[0].piece)
     if lead == LEADING_PAWNS:
         number = _number_of_leading_pawns(taken)
     else:
         first = lowest_bit(taken)
-        second = lowest_bit(_squares_of(position, view, part.groups[1].piece))
-        last = lowest_bit(_squares_of(position, view, part.groups[part.leaders - 1].piece))
+        second = lowest_bit(_squares_of(position, orientation, part.groups[1].piece))
+        last = lowest_bit(_squares_of(position, orientation, part.groups[part.leaders - 1].piece))
         taken |= bit(second) | bit(last)
         if lead == TWO_KINGS:
             number = KING_PAIR_NUMBER[PLACE_IN_TRIANGLE[first]][second]
@@ -148,7 +150,7 @@ def index_of(position: Position, view: View, part: Part, lead: int) -> int:
     index = number * part.groups[0].factor
     for place in range(part.leaders, part.group_count):
         group = part.groups[place]
-        men = _squares_of(position, view, group.piece)
+        men = _squares_of(position, orientation, group.piece)
         first_square = FILES if type_of(group.piece) == PAWN else 0
         index += _number_of_set(men, taken, first_square) * group.factor
         taken |= men

@@ -33,8 +33,8 @@ class Stream:
     block_bytes: int
     blocks: Array[U8]  # up to the end of the file
     last_in_block: Array[U16]  # how many values each block holds, less one
-    values_per_signpost: int
-    signposts: Array[U16]  # in threes: a block's number in two halves, and a place in it
+    span: int
+    sparse_index: Array[U16]  # in threes: a block's number in two halves, and a place in it
     shortest_code: int
     # By a code's length: the least such code, padded to LONGEST_CODE bits, and its symbol.
     first_code: Array[int] = array(LONGEST_CODE + 1)

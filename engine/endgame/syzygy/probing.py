@@ -10,7 +10,12 @@ from plywise.engine.board.moves import Move, MoveList, origin_of
 from plywise.engine.board.pieces import BLACK, PAWN, opponent_of, type_of
 from plywise.engine.board.position import FIFTY_MOVES, Position, is_capture
 from plywise.engine.endgame.syzygy.decoding import value_at
-from plywise.engine.endgame.syzygy.indexing import View, index_of, material_of, turn_to_leading_pawn
+from plywise.engine.endgame.syzygy.indexing import (
+    Orientation,
+    index_of,
+    material_of,
+    turn_to_leading_pawn,
+)
 from plywise.engine.endgame.syzygy.layout import (
     DRAW,
     LEADING_PAWNS,
@@ -61,7 +66,7 @@ class Prober:
     wanted: int
     wants_distance: bool
     is_rounded: bool  # the distance of a win or a loss may be one ply short
-    view: View
+    orientation: Orientation
     frames: Array[Frame] = array(FRAMES)
 
 
@@ -164,21 +169,21 @@ def _stored(prober: Prober, position: Position, kind: int, result: Wdl) -> int:
     ending = _find(prober.materials, min(material, recolored))
     if ending < 0:
         return NO_ANSWER
-    table, view = _opened(prober, ending * FILES_PER_ENDING + kind), prober.view
+    table, orientation = _opened(prober, ending * FILES_PER_ENDING + kind), prober.orientation
     if not table.is_open or table.is_damaged:
         return NO_ANSWER
     # Between equal forces, a file has White to move.
     swaps = position.turn == BLACK if material == recolored else material != table.material
-    view.swaps_colors = view.flips_ranks = swaps
-    view.flips_files = view.transposes = False
+    orientation.swaps_colors = orientation.flips_ranks = swaps
+    orientation.flips_files = orientation.transposes = False
     place = opponent_of(position.turn) if swaps else position.turn
     if table.lead == LEADING_PAWNS:
         pawn = table.parts[0].groups[0].piece
-        place += PARTS_PER_FILE * turn_to_leading_pawn(position, view, pawn)
+        place += PARTS_PER_FILE * turn_to_leading_pawn(position, orientation, pawn)
     part = table.parts[place]
     if not part.is_stored:
         return OTHER_SIDE_IS_STORED
-    value = value_at(part.stream, index_of(position, view, part, table.lead))
+    value = value_at(part.stream, index_of(position, orientation, part, table.lead))
     if kind == DTZ_FILE:
         scale = part.scales[result - LOSS]
         value = _plies(scale, value)

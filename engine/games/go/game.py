@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from plywise.engine.games.boards import grid, holds, members, point_set
 from plywise.engine.games.go.playouts.board import BORDER, EMPTY, POINTS
+from plywise.engine.games.go.playouts.patterns import OFFSETS
 from plywise.engine.games.go.playouts.points import BLACK, MAX_SIZE, MIN_SIZE, PASS, WHITE
-from plywise.engine.games.go.playouts.shapes import OFFSETS
-from plywise.engine.games.go.playouts.simulator import Workspace
+from plywise.engine.games.go.playouts.simulator import PlayoutState
 from plywise.engine.games.rules import go
 from plywise.engine.games.rules.go import BATCH, PRIME, Goban
 from plywise.engine.jit import new, view, wrap
 from plywise.engine.strategies.compiled import CompiledGame
-from plywise.engine.strategies.game import Simulation, require
+from plywise.engine.strategies.game import Utilities, require
 from plywise.engine.strategies.kernels.tree import LONGEST_PATH
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
@@ -55,7 +55,7 @@ class Go(CompiledGame[GoPosition, int]):
         self.size, self.komi = size, komi
         self.stride = size + 1  # neighbouring rows share one point of border
         self.board = point_set(self.point(x, y) for x in range(size) for y in range(size))
-        self.space = new(Workspace)
+        self.space = new(PlayoutState)
         self.space.size, self.space.komi = size, komi
 
     def point(self, column: int, row: int) -> int:
@@ -75,10 +75,10 @@ class Go(CompiledGame[GoPosition, int]):
         lone_capture = taken[0] if len(taken) == 1 else PASS
         go.set_up(goban, wrap(colors), state.last_move, state.move_before, lone_capture)
         goban.player, goban.passes = state.player, state.passes
-        goban.signature, goban.moves_played = _signature(state.stones), len(state.earlier)
-        signatures = np.zeros(len(state.earlier) + LONGEST_PATH + 1, np.int64)
-        signatures[: len(state.earlier)] = list(map(_signature, state.earlier))
-        goban.earlier, goban.space = wrap(signatures), self.space
+        goban.board_hash, goban.moves_played = _hash_of(state.stones), len(state.earlier)
+        hashes = np.zeros(len(state.earlier) + LONGEST_PATH + 1, np.int64)
+        hashes[: len(state.earlier)] = list(map(_hash_of, state.earlier))
+        goban.earlier, goban.space = wrap(hashes), self.space
         return goban
 
     def state_of(self, board: Goban, before: GoPosition) -> GoPosition:
@@ -92,12 +92,9 @@ class Go(CompiledGame[GoPosition, int]):
             (black, white), board.player, board.passes, move, before.last_move, earlier
         )
 
-    def action_of(self, move: int) -> int:
-        return move
-
-    def simulate(self, state: GoPosition, rng: Random, heavy: bool) -> Simulation:
-        pad = self.played_out(state, rng, heavy)
-        return Simulation(tuple(pad.utilities[:2]), view(pad.credit)[:, :, :POINTS])
+    def simulate(self, state: GoPosition, rng: Random, heavy: bool) -> Utilities:
+        """Compiled even for a user's subclass, as playouts in Python would be far too slow."""
+        return tuple(self.run_playout(state, rng, heavy).utilities[:2])
 
     def score(self, stones: Stones) -> float:
         """Black's lead: stones, and empty points that reach only one colour, less komi."""
@@ -114,7 +111,7 @@ class Go(CompiledGame[GoPosition, int]):
         """The chains whose points the opponent owns at the end of most playouts."""
         ownership = np.zeros(POINTS)
         for _ in range(OWNERSHIP_PLAYOUTS // BATCH):
-            self.played_out(state, rng, True)
+            self.run_playout(state, rng, True)
             ownership += view(self.space.ownership)
         return point_set(
             point
@@ -141,7 +138,7 @@ class Go(CompiledGame[GoPosition, int]):
         return f"{board}\nBlack's area less White's and komi: {self.score(state.stones):+g}"
 
 
-def _signature(stones: Stones) -> int:
+def _hash_of(stones: Stones) -> int:
     return (stones[BLACK] | stones[WHITE] << POINTS) % PRIME
 
 

@@ -40,7 +40,7 @@ class GoClock:
 
 
 @dataclass(frozen=True)
-class Style:
+class GoSettings:
     seconds: float = 2.0  # for a move, when there is no clock
     iterations: int | None = None
     resigns: bool = True
@@ -48,8 +48,8 @@ class Style:
 
 
 class GoSession:
-    def __init__(self, style: Style) -> None:
-        self.style, self.rng = style, Random(style.seed)
+    def __init__(self, settings: GoSettings) -> None:
+        self.settings, self.rng = settings, Random(settings.seed)
         self.states = [GoPosition()]
         self.handicap = 0
         self.set_rules(USUAL_SIZE, USUAL_KOMI)
@@ -62,8 +62,8 @@ class GoSession:
         """As in Chinese rules, White gets a point for each handicap stone besides the komi."""
         self.game = game = Go(size=size, komi=komi + self.handicap)
         self.komi = komi
-        settings = {**game.tree_settings, "iterations": self.style.iterations}
-        self.search = TreeSearch(game, self.rng, **settings)
+        tree_settings = {**game.tree_settings, "iterations": self.settings.iterations}
+        self.mcts = TreeSearch(game, self.rng, **tree_settings)
 
     def clear(self) -> None:
         self.states = [GoPosition()]
@@ -81,15 +81,15 @@ class GoSession:
 
     def choose(self, player: int, clock: GoClock | None = None) -> int | None:
         """The move to play, or None to resign."""
-        self.search.seconds = self.style.seconds
+        self.mcts.seconds = self.settings.seconds
         if clock:
             empty = self.game.size**2 - sum(stones.bit_count() for stones in self.state.stones)
             allowance = clock.allowance(max(empty / 3, FEWEST_MOVES_LEFT))
-            self.search.seconds = max(allowance, SHORTEST_THOUGHT)
-        root = self.search.think(self._with_turn(player))
+            self.mcts.seconds = max(allowance, SHORTEST_THOUGHT)
+        root = self.mcts.search(self._with_turn(player))
         best = root.ranking()[0]
-        if self.search.is_lost(root) and root.mean(best) < DRAW:
-            if self.style.resigns:
+        if self.mcts.is_lost(root) and root.mean(best) < DRAW:
+            if self.settings.resigns:
                 return None
             if self.state.passes:
                 return PASS

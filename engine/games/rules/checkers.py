@@ -28,7 +28,7 @@ from plywise.engine.jit import (
     without_lowest_bit,
 )
 from plywise.engine.jit.random import random_below
-from plywise.engine.strategies.kernels.scratch import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 
 BLACK, WHITE, KING = 0, 1, 2  # the three kinds of piece, by how they move
 SQUARES, WAYS = 32, 4
@@ -258,14 +258,14 @@ def promising_moves(board: Checkerboard, moves: Array[int]) -> int:
 
 
 @kernel
-def playout_move(board: Checkerboard, pad: Pad) -> int:
+def playout_move(board: Checkerboard, scratch: GameScratch) -> int:
     """Take the most; otherwise prefer a move that offers no capture."""
-    left, best, now = list_moves(board, pad.moves), 0, board.now
+    left, best, now = list_moves(board, scratch.moves), 0, board.now
     black, white, kings, player = now.sides[BLACK], now.sides[WHITE], now.kings, now.player
     while left > 0:
-        index, left = random_below(pad.random, left), left - 1
-        move = pad.moves[index]
-        pad.moves[index] = pad.moves[left]
+        index, left = random_below(scratch.random, left), left - 1
+        move = scratch.moves[index]
+        scratch.moves[index] = scratch.moves[left]
         if digits(move) > digits(best):
             best = move
         if not is_capture(move):

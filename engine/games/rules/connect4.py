@@ -30,7 +30,7 @@ from plywise.engine.jit import (
     without_lowest_bit,
 )
 from plywise.engine.jit.random import random_below
-from plywise.engine.strategies.kernels.scratch import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 
 WORD_BITS = 63  # the sign bit stays clear
 MOST_PLAYERS, MOST_WORDS = 3, 2
@@ -69,7 +69,7 @@ CENTRE_FIRST = CELLS = BOTTOM = ODD_ROWS = MIDDLE = CENTRE = HEART = table([0])
 
 
 @struct
-class Rack:
+class ConnectFourBoard:
     discs: Array[Array[int]] = array(MOST_PLAYERS, MOST_WORDS)
     filled: Array[int] = array(MOST_WORDS)
     player: int
@@ -77,23 +77,23 @@ class Rack:
 
 
 @inline
-def mover(board: Rack) -> int:
+def mover(board: ConnectFourBoard) -> int:
     return board.player
 
 
 @inline
-def is_over(board: Rack) -> bool:
+def is_over(board: ConnectFourBoard) -> bool:
     is_full = board.filled[0] == CELLS[0] and (WORDS == 1 or board.filled[1] == CELLS[1])
     return board.is_won or is_full
 
 
 @inline
-def list_moves(board: Rack, moves: Array[int]) -> int:
+def list_moves(board: ConnectFourBoard, moves: Array[int]) -> int:
     return list_columns(playable(board, 0), playable(board, 1), moves)
 
 
 @inline
-def play(board: Rack, move: int) -> None:
+def play(board: ConnectFourBoard, move: int) -> None:
     word, discs = word_of(move), board.discs[board.player]
     cell = in_column(playable(board, 0), playable(board, 1), move)
     board.is_won = completions(discs[0], discs[1], word) & cell != 0
@@ -103,12 +103,12 @@ def play(board: Rack, move: int) -> None:
 
 
 @inline
-def utility(board: Rack, player: int) -> float:
+def utility(board: ConnectFourBoard, player: int) -> float:
     return reward((board.player + PLAYERS - 1) % PLAYERS if board.is_won else NOBODY, player)
 
 
 @inline
-def key_of(board: Rack) -> int:
+def key_of(board: ConnectFourBoard) -> int:
     """With two players and one word, a sum that differs for every position is enough."""
     key = mixed(EMPTY_KEY, board.discs[0][0] + board.filled[0])
     if WORDS > 1 or PLAYERS > 2:
@@ -118,7 +118,7 @@ def key_of(board: Rack) -> int:
 
 
 @kernel
-def evaluate(board: Rack, player: int) -> float:
+def evaluate(board: ConnectFourBoard, player: int) -> float:
     """Empty cells that would complete a four count most, then discs in the middle."""
     lead = 0.0
     for each in range(PLAYERS):
@@ -131,7 +131,7 @@ def evaluate(board: Rack, player: int) -> float:
 
 
 @kernel
-def list_features(board: Rack, features: Array[int]) -> int:
+def list_features(board: ConnectFourBoard, features: Array[int]) -> int:
     """Whose turn it is; each player's threats; and those of them that can be played now."""
     features[0] = board.player
     for player in range(PLAYERS):
@@ -143,7 +143,7 @@ def list_features(board: Rack, features: Array[int]) -> int:
 
 
 @kernel
-def list_inputs(board: Rack, player: int, inputs: Array[F32]) -> int:
+def list_inputs(board: ConnectFourBoard, player: int, inputs: Array[F32]) -> int:
     """For each player, starting with this one: kinds of threat, of pair, and of disc."""
     for index in range(PLAYERS * PLAYER_INPUTS):
         inputs[index] = 0.0
@@ -155,7 +155,9 @@ def list_inputs(board: Rack, player: int, inputs: Array[F32]) -> int:
 
 
 @inline
-def add_inputs(board: Rack, player: int, word: int, inputs: Array[F32], at: int) -> None:
+def add_inputs(
+    board: ConnectFourBoard, player: int, word: int, inputs: Array[F32], at: int
+) -> None:
     """As the board fills, odd rows fall to the first player and even rows to the second."""
     own, now, discs = threats(board, player, word), playable(board, word), board.discs[player][word]
     rival = threats(board, after(player), word)
@@ -184,7 +186,7 @@ def add_inputs(board: Rack, player: int, word: int, inputs: Array[F32], at: int)
 
 
 @kernel
-def promising_moves(board: Rack, moves: Array[int]) -> int:
+def promising_moves(board: ConnectFourBoard, moves: Array[int]) -> int:
     """The sensible moves, those that make the most threats first."""
     # With three players, letting the next one win is no worse than letting the other.
     low = sensible(board, 0) if PLAYERS == 2 else playable(board, 0)
@@ -195,13 +197,13 @@ def promising_moves(board: Rack, moves: Array[int]) -> int:
         cell = in_column(low, high, column)
         if cell:
             is_forced = popcount(low) + popcount(high) == 1
-            insert_ranked(moves, count, column, 0 if is_forced else merit(board, column, cell))
+            insert_ranked(moves, count, column, 0 if is_forced else priority(board, column, cell))
             count += 1
     return drop_ranks(moves, count)
 
 
 @inline
-def merit(board: Rack, column: int, cell: int) -> int:
+def priority(board: ConnectFourBoard, column: int, cell: int) -> int:
     """The threats after a move, and once more those that must be answered at once.
 
     Finer distinctions make searches larger: one fixed order of columns meets more transpositions.
@@ -213,7 +215,7 @@ def merit(board: Rack, column: int, cell: int) -> int:
 
 
 @inline
-def least_plies(board: Rack, for_mover: bool, enough: int) -> int:
+def least_plies(board: ConnectFourBoard, for_mover: bool, enough: int) -> int:
     if PLAYERS > 2 or WORDS > 1:
         return 1
     choices, own = playable(board, 0), board.discs[board.player][0]
@@ -239,13 +241,13 @@ def can_defend(choices: int, dangers: int) -> bool:
 
 
 @kernel
-def playout_move(board: Rack, pad: Pad) -> int:
-    count = list_columns(sensible(board, 0), sensible(board, 1), pad.moves)
-    return pad.moves[random_below(pad.random, count)]
+def playout_move(board: ConnectFourBoard, scratch: GameScratch) -> int:
+    count = list_columns(sensible(board, 0), sensible(board, 1), scratch.moves)
+    return scratch.moves[random_below(scratch.random, count)]
 
 
 @inline
-def sensible(board: Rack, word: int) -> int:
+def sensible(board: ConnectFourBoard, word: int) -> int:
     """Win, or else block the next player, or else do not open a winning cell for it."""
     if word >= WORDS:
         return 0
@@ -272,7 +274,7 @@ def word_of(column: int) -> int:
 
 
 @inline
-def playable(board: Rack, word: int) -> int:
+def playable(board: ConnectFourBoard, word: int) -> int:
     """The lowest empty cell of each column: adding one to a stack carries to just above it."""
     return (board.filled[word] + BOTTOM[word]) & CELLS[word] if word < WORDS else 0
 
@@ -293,7 +295,7 @@ def list_columns(low: int, high: int, moves: Array[int]) -> int:
 
 
 @inline
-def threats(board: Rack, player: int, word: int) -> int:
+def threats(board: ConnectFourBoard, player: int, word: int) -> int:
     """The empty cells that would complete a four."""
     discs = board.discs[player]
     return completions(discs[0], discs[1], word) & ~board.filled[word] if word < WORDS else 0

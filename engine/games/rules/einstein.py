@@ -14,7 +14,7 @@ from plywise.engine.games.rules.common import EMPTY_KEY, mixed, reward
 from plywise.engine.jit import I8, U8, Array, array, grid, inline, kernel, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
-from plywise.engine.strategies.kernels.scratch import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 
 RED, BLUE = 0, 1
 SIDE, SQUARES, FACES = 5, 25, 6
@@ -39,7 +39,7 @@ NEARNESS = table(2 ** (SIDE - distance) for distance in range(SIDE + 1))
 
 
 @struct
-class Race:
+class EinsteinBoard:
     squares: Array[Array[I8]] = array(2, FACES + 1)  # of each side's stones, by face
     occupants: Array[U8] = array(SQUARES)  # a stone's side × (FACES + 1) + its face, or 0
     stones_left: Array[U8] = array(2)
@@ -49,12 +49,12 @@ class Race:
 
 
 @inline
-def mover(board: Race) -> int:
+def mover(board: EinsteinBoard) -> int:
     return CHANCE if board.die == UNROLLED else board.player
 
 
 @inline
-def is_over(board: Race) -> bool:
+def is_over(board: EinsteinBoard) -> bool:
     last = 1 - board.player
     occupant = board.occupants[GOALS[last]]
     has_arrived = occupant != 0 and (occupant > FACES) == (last == BLUE)
@@ -62,7 +62,7 @@ def is_over(board: Race) -> bool:
 
 
 @kernel
-def list_moves(board: Race, moves: Array[int]) -> int:
+def list_moves(board: EinsteinBoard, moves: Array[int]) -> int:
     if board.die == UNROLLED:
         count, first = (FACES, ROLL + 1) if board.sides_set_up == 2 else (len(SET_UPS), 0)
         for index in range(count):
@@ -76,14 +76,14 @@ def list_moves(board: Race, moves: Array[int]) -> int:
 
 
 @inline
-def random_move(board: Race, pad: Pad) -> int:
+def random_move(board: EinsteinBoard, scratch: GameScratch) -> int:
     if board.die == UNROLLED and board.sides_set_up == 2:
-        return ROLL + 1 + random_below(pad.random, FACES)
-    return pad.moves[random_below(pad.random, list_moves(board, pad.moves))]
+        return ROLL + 1 + random_below(scratch.random, FACES)
+    return scratch.moves[random_below(scratch.random, list_moves(board, scratch.moves))]
 
 
 @inline
-def nearest_stone(board: Race, player: int, face: int, way: int) -> int:
+def nearest_stone(board: EinsteinBoard, player: int, face: int, way: int) -> int:
     """The square of this stone, or else of the next one in one direction, or else GONE."""
     while 1 <= face <= FACES:
         if board.squares[player][face] != GONE:
@@ -93,7 +93,7 @@ def nearest_stone(board: Race, player: int, face: int, way: int) -> int:
 
 
 @inline
-def add_steps(board: Race, start: int, moves: Array[int], count: int) -> int:
+def add_steps(board: EinsteinBoard, start: int, moves: Array[int], count: int) -> int:
     if start != GONE:
         for way in range(WAYS):
             end = TARGETS[board.player * SQUARES + start][way]
@@ -103,7 +103,7 @@ def add_steps(board: Race, start: int, moves: Array[int], count: int) -> int:
 
 
 @kernel
-def play(board: Race, move: int) -> None:
+def play(board: EinsteinBoard, move: int) -> None:
     if move >= STEP:
         start, end = (move - STEP) // BASE, move % BASE
         if board.occupants[end]:
@@ -123,18 +123,18 @@ def play(board: Race, move: int) -> None:
 
 
 @inline
-def put(board: Race, side: int, face: int, square: int) -> None:
+def put(board: EinsteinBoard, side: int, face: int, square: int) -> None:
     board.squares[side][face] = square
     board.occupants[square] = side * (FACES + 1) + face
 
 
 @inline
-def utility(board: Race, player: int) -> float:
+def utility(board: EinsteinBoard, player: int) -> float:
     return reward(1 - board.player, player)
 
 
 @inline
-def key_of(board: Race) -> int:
+def key_of(board: EinsteinBoard) -> int:
     key = mixed(mixed(EMPTY_KEY, board.player), board.die)
     for square in range(SQUARES):
         key = mixed(key, board.occupants[square])
@@ -142,7 +142,7 @@ def key_of(board: Race) -> int:
 
 
 @kernel
-def evaluate(board: Race, player: int) -> float:
+def evaluate(board: EinsteinBoard, player: int) -> float:
     """Over the six rolls, how near its goal the stone that could move is."""
     lead = 0
     for side in range(board.sides_set_up):
@@ -154,7 +154,7 @@ def evaluate(board: Race, player: int) -> float:
 
 
 @kernel
-def list_features(board: Race, features: Array[int]) -> int:
+def list_features(board: EinsteinBoard, features: Array[int]) -> int:
     """Whose turn it is, and each side's stones and least distance to go."""
     features[0] = board.player
     for side in range(board.sides_set_up):
@@ -167,17 +167,17 @@ def list_features(board: Race, features: Array[int]) -> int:
 
 
 @kernel
-def playout_move(board: Race, pad: Pad) -> int:
+def playout_move(board: EinsteinBoard, scratch: GameScratch) -> int:
     """Get as near the goal as possible."""
     least, count = SIDE, 0
-    for index in range(list_moves(board, pad.moves)):
-        left = distance(board.player, pad.moves[index] % BASE)
+    for index in range(list_moves(board, scratch.moves)):
+        left = distance(board.player, scratch.moves[index] % BASE)
         if left < least:
             least, count = left, 0
         if left == least:
-            pad.moves[count] = pad.moves[index]
+            scratch.moves[count] = scratch.moves[index]
             count += 1
-    return pad.moves[random_below(pad.random, count)]
+    return scratch.moves[random_below(scratch.random, count)]
 
 
 @inline

@@ -15,17 +15,17 @@ from plywise.engine.games.go.playouts.board import (
 )
 from plywise.engine.games.go.playouts.points import BLACK, PASS, WHITE
 from plywise.engine.games.go.playouts.priors import estimate_move
-from plywise.engine.games.go.playouts.simulator import Workspace, run_playouts
+from plywise.engine.games.go.playouts.simulator import PlayoutState, run_playouts
 from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, mixed, reward
 from plywise.engine.jit import U8, Array, entry, grid, inline, kernel, reference, struct
-from plywise.engine.strategies.kernels.scratch import Pad
+from plywise.engine.strategies.kernels.scratch import GameScratch
 
 BATCH = 3  # playouts for each leaf
 PASS_ESTIMATE = -0.7
 
-# A board's signature is its stones as one long number, modulo a prime, which Python can take too.
+# A board's hash is its stones as one long number, modulo a prime, which Python can take too.
 PRIME = 2_251_055_966_768_521_709
-SIGNATURES = grid([pow(2, side * POINTS + p, PRIME) for p in range(POINTS)] for side in range(2))
+POINT_HASHES = grid([pow(2, side * POINTS + p, PRIME) for p in range(POINTS)] for side in range(2))
 
 
 @struct
@@ -33,11 +33,11 @@ class Goban:
     board: GoBoard
     player: int
     passes: int
-    signature: int
+    board_hash: int
     moves_played: int
     # Shared by all copies, which write only beyond their own `moves_played`.
-    earlier: Array[int]  # the signatures before each stone was played
-    space: Workspace = reference()
+    earlier: Array[int]  # the hashes before each stone was played
+    space: PlayoutState = reference()
 
 
 @entry
@@ -90,24 +90,24 @@ def list_points(goban: Goban, moves: Array[int], with_eyes: bool) -> int:
 
 @inline
 def repeats(goban: Goban, point: int) -> bool:
-    signature, times = signature_after(goban, point), 0
+    board_hash, times = hash_after(goban, point), 0
     for move in range(goban.moves_played):
-        times += goban.earlier[move] == signature
+        times += goban.earlier[move] == board_hash
     return times > 0
 
 
 @kernel
-def signature_after(goban: Goban, point: int) -> int:
+def hash_after(goban: Goban, point: int) -> int:
     board, enemy = goban.board, 1 - goban.player
-    signature = goban.signature + SIGNATURES[goban.player][point]
+    board_hash = goban.board_hash + POINT_HASHES[goban.player][point]
     for side in range(SIDES):
         stone = point + board.steps[side]
         is_captured = board.color[stone] == enemy and liberties_at(board, stone) == 1
         if is_captured and stones.is_first_touch(board, point, side):
             for _ in range(board.stones[board.head[stone]]):
-                signature = (signature - SIGNATURES[enemy][stone]) % PRIME
+                board_hash = (board_hash - POINT_HASHES[enemy][stone]) % PRIME
                 stone = board.next_stone[stone]
-    return signature % PRIME
+    return board_hash % PRIME
 
 
 @inline
@@ -128,8 +128,8 @@ def play(board: Goban, move: int) -> None:
     if move == PASS:
         board.passes += 1
     else:
-        board.earlier[board.moves_played] = board.signature
-        board.signature = signature_after(board, move)
+        board.earlier[board.moves_played] = board.board_hash
+        board.board_hash = hash_after(board, move)
         board.moves_played += 1
         board.passes = 0
     stones.play(board.board, move, board.player)
@@ -166,22 +166,24 @@ def reach_of(board: GoBoard, player: int) -> int:
 
 @inline
 def key_of(goban: Goban) -> int:
-    key = mixed(mixed(mixed(EMPTY_KEY, goban.player), goban.passes), goban.signature)
+    key = mixed(mixed(mixed(EMPTY_KEY, goban.player), goban.passes), goban.board_hash)
     for move in range(goban.moves_played):
         key = mixed(key, goban.earlier[move])
     return key
 
 
 @kernel
-def estimate_moves(goban: Goban, spare: Goban, pad: Pad, count: int) -> None:
+def estimate_moves(goban: Goban, spare: Goban, scratch: GameScratch, count: int) -> None:
     board, size, player = goban.board, goban.space.size, goban.player
     for index in range(count):
-        if pad.moves[index] != PASS:
-            pad.estimates[index] = estimate_move(board, spare.board, size, pad.moves[index], player)
+        if scratch.moves[index] != PASS:
+            scratch.estimates[index] = estimate_move(
+                board, spare.board, size, scratch.moves[index], player
+            )
         else:
-            pad.estimates[index] = utility(goban, player) if goban.passes else PASS_ESTIMATE
+            scratch.estimates[index] = utility(goban, player) if goban.passes else PASS_ESTIMATE
 
 
 @inline
-def simulate(goban: Goban, pad: Pad, heavy: bool) -> None:
-    run_playouts(goban.space, goban.board, pad, goban.player, BATCH, heavy)
+def simulate(goban: Goban, scratch: GameScratch, heavy: bool) -> None:
+    run_playouts(goban.space, goban.board, scratch, goban.player, BATCH, heavy)

@@ -38,7 +38,7 @@ from plywise.engine.jit import (
     without_lowest_bit,
 )
 from plywise.engine.jit.random import random_below
-from plywise.engine.strategies.kernels.scratch import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 
 WHITE, BLACK = 0, 1
 MEN, FLYING_MEN = 9, 3
@@ -128,15 +128,17 @@ def add_moves(board: MorrisBoard, moves: Array[int], count: int, path: int) -> i
 
 
 @inline
-def random_move(board: MorrisBoard, pad: Pad) -> int:
+def random_move(board: MorrisBoard, scratch: GameScratch) -> int:
     """A random path, and then a random victim if it closes a mill. No list is made."""
     if is_sliding(board):
-        path = SLIDES[random_member(slides_of(board, board.player), pad)]
+        path = SLIDES[random_member(slides_of(board, board.player), scratch)]
     else:
-        start = NOWHERE if board.unplaced else random_member(board.men[board.player], pad)
-        path = start + BASE * random_member(empty_points(board), pad)
+        start = NOWHERE if board.unplaced else random_member(board.men[board.player], scratch)
+        path = start + BASE * random_member(empty_points(board), scratch)
     victims = victims_of(board, path)
-    return path + BASE * BASE * (NOWHERE if has(victims, NOWHERE) else random_member(victims, pad))
+    return path + BASE * BASE * (
+        NOWHERE if has(victims, NOWHERE) else random_member(victims, scratch)
+    )
 
 
 @inline
@@ -203,14 +205,14 @@ def promising_moves(board: MorrisBoard, moves: Array[int]) -> int:
 
 
 @kernel
-def playout_move(board: MorrisBoard, pad: Pad) -> int:
+def playout_move(board: MorrisBoard, scratch: GameScratch) -> int:
     """Close a mill if possible."""
-    count, closing = list_moves(board, pad.moves), 0
+    count, closing = list_moves(board, scratch.moves), 0
     for index in range(count):
-        if removes(pad.moves[index]):
-            pad.moves[closing] = pad.moves[index]
+        if removes(scratch.moves[index]):
+            scratch.moves[closing] = scratch.moves[index]
             closing += 1
-    return pad.moves[random_below(pad.random, closing or count)]
+    return scratch.moves[random_below(scratch.random, closing or count)]
 
 
 @inline
@@ -279,5 +281,5 @@ def removable(men: int) -> int:
 
 
 @inline
-def random_member(bits: int, pad: Pad) -> int:
-    return nth_bit(bits, random_below(pad.random, popcount(bits)))
+def random_member(bits: int, scratch: GameScratch) -> int:
+    return nth_bit(bits, random_below(scratch.random, popcount(bits)))

@@ -11,29 +11,29 @@ from plywise.engine.jit import Array, array, bit, inline, struct
 
 
 @struct
-class VeiledGrid:
+class PhantomBoard:
     grid: Grid
     found: Array[int] = array(2)  # the other's marks that each player has run into
 
 
 @inline
-def mover(board: VeiledGrid) -> int:
+def mover(board: PhantomBoard) -> int:
     return tictactoe.mover(board.grid)
 
 
 @inline
-def is_over(board: VeiledGrid) -> bool:
+def is_over(board: PhantomBoard) -> bool:
     return tictactoe.is_over(board.grid)
 
 
 @inline
-def list_moves(board: VeiledGrid, moves: Array[int]) -> int:
+def list_moves(board: PhantomBoard, moves: Array[int]) -> int:
     player = mover(board)
     return list_cells(ALL_CELLS & ~(board.grid.marks[player] | board.found[player]), moves)
 
 
 @inline
-def play(board: VeiledGrid, move: int) -> None:
+def play(board: PhantomBoard, move: int) -> None:
     if has(board.grid.marks[1 - mover(board)], move):
         board.found[mover(board)] |= bit(move)
     else:
@@ -41,10 +41,10 @@ def play(board: VeiledGrid, move: int) -> None:
 
 
 @inline
-def utility(board: VeiledGrid, player: int) -> float:
+def utility(board: PhantomBoard, player: int) -> float:
     return tictactoe.utility(board.grid, player)
 
 
 @inline
-def key_of(board: VeiledGrid) -> int:
+def key_of(board: PhantomBoard) -> int:
     return mixed(mixed(tictactoe.key_of(board.grid), board.found[0]), board.found[1])

@@ -37,7 +37,7 @@ from plywise.engine.jit import (
 )
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
-from plywise.engine.strategies.kernels.scratch import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 
 RED, BLUE = 0, 1
 SIDE, SQUARES, HALF, LAST_PLY = 10, 100, 50, 60
@@ -79,24 +79,24 @@ KRAKEN_PAIRS = table(
 
 
 @struct
-class Sea:
+class PiranhasBoard:
     fish: Array[Array[int]] = array(2, 2)
     krakens: Array[int] = array(2)
     ply: int
 
 
 @inline
-def mover(board: Sea) -> int:
+def mover(board: PiranhasBoard) -> int:
     return board.ply % 2 if board.krakens[0] | board.krakens[1] else CHANCE
 
 
 @inline
-def is_over(board: Sea) -> bool:
+def is_over(board: PiranhasBoard) -> bool:
     return is_called(board) or not can_move(board)
 
 
 @kernel
-def list_moves(board: Sea, moves: Array[int]) -> int:
+def list_moves(board: PiranhasBoard, moves: Array[int]) -> int:
     if mover(board) == CHANCE:
         for index in range(len(KRAKEN_PAIRS)):
             moves[index] = KRAKEN_PAIRS[index]
@@ -114,7 +114,7 @@ def list_moves(board: Sea, moves: Array[int]) -> int:
 
 
 @kernel
-def can_move(board: Sea) -> bool:
+def can_move(board: PiranhasBoard) -> bool:
     for start in range(SQUARES):
         if contains(board.fish[board.ply % 2], start):
             for way in range(WAYS):
@@ -124,7 +124,7 @@ def can_move(board: Sea) -> bool:
 
 
 @inline
-def landing(board: Sea, start: int, way: int) -> int:
+def landing(board: PiranhasBoard, start: int, way: int) -> int:
     """Where a fish gets to in one direction: its own square if it cannot go."""
     own, other = board.fish[board.ply % 2], board.fish[1 - board.ply % 2]
     line = LINES[start * WAYS + way]
@@ -141,7 +141,7 @@ def landing(board: Sea, start: int, way: int) -> int:
 
 
 @kernel
-def play(board: Sea, move: int) -> None:
+def play(board: PiranhasBoard, move: int) -> None:
     start, end = move // BASE, move % BASE
     is_set_up = mover(board) != CHANCE
     moved = board.fish[board.ply % 2] if is_set_up else board.krakens
@@ -152,7 +152,7 @@ def play(board: Sea, move: int) -> None:
 
 
 @kernel
-def utility(board: Sea, player: int) -> float:
+def utility(board: PiranhasBoard, player: int) -> float:
     if not is_called(board):
         return reward(1 - board.ply % 2, player)
     lead = standing(board.fish[RED]) - standing(board.fish[BLUE])
@@ -160,7 +160,7 @@ def utility(board: Sea, player: int) -> float:
 
 
 @inline
-def key_of(board: Sea) -> int:
+def key_of(board: PiranhasBoard) -> int:
     key = mixed(EMPTY_KEY, board.ply)
     for half in range(2):
         key = mixed(mixed(key, board.krakens[half]), board.fish[RED][half])
@@ -169,7 +169,7 @@ def key_of(board: Sea) -> int:
 
 
 @inline
-def evaluate(board: Sea, player: int) -> float:
+def evaluate(board: PiranhasBoard, player: int) -> float:
     """The largest swarm, and how close together the fish are."""
     own, other = board.fish[player], board.fish[1 - player]
     swarms = largest_swarm(own, SQUARES) - largest_swarm(other, SQUARES)
@@ -177,7 +177,7 @@ def evaluate(board: Sea, player: int) -> float:
 
 
 @kernel
-def list_features(board: Sea, features: Array[int]) -> int:
+def list_features(board: PiranhasBoard, features: Array[int]) -> int:
     features[0] = board.ply // 10
     features[1] = largest_swarm(board.fish[RED], SQUARES)
     features[2] = largest_swarm(board.fish[BLUE], SQUARES)
@@ -185,7 +185,7 @@ def list_features(board: Sea, features: Array[int]) -> int:
 
 
 @kernel
-def promising_moves(board: Sea, moves: Array[int]) -> int:
+def promising_moves(board: PiranhasBoard, moves: Array[int]) -> int:
     count = list_moves(board, moves)
     for index in range(count):
         insert_ranked(moves, index, moves[index], WAYS + contact(board, moves[index]))
@@ -193,12 +193,12 @@ def promising_moves(board: Sea, moves: Array[int]) -> int:
 
 
 @kernel
-def playout_move(board: Sea, pad: Pad) -> int:
+def playout_move(board: PiranhasBoard, scratch: GameScratch) -> int:
     """The most sociable of a few random moves."""
-    count = list_moves(board, pad.moves)
-    best = pad.moves[random_below(pad.random, count)]
+    count = list_moves(board, scratch.moves)
+    best = scratch.moves[random_below(scratch.random, count)]
     for _ in range(SAMPLED_MOVES - 1):
-        move = pad.moves[random_below(pad.random, count)]
+        move = scratch.moves[random_below(scratch.random, count)]
         if contact(board, move) > contact(board, best):
             best = move
     return best
@@ -215,7 +215,7 @@ def shared(squares: Array[int], others: Array[int]) -> int:
 
 
 @inline
-def is_called(board: Sea) -> bool:
+def is_called(board: PiranhasBoard) -> bool:
     return board.ply % 2 == RED and (
         board.ply == LAST_PLY or is_united(board.fish[RED]) or is_united(board.fish[BLUE])
     )
@@ -268,7 +268,7 @@ def scatter(fish: Array[int]) -> float:
 
 
 @kernel
-def contact(board: Sea, move: int) -> int:
+def contact(board: PiranhasBoard, move: int) -> int:
     """How many more friends a fish touches after its move."""
     start, end, own = move // BASE, move % BASE, board.fish[board.ply % 2]
     return (

@@ -20,7 +20,7 @@ from plywise.engine.games.rules.common import (
 from plywise.engine.jit import I16, U8, Array, array, grid, inline, kernel, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE
-from plywise.engine.strategies.kernels.scratch import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 
 GREEN, RED, BLACK = 0, 1, 2
 LEFT, TOP, RIGHT, BOTTOM = 0, 1, 2, 3
@@ -42,7 +42,7 @@ IS_ON_TABLE = table(
 
 
 @struct
-class City:
+class StratopolisBoard:
     heights: Array[U8] = array(SQUARES)
     colors: Array[U8] = array(SQUARES)  # on top; black on the bare table
     owners: Array[U8] = array(SQUARES)  # the number of the tile on top
@@ -57,12 +57,12 @@ class City:
 
 
 @inline
-def mover(board: City) -> int:
+def mover(board: StratopolisBoard) -> int:
     return CHANCE if drawer(board) != NOBODY else board.placed % 2
 
 
 @inline
-def drawer(board: City) -> int:
+def drawer(board: StratopolisBoard) -> int:
     """The player whose next tile is to be turned up. The last two moves leave none."""
     if board.placed > 2 * KINDS * COPIES - 2:
         return NOBODY
@@ -72,12 +72,12 @@ def drawer(board: City) -> int:
 
 
 @inline
-def is_over(board: City) -> bool:
+def is_over(board: StratopolisBoard) -> bool:
     return board.placed == 2 * KINDS * COPIES
 
 
 @kernel
-def list_moves(board: City, moves: Array[int]) -> int:
+def list_moves(board: StratopolisBoard, moves: Array[int]) -> int:
     count, player, tile = 0, drawer(board), board.face_up[board.placed % 2]
     if player != NOBODY:
         for drawn in range(FIRST_TILE[player], FIRST_TILE[player] + KINDS):
@@ -94,21 +94,21 @@ def list_moves(board: City, moves: Array[int]) -> int:
 
 
 @kernel
-def random_move(board: City, pad: Pad) -> int:
+def random_move(board: StratopolisBoard, scratch: GameScratch) -> int:
     """About one random placing in five is legal, so trying is quicker than listing."""
     if drawer(board) != NOBODY:
-        return pad.moves[random_below(pad.random, list_moves(board, pad.moves))]
+        return scratch.moves[random_below(scratch.random, list_moves(board, scratch.moves))]
     left, top, tile = reach(board, LEFT), reach(board, TOP), board.face_up[board.placed % 2]
     while True:
-        column = left + random_below(pad.random, reach(board, RIGHT) + 1 - left)
-        row = top + random_below(pad.random, reach(board, BOTTOM) + 1 - top)
-        move = move_of(row * STRIDE + column, tile, random_below(pad.random, TURNS))
+        column = left + random_below(scratch.random, reach(board, RIGHT) + 1 - left)
+        row = top + random_below(scratch.random, reach(board, BOTTOM) + 1 - top)
+        move = move_of(row * STRIDE + column, tile, random_below(scratch.random, TURNS))
         if fits(board, move):
             return move
 
 
 @kernel
-def fits(board: City, move: int) -> bool:
+def fits(board: StratopolisBoard, move: int) -> bool:
     height, owner = board.heights[square_of(move, 0)], board.owners[square_of(move, 0)]
     is_joined = False
     for part in range(TILE_SQUARES):
@@ -126,7 +126,7 @@ def fits(board: City, move: int) -> bool:
 
 
 @kernel
-def play(board: City, move: int) -> None:
+def play(board: StratopolisBoard, move: int) -> None:
     if drawer(board) != NOBODY:
         board.decks[move // TURNS] -= 1
         board.face_up[drawer(board)] = move // TURNS
@@ -144,7 +144,7 @@ def play(board: City, move: int) -> None:
 
 
 @kernel
-def utility(board: City, player: int) -> float:
+def utility(board: StratopolisBoard, player: int) -> float:
     find_regions(board)
     for rank in range(MOST_REGIONS):
         lead = worth(board.regions[GREEN][rank]) - worth(board.regions[RED][rank])
@@ -154,7 +154,7 @@ def utility(board: City, player: int) -> float:
 
 
 @kernel
-def find_regions(board: City) -> None:
+def find_regions(board: StratopolisBoard) -> None:
     """List each colour's regions in `board.regions`: the largest first, then zeros."""
     first, last = board.bounds[TOP] * STRIDE, (board.bounds[BOTTOM] + 1) * STRIDE
     for square in range(first, last):
@@ -172,7 +172,7 @@ def find_regions(board: City) -> None:
 
 
 @inline
-def region_at(board: City, start: int) -> int:
+def region_at(board: StratopolisBoard, start: int) -> int:
     board.waiting[0], board.is_counted[start] = start, 1
     done, area, height = 0, 1, 0
     while done < area:
@@ -192,7 +192,7 @@ def worth(region: int) -> int:
 
 
 @kernel
-def key_of(board: City) -> int:
+def key_of(board: StratopolisBoard) -> int:
     key = mixed(mixed(mixed(EMPTY_KEY, board.placed), board.face_up[GREEN]), board.face_up[RED])
     for tile in range(2 * KINDS):
         key = mixed(key, board.decks[tile])
@@ -204,13 +204,13 @@ def key_of(board: City) -> int:
 
 
 @inline
-def evaluate(board: City, player: int) -> float:
+def evaluate(board: StratopolisBoard, player: int) -> float:
     find_regions(board)
     return utility_of((worth(board.regions[player][0]) - worth(board.regions[1 - player][0])) / 16)
 
 
 @kernel
-def list_features(board: City, features: Array[int]) -> int:
+def list_features(board: StratopolisBoard, features: Array[int]) -> int:
     """Each player's score, and the area of the region that makes it."""
     find_regions(board)
     for player in range(2):
@@ -220,28 +220,30 @@ def list_features(board: City, features: Array[int]) -> int:
 
 
 @kernel
-def promising_moves(board: City, moves: Array[int]) -> int:
+def promising_moves(board: StratopolisBoard, moves: Array[int]) -> int:
     """Only the few that do most for the mover's regions, and most against the other's."""
     count = list_moves(board, moves)
     for index in range(count):
-        insert_ranked(moves, min(index, MOVES_SEARCHED), moves[index], merit(board, moves[index]))
+        insert_ranked(
+            moves, min(index, MOVES_SEARCHED), moves[index], priority(board, moves[index])
+        )
     return drop_ranks(moves, min(count, MOVES_SEARCHED))
 
 
 @kernel
-def playout_move(board: City, pad: Pad) -> int:
+def playout_move(board: StratopolisBoard, scratch: GameScratch) -> int:
     """The best of a few random moves."""
     best, highest = 0, -1
     for _ in range(MOVES_SAMPLED):
-        move = random_move(board, pad)
-        promise = merit(board, move)
+        move = random_move(board, scratch)
+        promise = priority(board, move)
         if promise > highest:
             best, highest = move, promise
     return best
 
 
 @kernel
-def merit(board: City, move: int) -> int:
+def priority(board: StratopolisBoard, move: int) -> int:
     """A square gains by the neighbours of its colour and by its height, and one covered loses."""
     total, player = SQUARES, board.placed % 2
     for part in range(TILE_SQUARES):
@@ -252,7 +254,7 @@ def merit(board: City, move: int) -> int:
 
 
 @inline
-def standing(board: City, square: int, color: int, height: int, player: int) -> int:
+def standing(board: StratopolisBoard, square: int, color: int, height: int, player: int) -> int:
     if color == BLACK:
         return 0
     friends = 0
@@ -263,7 +265,7 @@ def standing(board: City, square: int, color: int, height: int, player: int) -> 
 
 
 @inline
-def reach(board: City, side: int) -> int:
+def reach(board: StratopolisBoard, side: int) -> int:
     """How far out on one side of `bounds` a tile's origin can lie."""
     if side <= TOP:
         return max(board.bounds[side] - 2, 1)

@@ -4,7 +4,7 @@ from plywise.engine.games.boards import point_set
 from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, has, mixed, reward
 from plywise.engine.jit import U8, Array, array, bit, inline, kernel, popcount, struct, table
 from plywise.engine.jit.random import random_below
-from plywise.engine.strategies.kernels.scratch import Pad, utility_of
+from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 
 CELLS = 9
 ALL_CELLS = point_set(range(CELLS))
@@ -93,12 +93,12 @@ def list_features(board: Grid, features: Array[int]) -> int:
 
 
 @kernel
-def playout_move(board: Grid, pad: Pad) -> int:
+def playout_move(board: Grid, scratch: GameScratch) -> int:
     """Win if possible, otherwise block."""
-    count = list_moves(board, pad.moves)
+    count = list_moves(board, scratch.moves)
     for turn in range(2):
         marks = board.marks[(mover(board) + turn) % 2]
         for index in range(count):
-            if HAS_LINE[marks | bit(pad.moves[index])]:
-                return pad.moves[index]
-    return pad.moves[random_below(pad.random, count)]
+            if HAS_LINE[marks | bit(scratch.moves[index])]:
+                return scratch.moves[index]
+    return scratch.moves[random_below(scratch.random, count)]

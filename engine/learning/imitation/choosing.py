@@ -20,7 +20,7 @@ HELD_OUT_ONE_IN = 16
 
 
 @dataclass(frozen=True)
-class Selection:
+class MoveFilter:
     """Bullet games, bots' moves and moves made in time trouble never count."""
 
     player: tuple[str, ...] | None = None

@@ -1,23 +1,23 @@
-"""The slope of the policy's loss: the negative logarithm of the chance of the move played."""
+"""The gradient of the policy's cross-entropy loss against the move played."""
 
 import math
 
 from plywise.engine.jit import Array, array, entry, kernel, skip, struct
-from plywise.engine.playing.human.decisions import Archive, Decision, recall
-from plywise.engine.playing.human.features import Noted
+from plywise.engine.playing.human.decisions import Decision, GameRecords, replay_to
+from plywise.engine.playing.human.features import ActiveFeatures
 from plywise.engine.playing.human.network import (
-    MAX_NARROW,
+    MAX_SECOND_WIDTH,
     MAX_WIDTH,
     RATING_POWERS,
     ZERO,
     Floats,
-    Mind,
-    Option,
-    Weights,
+    ForwardPass,
+    MoveActivations,
+    PolicyWeights,
     add_scaled,
-    observe,
+    extract_features,
     power_of,
-    weigh,
+    run_network,
 )
 
 # Most moves have next to no chance. Those below this take turns, with a slope of this size.
@@ -27,65 +27,69 @@ LEAST_CHANCE = 1e-30
 
 
 @struct
-class Lesson:
-    mind: Mind
-    slopes: Weights
-    context_slopes: Floats = array(2 * MAX_WIDTH + MAX_NARROW)
-    first_slopes: Floats = array(MAX_WIDTH)
+class BackwardPass:
+    forward: ForwardPass
+    gradient: PolicyWeights
+    context_gradient: Floats = array(2 * MAX_WIDTH + MAX_SECOND_WIDTH)
+    first_gradient: Floats = array(MAX_WIDTH)
     unspent: float  # the small slopes that are waiting for their turn
 
 
 @entry
-def learn(weights: Weights, lesson: Lesson, archive: Archive, decisions: Array[Decision]) -> float:
-    """Add to `lesson.slopes`, and return the summed loss."""
-    mind, size, loss = lesson.mind, weights.context_width, 0.0
-    lesson.unspent = 0
+def add_gradient(
+    weights: PolicyWeights, backward: BackwardPass, records: GameRecords, decisions: Array[Decision]
+) -> float:
+    """Add to `backward.gradient`, and return the summed loss."""
+    forward, size, loss = backward.forward, weights.context_width, 0.0
+    backward.unspent = 0
     for number in range(len(decisions)):
         decision = decisions[number]
-        recall(archive, decision)
+        replay_to(records, decision)
         if number % FORGETS_ONE_IN == FORGETS_ONE_IN - 1:
-            archive.story.known = 0
-        observe(mind, archive, decision)
-        weigh(weights, mind, decision.choices, decision.rating)
-        loss -= math.log(mind.options[decision.chosen].chance + LEAST_CHANCE)
+            records.recent.known = 0
+        extract_features(forward, records, decision)
+        run_network(weights, forward, decision.choices, decision.rating)
+        loss -= math.log(forward.moves[decision.chosen].chance + LEAST_CHANCE)
         for index in range(size):
-            lesson.context_slopes[index] = 0
+            backward.context_gradient[index] = 0
         for index in range(decision.choices):
-            slope = mind.options[index].chance - int(index == decision.chosen)
+            slope = forward.moves[index].chance - int(index == decision.chosen)
             if 0 <= slope < LEAST_SLOPE:
-                lesson.unspent += slope
-                if lesson.unspent < LEAST_SLOPE:
+                backward.unspent += slope
+                if backward.unspent < LEAST_SLOPE:
                     continue
-                slope, lesson.unspent = LEAST_SLOPE, lesson.unspent - LEAST_SLOPE
-            _back_through(weights, lesson, mind.options[index], slope)
-        _spread(lesson.slopes.of_position, lesson.context_slopes, mind.noted, size)
+                slope, backward.unspent = LEAST_SLOPE, backward.unspent - LEAST_SLOPE
+            _backpropagate(weights, backward, forward.moves[index], slope)
+        _spread(backward.gradient.of_position, backward.context_gradient, forward.active, size)
         for power in range(RATING_POWERS):
-            row = skip(lesson.slopes.of_rating, power * size)
-            add_scaled(row, lesson.context_slopes, power_of(decision.rating, power), size)
+            row = skip(backward.gradient.of_rating, power * size)
+            add_scaled(row, backward.context_gradient, power_of(decision.rating, power), size)
     return loss
 
 
 @kernel
-def _back_through(weights: Weights, lesson: Lesson, option: Option, slope: float) -> None:
-    width, slopes, back = weights.width, lesson.slopes, lesson.first_slopes
-    add_scaled(slopes.output, option.second, slope, weights.narrow)
-    add_scaled(skip(lesson.context_slopes, width), option.first, slope, width)
+def _backpropagate(
+    weights: PolicyWeights, backward: BackwardPass, move: MoveActivations, slope: float
+) -> None:
+    width, gradient, back = weights.width, backward.gradient, backward.first_gradient
+    add_scaled(gradient.output, move.second, slope, weights.second_width)
+    add_scaled(skip(backward.context_gradient, width), move.first, slope, width)
     for index in range(width):
         back[index] = 0
-    add_scaled(back, skip(lesson.mind.context, width), slope, width)
-    for neuron in range(weights.narrow):
-        if option.second[neuron] > 0:
+    add_scaled(back, skip(backward.forward.context, width), slope, width)
+    for neuron in range(weights.second_width):
+        if move.second[neuron] > 0:
             through = slope * weights.output[neuron]
-            lesson.context_slopes[2 * width + neuron] += through
-            add_scaled(skip(slopes.second, neuron * width), option.first, through, width)
+            backward.context_gradient[2 * width + neuron] += through
+            add_scaled(skip(gradient.second, neuron * width), move.first, through, width)
             add_scaled(back, skip(weights.second, neuron * width), through, width)
     for index in range(width):
-        back[index] = back[index] if option.first[index] > ZERO else ZERO
-    add_scaled(lesson.context_slopes, back, 1.0, width)
-    _spread(slopes.of_move, back, option.noted, width)
+        back[index] = back[index] if move.first[index] > ZERO else ZERO
+    add_scaled(backward.context_gradient, back, 1.0, width)
+    _spread(gradient.of_move, back, move.active, width)
 
 
 @kernel
-def _spread(matrix: Floats, row: Floats, noted: Noted, width: int) -> None:
-    for at in range(noted.count):
-        add_scaled(skip(matrix, noted.rows[at] * width), row, 1.0, width)
+def _spread(matrix: Floats, row: Floats, active: ActiveFeatures, width: int) -> None:
+    for at in range(active.count):
+        add_scaled(skip(matrix, active.rows[at] * width), row, 1.0, width)

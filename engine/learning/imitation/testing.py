@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from plywise.engine.jit import new
-from plywise.engine.learning.imitation.examples import Study
-from plywise.engine.playing.human.network import Mind
+from plywise.engine.learning.imitation.examples import Examples
+from plywise.engine.playing.human.network import ForwardPass
 from plywise.engine.playing.human.policy import Policy
 
 OPENING_PLIES = 10  # left out, as they are when Maia is measured
@@ -20,27 +18,22 @@ class Agreement:
     moves: int = 0
     matched: int = 0
     """How many of them were the policy's likeliest."""
-    surprise: float = 0.0
-    """The sum of the negative logarithms of their chances."""
 
     def __add__(self, other: "Agreement") -> "Agreement":
-        return Agreement(
-            self.moves + other.moves, self.matched + other.matched, self.surprise + other.surprise
-        )
+        return Agreement(self.moves + other.moves, self.matched + other.matched)
 
     @property
     def share(self) -> float:
         return self.matched / self.moves
 
 
-def agreement_by_band(policy: Policy, studies: Iterable[Study]) -> dict[int, Agreement]:
+def agreement_by_band(policy: Policy, example_files: Iterable[Examples]) -> dict[int, Agreement]:
     """By the lowest rating of each band, in order."""
-    mind, bands = new(Mind), defaultdict[int, Agreement](Agreement)
-    for study in studies:
-        rows = study.choices(held_out=True)
+    forward, bands = new(ForwardPass), defaultdict[int, Agreement](Agreement)
+    for examples in example_files:
+        rows = examples.choices(held_out=True)
         for row in rows[rows["ply"] >= OPENING_PLIES]:
             rating, chosen = int(row["rating"]), row["chosen"]
-            (chances,) = policy.chances(mind, study.decisions, row, [rating])
-            one = Agreement(1, int(chances.argmax() == chosen), -np.log(chances[chosen]))
-            bands[rating // BAND * BAND] += one
+            (chances,) = policy.chances(forward, examples.decisions, row, [rating])
+            bands[rating // BAND * BAND] += Agreement(1, int(chances.argmax() == chosen))
     return dict(sorted(bands.items()))

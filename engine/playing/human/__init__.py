@@ -1,1 +1,1 @@
-"""How people choose a move: what they may notice about each, and the policy that weighs it."""
+"""How people choose a move: the features of each, and the policy network that weighs them."""

@@ -1,4 +1,4 @@
-"""Moments at which a player had to choose, each with the outlooks of all the legal moves."""
+"""Moments at which a player had to choose, each with the scores of all the legal moves."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from plywise.engine.board.conversion import encode_move, load_playable
 from plywise.engine.board.moves import MAX_MOVES, NO_MOVE, Move
 from plywise.engine.board.position import Position
 from plywise.engine.jit import U16, Array, entry, inline, new, new_array, skip, struct, wrap
-from plywise.engine.playing.human.look_ahead import Lookout, Outlook, look_ahead
-from plywise.engine.playing.human.recent_moves import Story, position_ago, retell
+from plywise.engine.playing.human.look_ahead import MoveScores, ShallowSearch, look_ahead
+from plywise.engine.playing.human.recent_moves import RecentMoves, position_ago, replay
 
 AT_A_TIME = 64  # decisions in one call of the kernel
 
@@ -24,22 +24,22 @@ class Decision:
     first_move: int  # of its game, among the moves of all
     ply: int  # how many of the game's moves came before it
     rating: int
-    first_outlook: int  # that of passing; those of the legal moves follow it
+    first_scores: int  # that of passing; those of the legal moves follow it
     choices: int
     chosen: int  # among the legal moves
 
 
-DECISION, OUTLOOK = np.dtype(Decision), np.dtype(Outlook)
+DECISION, MOVE_SCORES = np.dtype(Decision), np.dtype(MoveScores)
 
 
 @struct
-class Archive:
+class GameRecords:
     """The games of some `Decisions`, as kernels read them."""
 
     starts: Array[Position]
     moves: Array[U16]
-    outlooks: Array[Outlook]
-    story: Story
+    all_scores: Array[MoveScores]
+    recent: RecentMoves
 
 
 @dataclass(frozen=True)
@@ -70,60 +70,62 @@ class Decisions:
         starts: Sequence[chess.Board],
         moves: NDArray[Any],
         rows: NDArray[Any],
-        outlooks: NDArray[Any],
+        all_scores: NDArray[Any],
     ) -> None:
-        self.moves, self.rows, self.outlooks = moves, rows, outlooks
-        self.archive = archive = new(Archive)
-        archive.starts = new_array(Position, len(starts))
+        self.moves, self.rows, self.all_scores = moves, rows, all_scores
+        self.records = records = new(GameRecords)
+        records.starts = new_array(Position, len(starts))
         for number, start in enumerate(starts):
-            load_playable(archive.starts[number], start)
-        archive.moves, archive.outlooks = wrap(moves), wrap(outlooks, Outlook)
+            load_playable(records.starts[number], start)
+        records.moves, records.all_scores = wrap(moves), wrap(all_scores, MoveScores)
 
     def moves_at(self, row: np.void) -> list[Move]:
         """The legal moves of one decision."""
-        first, choices = row["first_outlook"], row["choices"]
-        return list(self.outlooks["move"][first + 1 :][:choices].tolist())
+        first, choices = row["first_scores"], row["choices"]
+        return list(self.all_scores["move"][first + 1 :][:choices].tolist())
 
 
-def decisions_in(games: Sequence[RatedGame], lookout: Lookout) -> Decisions:
+def decisions_in(games: Sequence[RatedGame], search: ShallowSearch) -> Decisions:
     moves: list[Move] = []
     listed = []
     for number, game in enumerate(games):
         listed += [(number, len(moves), *each, 0, 0, 0) for each in game.ratings.items()]
         moves += [*game.moves, NO_MOVE]
     rows = np.array(listed, DECISION)
-    room = np.empty(min(len(rows), AT_A_TIME) * (MAX_MOVES + 1), OUTLOOK)
+    room = np.empty(min(len(rows), AT_A_TIME) * (MAX_MOVES + 1), MOVE_SCORES)
     made = Decisions([game.start for game in games], np.array(moves, np.uint16), rows, room)
     found = [room[:0]]
     for first in range(0, len(rows), AT_A_TIME):
         some = wrap(rows[first : first + AT_A_TIME], Decision)
-        found.append(room[: study(made.archive, some, lookout, wrap(room, Outlook))].copy())
+        found.append(
+            room[: score_decisions(made.records, some, search, wrap(room, MoveScores))].copy()
+        )
     sizes = rows["choices"] + 1
-    rows["first_outlook"] = sizes.cumsum() - sizes
-    made.outlooks = np.concatenate(found)
-    made.archive.outlooks = wrap(made.outlooks, Outlook)
+    rows["first_scores"] = sizes.cumsum() - sizes
+    made.all_scores = np.concatenate(found)
+    made.records.all_scores = wrap(made.all_scores, MoveScores)
     return made
 
 
 @inline
-def recall(archive: Archive, decision: Decision) -> None:
-    """Make `archive.story` that of the decision."""
-    moves = skip(archive.moves, decision.first_move)
-    retell(archive.story, archive.starts[decision.game], moves, decision.ply)
+def replay_to(records: GameRecords, decision: Decision) -> None:
+    """Make `records.recent` that of the decision."""
+    moves = skip(records.moves, decision.first_move)
+    replay(records.recent, records.starts[decision.game], moves, decision.ply)
 
 
 @entry
-def study(
-    archive: Archive, decisions: Array[Decision], lookout: Lookout, room: Array[Outlook]
+def score_decisions(
+    records: GameRecords, decisions: Array[Decision], search: ShallowSearch, room: Array[MoveScores]
 ) -> int:
-    """Returns how much of `room` the decisions' outlooks take."""
+    """Returns how much of `room` the decisions' scores take."""
     used = 0
     for number in range(len(decisions)):
-        decision, outlooks = decisions[number], skip(room, used)
-        recall(archive, decision)
-        decision.choices = look_ahead(lookout, position_ago(archive.story, 0), outlooks)
+        decision, all_scores = decisions[number], skip(room, used)
+        replay_to(records, decision)
+        decision.choices = look_ahead(search, position_ago(records.recent, 0), all_scores)
         for index in range(decision.choices):
-            if outlooks[index + 1].move == archive.moves[decision.first_move + decision.ply]:
+            if all_scores[index + 1].move == records.moves[decision.first_move + decision.ply]:
                 decision.chosen = index
         used += decision.choices + 1
     return used

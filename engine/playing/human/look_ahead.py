@@ -1,4 +1,4 @@
-"""What each move is worth at a glance, and after one ply and two.
+"""What each move is worth by the evaluation, and after one ply and two.
 
 This is plain alpha-beta, with none of the search's memory or tuned pruning. Its scores depend on
 the position and the evaluation alone, so a change to the search leaves a fitted policy valid.
@@ -42,12 +42,12 @@ DEEPENED = -2 * MATE  # below every score
 
 
 @struct
-class Outlook:
+class MoveScores:
     """One move's scores, for its mover."""
 
     move: U16
     reply: U16  # the best one found, or NO_MOVE
-    glance: I16  # the linear evaluation's, which does not see what hangs
+    linear: I16  # the linear evaluation's, which does not see what hangs
     static: I16
     one_ply: I16
     two_plies: I16  # the same, unless it is a candidate
@@ -55,109 +55,109 @@ class Outlook:
 
 
 @struct
-class Lookout:
+class ShallowSearch:
     evaluator: Evaluator
     unit: float  # centipawns for each point of the network's score
     linear_unit: float
     nodes: int
-    merits: Array[I16] = array(MAX_MOVES)
+    unexpanded: Array[I16] = array(MAX_MOVES)
     lists: Array[MoveList] = array(DEEPEST + 1)
     best_moves: Array[U16] = array(DEEPEST + 1)  # by ply, of the last node there
     killers: Array[U16] = array(DEEPEST + 1)
 
 
-def new_lookout() -> Lookout:
+def new_shallow_search() -> ShallowSearch:
     """It uses the built-in weights, whichever the search does."""
-    lookout, network, linear = new(Lookout), shipped_model("network"), shipped_model("linear")
+    search, network, linear = new(ShallowSearch), shipped_model("network"), shipped_model("linear")
     assert isinstance(linear, LinearModel)
-    lookout.evaluator.linear = linear.for_kernels()
-    install(lookout.evaluator, network.for_kernels())
-    lookout.unit, lookout.linear_unit = (
+    search.evaluator.linear = linear.for_kernels()
+    install(search.evaluator, network.for_kernels())
+    search.unit, search.linear_unit = (
         each.calibration.stockfish_centipawns / each.calibration.even_odds
         for each in (network, linear)
     )
-    return lookout
+    return search
 
 
 @kernel
-def look_ahead(lookout: Lookout, position: Position, outlooks: Array[Outlook]) -> int:
-    """Fill in an outlook for passing, then one for each legal move. Returns how many moves."""
-    evaluator, moves = lookout.evaluator, lookout.lists[0]
+def look_ahead(search: ShallowSearch, position: Position, all_scores: Array[MoveScores]) -> int:
+    """Fill in the scores of passing, then of each legal move. Returns how many moves."""
+    evaluator, moves = search.evaluator, search.lists[0]
     copy_struct(evaluator.steps[0].position, position)
     begin_line(evaluator)
-    lookout.nodes = moves.count = 0
+    search.nodes = moves.count = 0
     for ply in range(DEEPEST + 1):
-        lookout.killers[ply] = NO_MOVE
+        search.killers[ply] = NO_MOVE
     add_moves(position, moves, ALL_MOVES)
-    _consider_passing(lookout, outlooks[0])
+    _score_passing(search, all_scores[0])
     for index in range(moves.count):
-        _consider(lookout, moves.moves[index], outlooks[index + 1])
-    _deepen_candidates(lookout, skip(outlooks, 1), moves.count)
+        _score_move(search, moves.moves[index], all_scores[index + 1])
+    _deepen_candidates(search, skip(all_scores, 1), moves.count)
     return moves.count
 
 
 @kernel
-def _deepen_candidates(lookout: Lookout, outlooks: Array[Outlook], count: int) -> None:
-    merits, best = lookout.merits, -MATE
+def _deepen_candidates(search: ShallowSearch, all_scores: Array[MoveScores], count: int) -> None:
+    unexpanded, best = search.unexpanded, -MATE
     for index in range(count):
-        merits[index] = outlooks[index].one_ply
-        best = max(best, merits[index])
+        unexpanded[index] = all_scores[index].one_ply
+        best = max(best, unexpanded[index])
     for _ in range(CANDIDATES):
         chosen = 0
         for index in range(count):
-            if merits[index] > merits[chosen]:
+            if unexpanded[index] > unexpanded[chosen]:
                 chosen = index
-        if merits[chosen] < best - PLAUSIBLE:
+        if unexpanded[chosen] < best - PLAUSIBLE:
             return
-        outlook, merits[chosen] = outlooks[chosen], DEEPENED
-        step_forward(lookout.evaluator, 0, outlook.move)
-        if outlook.reply != NO_MOVE:
-            lookout.killers[1] = outlook.reply
-        outlook.two_plies = -_score(lookout, 1, 1, -MATE, MATE)
-        outlook.reply = lookout.best_moves[1]
+        scores, unexpanded[chosen] = all_scores[chosen], DEEPENED
+        step_forward(search.evaluator, 0, scores.move)
+        if scores.reply != NO_MOVE:
+            search.killers[1] = scores.reply
+        scores.two_plies = -_score(search, 1, 1, -MATE, MATE)
+        scores.reply = search.best_moves[1]
 
 
 @kernel
-def _consider_passing(lookout: Lookout, outlook: Outlook) -> None:
+def _score_passing(search: ShallowSearch, scores: MoveScores) -> None:
     """Its first two scores are of the position as it stands, and its reply is the threat."""
-    outlook.move = outlook.reply = NO_MOVE
-    outlook.glance, outlook.static = _glance(lookout, 0), _static(lookout, 0)
-    outlook.one_ply = outlook.two_plies = outlook.static
-    if not lookout.evaluator.steps[0].position.checkers:
-        step_by_passing(lookout.evaluator, 0)
-        outlook.one_ply = -_score(lookout, 1, 0, -MATE, MATE)
-        outlook.two_plies = -_score(lookout, 1, 1, -MATE, MATE)
-        outlook.reply = lookout.best_moves[1]
-    outlook.unanswered = outlook.two_plies
+    scores.move = scores.reply = NO_MOVE
+    scores.linear, scores.static = _linear(search, 0), _static(search, 0)
+    scores.one_ply = scores.two_plies = scores.static
+    if not search.evaluator.steps[0].position.checkers:
+        step_by_passing(search.evaluator, 0)
+        scores.one_ply = -_score(search, 1, 0, -MATE, MATE)
+        scores.two_plies = -_score(search, 1, 1, -MATE, MATE)
+        scores.reply = search.best_moves[1]
+    scores.unanswered = scores.two_plies
 
 
 @kernel
-def _consider(lookout: Lookout, move: Move, outlook: Outlook) -> None:
-    step_forward(lookout.evaluator, 0, move)
-    outlook.move, outlook.glance, outlook.static = move, -_glance(lookout, 1), -_static(lookout, 1)
-    outlook.one_ply = -_score(lookout, 1, 0, -MATE, MATE)
-    outlook.two_plies = outlook.unanswered = outlook.one_ply
-    outlook.reply = lookout.best_moves[1]
-    if not lookout.evaluator.steps[1].position.checkers:
-        step_by_passing(lookout.evaluator, 1)
-        outlook.unanswered = _score(lookout, 2, 0, -MATE, MATE)
+def _score_move(search: ShallowSearch, move: Move, scores: MoveScores) -> None:
+    step_forward(search.evaluator, 0, move)
+    scores.move, scores.linear, scores.static = move, -_linear(search, 1), -_static(search, 1)
+    scores.one_ply = -_score(search, 1, 0, -MATE, MATE)
+    scores.two_plies = scores.unanswered = scores.one_ply
+    scores.reply = search.best_moves[1]
+    if not search.evaluator.steps[1].position.checkers:
+        step_by_passing(search.evaluator, 1)
+        scores.unanswered = _score(search, 2, 0, -MATE, MATE)
 
 
 @kernel
-def _score(lookout: Lookout, ply: int, depth: int, alpha: int, beta: int) -> int:
+def _score(search: ShallowSearch, ply: int, depth: int, alpha: int, beta: int) -> int:
     """Returns the mover's score after `depth` plies and then captures.
 
     It is exact between `alpha` and `beta`, and otherwise a bound.
     """
-    position, moves = lookout.evaluator.steps[ply].position, lookout.lists[ply]
-    lookout.nodes += 1
-    lookout.best_moves[ply] = NO_MOVE
+    position, moves = search.evaluator.steps[ply].position, search.lists[ply]
+    search.nodes += 1
+    search.best_moves[ply] = NO_MOVE
     if has_insufficient_material(position):
         return 0
-    if ply == DEEPEST or (depth <= 0 and lookout.nodes > MOST_NODES):
-        return _static(lookout, ply)
+    if ply == DEEPEST or (depth <= 0 and search.nodes > MOST_NODES):
+        return _static(search, ply)
     may_stand = depth <= 0 and not position.checkers
-    best = _static(lookout, ply) if may_stand else ply * MATE_PER_PLY - MATE
+    best = _static(search, ply) if may_stand else ply * MATE_PER_PLY - MATE
     if best >= beta:
         return best
     moves.count = 0
@@ -166,18 +166,18 @@ def _score(lookout: Lookout, ply: int, depth: int, alpha: int, beta: int) -> int
         return 0
     is_ordering = True
     for index in range(moves.count):
-        is_ordering = is_ordering and _bring_forward(position, moves, index, lookout.killers[ply])
+        is_ordering = is_ordering and _pick_next(position, moves, index, search.killers[ply])
         move = moves.moves[index]
         if depth <= 0 and best >= -WON and not _is_sound_capture(position, move):
             continue
-        step_forward(lookout.evaluator, ply, move)
-        score = -_score(lookout, ply + 1, depth - 1, -beta, -max(alpha, best))
+        step_forward(search.evaluator, ply, move)
+        score = -_score(search, ply + 1, depth - 1, -beta, -max(alpha, best))
         if score > best:
-            best, lookout.best_moves[ply] = score, move
+            best, search.best_moves[ply] = score, move
             if best >= beta:
                 break
     if depth > 0:
-        lookout.killers[ply] = lookout.best_moves[ply]
+        search.killers[ply] = search.best_moves[ply]
     return best
 
 
@@ -188,7 +188,7 @@ def _is_sound_capture(position: Position, move: Move) -> bool:
 
 
 @kernel
-def _bring_forward(position: Position, moves: MoveList, first: int, killer: Move) -> bool:
+def _pick_next(position: Position, moves: MoveList, first: int, killer: Move) -> bool:
     """Put at `first` the killer, or else the best capture. False if there is neither."""
     chosen, most = first, 0
     for index in range(first, moves.count):
@@ -196,24 +196,24 @@ def _bring_forward(position: Position, moves: MoveList, first: int, killer: Move
         if move == killer:
             chosen, most = index, 1
             break
-        appeal = PAWNS_WORTH[type_taken(position, move)] * PIECE_TYPES
-        appeal -= type_on(position, origin_of(move))
-        if appeal > most:
-            chosen, most = index, appeal
+        mvv_lva = PAWNS_WORTH[type_taken(position, move)] * PIECE_TYPES
+        mvv_lva -= type_on(position, origin_of(move))
+        if mvv_lva > most:
+            chosen, most = index, mvv_lva
     moves.moves[first], moves.moves[chosen] = moves.moves[chosen], moves.moves[first]
     return most > 0
 
 
 @kernel
-def _static(lookout: Lookout, ply: int) -> int:
-    return _centipawns(evaluate(lookout.evaluator, ply), lookout.unit)
+def _static(search: ShallowSearch, ply: int) -> int:
+    return _centipawns(evaluate(search.evaluator, ply), search.unit)
 
 
 @kernel
-def _glance(lookout: Lookout, ply: int) -> int:
-    evaluator = lookout.evaluator
+def _linear(search: ShallowSearch, ply: int) -> int:
+    evaluator = search.evaluator
     score = evaluate_linear(evaluator.linear, evaluator.steps[ply].position, evaluator.features)
-    return _centipawns(score, lookout.linear_unit)
+    return _centipawns(score, search.linear_unit)
 
 
 @inline

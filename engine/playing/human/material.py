@@ -32,7 +32,7 @@ def type_taken(position: Position, move: Move) -> PieceType:
 
 
 @kernel
-def spoils(
+def static_exchange(
     position: Position, square: Square, victim: PieceType, taker: Color, occupied: Bitboard
 ) -> int:
     """Returns what `taker` wins by exchanging on `square`, or 0 if it would rather not begin."""
@@ -42,7 +42,8 @@ def spoils(
     cheapest = cheapest_of(position, attackers)
     rest = occupied ^ bit(lowest_bit(attackers & position.by_type[cheapest]))
     return max(
-        PAWNS_WORTH[victim] - spoils(position, square, cheapest, opponent_of(taker), rest), 0
+        PAWNS_WORTH[victim] - static_exchange(position, square, cheapest, opponent_of(taker), rest),
+        0,
     )
 
 
@@ -51,5 +52,5 @@ def exchange_of(position: Position, move: Move) -> int:
     """What a move wins, or loses, once the captures on its target are over."""
     origin, them = origin_of(move), opponent_of(position.turn)
     rest = occupancy(position) ^ bit(origin)
-    lost = spoils(position, target_of(move), type_on(position, origin), them, rest)
+    lost = static_exchange(position, target_of(move), type_on(position, origin), them, rest)
     return PAWNS_WORTH[type_taken(position, move)] - lost

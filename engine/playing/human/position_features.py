@@ -27,10 +27,10 @@ from plywise.engine.jit import (
     without_lowest_bit,
 )
 from plywise.engine.playing.human import features
-from plywise.engine.playing.human.features import Noted, grade, note, note_pair, signed_grade
-from plywise.engine.playing.human.look_ahead import MATE, Outlook
-from plywise.engine.playing.human.material import PAWNS_WORTH, spoils, type_on, type_taken
-from plywise.engine.playing.human.recent_moves import Story, move_ago, position_ago
+from plywise.engine.playing.human.features import ActiveFeatures, add, add_pair, grade, signed_grade
+from plywise.engine.playing.human.look_ahead import MATE, MoveScores
+from plywise.engine.playing.human.material import PAWNS_WORTH, static_exchange, type_on, type_taken
+from plywise.engine.playing.human.recent_moves import RecentMoves, move_ago, position_ago
 
 PIECES_IN_A_PHASE = 4
 
@@ -46,7 +46,7 @@ class Tension:
 
 
 @struct
-class Scene:
+class PositionSummary:
     phase: int  # 0 in the ending
     best_one_ply: int
     best_two_plies: int
@@ -85,60 +85,70 @@ def find_tension(position: Position, tension: Tension) -> None:
         tension.in_danger[color] = tension.at_risk[color] = 0
         while rest:
             square, rest = lowest_bit(rest), without_lowest_bit(rest)
-            loss = spoils(position, square, type_on(position, square), taker, occupied)
+            loss = static_exchange(position, square, type_on(position, square), taker, occupied)
             if loss:
                 tension.in_danger[color] |= bit(square)
                 tension.at_risk[color] = max(tension.at_risk[color], loss)
 
 
 @kernel
-def survey(
-    scene: Scene, story: Story, outlooks: Array[Outlook], choices: int, noted: Noted
+def add_position_features(
+    summary: PositionSummary,
+    recent: RecentMoves,
+    all_scores: Array[MoveScores],
+    choices: int,
+    active: ActiveFeatures,
 ) -> None:
-    """Fill in `scene`, and note the cues of the position."""
-    position, noted.count = position_ago(story, 0), 0
+    """Fill in `summary`, and add the features of the position."""
+    position, active.count = position_ago(recent, 0), 0
     officers = occupancy(position) & ~position.by_type[PAWN] & ~position.by_type[KING]
-    scene.phase = popcount(officers) // PIECES_IN_A_PHASE
-    find_tension(position, scene.before)
-    _note_pieces(scene, position, noted)
-    _note_scores(scene, position, outlooks, choices, noted)
-    last = move_ago(story, 1)
-    mover = NO_TYPE if last == NO_MOVE else type_on(position_ago(story, 1), origin_of(last))
+    summary.phase = popcount(officers) // PIECES_IN_A_PHASE
+    find_tension(position, summary.before)
+    _add_pieces(summary, position, active)
+    _add_scores(summary, position, all_scores, choices, active)
+    last = move_ago(recent, 1)
+    mover = NO_TYPE if last == NO_MOVE else type_on(position_ago(recent, 1), origin_of(last))
     landing = 0 if last == NO_MOVE else seen_by(position.turn, target_of(last))
-    note_pair(noted, features.THEIR_MOVE, mover, landing)
-    note_pair(noted, features.THEIR_CAPTURE, taken_ago(story, 1), taken_ago(story, 2))
+    add_pair(active, features.THEIR_MOVE, mover, landing)
+    add_pair(active, features.THEIR_CAPTURE, taken_ago(recent, 1), taken_ago(recent, 2))
 
 
 @inline
-def taken_ago(story: Story, plies: int) -> PieceType:
-    move: Move = move_ago(story, plies)
-    return NO_TYPE if move == NO_MOVE else type_taken(position_ago(story, plies), move)
+def taken_ago(recent: RecentMoves, plies: int) -> PieceType:
+    move: Move = move_ago(recent, plies)
+    return NO_TYPE if move == NO_MOVE else type_taken(position_ago(recent, plies), move)
 
 
 @kernel
-def _note_pieces(scene: Scene, position: Position, noted: Noted) -> None:
+def _add_pieces(summary: PositionSummary, position: Position, active: ActiveFeatures) -> None:
     us, rest, balance = position.turn, occupancy(position), 0
     while rest:
         square, rest = lowest_bit(rest), without_lowest_bit(rest)
         piece_type, is_theirs = type_on(position, square), color_of(position.piece_on[square]) != us
-        note_pair(noted, features.PIECE, piece_of(piece_type, is_theirs), seen_by(us, square))
+        add_pair(active, features.PIECE, piece_of(piece_type, is_theirs), seen_by(us, square))
         balance += -PAWNS_WORTH[piece_type] if is_theirs else PAWNS_WORTH[piece_type]
-    note_pair(noted, features.BALANCE, features.PAWNS + balance, scene.phase)
+    add_pair(active, features.BALANCE, features.PAWNS + balance, summary.phase)
     ours = popcount(position.castling_rooks & position.by_color[us])
-    note(noted, features.CASTLING_RIGHTS, ours, popcount(position.castling_rooks) - ours, us)
+    add(active, features.CASTLING_RIGHTS, ours, popcount(position.castling_rooks) - ours, us)
 
 
 @kernel
-def _note_scores(
-    scene: Scene, position: Position, outlooks: Array[Outlook], choices: int, noted: Noted
+def _add_scores(
+    summary: PositionSummary,
+    position: Position,
+    all_scores: Array[MoveScores],
+    choices: int,
+    active: ActiveFeatures,
 ) -> None:
-    best = second = scene.best_one_ply = scene.best_static = -MATE
+    best = second = summary.best_one_ply = summary.best_static = -MATE
     for index in range(1, choices + 1):
-        outlook = outlooks[index]
-        best, second = max(best, outlook.two_plies), max(second, min(best, outlook.two_plies))
-        scene.best_one_ply = max(scene.best_one_ply, outlook.one_ply)
-        scene.best_static = max(scene.best_static, outlook.static)
-    scene.best_two_plies = best
-    note_pair(noted, features.BEST_SCORE, signed_grade(best), 0)
-    note_pair(noted, features.LEAD_OF_BEST, grade(best - second), 0)
-    note_pair(noted, features.URGENCY, grade(best - outlooks[0].two_plies), position.checkers != 0)
+        scores = all_scores[index]
+        best, second = max(best, scores.two_plies), max(second, min(best, scores.two_plies))
+        summary.best_one_ply = max(summary.best_one_ply, scores.one_ply)
+        summary.best_static = max(summary.best_static, scores.static)
+    summary.best_two_plies = best
+    add_pair(active, features.BEST_SCORE, signed_grade(best), 0)
+    add_pair(active, features.LEAD_OF_BEST, grade(best - second), 0)
+    add_pair(
+        active, features.URGENCY, grade(best - all_scores[0].two_plies), position.checkers != 0
+    )

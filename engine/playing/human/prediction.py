@@ -9,21 +9,21 @@ from numpy.typing import NDArray
 from plywise.engine.board.conversion import decode_move
 from plywise.engine.errors import PositionError
 from plywise.engine.jit import new
-from plywise.engine.playing.human.decisions import RatedGame, decisions_in, study
-from plywise.engine.playing.human.look_ahead import new_lookout
-from plywise.engine.playing.human.network import Mind, find_chances
+from plywise.engine.playing.human.decisions import RatedGame, decisions_in, score_decisions
+from plywise.engine.playing.human.look_ahead import new_shallow_search
+from plywise.engine.playing.human.network import ForwardPass, find_chances
 from plywise.engine.playing.human.policy import Policy
-from plywise.engine.playing.human.recent_moves import MEMORY
+from plywise.engine.playing.human.recent_moves import RECENT_PLIES
 from plywise.engine.rules import check_playable
 
-KERNELS = (study, find_chances)
+KERNELS = (score_decisions, find_chances)
 
 
-class Intuition:
+class PolicyPredictor:
     """For one thread at a time. Boards must be playable, and bring the moves that led to them."""
 
     def __init__(self, policy: Policy) -> None:
-        self.policy, self._lookout, self._mind = policy, new_lookout(), new(Mind)
+        self.policy, self._search, self._forward = policy, new_shallow_search(), new(ForwardPass)
 
     def chances(self, board: chess.Board, rating: float) -> dict[chess.Move, float]:
         """Of each legal move, the likeliest first."""
@@ -35,15 +35,15 @@ class Intuition:
     ) -> tuple[list[chess.Move], NDArray[np.float64]]:
         """The legal moves, and their chances in a row for each of `ratings`."""
         start, recent = _recent_past(board)
-        decisions = decisions_in([RatedGame.of(start, recent, {len(recent): 0})], self._lookout)
+        decisions = decisions_in([RatedGame.of(start, recent, {len(recent): 0})], self._search)
         (row,) = decisions.rows
         moves = [decode_move(move, chess960=board.chess960) for move in decisions.moves_at(row)]
-        return moves, self.policy.chances(self._mind, decisions, row, ratings)
+        return moves, self.policy.chances(self._forward, decisions, row, ratings)
 
 
 def _recent_past(board: chess.Board) -> tuple[chess.Board, list[chess.Move]]:
     """A start and the legal moves from it to `board`. A history that is not so is forgotten."""
-    recent = board.copy(stack=MEMORY)
+    recent = board.copy(stack=RECENT_PLIES)
     start, replayed, unknown = recent.root(), recent.root(), board.copy(stack=False)
     if not recent.move_stack:
         return unknown, []

@@ -5,12 +5,12 @@ from plywise.engine.board.moves import NO_MOVE, Move
 from plywise.engine.board.position import Position
 from plywise.engine.jit import U16, Array, array, copy_struct, inline, kernel, struct
 
-MEMORY = 8  # plies
-SLOTS = MEMORY + 1
+RECENT_PLIES = 8  # plies
+SLOTS = RECENT_PLIES + 1
 
 
 @struct
-class Story:
+class RecentMoves:
     plies: int  # since its start
     known: int  # how many of the last plies may be asked about
     positions: Array[Position] = array(SLOTS)  # a ring
@@ -18,21 +18,21 @@ class Story:
 
 
 @kernel
-def retell(story: Story, start: Position, moves: Array[U16], plies: int) -> None:
-    copy_struct(story.positions[0], start)
+def replay(recent: RecentMoves, start: Position, moves: Array[U16], plies: int) -> None:
+    copy_struct(recent.positions[0], start)
     for ply in range(plies):
-        story.moves[ply % SLOTS] = moves[ply]
-        make_move(story.positions[ply % SLOTS], moves[ply], story.positions[(ply + 1) % SLOTS])
-    story.plies, story.known = plies, min(plies, MEMORY)
+        recent.moves[ply % SLOTS] = moves[ply]
+        make_move(recent.positions[ply % SLOTS], moves[ply], recent.positions[(ply + 1) % SLOTS])
+    recent.plies, recent.known = plies, min(plies, RECENT_PLIES)
 
 
 @inline
-def position_ago(story: Story, plies: int) -> Position:
-    """`plies` is at most `story.known`."""
-    return story.positions[(story.plies - plies) % SLOTS]
+def position_ago(recent: RecentMoves, plies: int) -> Position:
+    """`plies` is at most `recent.known`."""
+    return recent.positions[(recent.plies - plies) % SLOTS]
 
 
 @inline
-def move_ago(story: Story, plies: int) -> Move:
+def move_ago(recent: RecentMoves, plies: int) -> Move:
     """1 is the opponent's last move. NO_MOVE if it is not known."""
-    return story.moves[(story.plies - plies) % SLOTS] if plies <= story.known else NO_MOVE
+    return recent.moves[(recent.plies - plies) % SLOTS] if plies <= recent.known else NO_MOVE

@@ -18,7 +18,7 @@ from plywise.engine.strategies.algorithms.deepening import (
 from plywise.engine.strategies.binding import CompiledBinding, bind
 from plywise.engine.strategies.game import LOSS, WIN, Action, Evaluation, Game, State
 from plywise.engine.strategies.kernels import alpha_beta
-from plywise.engine.strategies.kernels.search_state import Frame, Memo, Quest
+from plywise.engine.strategies.kernels.search_state import PlyMoves, SearchInfo, TableEntry
 
 MAX_EXTENSION = 16  # plies past the horizon spent waiting for a quiet position
 TABLE_BITS, INTERPRETED_TABLE_BITS = 20, 18  # 32 MB at the most
@@ -57,9 +57,9 @@ class AlphaBeta(DeepeningSearch[State, Action]):
         self._aids = table, killers, history
         self._last_depth = -MAX_EXTENSION if quiescence else 0
         most_bits = TABLE_BITS if isinstance(binding, CompiledBinding) else INTERPRETED_TABLE_BITS
-        self._table = new_array(Memo, 2 ** min(most_bits, 8 + 2 * self.max_depth))
-        self._frames = binding.new_array(Frame, len(self._boards))
-        self.quest = binding.new(Quest)
+        self._table = new_array(TableEntry, 2 ** min(most_bits, 8 + 2 * self.max_depth))
+        self._frames = binding.new_array(PlyMoves, len(self._boards))
+        self.info = binding.new(SearchInfo)
         self.is_proving = False
 
     def search(self, state: State, depth: int) -> tuple[float, Action]:
@@ -70,27 +70,27 @@ class AlphaBeta(DeepeningSearch[State, Action]):
         """The score that `alpha_beta.search` gives in this window, and the action behind it."""
         if state != self._root:
             self._start_afresh(state)
-        quest = self.quest
-        quest.stop = False
-        call = (quest, self._boards, self._binding.pad, 0, depth, alpha, beta)
+        info = self.info
+        info.stop = False
+        call = (info, self._boards, self._binding.scratch, 0, depth, alpha, beta)
         is_brief = depth <= BRIEF_DEPTH and self.deadline == math.inf
         score = self._search(*call) if is_brief else self._watched(call)
-        self.nodes, self.guesses = quest.nodes, quest.guesses
-        return score, self._binding.action_of(quest.best_move)
+        self.nodes, self.evaluations = info.nodes, info.evaluations
+        return score, self._binding.action_of(info.best_move)
 
     def forget(self) -> None:
         self._root = None
 
     def _start_afresh(self, state: State) -> None:
-        self._binding.set_out(state, self._boards)
-        self._root, quest = state, self._binding.new(Quest)
-        quest.me, quest.last_depth = self.game.to_move(state), self._last_depth
-        quest.shuffles_root, quest.is_proving = self.rng is not None, self.is_proving
-        quest.uses_table, quest.uses_killers, quest.uses_history = self._aids
-        quest.table, quest.frames = self._table, self._frames
-        quest.nodes, quest.guesses = self.nodes, self.guesses
-        quest.salt = signed(self.quest.salt + SALT_STEP)
-        self.quest = quest
+        self._binding.load_state(state, self._boards)
+        self._root, info = state, self._binding.new(SearchInfo)
+        info.me, info.last_depth = self.game.to_move(state), self._last_depth
+        info.shuffles_root, info.is_proving = self.rng is not None, self.is_proving
+        info.uses_table, info.uses_killers, info.uses_history = self._aids
+        info.table, info.frames = self._table, self._frames
+        info.nodes, info.evaluations = self.nodes, self.evaluations
+        info.salt = signed(self.info.salt + SALT_STEP)
+        self.info = info
 
     def _watched(self, call: tuple[object, ...]) -> float:
         """Search in a thread of its own, so that this one can mind the clock and Ctrl-C."""
@@ -100,7 +100,7 @@ class AlphaBeta(DeepeningSearch[State, Action]):
                 while (left := self.deadline - time.perf_counter()) > 0:
                     if wait([searching], min(left, REPORT_SECONDS)).done:
                         return float(searching.result())
-                    self.report(self.quest.nodes)
+                    self.report(self.info.nodes)
             finally:
-                self.quest.stop = True
+                self.info.stop = True
         raise OutOfTimeError

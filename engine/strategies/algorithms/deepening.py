@@ -26,7 +26,7 @@ class OutOfTimeError(Exception):
     """Unwinds a search whose time is up."""
 
 
-class Opinion(NamedTuple, Generic[Action]):
+class DepthResult(NamedTuple, Generic[Action]):
     value: float  # for the player to move
     action: Action
     depth: int
@@ -59,7 +59,7 @@ class DeepeningSearch(ABC, Generic[State, Action]):
         self.seconds = time_allowed(seconds, depth)
         self.started = math.inf  # while it is infinite, no clock runs
         self.nodes = 0
-        self.guesses = 0  # how often the evaluation stood in for the truth
+        self.evaluations = 0  # how often the evaluation stood in for the truth
 
     @property
     def deadline(self) -> float:
@@ -70,20 +70,20 @@ class DeepeningSearch(ABC, Generic[State, Action]):
     def search(self, state: State, depth: int) -> tuple[float, Action]:
         """The value for the player to move, and the best action, `depth` plies ahead."""
 
-    def deepen(self, state: State) -> Iterator[Opinion[Action]]:
-        """The verdict at each depth, until one is proven or a limit is reached."""
+    def deepen(self, state: State) -> Iterator[DepthResult[Action]]:
+        """The result at each depth, until one is proven or a limit is reached."""
         started = time.perf_counter()
         for depth in range(1, self.max_depth + 1):
             self.started = started if depth > 1 else math.inf
-            guesses = self.guesses
+            evaluations = self.evaluations
             try:
                 value, action = self.search(state, depth)
             except OutOfTimeError:
                 return
             finally:
                 self.started = math.inf
-            proven = self.guesses == guesses or value in (WIN, LOSS)
-            yield Opinion(value, action, depth, proven)
+            proven = self.evaluations == evaluations or value in (WIN, LOSS)
+            yield DepthResult(value, action, depth, proven)
             if proven:
                 return
 
@@ -91,10 +91,10 @@ class DeepeningSearch(ABC, Generic[State, Action]):
         actions = self.game.actions(state)
         if len(actions) == 1:
             return actions[0]
-        verdicts = list(self.deepen(state))
+        results = list(self.deepen(state))
         # When every action loses, the last one that seemed to hold resists the longest.
-        hopeful = [verdict for verdict in verdicts if verdict.value > LOSS]
-        return (hopeful or verdicts)[-1].action
+        hopeful = [result for result in results if result.value > LOSS]
+        return (hopeful or results)[-1].action
 
     def shuffled_actions(self, state: State) -> list[Action]:
         actions = list(self.game.actions(state))
@@ -107,6 +107,6 @@ class DeepeningSearch(ABC, Generic[State, Action]):
         if time.perf_counter() > self.deadline:
             raise OutOfTimeError
 
-    def guess(self, state: State) -> Utilities:
-        self.guesses += 1
+    def leaf_value(self, state: State) -> Utilities:
+        self.evaluations += 1
         return self.evaluation(state)

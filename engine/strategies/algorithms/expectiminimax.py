@@ -29,7 +29,7 @@ class Expectiminimax(DeepeningSearch[State, Action]):
         if game.is_terminal(state):
             return game.utilities(state)
         if depth == 0:
-            return self.guess(state)
+            return self.leaf_value(state)
         player = game.to_move(state)
         results = [game.result(state, action) for action in game.actions(state)]
         if player != CHANCE:

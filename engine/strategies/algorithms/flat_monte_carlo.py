@@ -30,7 +30,7 @@ class FlatMonteCarlo(Expectiminimax[State, Action]):
         require(simulations is None or simulations >= 1, "simulations must be at least 1")
         require(playouts != "none", "flat Monte Carlo needs light or heavy playouts")
         super().__init__(game, rng, depth=depth, seconds=time_allowed(seconds, simulations))
-        self.dice = rng
+        self.playout_rng = rng
         self.simulations = simulations
         self.heavy = resolve_playouts(game, playouts) == "heavy"
         self.means: dict[State, tuple[int, Utilities]] = {}
@@ -46,9 +46,9 @@ class FlatMonteCarlo(Expectiminimax[State, Action]):
                     _, best = self.search(state, self.max_depth)
         return best
 
-    def guess(self, state: State) -> Utilities:
+    def leaf_value(self, state: State) -> Utilities:
         count, mean = self.means.get(state, (0, self.game.drawn()))
-        latest = self.game.simulate(state, self.dice, self.heavy).utilities
+        latest = self.game.simulate(state, self.playout_rng, self.heavy)
         share = 1 / (count + 1)
         mean = expectation([1 - share, share], [mean, latest])
         self.means[state] = count + 1, mean

@@ -1,6 +1,6 @@
 """Information-set tree search: Monte Carlo tree search for games with secrets.
 
-Each iteration imagines one state that the mover might be in, and plays from it. Statistics belong
+Each iteration plays from one determinisation: a state that the mover might be in. Statistics belong
 to what a player observes, not to a state, so no player in the tree acts on what it cannot know.
 """
 
@@ -14,10 +14,10 @@ from plywise.engine.strategies.algorithms.deepening import time_allowed
 from plywise.engine.strategies.algorithms.playouts import Playouts, resolve_playouts
 from plywise.engine.strategies.game import CHANCE, MAX_PLIES, Action, Game, State, require
 
-MOST_VIEWS = 500_000  # beyond these, the tree grows no further
+MOST_NODES = 500_000  # beyond these, the tree grows no further
 
 
-class Experience(Generic[Action]):
+class InformationSetNode(Generic[Action]):
     """How each action has turned out for a player who observed one thing."""
 
     def __init__(self, actions: list[Action]) -> None:
@@ -27,9 +27,9 @@ class Experience(Generic[Action]):
     def select(self, exploration: float) -> int:
         if 0 in self.counts:
             return self.counts.index(0)
-        urge = exploration * math.sqrt(math.log(self.visits))
+        factor = exploration * math.sqrt(math.log(self.visits))
         pairs = zip(self.totals, self.counts, strict=True)
-        bounds = [total / count + urge / math.sqrt(count) for total, count in pairs]
+        bounds = [total / count + factor / math.sqrt(count) for total, count in pairs]
         return bounds.index(max(bounds))
 
 
@@ -55,7 +55,7 @@ class InformationSetSearch(Generic[State, Action]):
     def choose(self, state: State) -> Action:
         start, player = time.perf_counter(), self.game.to_move(state)
         view = self.game.observe(state, player)  # from here on, the state itself is not used
-        tree: dict[Hashable, Experience[Action]] = {}
+        tree: dict[Hashable, InformationSetNode[Action]] = {}
         done = 0
         while not done or (done < self.iterations and time.perf_counter() < start + self.seconds):
             self._iterate(tree, self.game.imagine(view, self.rng))
@@ -63,28 +63,28 @@ class InformationSetSearch(Generic[State, Action]):
         root = tree[player, view]
         return root.actions[root.counts.index(max(root.counts))]
 
-    def _iterate(self, tree: dict[Hashable, Experience[Action]], state: State) -> None:
+    def _iterate(self, tree: dict[Hashable, InformationSetNode[Action]], state: State) -> None:
         game, is_new = self.game, False
-        path: list[tuple[Experience[Action], int, int]] = []
+        path: list[tuple[InformationSetNode[Action], int, int]] = []
         while not (is_new or game.is_terminal(state) or len(path) >= MAX_PLIES):
             player = game.to_move(state)
             if player == CHANCE:
                 state = game.result(state, game.roll(state, self.rng))
                 continue
             key = player, game.observe(state, player)
-            known = tree.get(key)
-            if is_new := known is None:
+            node = tree.get(key)
+            if is_new := node is None:
                 actions = list(game.actions(state))
                 self.rng.shuffle(actions)
-                known = Experience(actions)
-                if len(tree) < MOST_VIEWS:
-                    tree[key] = known
-            assert known
-            index = known.select(self.exploration)
-            path.append((known, index, player))
-            state = game.result(state, known.actions[index])
-        utilities = game.simulate(state, self.rng, self.heavy).utilities
-        for known, index, player in path:
-            known.visits += 1
-            known.counts[index] += 1
-            known.totals[index] += utilities[player]
+                node = InformationSetNode(actions)
+                if len(tree) < MOST_NODES:
+                    tree[key] = node
+            assert node
+            index = node.select(self.exploration)
+            path.append((node, index, player))
+            state = game.result(state, node.actions[index])
+        utilities = game.simulate(state, self.rng, self.heavy)
+        for node, index, player in path:
+            node.visits += 1
+            node.counts[index] += 1
+            node.totals[index] += utilities[player]

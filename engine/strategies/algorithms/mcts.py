@@ -12,7 +12,7 @@ from typing import Any, Generic, cast
 from plywise.engine.jit import new_array
 from plywise.engine.strategies.algorithms.deepening import time_allowed
 from plywise.engine.strategies.algorithms.mcts_tree import (
-    Branching,
+    NodeView,
     drop_half,
     find_node,
     move_root,
@@ -28,7 +28,7 @@ CHECK_GROWTH = 1.25
 BATCH_SECONDS = 0.02  # the longest between looks at the clock
 DECIDED_VISITS = 300  # the least evidence on which a game counts as decided
 MOST_NODES, MOST_EDGES = 1_000_000, 3_000_000  # 180 MB, taken only as it is used
-REMEMBERED_STATES = 50_000
+CACHED_STATES = 50_000
 
 
 class TreeSearch(Generic[State, Action]):
@@ -80,12 +80,12 @@ class TreeSearch(Generic[State, Action]):
         )
         if not (evaluation and kind == "none"):
             kind = resolve_playouts(game, kind)
-        self._binding = binding = bind(game, evaluation, rng, REMEMBERED_STATES)
+        self._binding = binding = bind(game, evaluation, rng, CACHED_STATES)
         require(
             not rave or (game.provides("simulate") and isinstance(binding, CompiledBinding)),
             "this game's playouts do not report their actions; rave=0 would work",
         )
-        self._grow = binding.entry(mcts, "grow")
+        self._run = binding.entry(mcts, "run_iterations")
         self._boards = binding.new_boards(mcts.SPARE + 1)
         self.tree = tree = binding.new(Tree)
         tree.exploration, tree.prior, tree.rave = exploration, prior, rave
@@ -94,13 +94,13 @@ class TreeSearch(Generic[State, Action]):
         tree.edges = new_array(Edge, MOST_EDGES)
 
     def choose(self, state: State) -> Action:
-        root = self.think(state)
+        root = self.search(state)
         return root.actions[root.ranking()[0]]
 
-    def think(self, state: State) -> Branching[Action]:
+    def search(self, state: State) -> NodeView[Action]:
         """Search within the limits, but no longer than the choice is in doubt."""
         start, done, batch, next_check = time.perf_counter(), 0, 1.0, CHECK_INTERVAL
-        root = self.plant(state)
+        root = self.set_root(state)
         planted = time.perf_counter()
         while root.proof is None and len(root.actions) > 1:
             done += self.iterate(int(min(batch, next_check - done, self.iterations - done)))
@@ -116,24 +116,24 @@ class TreeSearch(Generic[State, Action]):
             batch = max(min(done * pause / (now - planted), 4 * done), 1)
         return root
 
-    def plant(self, state: State, actions: Sequence[Action] | None = None) -> Branching[Action]:
+    def set_root(self, state: State, actions: Sequence[Action] | None = None) -> NodeView[Action]:
         """Make `state` the root, limited to `actions` or else with what is known of it already."""
         tree, binding = self.tree, self._binding
-        key = binding.set_out(state, self._boards)
+        key = binding.load_state(state, self._boards)
         if known := None if actions else find_node(tree, key):
             move_root(tree, known)
         else:
             self.forget()
             tree.given_moves = len(actions or ())
             if actions:
-                cast(Any, binding.pad.moves)[: len(actions)] = binding.moves_of(state, actions)
-            self._grow(tree, self._boards, binding.pad, 0)
+                cast(Any, binding.scratch.moves)[: len(actions)] = binding.moves_of(state, actions)
+            self._run(tree, self._boards, binding.scratch, 0)
             require(tree.node_count > 0, f"a state may have at most {MOST_EDGES:,} actions")
-        return Branching(tree, self.game.players, binding.action_of)
+        return NodeView(tree, self.game.players, binding.action_of)
 
     def forget(self) -> None:
         tree = self.tree
-        tree.node_count = tree.edge_count = tree.ending_count = 0
+        tree.node_count = tree.edge_count = tree.outcome_count = 0
         tree.is_full = False
 
     def iterate(self, count: int = 1, first: int | None = None) -> int:
@@ -142,9 +142,9 @@ class TreeSearch(Generic[State, Action]):
         if tree.is_full:
             drop_half(tree)
         tree.first_edge = NONE if first is None else first
-        return int(self._grow(tree, self._boards, self._binding.pad, count))
+        return int(self._run(tree, self._boards, self._binding.scratch, count))
 
-    def is_settled(self, root: Branching[Action], iterations_left: float) -> bool:
+    def is_settled(self, root: NodeView[Action], iterations_left: float) -> bool:
         """Whether the best action cannot be overtaken, or the game is as good as over."""
         second, most = sorted(root.counts)[-2:]
         if most - second <= iterations_left and self.decided == 1:
@@ -155,6 +155,6 @@ class TreeSearch(Generic[State, Action]):
         is_won = root.visits >= DECIDED_VISITS and root.mean(best) > self.decided
         return is_won or self.is_lost(root)
 
-    def is_lost(self, root: Branching[Action]) -> bool:
+    def is_lost(self, root: NodeView[Action]) -> bool:
         """Where nothing helps, visits spread too thinly for any one action's mean to say so."""
         return root.visits >= DECIDED_VISITS and root.average() < -self.decided

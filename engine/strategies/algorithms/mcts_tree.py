@@ -17,7 +17,7 @@ class Proof(NamedTuple):
     plies: int
 
 
-class Branching(Generic[Action]):
+class NodeView(Generic[Action]):
     """A view of one node, good until the tree is cut. Actions are known by their index."""
 
     def __init__(
@@ -43,14 +43,14 @@ class Branching(Generic[Action]):
 
     def proof_of(self, index: int) -> Proof | None:
         edge = self._edge(index)
-        if edge.ending == NONE:
+        if edge.outcome == NONE:
             return None
-        endings = self._tree.endings
-        return Proof(tuple(endings[edge.ending + p] for p in range(self._players)), edge.plies)
+        outcomes = self._tree.outcomes
+        return Proof(tuple(outcomes[edge.outcome + p] for p in range(self._players)), edge.plies)
 
-    def child(self, index: int) -> "Branching[Action] | None":
+    def child(self, index: int) -> "NodeView[Action] | None":
         at = self._edge(index).child
-        return None if at == NONE else Branching(self._tree, self._players, self._action_of, at)
+        return None if at == NONE else NodeView(self._tree, self._players, self._action_of, at)
 
     def mean(self, index: int) -> float:
         """What an action seems to be worth to the player to move."""
@@ -66,7 +66,7 @@ class Branching(Generic[Action]):
 
     def ranking(self) -> list[int]:
         """The actions, best first: proven wins, then the most visited, then proven losses."""
-        return sorted(range(len(self.actions)), key=self._standing, reverse=True)
+        return sorted(range(len(self.actions)), key=self._rank, reverse=True)
 
     def line(self, index: int) -> list[Action]:
         """The play that is expected to follow from an action, itself included."""
@@ -81,7 +81,7 @@ class Branching(Generic[Action]):
     def _edge(self, index: int) -> Edge:
         return self._tree.edges[self._node.first + index]
 
-    def _standing(self, index: int) -> tuple[float, float, float]:
+    def _rank(self, index: int) -> tuple[float, float, float]:
         value = self.mean(index)
         if proof := self.proof_of(index):
             if value in (WIN, LOSS):  # win soon, lose late
@@ -108,8 +108,8 @@ def drop_half(tree: Tree) -> None:
     nodes, edges = _nodes(tree), _edges(tree)
     is_proven = nodes["proof"] != NONE
     continues_proof = np.zeros(len(nodes), bool)
-    sequels = edges["child"][nodes["proof"][is_proven]]
-    continues_proof[sequels[sequels != NONE]] = True
+    children = edges["child"][nodes["proof"][is_proven]]
+    continues_proof[children[children != NONE]] = True
     proving = _below(nodes, is_proven & (nodes["parent"] == 0), continues_proof)
     kept = proving | (nodes["visits"] > np.median(nodes["visits"]))
     kept[0] = True

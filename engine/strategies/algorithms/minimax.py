@@ -24,7 +24,7 @@ class Minimax(DeepeningSearch[State, Action]):
         if game.is_terminal(state):
             return game.utilities(state)[me]
         if depth == 0:
-            return self.guess(state)[me]
+            return self.leaf_value(state)[me]
         values = [
             self.value(game.result(state, each), depth - 1, me) for each in game.actions(state)
         ]

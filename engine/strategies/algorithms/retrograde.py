@@ -25,7 +25,7 @@ TOLERANCE = 1e-12
 REPORT_INTERVAL = 4096
 
 
-class Fate(NamedTuple):
+class SolvedState(NamedTuple):
     utilities: Utilities
     plies: int | None  # to the end, if the winner hurries and the loser delays; None in a cycle
 
@@ -45,18 +45,16 @@ class Solution(Generic[State, Action]):
         report: Callable[[int], None] = lambda states: None,
     ) -> None:
         self.game = game
-        self.outcomes: dict[State, Fate] = {}
+        self.outcomes: dict[State, SolvedState] = {}
         self._children = self._list_states(start, report)
         self._work_back()
         self._settle_cycles()
 
     def best_actions(self, state: State) -> list[Action]:
         player = self.game.to_move(state)
-        merits = [_merit(self.outcomes[child], player) for child in self._children[state]]
-        best = max(merits)
-        return [
-            a for a, merit in zip(self.game.actions(state), merits, strict=True) if merit == best
-        ]
+        ranks = [_rank(self.outcomes[child], player) for child in self._children[state]]
+        best = max(ranks)
+        return [a for a, rank in zip(self.game.actions(state), ranks, strict=True) if rank == best]
 
     def _list_states(self, start: State, report: Callable[[int], None]) -> dict[State, list[State]]:
         game, waiting = self.game, [start]
@@ -87,7 +85,7 @@ class Solution(Generic[State, Action]):
                 parents[child].append(state)
         unsolved = {state: len(children) for state, children in self._children.items()}
         queue = deque((state, 0) for state, count in unsolved.items() if not count)
-        self.outcomes = {state: Fate(self.game.utilities(state), 0) for state, _ in queue}
+        self.outcomes = {state: SolvedState(self.game.utilities(state), 0) for state, _ in queue}
         while queue:
             state, plies = queue.popleft()
             utilities = self.outcomes[state].utilities
@@ -99,19 +97,19 @@ class Solution(Generic[State, Action]):
                 wins = player != CHANCE and utilities[player] == WIN
                 if wins or not unsolved[parent]:
                     value = utilities if wins else self._backed_up(parent)
-                    self.outcomes[parent] = Fate(value, plies + 1)
+                    self.outcomes[parent] = SolvedState(value, plies + 1)
                     queue.append((parent, plies + 1))
 
     def _settle_cycles(self) -> None:
         """What is left can go on for ever, which draws. Improve on that until nothing changes."""
         left = [state for state in reversed(self._children) if state not in self.outcomes]
-        self.outcomes.update(dict.fromkeys(left, Fate(self.game.drawn(), None)))
+        self.outcomes.update(dict.fromkeys(left, SolvedState(self.game.drawn(), None)))
         for _ in range(MAX_SWEEPS):
             change = 0.0
             for state in left:
                 old, new = self.outcomes[state].utilities, self._backed_up(state)
                 change = max(change, *(abs(a - b) for a, b in zip(old, new, strict=True)))
-                self.outcomes[state] = Fate(new, None)
+                self.outcomes[state] = SolvedState(new, None)
             if change < TOLERANCE:
                 return
         raise GameError("the values of this game's cycles do not settle; mcts can play it")
@@ -134,7 +132,7 @@ class PerfectPlayer(Generic[State, Action]):
         return self.rng.choice(self.solution.best_actions(state))
 
 
-def _merit(outcome: Fate, player: int) -> tuple[float, float]:
+def _rank(outcome: SolvedState, player: int) -> tuple[float, float]:
     value = outcome.utilities[player]
     plies = float("inf") if outcome.plies is None else outcome.plies
     return value, 0 if value == DRAW else -plies if value > DRAW else plies

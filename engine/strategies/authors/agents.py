@@ -32,7 +32,7 @@ def agent_class(reference: str) -> Any:
     return kind
 
 
-class Supervised:
+class CheckedAgent:
     """Says what an agent did wrong, before its choice can confuse the game."""
 
     def __init__(

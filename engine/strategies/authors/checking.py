@@ -17,7 +17,7 @@ TOLERANCE = 1e-6
 PARSED_NAMES = 3  # in each state
 
 
-class Breach(NamedTuple):
+class Violation(NamedTuple):
     contract: str
     evidence: str
     moves: list[str]  # that lead to the state which shows it
@@ -35,20 +35,20 @@ class BrokenError(Exception):
         self.contract, self.evidence = contract, evidence
 
 
-class Inspection:
+class ContractChecker:
     def __init__(self, game: AnyGame, rng: Random) -> None:
         self.game, self.rng = game, rng
         self.games = self.states = 0
-        self._found: dict[str, Breach] = {}
+        self._found: dict[str, Violation] = {}
         self._moves: list[str] = []
         self._has_begun = False  # whether a player has moved in this game
         self._widths: set[int] = set()
         self._keys = SeenKeys(game)
 
     @property
-    def breaches(self) -> list[Breach]:
+    def violations(self) -> list[Violation]:
         """Each with the fewest moves that have shown it, the fatal ones first."""
-        return sorted(self._found.values(), key=lambda breach: not breach.is_fatal)
+        return sorted(self._found.values(), key=lambda violation: not violation.is_fatal)
 
     def run(self, games: int, seconds: float = math.inf) -> Iterator[int]:
         """Yields the number of games played after each."""
@@ -97,7 +97,7 @@ class Inspection:
     def _note(self, contract: str, evidence: str, is_fatal: bool = False) -> None:
         known = self._found.get(contract)
         if known is None or len(self._moves) < len(known.moves):
-            self._found[contract] = Breach(contract, evidence, list(self._moves), is_fatal)
+            self._found[contract] = Violation(contract, evidence, list(self._moves), is_fatal)
 
     def _ask(self, method: str, *arguments: object) -> Any:
         try:
@@ -226,10 +226,10 @@ class Inspection:
         _need(set(self._ask("actions", guess)) == set(actions), contract, "its actions differ")
 
 
-def refuse_fatal(breaches: Sequence[Breach]) -> None:
-    for breach in breaches:
-        if breach.is_fatal:
-            raise GameError(str(breach))
+def refuse_fatal(violations: Sequence[Violation]) -> None:
+    for violation in violations:
+        if violation.is_fatal:
+            raise GameError(str(violation))
 
 
 def _place(moves: list[str]) -> str:

@@ -33,7 +33,7 @@ class SeenKeys:
     def _identify(self, state: Any) -> tuple[Hashable, int]:
         game = self.game
         if isinstance(game, CompiledGame) and not game.is_altered:
-            return game.studied(state).survey.key, hash(state)
+            return game.cached(state).summary.key, hash(state)
         if game.is_terminal(state):
             return state, hash(repr([float(each) for each in game.utilities(state)]))
         return state, hash((game.to_move(state), frozenset(game.actions(state))))

@@ -14,22 +14,22 @@ import math
 from plywise.engine.jit import Array, entry, inline
 from plywise.engine.strategies.game import LOSS, WIN
 from plywise.engine.strategies.kernels import rules
-from plywise.engine.strategies.kernels.scratch import Pad
-from plywise.engine.strategies.kernels.search_state import NO_SLOT, SLOTS, Memo, Quest
+from plywise.engine.strategies.kernels.scratch import GameScratch
+from plywise.engine.strategies.kernels.search_state import NO_SLOT, SLOTS, SearchInfo, TableEntry
 
 WIN_NOW = 1000.0  # less one for each ply until it comes
 UNBOUNDED = math.inf
-PEEKING_HORIZON = 9  # plies, from which a look at each move's memo costs less than it saves
+ETC_HORIZON = 9  # plies, from which enhanced transposition cutoffs save more than they cost
 SORTED_MOVES = 6  # if none of the likeliest few refutes a line, the order hardly matters
-REMEMBERED, KILLER, OLDER_KILLER = 3 << 60, 2 << 60, 1 << 60  # merits above any history
+HASH_MOVE, KILLER, OLDER_KILLER = 3 << 60, 2 << 60, 1 << 60  # priorities above any history
 OURS, THEIRS = 0, 1
 
 
 @entry
 def search(
-    quest: Quest,
+    info: SearchInfo,
     boards: Array[rules.Board],
-    pad: Pad,
+    scratch: GameScratch,
     ply: int,
     depth: int,
     alpha: float,
@@ -38,69 +38,69 @@ def search(
     """The minimax score of `boards[ply]` if it lies between alpha and beta.
 
     Otherwise a bound on it: an upper one of at most alpha, or a lower one of at least beta. Once
-    `quest.stop` is set, the result means nothing. The root's move is left in `quest.best_move`.
+    `info.stop` is set, the result means nothing. The root's move is left in `info.best_move`.
     """
     board = boards[ply]
-    quest.nodes += 1
+    info.nodes += 1
     if rules.is_over(board):
-        quest.leaves += 1
-        return score_of(rules.utility(board, quest.me), ply)
-    if depth <= quest.last_depth or (depth <= 0 and rules.is_quiet(board)):
-        quest.leaves += 1
-        quest.guesses += 1
-        return rules.guess(board, pad, quest.me)
-    side, horizon = OURS if rules.mover(board) == quest.me else THEIRS, 0
+        info.leaves += 1
+        return score_of(rules.utility(board, info.me), ply)
+    if depth <= info.last_depth or (depth <= 0 and rules.is_quiet(board)):
+        info.leaves += 1
+        info.evaluations += 1
+        return rules.leaf_value(board, scratch, info.me)
+    side, horizon = OURS if rules.mover(board) == info.me else THEIRS, 0
     if ply > 0 and (alpha > WIN or beta < LOSS):  # nothing counts but a win before the horizon
         horizon = int(WIN_NOW - max(alpha, -beta)) - ply
         plies = rules.least_plies(board, (side == OURS) == (alpha > WIN), horizon)
         if plies >= horizon:
             return score_of(WIN if alpha > WIN else LOSS, ply + plies)
 
-    key, remembered = 0, NO_SLOT
-    if quest.uses_table:
-        key = rules.key_of(board) ^ quest.salt
-        memo = memo_for(quest, key)
-        if memo.key == key:
-            remembered = memo.best
-            if ply > 0 and settles(quest, memo, ply, depth, alpha, beta):
-                return recall(quest, memo, ply, beta)
+    key, hash_slot = 0, NO_SLOT
+    if info.uses_table:
+        key = rules.key_of(board) ^ info.salt
+        stored = entry_for(info, key)
+        if stored.key == key:
+            hash_slot = stored.best
+            if ply > 0 and allows_cutoff(info, stored, ply, depth, alpha, beta):
+                return stored_score(info, stored, ply, beta)
 
-    moves, child = quest.frames[ply].moves, boards[ply + 1]
+    moves, child = info.frames[ply].moves, boards[ply + 1]
     count = rules.promising_moves(board, moves)
-    if ply == 0 and quest.shuffles_root:
-        rules.shuffle(board, pad, moves, count)
-    if horizon > PEEKING_HORIZON and count > 1:
+    if ply == 0 and info.shuffles_root:
+        rules.shuffle(board, scratch, moves, count)
+    if horizon > ETC_HORIZON and count > 1:
         for index in range(count):
-            if is_known_to_refute(quest, board, child, moves[index], side, ply, alpha, beta):
-                remembered = slot_of(moves[index])
-    low, high, guesses = alpha, beta, quest.guesses
+            if has_transposition_cutoff(info, board, child, moves[index], side, ply, alpha, beta):
+                hash_slot = slot_of(moves[index])
+    low, high, evaluations = alpha, beta, info.evaluations
     best, best_move = -UNBOUNDED if side == OURS else UNBOUNDED, 0
-    sorted_moves = SORTED_MOVES if quest.uses_killers or quest.uses_history else min(remembered, 1)
+    sorted_moves = SORTED_MOVES if info.uses_killers or info.uses_history else min(hash_slot, 1)
     for index in range(count):
         if index < sorted_moves:
-            bring_forward(quest, ply, side, remembered, index, count)
+            pick_next(info, ply, side, hash_slot, index, count)
         move = moves[index]
         rules.copy(child, board)
         rules.play(child, move)
-        score = search(quest, boards, pad, ply + 1, depth - 1, low, high)
-        if quest.stop:
+        score = search(info, boards, scratch, ply + 1, depth - 1, low, high)
+        if info.stop:
             return 0.0
         if side == OURS and score > best:
             best, best_move, low = score, move, max(low, score)
         elif side == THEIRS and score < best:
             best, best_move, high = score, move, min(high, score)
         if low >= high:  # the other side has a better choice earlier, and will not come here
-            note_refutation(quest, ply, side, slot_of(move), depth)
+            record_cutoff(info, ply, side, slot_of(move), depth)
             break
 
-    quest.best_move = best_move
-    if quest.uses_table:
+    info.best_move = best_move
+    if info.uses_table:
         lower = from_here(best, ply) if best > alpha else -UNBOUNDED
         upper = from_here(best, ply) if best < beta else UNBOUNDED
-        is_proven = quest.guesses == guesses or lower > WIN or upper < LOSS
+        is_proven = info.evaluations == evaluations or lower > WIN or upper < LOSS
         is_preferred = best > alpha if side == OURS else best < beta  # else all were too poor
-        slot = slot_of(best_move) if is_preferred else remembered
-        remember(memo_for(quest, key), key, lower, upper, slot, depth, is_proven)
+        slot = slot_of(best_move) if is_preferred else hash_slot
+        store(entry_for(info, key), key, lower, upper, slot, depth, is_proven)
     return best
 
 
@@ -121,23 +121,27 @@ def slot_of(move: int) -> int:
 
 
 @inline
-def memo_for(quest: Quest, key: int) -> Memo:
-    table = quest.table
+def entry_for(info: SearchInfo, key: int) -> TableEntry:
+    table = info.table
     return table[key & (len(table) - 1)]
 
 
 @inline
-def settles(quest: Quest, memo: Memo, ply: int, depth: int, alpha: float, beta: float) -> bool:
+def allows_cutoff(
+    info: SearchInfo, stored: TableEntry, ply: int, depth: int, alpha: float, beta: float
+) -> bool:
     """In play, deeper results are not used, so a win is first seen at the depth that it takes."""
-    if memo.depth != depth and not (memo.is_proven and (memo.depth < depth or quest.is_proving)):
+    if stored.depth != depth and not (
+        stored.is_proven and (stored.depth < depth or info.is_proving)
+    ):
         return False
-    lower, upper = from_here(memo.lower, -ply), from_here(memo.upper, -ply)
+    lower, upper = from_here(stored.lower, -ply), from_here(stored.upper, -ply)
     return lower >= beta or upper <= alpha or lower == upper
 
 
 @inline
-def is_known_to_refute(
-    quest: Quest,
+def has_transposition_cutoff(
+    info: SearchInfo,
     board: rules.Board,
     child: rules.Board,
     move: int,
@@ -149,55 +153,55 @@ def is_known_to_refute(
     """Whether the table has a proof, found by another order of moves, that would end this node."""
     rules.copy(child, board)
     rules.play(child, move)
-    key = rules.key_of(child) ^ quest.salt
-    memo = memo_for(quest, key)
-    if memo.key != key or not memo.is_proven:
+    key = rules.key_of(child) ^ info.salt
+    stored = entry_for(info, key)
+    if stored.key != key or not stored.is_proven:
         return False
     if side == OURS:
-        return from_here(memo.lower, -ply - 1) >= beta
-    return from_here(memo.upper, -ply - 1) <= alpha
+        return from_here(stored.lower, -ply - 1) >= beta
+    return from_here(stored.upper, -ply - 1) <= alpha
 
 
 @inline
-def recall(quest: Quest, memo: Memo, ply: int, beta: float) -> float:
-    if not memo.is_proven:
-        quest.guesses += 1
-    lower = from_here(memo.lower, -ply)
-    return lower if lower >= beta else from_here(memo.upper, -ply)
+def stored_score(info: SearchInfo, stored: TableEntry, ply: int, beta: float) -> float:
+    if not stored.is_proven:
+        info.evaluations += 1
+    lower = from_here(stored.lower, -ply)
+    return lower if lower >= beta else from_here(stored.upper, -ply)
 
 
 @inline
-def remember(
-    memo: Memo, key: int, lower: float, upper: float, best: int, depth: int, is_proven: bool
+def store(
+    stored: TableEntry, key: int, lower: float, upper: float, best: int, depth: int, is_proven: bool
 ) -> None:
-    if memo.key == key and memo.is_proven and is_proven and memo.depth == depth:
-        lower, upper = max(lower, memo.lower), min(upper, memo.upper)
-    memo.key = key
-    memo.lower = lower
-    memo.upper = upper
-    memo.best = best
-    memo.depth = depth
-    memo.is_proven = is_proven
+    if stored.key == key and stored.is_proven and is_proven and stored.depth == depth:
+        lower, upper = max(lower, stored.lower), min(upper, stored.upper)
+    stored.key = key
+    stored.lower = lower
+    stored.upper = upper
+    stored.best = best
+    stored.depth = depth
+    stored.is_proven = is_proven
 
 
 @inline
-def bring_forward(
-    quest: Quest, ply: int, side: int, remembered: int, index: int, count: int
+def pick_next(
+    info: SearchInfo, ply: int, side: int, hash_slot: int, index: int, count: int
 ) -> None:
     """Move the likeliest of the moves from `index` on to there. Equals keep the game's order."""
-    moves, history = quest.frames[ply].moves, quest.history[side]
+    moves, history = info.frames[ply].moves, info.history[side]
     found, highest = index, 0
     for other in range(index, count):
         slot = slot_of(moves[other])
-        merit = history[slot]
-        if slot == remembered:
-            merit = REMEMBERED
-        elif slot == quest.killers[ply]:
-            merit = KILLER
-        elif slot == quest.older_killers[ply]:
-            merit = OLDER_KILLER
-        if merit > highest:
-            found, highest = other, merit
+        priority = history[slot]
+        if slot == hash_slot:
+            priority = HASH_MOVE
+        elif slot == info.killers[ply]:
+            priority = KILLER
+        elif slot == info.older_killers[ply]:
+            priority = OLDER_KILLER
+        if priority > highest:
+            found, highest = other, priority
     move = moves[found]
     while found > index:
         moves[found] = moves[found - 1]
@@ -206,9 +210,9 @@ def bring_forward(
 
 
 @inline
-def note_refutation(quest: Quest, ply: int, side: int, slot: int, depth: int) -> None:
-    if quest.uses_killers and slot != quest.killers[ply]:
-        quest.older_killers[ply] = quest.killers[ply]
-        quest.killers[ply] = slot
-    if quest.uses_history and depth > 0:
-        quest.history[side][slot] += depth * depth
+def record_cutoff(info: SearchInfo, ply: int, side: int, slot: int, depth: int) -> None:
+    if info.uses_killers and slot != info.killers[ply]:
+        info.older_killers[ply] = info.killers[ply]
+        info.killers[ply] = slot
+    if info.uses_history and depth > 0:
+        info.history[side][slot] += depth * depth

@@ -6,7 +6,7 @@ from plywise.engine.jit import Array, copy_struct, inline, kernel
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.game import CHANCE, DRAW, MAX_PLIES
 from plywise.engine.strategies.kernels import rules
-from plywise.engine.strategies.kernels.scratch import Pad, predict
+from plywise.engine.strategies.kernels.scratch import GameScratch, predict
 
 
 @inline
@@ -30,39 +30,41 @@ def least_plies(board: rules.Board, for_mover: bool, enough: int) -> int:
 
 
 @kernel
-def estimate_moves(board: rules.Board, spare: rules.Board, pad: Pad, count: int) -> None:
+def estimate_moves(
+    board: rules.Board, spare: rules.Board, scratch: GameScratch, count: int
+) -> None:
     player = rules.mover(board)
     for index in range(count):
         copy_struct(spare, board)
-        rules.play(spare, pad.moves[index])
+        rules.play(spare, scratch.moves[index])
         if rules.is_over(spare):
-            pad.estimates[index] = rules.utility(spare, player)
+            scratch.estimates[index] = rules.utility(spare, player)
         else:
-            pad.estimates[index] = rules.guess(spare, pad, player)
+            scratch.estimates[index] = rules.leaf_value(spare, scratch, player)
 
 
 @kernel
-def simulate(board: rules.Board, pad: Pad, heavy: bool) -> None:
+def simulate(board: rules.Board, scratch: GameScratch, heavy: bool) -> None:
     plies = 0
     while plies < MAX_PLIES and not rules.is_over(board):
         if heavy and rules.mover(board) != CHANCE:
-            move = rules.playout_move(board, pad)
+            move = rules.playout_move(board, scratch)
         else:
-            move = rules.random_move(board, pad)
+            move = rules.random_move(board, scratch)
         rules.play(board, move)
         plies += 1
-    for player in range(pad.players):
-        pad.utilities[player] = rules.utility(board, player) if plies < MAX_PLIES else DRAW
+    for player in range(scratch.players):
+        scratch.utilities[player] = rules.utility(board, player) if plies < MAX_PLIES else DRAW
 
 
 @inline
-def random_move(board: rules.Board, pad: Pad) -> int:
-    return pad.moves[random_below(pad.random, rules.list_moves(board, pad.moves))]
+def random_move(board: rules.Board, scratch: GameScratch) -> int:
+    return scratch.moves[random_below(scratch.random, rules.list_moves(board, scratch.moves))]
 
 
 @inline
-def playout_move(board: rules.Board, pad: Pad) -> int:
-    return rules.random_move(board, pad)
+def playout_move(board: rules.Board, scratch: GameScratch) -> int:
+    return rules.random_move(board, scratch)
 
 
 @inline
@@ -71,9 +73,9 @@ def copy(target: rules.Board, source: rules.Board) -> None:
 
 
 @kernel
-def shuffle(board: rules.Board, pad: Pad, moves: Array[int], count: int) -> None:
+def shuffle(board: rules.Board, scratch: GameScratch, moves: Array[int], count: int) -> None:
     while count > 1:
-        other = random_below(pad.random, count)
+        other = random_below(scratch.random, count)
         count -= 1
         move = moves[other]
         moves[other] = moves[count]
@@ -81,21 +83,23 @@ def shuffle(board: rules.Board, pad: Pad, moves: Array[int], count: int) -> None
 
 
 @inline
-def guess(board: rules.Board, pad: Pad, player: int) -> float:
+def leaf_value(board: rules.Board, scratch: GameScratch, player: int) -> float:
     return rules.evaluate(board, player)
 
 
 @kernel
-def learned_guess(board: rules.Board, pad: Pad, player: int) -> float:
-    """Takes the place of `guess`. With two players, only the mover's view is asked for."""
-    viewer = player if pad.players > 2 else max(rules.mover(board), 0)
-    rules.list_inputs(board, viewer, pad.inputs)
-    value = predict(pad.valuer, pad.inputs)
+def learned_leaf_value(board: rules.Board, scratch: GameScratch, player: int) -> float:
+    """Takes the place of `leaf_value`. With two players, only the mover's view is asked for."""
+    viewer = player if scratch.players > 2 else max(rules.mover(board), 0)
+    rules.list_inputs(board, viewer, scratch.inputs)
+    value = predict(scratch.network, scratch.inputs)
     return value if viewer == player else -value
 
 
 @inline
-def guess_all(board: rules.Board, pad: Pad) -> None:
-    for player in range(pad.players):
-        is_implied = player == 1 and pad.players == 2
-        pad.utilities[player] = -pad.utilities[0] if is_implied else rules.guess(board, pad, player)
+def leaf_values(board: rules.Board, scratch: GameScratch) -> None:
+    for player in range(scratch.players):
+        is_implied = player == 1 and scratch.players == 2
+        scratch.utilities[player] = (
+            -scratch.utilities[0] if is_implied else rules.leaf_value(board, scratch, player)
+        )

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from plywise.engine.jit import F32, Array, entry
 from plywise.engine.strategies.kernels import rules
-from plywise.engine.strategies.kernels.scratch import Pad, Survey
+from plywise.engine.strategies.kernels.scratch import GameScratch, StateSummary
 
 
 @entry
-def survey(board: rules.Board, found: Survey, moves: Array[int]) -> int:
+def summarise(board: rules.Board, found: StateSummary, moves: Array[int]) -> int:
     found.mover = rules.mover(board)
     found.is_over = rules.is_over(board)
     found.key = rules.key_of(board)
@@ -41,18 +41,20 @@ def promising_moves(board: rules.Board, moves: Array[int]) -> int:
 
 
 @entry
-def playout_move(board: rules.Board, pad: Pad) -> int:
-    return rules.playout_move(board, pad)
+def playout_move(board: rules.Board, scratch: GameScratch) -> int:
+    return rules.playout_move(board, scratch)
 
 
 @entry
-def simulate(board: rules.Board, pad: Pad, heavy: bool) -> None:
-    rules.simulate(board, pad, heavy)
+def simulate(board: rules.Board, scratch: GameScratch, heavy: bool) -> None:
+    rules.simulate(board, scratch, heavy)
 
 
 @entry
-def estimate_moves(board: rules.Board, spare: rules.Board, pad: Pad, count: int) -> None:
-    rules.estimate_moves(board, spare, pad, count)
+def estimate_moves(
+    board: rules.Board, spare: rules.Board, scratch: GameScratch, count: int
+) -> None:
+    rules.estimate_moves(board, spare, scratch, count)
 
 
 @entry

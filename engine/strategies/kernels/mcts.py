@@ -1,7 +1,8 @@
 """Monte Carlo tree search: grow a tree towards the moves whose playouts end best.
 
-Each iteration selects a path by UCB1, adds a node, simulates a game from there, and records the
-result along the path. Every node keeps score for its own player, so any number can play.
+Each iteration selects a path by UCB1 (which makes this UCT), expands a node, simulates a game from
+there (a playout, or rollout), and backpropagates the result along the path. Every node keeps score
+for its own player, so any number can play.
 """
 
 from __future__ import annotations
@@ -11,111 +12,117 @@ import math
 from plywise.engine.jit import Array, entry, inline, kernel
 from plywise.engine.strategies.game import CHANCE, LOSS, WIN
 from plywise.engine.strategies.kernels import rules
-from plywise.engine.strategies.kernels.scratch import Pad
+from plywise.engine.strategies.kernels.scratch import GameScratch
 from plywise.engine.strategies.kernels.tree import (
     LONGEST_PATH,
-    MOST_ENDINGS,
+    MOST_OUTCOMES,
     NONE,
     Edge,
     Tree,
     TreeNode,
 )
 
-ROOT, WALKER, SPARE = 0, 1, 2  # boards
+ROOT, CURRENT, SPARE = 0, 1, 2  # boards
 UNTRIED = math.inf
-PLY_WORTH = 1e-6  # of proven moves, prefer a quick win and a slow loss
+PLY_COST = 1e-6  # of proven moves, prefer a quick win and a slow loss
 
 
 @entry
-def grow(tree: Tree, boards: Array[rules.Board], pad: Pad, iterations: int) -> int:
+def run_iterations(
+    tree: Tree, boards: Array[rules.Board], scratch: GameScratch, iterations: int
+) -> int:
     """Returns how many iterations ran: fewer, once the root is proven or the tree is full."""
-    board = boards[WALKER]
+    board = boards[CURRENT]
     if tree.node_count == 0:
-        add_node(tree, boards[ROOT], boards[SPARE], pad, NONE)
+        expand(tree, boards[ROOT], boards[SPARE], scratch, NONE)
     for done in range(iterations):
         rules.copy(board, boards[ROOT])
-        descend(tree, board, pad)
-        explore(tree, board, boards[SPARE], pad)
-        back_up(tree, pad)
+        select_path(tree, board, scratch)
+        expand_and_simulate(tree, board, boards[SPARE], scratch)
+        backpropagate(tree, scratch)
         if tree.is_full or tree.nodes[0].proof != NONE:
             return done + 1
     return iterations
 
 
 @inline
-def descend(tree: Tree, board: rules.Board, pad: Pad) -> None:
+def select_path(tree: Tree, board: rules.Board, scratch: GameScratch) -> None:
     """Play the selected moves on the board, until one leaves the tree or is proven."""
     nodes, edges = tree.nodes, tree.edges
     at, tree.depth = 0, 0
     while at != NONE:
         node = nodes[at]
         if at == 0 and tree.first_edge != NONE:
-            way = tree.first_edge
+            slot = tree.first_edge
         elif node.player == CHANCE:
-            move, way = rules.random_move(board, pad), node.first
-            while edges[way].move != move:
-                way += 1
+            move, slot = rules.random_move(board, scratch), node.first
+            while edges[slot].move != move:
+                slot += 1
         else:
-            way = select(edges, node, tree.exploration)
+            slot = select_by_ucb(edges, node, tree.exploration)
         tree.path_nodes[tree.depth] = at
-        tree.path_edges[tree.depth] = way
+        tree.path_edges[tree.depth] = slot
         tree.depth += 1
-        edge = edges[way]
+        edge = edges[slot]
         rules.play(board, edge.move)
-        at = edge.child if edge.ending == NONE else NONE
+        at = edge.child if edge.outcome == NONE else NONE
 
 
 @inline
-def select(edges: Array[Edge], node: TreeNode, exploration: float) -> int:
-    urge = exploration * math.sqrt(math.log(node.visits + 1.0))
+def select_by_ucb(edges: Array[Edge], node: TreeNode, exploration: float) -> int:
+    factor = exploration * math.sqrt(math.log(node.visits + 1.0))
     best, highest = node.first, -UNTRIED
-    for way in range(node.first, node.first + node.count):
-        edge = edges[way]
-        bound = edge.worth + urge * edge.doubt
-        if bound > highest:
-            best, highest = way, bound
+    for slot in range(node.first, node.first + node.count):
+        edge = edges[slot]
+        ucb = edge.mean + factor * edge.uncertainty
+        if ucb > highest:
+            best, highest = slot, ucb
     return best
 
 
 @inline
-def explore(tree: Tree, board: rules.Board, spare: rules.Board, pad: Pad) -> None:
-    """Value the path's last move in `pad.utilities`, and give it a node on its second visit."""
-    at, way = tree.path_nodes[tree.depth - 1], tree.path_edges[tree.depth - 1]
-    edge = tree.edges[way]
-    if edge.ending != NONE:
-        for player in range(pad.players):
-            pad.utilities[player] = tree.endings[edge.ending + player]
+def expand_and_simulate(
+    tree: Tree, board: rules.Board, spare: rules.Board, scratch: GameScratch
+) -> None:
+    """Value the path's last move in `scratch.utilities`, and give it a node on its second visit."""
+    at, slot = tree.path_nodes[tree.depth - 1], tree.path_edges[tree.depth - 1]
+    edge = tree.edges[slot]
+    if edge.outcome != NONE:
+        for player in range(scratch.players):
+            scratch.utilities[player] = tree.outcomes[edge.outcome + player]
     elif rules.is_over(board):
-        for player in range(pad.players):
-            pad.utilities[player] = rules.utility(board, player)
-        prove_path(tree, ending_of(tree, pad))
+        for player in range(scratch.players):
+            scratch.utilities[player] = rules.utility(board, player)
+        prove_path(tree, outcome_of(tree, scratch))
     else:
         if edge.visits > 0 and tree.depth < LONGEST_PATH:
-            edge.child = add_node(tree, board, spare, pad, at)
+            edge.child = expand(tree, board, spare, scratch, at)
         if tree.has_playouts:
-            rules.simulate(board, pad, tree.is_heavy)
+            rules.simulate(board, scratch, tree.is_heavy)
         else:
-            rules.guess_all(board, pad)
+            rules.leaf_values(board, scratch)
 
 
 @kernel
-def add_node(tree: Tree, board: rules.Board, spare: rules.Board, pad: Pad, parent: int) -> int:
+def expand(
+    tree: Tree, board: rules.Board, spare: rules.Board, scratch: GameScratch, parent: int
+) -> int:
     """The new node, or NONE if there is no room."""
     player, edges = rules.mover(board), tree.edges
     if parent == NONE and tree.given_moves > 0:
         count = tree.given_moves
     elif player == CHANCE:
-        count = rules.list_moves(board, pad.moves)
+        count = rules.list_moves(board, scratch.moves)
     else:
-        count = rules.promising_moves(board, pad.moves)
+        count = rules.promising_moves(board, scratch.moves)
     if tree.node_count == len(tree.nodes) or tree.edge_count + count > len(edges):
         tree.is_full = True
         return NONE
     has_prior = tree.prior > 0 and player != CHANCE
     if has_prior:
-        rules.estimate_moves(board, spare, pad, count)
+        rules.estimate_moves(board, spare, scratch, count)
     elif player != CHANCE:
-        rules.shuffle(board, pad, pad.moves, count)
+        rules.shuffle(board, scratch, scratch.moves, count)
     node = tree.nodes[tree.node_count]
     node.key = rules.key_of(board)
     node.first = tree.edge_count
@@ -127,22 +134,22 @@ def add_node(tree: Tree, board: rules.Board, spare: rules.Board, pad: Pad, paren
     node.player = player
     for index in range(count):
         edge = edges[tree.edge_count + index]
-        edge.move = pad.moves[index]
-        edge.child = edge.ending = NONE
+        edge.move = scratch.moves[index]
+        edge.child = edge.outcome = NONE
         edge.visits = 0
-        edge.credit_count = edge.credit_total = edge.total = edge.doubt = 0.0
-        edge.worth = UNTRIED
+        edge.amaf_visits = edge.amaf_total = edge.total = edge.uncertainty = 0.0
+        edge.mean = UNTRIED
         if has_prior:
-            edge.worth = pad.estimates[index]
-            edge.total = pad.estimates[index] * tree.prior
-            edge.doubt = 1 / math.sqrt(tree.prior)
+            edge.mean = scratch.estimates[index]
+            edge.total = scratch.estimates[index] * tree.prior
+            edge.uncertainty = 1 / math.sqrt(tree.prior)
     tree.edge_count += count
     tree.node_count += 1
     return tree.node_count - 1
 
 
 @inline
-def back_up(tree: Tree, pad: Pad) -> None:
+def backpropagate(tree: Tree, scratch: GameScratch) -> None:
     nodes, edges = tree.nodes, tree.edges
     for step in range(tree.depth):
         level = tree.depth - 1 - step
@@ -151,73 +158,73 @@ def back_up(tree: Tree, pad: Pad) -> None:
         edge.visits += 1
         if node.player != CHANCE:
             count = edge.visits + tree.prior
-            node.total += pad.utilities[node.player]
-            edge.total += pad.utilities[node.player]
-            edge.doubt = 1 / math.sqrt(count)
-            if edge.worth != -UNTRIED:
-                edge.worth = edge.total / count
+            node.total += scratch.utilities[node.player]
+            edge.total += scratch.utilities[node.player]
+            edge.uncertainty = 1 / math.sqrt(count)
+            if edge.mean != -UNTRIED:
+                edge.mean = edge.total / count
             if tree.rave > 0:
-                share_credit(tree, node, edge.move, pad)
+                update_rave(tree, node, edge.move, scratch)
 
 
 @kernel
-def share_credit(tree: Tree, node: TreeNode, move: int, pad: Pad) -> None:
+def update_rave(tree: Tree, node: TreeNode, move: int, scratch: GameScratch) -> None:
     """RAVE: a move that did well later on is taken to be good now, until it has been tried."""
-    counts, totals = pad.credit[node.player][0], pad.credit[node.player][1]
-    rival = pad.credit[1 - node.player]
+    counts, totals = scratch.amaf[node.player][0], scratch.amaf[node.player][1]
+    rival = scratch.amaf[1 - node.player]
     rival[0][move] = rival[1][move] = 0.0
     counts[move] = 1.0
-    totals[move] = pad.utilities[node.player]
-    for way in range(node.first, node.first + node.count):
-        edge = tree.edges[way]
-        edge.credit_count += counts[edge.move]
-        edge.credit_total += totals[edge.move]
-        if abs(edge.worth) != UNTRIED:
-            weight = tree.rave / (tree.rave + edge.credit_count)
-            count = edge.visits + tree.prior + weight * edge.credit_count
-            edge.worth = (edge.total + weight * edge.credit_total) / count
+    totals[move] = scratch.utilities[node.player]
+    for slot in range(node.first, node.first + node.count):
+        edge = tree.edges[slot]
+        edge.amaf_visits += counts[edge.move]
+        edge.amaf_total += totals[edge.move]
+        if abs(edge.mean) != UNTRIED:
+            weight = tree.rave / (tree.rave + edge.amaf_visits)
+            count = edge.visits + tree.prior + weight * edge.amaf_visits
+            edge.mean = (edge.total + weight * edge.amaf_total) / count
 
 
 @inline
-def ending_of(tree: Tree, pad: Pad) -> int:
-    """Where `pad.utilities` start in `tree.endings`, to which they are added if there is room."""
+def outcome_of(tree: Tree, scratch: GameScratch) -> int:
+    """Where `scratch.utilities` start in `tree.outcomes`, which gains them if there is room."""
     start, same = 0, 0
-    while start < tree.ending_count:
-        if tree.endings[start + same] != pad.utilities[same]:
-            start, same = start + pad.players, 0
-        elif same + 1 == pad.players:
+    while start < tree.outcome_count:
+        if tree.outcomes[start + same] != scratch.utilities[same]:
+            start, same = start + scratch.players, 0
+        elif same + 1 == scratch.players:
             return start
         else:
             same += 1
-    if start + pad.players > MOST_ENDINGS:
+    if start + scratch.players > MOST_OUTCOMES:
         return NONE
-    for player in range(pad.players):
-        tree.endings[start + player] = pad.utilities[player]
-    tree.ending_count += pad.players
+    for player in range(scratch.players):
+        tree.outcomes[start + player] = scratch.utilities[player]
+    tree.outcome_count += scratch.players
     return start
 
 
 @kernel
-def prove_path(tree: Tree, ending: int) -> None:
-    """The path's last move has this ending. One win, or all its moves proven, prove a node too."""
+def prove_path(tree: Tree, outcome: int) -> None:
+    """The path's last move has this outcome. One win, or all its moves proven, prove a node too."""
     edges, level, plies = tree.edges, tree.depth - 1, 1
-    while level >= 0 and ending != NONE:
+    while level >= 0 and outcome != NONE:
         node, edge = tree.nodes[tree.path_nodes[level]], edges[tree.path_edges[level]]
-        edge.ending = ending
+        edge.outcome = outcome
         edge.plies = plies
         node.unproven -= 1
         if node.player == CHANCE:
             return
-        utility = tree.endings[ending + node.player]
+        utility = tree.outcomes[outcome + node.player]
         if utility == LOSS:
-            edge.worth = -UNTRIED
+            edge.mean = -UNTRIED
         if utility != WIN and node.unproven > 0:
             return
         highest = -UNTRIED
-        for way in range(node.first, node.first + node.count):
-            if edges[way].ending != NONE:
-                utility = tree.endings[edges[way].ending + node.player]
-                merit = utility - int(utility) * edges[way].plies * PLY_WORTH
-                if merit > highest:
-                    node.proof, highest = way, merit
-        ending, plies, level = edges[node.proof].ending, edges[node.proof].plies + 1, level - 1
+        for slot in range(node.first, node.first + node.count):
+            if edges[slot].outcome != NONE:
+                utility = tree.outcomes[edges[slot].outcome + node.player]
+                value = utility - int(utility) * edges[slot].plies * PLY_COST
+                if value > highest:
+                    node.proof, highest = slot, value
+        outcome, plies, level = edges[node.proof].outcome, edges[node.proof].plies + 1, level - 1

@@ -11,10 +11,10 @@ from typing import Any
 
 from plywise.engine.jit import F32, Array
 from plywise.engine.strategies.game import LOSS, WIN, AnyGame, Evaluation, GameError
-from plywise.engine.strategies.kernels.scratch import Pad
+from plywise.engine.strategies.kernels.scratch import GameScratch
 
 
-class Translator:
+class GameAdapter:
     """Gives a Python game's states and actions the numbers that the algorithms know them by."""
 
     def __init__(
@@ -41,10 +41,10 @@ class Translator:
 
 
 class Board:
-    __slots__ = ("game", "state", "translator")
+    __slots__ = ("adapter", "game", "state")
 
-    def __init__(self, translator: Translator, state: Any) -> None:
-        self.translator, self.game, self.state = translator, translator.game, state
+    def __init__(self, adapter: GameAdapter, state: Any) -> None:
+        self.adapter, self.game, self.state = adapter, adapter.game, state
 
 
 # Every compiled game has these.
@@ -64,7 +64,7 @@ def list_moves(board: Board, moves: Array[int]) -> int:
 
 
 def play(board: Board, move: int) -> None:
-    board.state = board.game.result(board.state, board.translator.actions[move])
+    board.state = board.game.result(board.state, board.adapter.actions[move])
 
 
 def utility(board: Board, player: int) -> float:
@@ -73,7 +73,7 @@ def utility(board: Board, player: int) -> float:
 
 def key_of(board: Board) -> int:
     """A hash of the whole state, with well-mixed low bits."""
-    return board.translator.key_of(board.state)
+    return board.adapter.key_of(board.state)
 
 
 # These have defaults.
@@ -100,30 +100,30 @@ def least_plies(board: Board, for_mover: bool, enough: int) -> int:
     return 1
 
 
-def estimate_moves(board: Board, spare: Board, pad: Pad, count: int) -> None:
-    """Fill `pad.estimates` with what each of `pad.moves` seems worth to the mover."""
-    game, translator, mine = board.game, board.translator, mover(board)
-    actions = [translator.actions[pad.moves[index]] for index in range(count)]
-    if translator.evaluation == game.evaluate:
-        _fill(pad.estimates, game.estimate_actions(board.state, actions))
+def estimate_moves(board: Board, spare: Board, scratch: GameScratch, count: int) -> None:
+    """Fill `scratch.estimates` with what each of `scratch.moves` seems worth to the mover."""
+    game, adapter, mine = board.game, board.adapter, mover(board)
+    actions = [adapter.actions[scratch.moves[index]] for index in range(count)]
+    if adapter.evaluation == game.evaluate:
+        _fill(scratch.estimates, game.estimate_actions(board.state, actions))
     else:
-        ahead = [Board(translator, game.result(board.state, action)) for action in actions]
-        worths = (utility(b, mine) if is_over(b) else guess(b, pad, mine) for b in ahead)
-        _fill(pad.estimates, worths)
+        ahead = [Board(adapter, game.result(board.state, action)) for action in actions]
+        values = (utility(b, mine) if is_over(b) else leaf_value(b, scratch, mine) for b in ahead)
+        _fill(scratch.estimates, values)
 
 
-def simulate(board: Board, pad: Pad, heavy: bool) -> None:
-    """Play to the end, and fill `pad.utilities`. The board is of no use afterwards."""
-    _fill(pad.utilities, board.game.simulate(board.state, board.translator.rng, heavy).utilities)
+def simulate(board: Board, scratch: GameScratch, heavy: bool) -> None:
+    """Play to the end, and fill `scratch.utilities`. The board is of no use afterwards."""
+    _fill(scratch.utilities, board.game.simulate(board.state, board.adapter.rng, heavy))
 
 
-def random_move(board: Board, pad: Pad) -> int:
+def random_move(board: Board, scratch: GameScratch) -> int:
     """Chance's move, or a light playout's."""
-    return board.translator.move_of(board.game.roll(board.state, board.translator.rng))
+    return board.adapter.move_of(board.game.roll(board.state, board.adapter.rng))
 
 
-def playout_move(board: Board, pad: Pad) -> int:
-    return board.translator.move_of(board.game.playout_action(board.state, board.translator.rng))
+def playout_move(board: Board, scratch: GameScratch) -> int:
+    return board.adapter.move_of(board.game.playout_action(board.state, board.adapter.rng))
 
 
 def list_features(board: Board, features: Array[int]) -> int:
@@ -142,25 +142,25 @@ def copy(target: Board, source: Board) -> None:
     target.state = source.state
 
 
-def shuffle(board: Board, pad: Pad, moves: Any, count: int) -> None:
+def shuffle(board: Board, scratch: GameScratch, moves: Any, count: int) -> None:
     del moves[count:]
-    board.translator.rng.shuffle(moves)
+    board.adapter.rng.shuffle(moves)
 
 
-def guess(board: Board, pad: Pad, player: int) -> float:
+def leaf_value(board: Board, scratch: GameScratch, player: int) -> float:
     """By the evaluation that the strategy was given, which may be a learned one."""
-    value = board.translator.evaluation(board.state)[player]
+    value = board.adapter.evaluation(board.state)[player]
     if not LOSS <= value <= WIN:
         raise GameError(f"evaluate must stay between -1 and 1, but gives {value} for {board.state}")
     return value
 
 
-def guess_all(board: Board, pad: Pad) -> None:
-    _fill(pad.utilities, board.translator.evaluation(board.state))
+def leaf_values(board: Board, scratch: GameScratch) -> None:
+    _fill(scratch.utilities, board.adapter.evaluation(board.state))
 
 
 def _listed(board: Board, actions: Iterable[Any], moves: Array[int]) -> int:
-    _fill(moves, map(board.translator.move_of, actions))
+    _fill(moves, map(board.adapter.move_of, actions))
     if not moves:
         raise GameError(
             f"a state that is not terminal must have actions, but {board.state} has none"

@@ -7,11 +7,11 @@ from plywise.engine.jit.random import Random
 MOST_MOVES = 3072
 MOST_PLAYERS = 4
 MOST_INPUTS = 64
-CREDITED_MOVES = 512
+AMAF_MOVES = 512
 
 
 @struct
-class Valuer:
+class ValueNetwork:
     """A linear model, plus a layer of rectified units if `outputs` has any."""
 
     width: int  # inputs
@@ -20,19 +20,21 @@ class Valuer:
 
 
 @struct
-class Pad:
+class GameScratch:
     players: int
     random: Random
     moves: Array[int] = array(MOST_MOVES)
     estimates: Array[float] = array(MOST_MOVES)  # of `moves`
     utilities: Array[float] = array(MOST_PLAYERS)
-    credit: Array[Array[Array[float]]] = array(2, 2, CREDITED_MOVES)  # as in `Simulation`
+    # All moves as first, for RAVE. [player][0][move] is the share of the playouts in which that
+    # player made the move first; [player][1][move] is that share times its mean utility in them.
+    amaf: Array[Array[Array[float]]] = array(2, 2, AMAF_MOVES)
     inputs: Array[F32] = array(MOST_INPUTS)
-    valuer: Valuer
+    network: ValueNetwork
 
 
 @struct
-class Survey:
+class StateSummary:
     mover: int
     is_over: bool
     key: int
@@ -45,16 +47,16 @@ def utility_of(lead: float) -> float:
 
 
 @kernel
-def predict(valuer: Valuer, inputs: Array[F32]) -> float:
-    lead = float(weighed(valuer.weights, inputs, valuer.width))
-    for unit in range(len(valuer.outputs)):
-        row = skip(valuer.weights, (unit + 1) * (valuer.width + 1))
-        lead += valuer.outputs[unit] * max(weighed(row, inputs, valuer.width), 0.0)
+def predict(network: ValueNetwork, inputs: Array[F32]) -> float:
+    lead = float(weighted_sum(network.weights, inputs, network.width))
+    for unit in range(len(network.outputs)):
+        row = skip(network.weights, (unit + 1) * (network.width + 1))
+        lead += network.outputs[unit] * max(weighted_sum(row, inputs, network.width), 0.0)
     return utility_of(lead)
 
 
 @inline
-def weighed(row: Array[F32], inputs: Array[F32], width: int) -> F32:
+def weighted_sum(row: Array[F32], inputs: Array[F32], width: int) -> F32:
     total = row[width]
     for index in range(width):
         total += row[index] * inputs[index]

@@ -10,7 +10,7 @@ LONGEST_LINE = 256
 
 
 @struct
-class Memo:
+class TableEntry:
     """What a search to `depth` found: the score lies between `lower` and `upper`."""
 
     key: int
@@ -18,18 +18,18 @@ class Memo:
     upper: float
     best: I32  # a slot
     depth: I16
-    is_proven: bool  # the bounds rest on no guess, so they hold for deeper searches too
+    is_proven: bool  # the bounds rest on no evaluation, so they hold for deeper searches too
 
 
 @struct
-class Frame:
+class PlyMoves:
     """One ply of the line that is being searched."""
 
     moves: Array[int] = array(MOST_MOVES)
 
 
 @struct
-class Quest:
+class SearchInfo:
     me: int  # the player at the root
     last_depth: int  # 0, or less to search on to quiet positions
     shuffles_root: bool
@@ -41,10 +41,10 @@ class Quest:
     stop: Atomic
     nodes: int
     leaves: int
-    guesses: int  # how often the evaluation stood in for the truth
+    evaluations: int  # how often the evaluation stood in for the truth
     best_move: int
     history: Array[Array[int]] = array(2, SLOTS + 1)  # by side: how much refuting a move has done
     killers: Array[int] = array(LONGEST_LINE)  # by ply: the slot that last refuted a line
     older_killers: Array[int] = array(LONGEST_LINE)
-    table: Array[Memo]  # a power of two of them
-    frames: Array[Frame]
+    table: Array[TableEntry]  # a power of two of them
+    frames: Array[PlyMoves]

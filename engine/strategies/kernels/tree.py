@@ -8,21 +8,21 @@ from plywise.engine.jit import F32, I16, I32, Array, array, struct
 
 NONE = -1
 LONGEST_PATH = 512  # below that depth the tree grows no further
-MOST_ENDINGS = 1024  # distinct utilities, all players' counted; further ones prove nothing
+MOST_OUTCOMES = 1024  # distinct utilities, all players' counted; further ones prove nothing
 
 
 @struct
 class Edge:
-    worth: F32  # the mean that selection goes by: infinite if untried, minus that if lost
-    doubt: F32  # 1 / √count
+    mean: F32  # UCB1's first term: infinite if untried, minus that if lost
+    uncertainty: F32  # 1 / √count, which UCB1's exploration term scales
     move: int
     total: float  # of the mover's utility, with the prior's share
     visits: I32
     child: I32  # or NONE
-    credit_count: F32  # for RAVE: how often the mover made this move later on
-    credit_total: F32
-    ending: I16  # where its proven utilities start in `endings`, or NONE
-    plies: I16  # until that ending
+    amaf_visits: F32  # all moves as first, for RAVE: how often the mover made this move later on
+    amaf_total: F32
+    outcome: I16  # where its proven utilities start in `outcomes`, or NONE
+    plies: I16  # until that outcome
 
 
 @struct
@@ -45,15 +45,15 @@ class Tree:
     rave: float
     has_playouts: bool
     is_heavy: bool
-    given_moves: int  # how many in the pad a new root is limited to, or 0
+    given_moves: int  # how many in the scratch a new root is limited to, or 0
     first_edge: int  # the one that iterations must start with, or NONE
     node_count: int
     edge_count: int
-    ending_count: int
+    outcome_count: int
     is_full: bool  # a node was wanted, and there was no room
     depth: int  # of the latest iteration
     path_nodes: Array[int] = array(LONGEST_PATH)
     path_edges: Array[int] = array(LONGEST_PATH)
-    endings: Array[float] = array(MOST_ENDINGS)
+    outcomes: Array[float] = array(MOST_OUTCOMES)
     nodes: Array[TreeNode]
     edges: Array[Edge]

@@ -17,7 +17,8 @@ from plywise.engine.strategies.game import (
     Utilities,
     require,
 )
-from plywise.engine.strategies.learners.learned import Stored, identity, stable_key
+from plywise.engine.strategies.learners.learned import LearnerFile, identity, stable_key
+from plywise.engine.strategies.matches import outcome
 
 FORMAT = Format("class evaluation", 1, compressed=True)
 LARGEST_SUM = 1e15
@@ -58,8 +59,8 @@ class ClassEvaluation(Generic[State, Action]):
                 states.append(state)
             action = game.roll(state, rng) if by_chance else game.playout_action(state, rng)
             state = game.result(state, action)
-        outcome = game.utilities(state) if game.is_terminal(state) else game.drawn()
-        self.learn((each, outcome) for each in states)
+        utilities = outcome(game, state)
+        self.learn((each, utilities) for each in states)
         self.episodes += 1
 
     def save(self, path: Path) -> None:
@@ -71,7 +72,7 @@ class ClassEvaluation(Generic[State, Action]):
 
     @classmethod
     def load(cls, game: Game[State, Action], path: Path) -> Self:
-        stored, evaluation = Stored(FORMAT, path, game), cls(game)
+        stored, evaluation = LearnerFile(FORMAT, path, game), cls(game)
         keys = stored.array("classes", "<u8", 1).tolist()
         sums = stored.rows("sums", 1 + game.players, LARGEST_SUM)
         stored.insist(len(keys) == len(sums))

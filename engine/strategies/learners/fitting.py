@@ -24,15 +24,15 @@ from plywise.engine.strategies.learners.model import (
 from plywise.engine.strategies.learners.qlearning import Schedule
 from plywise.engine.strategies.matches import RandomPlayer, after_chance, mean_score, outcome
 
-MEMORY, BATCH, ROWS_PER_STEP = 40_000, 256, 12  # rows of inputs
+REPLAY_SIZE, BATCH, ROWS_PER_STEP = 40_000, 256, 12  # rows of inputs
 WARM_UP = 2000  # rows. With fewer in memory, steps are smaller, or a resumed fit would forget.
-MOMENTUM, SMOOTHING, EPSILON = 0.9, 0.999, 1e-8  # of Adam
-FIRST_SPREAD = 0.1
+BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # of Adam
+INITIAL_DEVIATION = 0.1
 RANDOM_PLIES = 2  # that open every game, and twice as many in a test
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TdSettings:
     schedule: Schedule
     trace: float = 0.7  # λ
     depth: int | None = None
@@ -45,20 +45,20 @@ def untrained(game: AnyGame, units: int, rng: Random) -> LearnedEvaluation:
     """It calls every state a draw."""
     require(0 <= units <= MOST_UNITS, f"units must be from 0 to {MOST_UNITS}")
     shape = units + 1, count_inputs(game) + 1
-    weights = np.random.default_rng(rng.getrandbits(64)).normal(0, FIRST_SPREAD, shape)
+    weights = np.random.default_rng(rng.getrandbits(64)).normal(0, INITIAL_DEVIATION, shape)
     weights[0] = 0
     return LearnedEvaluation(game, weights.astype(np.float32), np.zeros(units, np.float32))
 
 
-class Fitter:
-    def __init__(self, evaluation: LearnedEvaluation, recipe: Recipe, rng: Random) -> None:
-        self.evaluation, self.recipe, self.rng = evaluation, recipe, rng
+class TdLearner:
+    def __init__(self, evaluation: LearnedEvaluation, settings: TdSettings, rng: Random) -> None:
+        self.evaluation, self.settings, self.rng = evaluation, settings, rng
         self.game = game = evaluation.game
         usual_depth = 1 if game.has_chance else 4 if isinstance(game, CompiledGame) else 2
-        self.depth = usual_depth if recipe.depth is None else recipe.depth
+        self.depth = usual_depth if settings.depth is None else settings.depth
         self._player = self._search(evaluation)
-        self._rows = np.zeros((MEMORY, evaluation.width + 1), np.float32)
-        self._targets = np.zeros(MEMORY, np.float32)
+        self._rows = np.zeros((REPLAY_SIZE, evaluation.width + 1), np.float32)
+        self._targets = np.zeros(REPLAY_SIZE, np.float32)
         self._seen = self._steps = 0
         self._sizes = np.ones(evaluation.width + 1, np.float32)  # of each input, roughly
         self._parameters = evaluation.weights, evaluation.outputs
@@ -66,20 +66,20 @@ class Fitter:
         self._picks = np.random.default_rng(rng.getrandbits(64))
 
     @property
-    def rival(self) -> str:
+    def baseline(self) -> str:
         return "the written evaluation" if self.game.provides("evaluate") else "random play"
 
     def test(self, games: int) -> float:
-        """Add a point to the learning curve: the score against `rival`, at equal depth."""
+        """Add a point to the learning curve: the score against `baseline`, at equal depth."""
         game = self.game
-        rival = self._search(None) if game.provides("evaluate") else RandomPlayer(game, self.rng)
-        score = mean_score(game, self._player, rival, games, 2 * RANDOM_PLIES)
+        baseline = self._search(None) if game.provides("evaluate") else RandomPlayer(game, self.rng)
+        score = mean_score(game, self._player, baseline, games, 2 * RANDOM_PLIES)
         self.evaluation.curve.append([self.evaluation.episodes, score])
         return score
 
     def play_episode(self) -> None:
         game, evaluation = self.game, self.evaluation
-        exploration = self.recipe.schedule.exploration_after(evaluation.episodes)
+        exploration = self.settings.schedule.exploration_after(evaluation.episodes)
         state, steps = after_chance(game, game.initial_state(), self.rng), []
         for ply in range(MAX_PLIES):
             if game.is_terminal(state):
@@ -94,7 +94,7 @@ class Fitter:
                     self.rng.choice(game.actions(state)) if explores else self._player.choose(state)
                 )
             state = game.result(state, action)
-        added = self._remember(steps, np.array(outcome(game, state), np.float32))
+        added = self._add_to_replay(steps, np.array(outcome(game, state), np.float32))
         for _ in range(-(-added // ROWS_PER_STEP)):
             self._step()
         evaluation.episodes += 1
@@ -103,29 +103,29 @@ class Fitter:
         kind = Expectiminimax if self.game.has_chance else AlphaBeta
         return kind(self.game, self.rng, evaluation, depth=self.depth)
 
-    def _remember(self, steps: list[tuple[Any, bool]], target: Numbers) -> int:
+    def _add_to_replay(self, steps: list[tuple[Any, bool]], target: Numbers) -> int:
         """From the end backwards. Only quiet states are evaluated, so only they are learned."""
-        game, trace, before = self.game, self.recipe.trace, self._seen
-        is_stray = False  # a random move lies between this state and the next one learned
+        game, trace, before = self.game, self.settings.trace, self._seen
+        is_off_policy = False  # a random move lies between this state and the next one learned
         for state, explores in reversed(steps):
-            is_stray |= explores and trace < 1
+            is_off_policy |= explores and trace < 1
             if not game.is_quiet(state):
                 continue
             viewers = viewers_of(game, state)
             rows = self.evaluation.rows_of(state, viewers)
-            if not is_stray:
-                places = np.arange(self._seen, self._seen + len(rows)) % MEMORY
+            if not is_off_policy:
+                places = np.arange(self._seen, self._seen + len(rows)) % REPLAY_SIZE
                 self._rows[places], self._targets[places] = rows, target[viewers]
                 self._seen += len(rows)
             values = np.array(self.evaluation.spread(rows, viewers), np.float32)
-            target = values if is_stray else trace * target + (1 - trace) * values
-            is_stray = False
+            target = values if is_off_policy else trace * target + (1 - trace) * values
+            is_off_policy = False
         return self._seen - before
 
     def _step(self) -> None:
         """One step of Adam on the squared error of a batch. The arrays change in place."""
         weights, outputs = self._parameters
-        picks = self._picks.integers(min(self._seen, MEMORY), size=BATCH)
+        picks = self._picks.integers(min(self._seen, REPLAY_SIZE), size=BATCH)
         rows = self._rows[picks]
         sums = rows @ weights.T
         units = np.maximum(sums[:, 1:], 0)
@@ -135,12 +135,12 @@ class Fitter:
         by_sums = np.column_stack([by_lead, np.outer(by_lead, outputs) * (units > 0)])
         self._steps += 1
         self._sizes = np.maximum(self._sizes, np.sqrt((rows * rows).mean(axis=0)))
-        rate = self.recipe.schedule.learning_rate * min(self._seen / WARM_UP, 1)
+        rate = self.settings.schedule.learning_rate * min(self._seen / WARM_UP, 1)
         updates = (by_sums.T @ rows, rate / self._sizes), (by_lead @ units, rate)
-        for array, (first, second), (gradient, stride) in zip(
+        for array, (first, second), (gradient, step_size) in zip(
             self._parameters, self._averages, updates, strict=True
         ):
-            first += (1 - MOMENTUM) * (gradient - first)
-            second += (1 - SMOOTHING) * (gradient * gradient - second)
-            spread = np.sqrt(second / (1 - SMOOTHING**self._steps)) + EPSILON
-            array -= stride * first / (1 - MOMENTUM**self._steps) / spread
+            first += (1 - BETA_1) * (gradient - first)
+            second += (1 - BETA_2) * (gradient * gradient - second)
+            spread = np.sqrt(second / (1 - BETA_2**self._steps)) + EPSILON
+            array -= step_size * first / (1 - BETA_1**self._steps) / spread

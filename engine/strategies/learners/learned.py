@@ -26,7 +26,7 @@ def identity(game: AnyGame) -> str:
     return ",".join([type(game).__name__, *(f"{key}={getattr(game, key)}" for key in kept)])
 
 
-class Stored:
+class LearnerFile:
     """A learner's file, if it is for this game. Nothing in it is used unchecked."""
 
     def __init__(self, file_format: Format, path: Path, game: AnyGame) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from plywise.engine.storage.container import Format
 from plywise.engine.strategies.game import AnyGame, GameError, Utilities, require
-from plywise.engine.strategies.learners.learned import Stored, identity
+from plywise.engine.strategies.learners.learned import LearnerFile, identity
 from plywise.engine.strategies.matches import after_chance
 
 FORMAT = Format("game evaluation", 1)
@@ -20,7 +20,7 @@ Numbers = NDArray[np.float32]
 
 
 class LearnedEvaluation:
-    """The arrays are those of `kernels.scratch.Valuer`, which sums alike for compiled games."""
+    """The arrays are those of the kernels' `ValueNetwork`, which sums alike for compiled games."""
 
     def __init__(self, game: AnyGame, weights: Numbers, outputs: Numbers) -> None:
         self.game, self.weights, self.outputs = game, weights, outputs
@@ -62,7 +62,7 @@ class LearnedEvaluation:
 
     @classmethod
     def load(cls, game: AnyGame, path: Path) -> Self:
-        stored = Stored(FORMAT, path, game)
+        stored = LearnerFile(FORMAT, path, game)
         weights = stored.array("weights", "<f4", 2, LARGEST_WEIGHT)
         outputs = stored.array("outputs", "<f4", 1, LARGEST_WEIGHT)
         stored.insist(len(weights) == len(outputs) + 1 <= MOST_UNITS + 1)
@@ -81,7 +81,7 @@ def count_inputs(game: AnyGame) -> int:
     return len(game.inputs(after_chance(game, game.initial_state(), Random(0)), 0))
 
 
-def _curve_in(stored: Stored) -> list[list[float]]:
+def _curve_in(stored: LearnerFile) -> list[list[float]]:
     curve = stored.details.get("curve")
     stored.insist(isinstance(curve, list) and all(map(_is_point, curve)))
     return cast(list[list[float]], curve)

@@ -24,7 +24,8 @@ from plywise.engine.strategies.game import (
     Utilities,
     require,
 )
-from plywise.engine.strategies.learners.learned import Stored, identity, stable_key
+from plywise.engine.strategies.learners.learned import LearnerFile, identity, stable_key
+from plywise.engine.strategies.matches import outcome
 
 FORMAT = Format("Q-table", 1, compressed=True)
 LARGEST_VALUE = 1e9
@@ -80,7 +81,7 @@ class QLearner(Generic[State, Action]):
             index = self.rng.randrange(len(row)) if explores else self._greedy(row, player)
             steps.append((row, index, player))
             state = game.result(state, actions[index])
-        target = game.utilities(state) if game.is_terminal(state) else game.drawn()
+        target = outcome(game, state)
         rate = schedule.learning_rate
         for row, index, player in reversed(steps):
             row[index] = expectation([1 - rate, rate], [row[index], target])
@@ -99,7 +100,7 @@ class QLearner(Generic[State, Action]):
 
     @classmethod
     def load(cls, game: Game[State, Action], rng: Random, *, table: Path) -> Self:
-        stored, learner = Stored(FORMAT, table, game), cls(game, rng)
+        stored, learner = LearnerFile(FORMAT, table, game), cls(game, rng)
         keys, counts = stored.array("states", "<u8", 1), stored.array("actions", "<u4", 1)
         rows = stored.rows("values", game.players, LARGEST_VALUE)
         stored.insist(len(keys) == len(counts) and counts.sum() == len(rows))

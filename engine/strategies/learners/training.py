@@ -1,41 +1,39 @@
 """Runs a learner's episodes, saving what it has learned as it goes and however it ends."""
 
+import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any, Protocol, TypeVar
 
-from plywise.engine.storage.saving import saving_regularly
 from plywise.engine.strategies.algorithms.retrograde import is_small
 from plywise.engine.strategies.game import AnyGame, require
 from plywise.engine.strategies.learners.classes import ClassEvaluation
-from plywise.engine.strategies.learners.fitting import Fitter, Recipe, untrained
+from plywise.engine.strategies.learners.fitting import TdLearner, TdSettings, untrained
 from plywise.engine.strategies.learners.model import LearnedEvaluation
 from plywise.engine.strategies.learners.qlearning import QLearner
+from plywise.engine.training.loop import train
 
 
-class Pupil(Protocol):
+class EpisodeLearner(Protocol):
     episodes: int
 
     def save(self, path: Path) -> None: ...
 
 
-P = TypeVar("P", bound=Pupil)
+P = TypeVar("P", bound=EpisodeLearner)
 
 
-@dataclass
-class Course:
-    learner: Pupil
-    play_episode: Callable[[], None]
-    path: Path
-
-    def run(self, episodes: int, report: Callable[[int], None] = lambda done: None) -> None:
-        with saving_regularly(lambda: self.learner.save(self.path)) as save_if_due:
-            for done in range(1, episodes + 1):
-                self.play_episode()
-                report(done)
-                save_if_due()
+def play_episodes(
+    learner: EpisodeLearner,
+    play_episode: Callable[[], None],
+    path: Path,
+    episodes: int,
+    report: Callable[[int], None] = lambda done: None,
+) -> None:
+    """An episode is learned from only at its end, and a search can make it long."""
+    save = functools.partial(learner.save, path)
+    train(range(episodes), lambda _: play_episode(), save, report, interruptible=True)
 
 
 # Each of these goes on from the file at `path`, if there is one.
@@ -48,29 +46,29 @@ def q_learner(game: AnyGame, path: Path | None, rng: Random) -> QLearner[Any, An
     elif game.provides("inputs"):
         instead = "--method td would work"
     require(is_small(game), f"this game has too many states for a Q-table; {instead}")
-    return _gone_on(QLearner.load(game, rng, table=path), rng) if path else QLearner(game, rng)
+    return _reseeded(QLearner.load(game, rng, table=path), rng) if path else QLearner(game, rng)
 
 
 def class_learner(game: AnyGame, path: Path | None, rng: Random) -> ClassEvaluation[Any, Any]:
-    return _gone_on(ClassEvaluation.load(game, path), rng) if path else ClassEvaluation(game)
+    return _reseeded(ClassEvaluation.load(game, path), rng) if path else ClassEvaluation(game)
 
 
-def fitter(
-    game: AnyGame, path: Path | None, rng: Random, recipe: Recipe, units: int | None
-) -> Fitter:
+def td_learner(
+    game: AnyGame, path: Path | None, rng: Random, settings: TdSettings, units: int | None
+) -> TdLearner:
     require(
         game.provides("inputs") or game.provides("features"),
         "this game has no inputs or features for an evaluation to weigh; mcts can play it",
     )
     if path is None:
-        return Fitter(untrained(game, units or 0, rng), recipe, rng)
-    evaluation = _gone_on(LearnedEvaluation.load(game, path), rng)
+        return TdLearner(untrained(game, units or 0, rng), settings, rng)
+    evaluation = _reseeded(LearnedEvaluation.load(game, path), rng)
     stored = len(evaluation.outputs)
     require(units in (None, stored), f"{path} has {stored} units, not {units}")
-    return Fitter(evaluation, recipe, rng)
+    return TdLearner(evaluation, settings, rng)
 
 
-def _gone_on(learner: P, rng: Random) -> P:
+def _reseeded(learner: P, rng: Random) -> P:
     """With the seed of its first run, a learner would play the same episodes again."""
     rng.seed(rng.getrandbits(64) + learner.episodes)
     return learner

@@ -17,20 +17,20 @@ from plywise.engine.games.go.playouts.board import (
     stones_beside,
     swap_empties,
 )
+from plywise.engine.games.go.playouts.patterns import matches_pattern
 from plywise.engine.games.go.playouts.points import PASS
-from plywise.engine.games.go.playouts.shapes import is_good_shape
 from plywise.engine.jit import kernel, struct
 from plywise.engine.jit.random import Random, happens, random_below
 
 # How often each kind of answer is looked for. Some slack keeps playouts varied.
-ATARI_RATE, SQUEEZE_RATE, SHAPE_RATE = 0.92, 0.6, 0.92
+ATARI_RATE, SQUEEZE_RATE, PATTERN_RATE = 0.92, 0.6, 0.92
 SACRIFICE_RATE = 0.4
 LARGEST_SACRIFICE = 5  # stones: the biggest that it takes to kill an eye space
 
 
 @struct
-class Chooser:
-    """Draws one of the moves offered to it, each with the same chance."""
+class MoveSampler:
+    """Reservoir sampling: draws one of the moves offered to it, each with the same chance."""
 
     random: Random
     offers: int
@@ -38,56 +38,58 @@ class Chooser:
 
 
 @kernel
-def heavy_move(board: GoBoard, chooser: Chooser, player: int) -> int:
-    chooser.offers = 0
-    if happens(chooser.random, ATARI_RATE):
-        offer_tactics(board, chooser, board.last_move, player, 1)
-        if chooser.offers == 0:
-            offer_tactics(board, chooser, board.move_before, player, 1)
-    if chooser.offers == 0 and board.last_move != PASS:
-        offer_vital_points(board, chooser, player)
-        if chooser.offers == 0 and happens(chooser.random, SQUEEZE_RATE):
-            offer_tactics(board, chooser, board.last_move, player, 2)
-        if chooser.offers == 0 and happens(chooser.random, SHAPE_RATE):
-            offer_shapes(board, chooser, player)
-    return chooser.choice if chooser.offers else random_move(board, chooser, player, True)
+def heavy_move(board: GoBoard, sampler: MoveSampler, player: int) -> int:
+    sampler.offers = 0
+    if happens(sampler.random, ATARI_RATE):
+        offer_tactics(board, sampler, board.last_move, player, 1)
+        if sampler.offers == 0:
+            offer_tactics(board, sampler, board.move_before, player, 1)
+    if sampler.offers == 0 and board.last_move != PASS:
+        offer_vital_points(board, sampler, player)
+        if sampler.offers == 0 and happens(sampler.random, SQUEEZE_RATE):
+            offer_tactics(board, sampler, board.last_move, player, 2)
+        if sampler.offers == 0 and happens(sampler.random, PATTERN_RATE):
+            offer_patterns(board, sampler, player)
+    return sampler.choice if sampler.offers else random_move(board, sampler, player, True)
 
 
 @kernel
-def random_move(board: GoBoard, chooser: Chooser, player: int, careful: bool) -> int:
+def random_move(board: GoBoard, sampler: MoveSampler, player: int, careful: bool) -> int:
     """Any legal move that fills no eye of the player's; if careful, few that put it in atari."""
     for untried in range(board.empty_count, 0, -1):
-        place = random_below(chooser.random, untried)
+        place = random_below(sampler.random, untried)
         point = board.empties[place]
         playable = is_legal(board, point, player) and not is_eye(board, point, player)
-        if playable and not (careful and is_blunder(board, chooser, point, player)):
+        if playable and not (careful and is_bad_self_atari(board, sampler, point, player)):
             return point
         swap_empties(board, place, untried - 1)
     return PASS
 
 
 @kernel
-def is_blunder(board: GoBoard, chooser: Chooser, point: int, player: int) -> bool:
+def is_bad_self_atari(board: GoBoard, sampler: MoveSampler, point: int, player: int) -> bool:
     """A self-atari, unless it is small and chance lets it pass for a sacrifice."""
     if liberties_after(board, point, player) > 1:
         return False
     stones = 1 + stones_beside(board, point, player, POINTS)
     return stones > LARGEST_SACRIFICE or (
-        stones > 1 and not happens(chooser.random, SACRIFICE_RATE)
+        stones > 1 and not happens(sampler.random, SACRIFICE_RATE)
     )
 
 
 @kernel
-def offer(board: GoBoard, chooser: Chooser, point: int, player: int) -> None:
+def offer(board: GoBoard, sampler: MoveSampler, point: int, player: int) -> None:
     """Consider a move, unless it is a pass, illegal or a self-atari."""
     if is_legal(board, point, player) and liberties_after(board, point, player) > 1:
-        chooser.offers += 1
-        if random_below(chooser.random, chooser.offers) == 0:
-            chooser.choice = point
+        sampler.offers += 1
+        if random_below(sampler.random, sampler.offers) == 0:
+            sampler.choice = point
 
 
 @kernel
-def offer_tactics(board: GoBoard, chooser: Chooser, move: int, player: int, liberties: int) -> None:
+def offer_tactics(
+    board: GoBoard, sampler: MoveSampler, move: int, player: int, liberties: int
+) -> None:
     """Attack or defend the chains at and beside a move that have just so many liberties."""
     if move == PASS:
         return
@@ -102,9 +104,9 @@ def offer_tactics(board: GoBoard, chooser: Chooser, move: int, player: int, libe
             point = last if each else first
             # With two liberties, the point to take is one on which the chain would get more.
             if liberties == 1 or liberties_after(board, point, owner) == ENOUGH_LIBERTIES:
-                offer(board, chooser, point, player)
+                offer(board, sampler, point, player)
         if owner == player:
-            offer(board, chooser, counter_capture(board, stone), player)
+            offer(board, sampler, counter_capture(board, stone), player)
 
 
 @kernel
@@ -122,7 +124,7 @@ def counter_capture(board: GoBoard, stone: int) -> int:
 
 
 @kernel
-def offer_vital_points(board: GoBoard, chooser: Chooser, player: int) -> None:
+def offer_vital_points(board: GoBoard, sampler: MoveSampler, player: int) -> None:
     """The middle of a three-point eye space that the opponent's last move has enclosed."""
     for side in range(SIDES):
         point = board.last_move + board.steps[side]
@@ -131,7 +133,7 @@ def offer_vital_points(board: GoBoard, chooser: Chooser, player: int) -> None:
         for way in range(SIDES + 1):
             middle = point + board.steps[way] if way < SIDES else point
             if board.color[middle] == EMPTY and is_middle_of_three(board, middle, player):
-                offer(board, chooser, middle, player)
+                offer(board, sampler, middle, player)
 
 
 @kernel
@@ -148,8 +150,8 @@ def is_middle_of_three(board: GoBoard, point: int, attacker: int) -> bool:
 
 
 @kernel
-def offer_shapes(board: GoBoard, chooser: Chooser, player: int) -> None:
+def offer_patterns(board: GoBoard, sampler: MoveSampler, player: int) -> None:
     for neighbour in range(NEIGHBOURS):
         point = board.last_move + board.steps[neighbour]
-        if board.color[point] == EMPTY and is_good_shape(board, point):
-            offer(board, chooser, point, player)
+        if board.color[point] == EMPTY and matches_pattern(board, point):
+            offer(board, sampler, point, player)

@@ -1,4 +1,4 @@
-"""A first opinion of a move, as imagined wins and losses, before any playout has tried it."""
+"""A move's prior, as virtual wins and losses, before any playout has tried it."""
 
 from plywise.engine.games.go.playouts.board import (
     EMPTY,
@@ -15,13 +15,13 @@ from plywise.engine.games.go.playouts.board import (
     sides_with,
     stones_beside,
 )
+from plywise.engine.games.go.playouts.patterns import matches_pattern
 from plywise.engine.games.go.playouts.points import PASS
 from plywise.engine.games.go.playouts.policy import counter_capture
-from plywise.engine.games.go.playouts.shapes import is_good_shape
 from plywise.engine.jit import copy_struct, kernel
 
 EVEN = 5  # of each, for every move
-CAPTURE, RESCUE, LADDER, SHAPE, NEARNESS, OPEN_SPACE = 12, 12, 10, 8, 4, 6  # wins
+CAPTURE, RESCUE, LADDER, PATTERN, NEARNESS, OPEN_SPACE = 12, 12, 10, 8, 4, 6  # wins
 SELF_ATARI, DOOMED_RUN, OWN_EYE, LONELY_EDGE = 15, 15, 30, 15  # losses
 NEAR = 3  # points, along the lines
 
@@ -30,7 +30,7 @@ NEAR = 3  # points, along the lines
 def estimate_move(board: GoBoard, scratch: GoBoard, size: int, point: int, player: int) -> float:
     wins, losses = EVEN, EVEN
     wins += CAPTURE * min(stones_beside(board, point, 1 - player, 1), 2)
-    wins += SHAPE * is_good_shape(board, point)
+    wins += PATTERN * matches_pattern(board, point)
     if board.last_move != PASS:
         wins += NEARNESS * max(NEAR + 1 - distance(size, point, board.last_move), 0)
     liberties = liberties_after(board, point, player)

@@ -2,10 +2,10 @@
 
 from plywise.engine.games.go.playouts.board import POINTS, GoBoard, is_stone, play, sides_with
 from plywise.engine.games.go.playouts.points import BLACK, PASS, WHITE
-from plywise.engine.games.go.playouts.policy import Chooser, heavy_move, random_move
+from plywise.engine.games.go.playouts.policy import MoveSampler, heavy_move, random_move
 from plywise.engine.jit import U8, Array, array, copy_struct, kernel, struct
 from plywise.engine.jit.random import random_bits
-from plywise.engine.strategies.kernels.scratch import Pad
+from plywise.engine.strategies.kernels.scratch import GameScratch
 
 MARGIN_WEIGHT = 0.03  # a little credit for the margin keeps play sensible in a decided game
 MOVES_PER_POINT = 3  # a playout caught in a long cycle stops here
@@ -13,26 +13,26 @@ NOBODY = 2
 
 
 @struct
-class Workspace:
+class PlayoutState:
     size: int
     komi: float
     board: GoBoard
-    chooser: Chooser
+    sampler: MoveSampler
     first_player: Array[U8] = array(POINTS)  # who played on a point first in this playout
     ownership: Array[float] = array(POINTS)  # from -1 (White's) to 1 (Black's)
 
 
 @kernel
 def run_playouts(
-    space: Workspace, start: GoBoard, pad: Pad, player: int, count: int, heavy: bool
+    space: PlayoutState, start: GoBoard, scratch: GameScratch, player: int, count: int, heavy: bool
 ) -> None:
-    """Fills in the pad's `utilities` and `credit`, and `space.ownership`."""
+    """Fills in the scratch's `utilities` and `amaf`, and `space.ownership`."""
     points = (space.size + 1) * (space.size + 1)
-    space.chooser.random.seed, space.chooser.random.drawn = random_bits(pad.random), 0
+    space.sampler.random.seed, space.sampler.random.drawn = random_bits(scratch.random), 0
     for point in range(points):
         space.ownership[point] = 0
         for each in range(2):
-            pad.credit[each][0][point] = pad.credit[each][1][point] = 0
+            scratch.amaf[each][0][point] = scratch.amaf[each][1][point] = 0
     total, share = 0.0, 1 / count
     for _ in range(count):
         for point in range(points):
@@ -44,21 +44,21 @@ def run_playouts(
         for point in range(PASS + 1, points):
             first = space.first_player[point]
             if first != NOBODY:
-                pad.credit[first][0][point] += share
-                pad.credit[first][1][point] += share * (utility if first == BLACK else -utility)
-    pad.utilities[BLACK] = total * share
-    pad.utilities[WHITE] = -total * share
+                scratch.amaf[first][0][point] += share
+                scratch.amaf[first][1][point] += share * (utility if first == BLACK else -utility)
+    scratch.utilities[BLACK] = total * share
+    scratch.utilities[WHITE] = -total * share
 
 
 @kernel
-def play_out(space: Workspace, player: int, heavy: bool) -> None:
-    board, chooser = space.board, space.chooser
+def play_out(space: PlayoutState, player: int, heavy: bool) -> None:
+    board, sampler = space.board, space.sampler
     passes = 0
     for _ in range(MOVES_PER_POINT * space.size * space.size):
         if heavy:
-            move = heavy_move(board, chooser, player)
+            move = heavy_move(board, sampler, player)
         else:
-            move = random_move(board, chooser, player, False)
+            move = random_move(board, sampler, player, False)
         play(board, move, player)
         if space.first_player[move] == NOBODY:
             space.first_player[move] = player
@@ -69,7 +69,7 @@ def play_out(space: Workspace, player: int, heavy: bool) -> None:
 
 
 @kernel
-def score(space: Workspace, share: float) -> float:
+def score(space: PlayoutState, share: float) -> float:
     """Black's utility at the end of a playout, when every empty point touches a stone."""
     board, stride = space.board, space.size + 1
     lead = -space.komi

@@ -1,6 +1,6 @@
-"""The 3×3 shapes that are usually worth answering: hane, cuts, and their kin on the edge.
+"""The 3×3 patterns that are usually worth answering: hane, cuts, and their kin on the edge.
 
-The choice of shapes follows Gelly, Wang, Munos and Teytaud's program MoGo.
+The choice of patterns follows Gelly, Wang, Munos and Teytaud's program MoGo.
 """
 
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ PICTURES = """
 """
 
 
-def _good_shapes() -> NDArray[np.uint8]:
+def _pattern_table() -> NDArray[np.uint8]:
     good = np.zeros((COLORS,) * NEIGHBOURS, np.uint8)
     anything = {BLACK, WHITE, EMPTY, BORDER}
     for x, o in ((BLACK, WHITE), (WHITE, BLACK)):
@@ -45,12 +45,12 @@ def _orientations() -> Iterator[NDArray[np.str_]]:
             yield picture.T
 
 
-GOOD_SHAPES = table(_good_shapes(), U8)
+PATTERNS = table(_pattern_table(), U8)
 
 
 @inline
-def is_good_shape(board: GoBoard, point: int) -> bool:
-    shape = 0
+def matches_pattern(board: GoBoard, point: int) -> bool:
+    pattern = 0
     for neighbour in range(NEIGHBOURS):
-        shape = shape * COLORS + board.color[point + board.steps[neighbour]]
-    return GOOD_SHAPES[shape] == 1
+        pattern = pattern * COLORS + board.color[point + board.steps[neighbour]]
+    return PATTERNS[pattern] == 1

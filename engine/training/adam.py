@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.jit import F32, entry, single, wrap
-from plywise.engine.learning.objective import Floats
+from plywise.engine.jit import F32, Array, entry, single, wrap
+
+Floats = Array[F32]
 
 MEAN_DECAY, SQUARE_DECAY = single(0.9), single(0.999)
 EPSILON = single(1e-5)  # gradients are sums over a batch, not means

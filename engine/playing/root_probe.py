@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from plywise.engine.endgame.advice import Outcome
-from plywise.engine.endgame.advisor import Advisor
 from plywise.engine.endgame.dtm.values import DRAW, Value
+from plywise.engine.endgame.ranking import Outcome
 from plywise.engine.endgame.syzygy import CURSED_WIN, WIN
+from plywise.engine.endgame.tablebases import Tablebases
 from plywise.engine.evaluation.scale import Calibration
 from plywise.engine.playing.lines import plies_of_mate, without_unshown_mate
 from plywise.engine.playing.reporting import WON, public_score
@@ -24,39 +24,41 @@ def _score_of(value: Value, calibration: Calibration) -> Score:
     return DRAWN if value == DRAW else public_score(score_of_value(value, 0), calibration)
 
 
-class Consultation:
+class RootProbe:
     """Asks the tables about the root. They answer outright, narrow the moves, or say nothing."""
 
-    def __init__(self, advisor: Advisor, request: Request) -> None:
-        self._advisor, self._request, self._board = advisor, request, request.board
-        self._advice = advisor.advise(request.board, request.moves, request.lines, self._is_late)
-        self.moves = self._advice.candidates(request.lines) if self._advice else request.moves
+    def __init__(self, tablebases: Tablebases, request: Request) -> None:
+        self._tablebases, self._request, self._board = tablebases, request, request.board
+        self._ranking = tablebases.rank_root_moves(
+            request.board, request.moves, request.lines, self._is_late
+        )
+        self.moves = self._ranking.candidates(request.lines) if self._ranking else request.moves
         """The moves that are left to search."""
-        self.hits = len(self._advice.ratings) if self._advice else 0
+        self.hits = len(self._ranking.ranks) if self._ranking else 0
 
     def equip(self, searcher: Searcher) -> None:
         """Tell a search which tables to probe."""
-        shared, advisor, advice = searcher.shared, self._advisor, self._advice
+        shared, tablebases, ranking = searcher.shared, self._tablebases, self._ranking
         # In a drawn ending, tables would make every move look alike, even one that drops a rook.
-        is_drawn = advice is not None and advice.result == Outcome.DRAW
-        shared.shuns_repetition = advice is not None and advice.result > Outcome.DRAW
-        shared.endgames = advisor.library.tables
-        shared.men_to_probe = 0 if is_drawn else advisor.men_to_probe(self._board)
+        is_drawn = ranking is not None and ranking.result == Outcome.DRAW
+        shared.shuns_repetition = ranking is not None and ranking.result > Outcome.DRAW
+        shared.endgames = tablebases.library.tables
+        shared.men_to_probe = 0 if is_drawn else tablebases.men_to_probe(self._board)
         # Where DTZ leads the way, Syzygy would only make every capture look like the best move.
-        is_led = advice is not None and advice.knows_the_clock
-        shared.syzygy_men = 0 if is_drawn or is_led else advisor.syzygy_men
-        shared.syzygy_depth = advisor.settings.syzygy_probe_depth
-        shared.least_syzygy_win = WIN if advisor.settings.syzygy_fifty_move_rule else CURSED_WIN
+        is_led = ranking is not None and ranking.knows_the_clock
+        shared.syzygy_men = 0 if is_drawn or is_led else tablebases.syzygy_men
+        shared.syzygy_depth = tablebases.settings.syzygy_probe_depth
+        shared.least_syzygy_win = WIN if tablebases.settings.syzygy_fifty_move_rule else CURSED_WIN
         if shared.syzygy_men:
-            hooks = advisor.syzygy.hooks(len(searcher.workers))
+            hooks = tablebases.syzygy.hooks(len(searcher.workers))
             for worker, hook in zip(searcher.workers, hooks, strict=True):
                 worker.syzygy = hook
 
     def answer(self, calibration: Calibration) -> Result | None:
         """The result, if the tables leave nothing to search."""
-        if not self._advice or not self._advice.solutions:
+        if not self._ranking or not self._ranking.solutions:
             return None
-        longest = max(len(solution.line) for solution in self._advice.solutions)
+        longest = max(len(solution.line) for solution in self._ranking.solutions)
         lines = tuple(
             Line(
                 moves=tuple(solution.line),
@@ -64,7 +66,7 @@ class Consultation:
                 depth=max(min(longest, self._request.limits.depth or longest), 1),
                 selective_depth=longest,
             )
-            for solution in self._advice.solutions
+            for solution in self._ranking.solutions
         )
         lines = tuple(without_unshown_mate(self._board, line) for line in lines)
         seconds = self._request.control.elapsed()
@@ -75,8 +77,8 @@ class Consultation:
     def amended(self, lines: Sequence[Line]) -> tuple[Line, ...]:
         """A search's lines, with the scores, the order and the mating moves that tables add."""
         lines = [without_unshown_mate(self._board, self._amended(line)) for line in lines]
-        if advice := self._advice:
-            lines.sort(key=lambda line: advice.ratings[line.moves[0]], reverse=True)
+        if ranking := self._ranking:
+            lines.sort(key=lambda line: ranking.ranks[line.moves[0]], reverse=True)
         return tuple(lines)
 
     def _amended(self, line: Line) -> Line:
@@ -84,12 +86,12 @@ class Consultation:
             plies = plies_of_mate(line)
             if len(line.moves) >= plies:
                 return line
-            rest = self._advisor.rest_of_mate(self._board, line.moves, plies, self._is_late)
+            rest = self._tablebases.rest_of_mate(self._board, line.moves, plies, self._is_late)
             return replace(line, moves=(*line.moves, *rest))
-        if not self._advice or line.moves[0] in self._advice.left_to_search:
+        if not self._ranking or line.moves[0] in self._ranking.left_to_search:
             return line
-        when_unsure = DRAWN if self._advice.knows_the_clock else line.score
-        outcome = self._advice.ratings[line.moves[0]].result
+        when_unsure = DRAWN if self._ranking.knows_the_clock else line.score
+        outcome = self._ranking.ranks[line.moves[0]].result
         return replace(line, score=SCORES.get(outcome, when_unsure))
 
     def _is_late(self) -> bool:

@@ -1,4 +1,4 @@
-"""Rating root moves by Syzygy tables, which count the plies to a capture, pawn move or mate."""
+"""Ranking root moves by Syzygy tables, which count the plies to a capture, pawn move or mate."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,10 @@ import chess
 
 from plywise.engine.board.position import FIFTY_MOVES
 from plywise.engine.endgame import syzygy
-from plywise.engine.endgame.advice import (
+from plywise.engine.endgame.ranking import (
+    MoveRank,
     Outcome,
-    Rating,
-    RootAdvice,
+    RootRanking,
     has_repeated,
     is_drawn_by_repetition,
 )
@@ -18,21 +18,21 @@ from plywise.engine.endgame.syzygy import Syzygy, Wdl
 
 # The shortest way to a capture is often a sacrifice, so the search may take any winning way that
 # resets the halfmove clock by this count. Past it, only the shortest will do.
-PATIENCE = 24
-IN_GOOD_TIME = -PATIENCE
-UNMEASURED = -10_000  # a merit below that of any distance
+RESET_BY_PLY = 24
+IN_GOOD_TIME = -RESET_BY_PLY
+UNMEASURED = -10_000  # a tiebreak below that of any distance
 
-Ratings = dict[chess.Move, Rating]
+Ranks = dict[chess.Move, MoveRank]
 
 
-def advise_by_zeroing(
+def rank_by_dtz(
     tables: Syzygy,
     board: chess.Board,
     moves: list[chess.Move],
     is_late: Callable[[], bool],
     has_fifty_move_rule: bool = True,
     lines: int = 1,
-) -> RootAdvice | None:
+) -> RootRanking | None:
     """Raises `FileError` if a table is damaged. Out of time, it makes do with what it has."""
     outcomes = _outcomes(tables, board, moves, is_late)
     if not outcomes:
@@ -43,13 +43,13 @@ def advise_by_zeroing(
             outcomes[move] = syzygy.DRAW
     best = max(outcomes.values())
     contenders = [move for move, wdl in outcomes.items() if wdl == best]
-    ratings = {move: Rating(Outcome(wdl), UNMEASURED) for move, wdl in outcomes.items()}
+    ranks = {move: MoveRank(Outcome(wdl), UNMEASURED) for move, wdl in outcomes.items()}
     distances = _distances(tables, board, contenders, best, is_late) if best != syzygy.DRAW else {}
     unsettled: set[chess.Move] = set()
     if best != syzygy.DRAW and not distances:
         # A move's result is for a fresh count, but the move itself may be the ply too many.
         is_cursed = tables.wdl(board) == _sign(best)
-        ratings |= _without_distances(board, contenders, _sign(best) if is_cursed else best)
+        ranks |= _without_distances(board, contenders, _sign(best) if is_cursed else best)
     elif has_fifty_move_rule:
         # The rule may yet save a losing move, if that is to be shown too.
         shown = sorted(outcomes.values(), reverse=True)[:lines]
@@ -59,15 +59,17 @@ def advise_by_zeroing(
         unsettled = {move for move in decisive if move not in distances}
         unsettled |= _settle_last_ply(tables, board, outcomes, distances, lines, is_late)
     for move, distance in distances.items():
-        ratings[move] = _rating(board, move, outcomes[move], distance, is_repeating)
+        ranks[move] = _rank(board, move, outcomes[move], distance, is_repeating)
     for move in unsettled:
         # Above the wins that are known to be too slow, and below the defences known to hold.
-        merit = -FIFTY_MOVES if outcomes[move] > syzygy.DRAW and move in distances else UNMEASURED
-        ratings[move] = Rating(Outcome(_sign(outcomes[move])), merit)
+        tiebreak = (
+            -FIFTY_MOVES if outcomes[move] > syzygy.DRAW and move in distances else UNMEASURED
+        )
+        ranks[move] = MoveRank(Outcome(_sign(outcomes[move])), tiebreak)
     if not has_fifty_move_rule:
-        ratings = {move: _made_sure(rating) for move, rating in ratings.items()}
-    is_known = bool(distances) and max(ratings, key=ratings.__getitem__) not in unsettled
-    return RootAdvice(ratings, knows_the_clock=is_known, left_to_search=frozenset(unsettled))
+        ranks = {move: _made_sure(rank) for move, rank in ranks.items()}
+    is_known = bool(distances) and max(ranks, key=ranks.__getitem__) not in unsettled
+    return RootRanking(ranks, knows_the_clock=is_known, left_to_search=frozenset(unsettled))
 
 
 def _outcomes(
@@ -148,30 +150,30 @@ def _settle_last_ply(
     return unsettled
 
 
-def _rating(
+def _rank(
     board: chess.Board, move: chess.Move, wdl: Wdl, distance: int, is_repeating: bool
-) -> Rating:
+) -> MoveRank:
     clock = board.halfmove_clock + distance
     is_sure = abs(wdl) == syzygy.WIN and (clock <= FIFTY_MOVES or board.is_zeroing(move))
     if wdl < syzygy.DRAW:
         # While the draw is out of reach, the search finds the stiffer defence.
-        merit = max(clock, PATIENCE)
-        return Rating(Outcome.LOSS if is_sure else Outcome.UNSURE_LOSS, merit)
-    merit = -clock if is_repeating else min(-clock, IN_GOOD_TIME)
-    return Rating(Outcome.WIN if is_sure else Outcome.UNSURE_WIN, merit)
+        tiebreak = max(clock, RESET_BY_PLY)
+        return MoveRank(Outcome.LOSS if is_sure else Outcome.UNSURE_LOSS, tiebreak)
+    tiebreak = -clock if is_repeating else min(-clock, IN_GOOD_TIME)
+    return MoveRank(Outcome.WIN if is_sure else Outcome.UNSURE_WIN, tiebreak)
 
 
-def _made_sure(rating: Rating) -> Rating:
-    return Rating(Outcome(_sign(rating.result) * syzygy.WIN), rating.merit)
+def _made_sure(rank: MoveRank) -> MoveRank:
+    return MoveRank(Outcome(_sign(rank.result) * syzygy.WIN), rank.tiebreak)
 
 
-def _without_distances(board: chess.Board, moves: list[chess.Move], wdl: Wdl) -> Ratings:
+def _without_distances(board: chess.Board, moves: list[chess.Move], wdl: Wdl) -> Ranks:
     """A pawn move that keeps the win is always progress. A capture may be a sacrifice, so waits."""
-    is_pressed = board.halfmove_clock >= PATIENCE
-    ratings = dict.fromkeys(moves, Rating(Outcome(_sign(wdl) if is_pressed else wdl)))
+    is_pressed = board.halfmove_clock >= RESET_BY_PLY
+    ranks = dict.fromkeys(moves, MoveRank(Outcome(_sign(wdl) if is_pressed else wdl)))
     has_pawn_move = any(board.piece_type_at(move.from_square) == chess.PAWN for move in moves)
     if wdl > syzygy.DRAW and (is_pressed or has_pawn_move):
         for move in moves:
             if board.is_zeroing(move) or board.gives_checkmate(move):
-                ratings[move] = Rating(Outcome(wdl), merit=1)
-    return ratings
+                ranks[move] = MoveRank(Outcome(wdl), tiebreak=1)
+    return ranks

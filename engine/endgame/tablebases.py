@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 import chess
 
-from plywise.engine.endgame.advice import UNSURE, RootAdvice
-from plywise.engine.endgame.by_mate import advise_by_mate
-from plywise.engine.endgame.by_zeroing import advise_by_zeroing
+from plywise.engine.endgame.by_dtm import rank_by_dtm
+from plywise.engine.endgame.by_dtz import rank_by_dtz
 from plywise.engine.endgame.dtm.endings import ENDINGS, Endgame, men_besides_kings
 from plywise.engine.endgame.dtm.library import Library, Warn
 from plywise.engine.endgame.dtm.probing import MOST_MEN
 from plywise.engine.endgame.dtm.storage import SHIPPED_MEN
 from plywise.engine.endgame.dtm.values import DRAW, UNKNOWN, plies_to_mate
 from plywise.engine.endgame.late_mates import settle_late_mates
+from plywise.engine.endgame.ranking import UNSURE, RootRanking
 from plywise.engine.endgame.syzygy import Syzygy
 from plywise.engine.errors import FileError
 from plywise.engine.rules import recent_part
@@ -24,7 +24,7 @@ NEAR_THE_END = 12
 SMALL_ENDINGS = [ending for ending in ENDINGS if ending.men <= SHIPPED_MEN]
 
 
-class Advisor:
+class Tablebases:
     """Each problem with a table is told once."""
 
     def __init__(self, settings: Settings, warn: Warn) -> None:
@@ -52,10 +52,10 @@ class Advisor:
             return 0
         return MOST_MEN if board.piece_count() <= NEAR_THE_END else SHIPPED_MEN
 
-    def advise(
+    def rank_root_moves(
         self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
-    ) -> RootAdvice | None:
-        """Open the tables that a search will need, and rate `moves` if tables cover the root."""
+    ) -> RootRanking | None:
+        """Open the tables that a search will need, and rank `moves` if tables cover the root."""
         self.syzygy.close_if_crowded()
         if self.men_to_probe(board) == MOST_MEN:
             self.library.open_for(board, is_late)
@@ -89,26 +89,24 @@ class Advisor:
 
     def _by_own_tables(
         self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
-    ) -> RootAdvice | None:
+    ) -> RootRanking | None:
         if not self._use_own or board.piece_count() > MOST_MEN:
             return None
         ending = Endgame.of(piece for piece, _ in men_besides_kings(board))
         if self._own_path and not self.library.has(ending) and not is_late():
             self._tell(f"there is no usable table {ending.name}.dtm in {self._own_path}")
-        return advise_by_mate(self.library, recent_part(board), moves, lines, is_late)
+        return rank_by_dtm(self.library, recent_part(board), moves, lines, is_late)
 
     def _by_syzygy(
         self, board: chess.Board, moves: list[chess.Move], lines: int, is_late: Callable[[], bool]
-    ) -> RootAdvice | None:
+    ) -> RootRanking | None:
         if board.piece_count() > self.syzygy_men:
             return None
         if missing := self.syzygy.missing_files(board):
             self._tell(f"the Syzygy folders have no usable {' or '.join(missing)}")
         try:
             has_rule = self.settings.syzygy_fifty_move_rule
-            return advise_by_zeroing(
-                self.syzygy, recent_part(board), moves, is_late, has_rule, lines
-            )
+            return rank_by_dtz(self.syzygy, recent_part(board), moves, is_late, has_rule, lines)
         except FileError as error:
             self._tell(str(error))
             return None

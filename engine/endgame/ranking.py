@@ -1,4 +1,4 @@
-"""What tables advise at the root, and the part that the game's history plays in it."""
+"""How tables rank the root's moves, and the part that the game's history plays in it."""
 
 import enum
 from dataclasses import dataclass, field
@@ -19,11 +19,11 @@ UNSURE = (Outcome.UNSURE_WIN, Outcome.UNSURE_LOSS)
 
 
 @dataclass(frozen=True, order=True)
-class Rating:
-    """Higher is better. The search chooses among moves that are rated alike."""
+class MoveRank:
+    """Higher is better. The search chooses among moves that are ranked alike."""
 
     result: Outcome
-    merit: int = 0
+    tiebreak: int = 0
 
 
 @dataclass(frozen=True)
@@ -33,23 +33,23 @@ class ForcedLine:
 
 
 @dataclass(frozen=True)
-class RootAdvice:
-    ratings: dict[chess.Move, Rating]
+class RootRanking:
+    ranks: dict[chess.Move, MoveRank]
     solutions: list[ForcedLine] = field(default_factory=list)
     """The best moves with their exact values, where that leaves nothing to search."""
     knows_the_clock: bool = False
     """Whether the plies to the next reset are known, so that best play draws an unsure result."""
     left_to_search: frozenset[chess.Move] = frozenset()
-    """Moves whose score only a search can tell, however they are rated."""
+    """Moves whose score only a search can tell, however they are ranked."""
 
     @property
     def result(self) -> Outcome:
-        return max(self.ratings.values()).result
+        return max(self.ranks.values()).result
 
     def candidates(self, at_least: int) -> list[chess.Move]:
-        """The moves with the best rating, and as many of the next as are needed."""
-        ranked = sorted(self.ratings, key=self.ratings.__getitem__, reverse=True)
-        best = sum(rating == self.ratings[ranked[0]] for rating in self.ratings.values())
+        """The moves with the best rank, and as many of the next as are needed."""
+        ranked = sorted(self.ranks, key=self.ranks.__getitem__, reverse=True)
+        best = sum(rank == self.ranks[ranked[0]] for rank in self.ranks.values())
         return ranked[: max(best, at_least)]
 
 

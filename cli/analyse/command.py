@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from pathlib import Path
 
 import click
@@ -27,8 +26,6 @@ FORMS_OF_OPTIONS = {
     "append": ("pgn",),
     "html": ("pgn",),
 }
-
-_LOOKS_LIKE_A_FEN = re.compile(r"[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}(\s|$)")
 
 
 @click.command("analyse")
@@ -100,12 +97,13 @@ def command(
     from plywise.engine.analysis.stored.answers import Answers
     from plywise.engine.analysis.stored.bookmark import bookmark_in
     from plywise.engine.files.kinds import pgn_or_epd
+    from plywise.engine.files.records import is_a_fen
     from plywise.engine.files.text import TextFile
     from plywise.engine.limits import Limits
 
     text = " ".join(subject).strip()
     file = TextFile(Path(text), encoding)
-    if text in ("", "startpos") or (_LOOKS_LIKE_A_FEN.match(text) and not os.path.exists(text)):  # noqa: PTH110
+    if text in ("", "startpos") or (is_a_fen(text) and not os.path.exists(text)):  # noqa: PTH110
         form = "fen"
     elif text != "-" and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on over-long text)
         raise FileError(f"{text[:200]!r} is neither a FEN nor a file that exists")

@@ -43,7 +43,7 @@ def command(spec: str, players: tuple[str, ...], moves: str, load: Path | None, 
     """
     from plywise.engine.strategies import matches
     from plywise.engine.strategies.catalogue import default_strategy, make_strategy
-    from plywise.protocols.contest.referee import UGI, Visitor
+    from plywise.protocols.arena.players.entrants import command_of, player_for
     from plywise.protocols.terminal.any_game.session import GameSession
     from plywise.protocols.terminal.running import run_session
 
@@ -55,10 +55,10 @@ def command(spec: str, players: tuple[str, ...], moves: str, load: Path | None, 
         session = GameSession(game, spec, moves, load, rng)
         strategies: list[Strategy | None] = []
         for name in names:
-            if name.startswith(UGI):
-                strategies.append(visitor := Visitor(game, spec, name, None, PROGRAMS_MARGIN))
-                programs.callback(visitor.close)
-                visitor.new_game(seed, session.steps)
+            if command_of(name):
+                strategies.append(program := player_for(game, spec, name, None, PROGRAMS_MARGIN))
+                programs.callback(program.close)
+                program.new_game(seed, session.steps)
             else:
                 strategies.append(None if name == HUMAN else make_strategy(game, name, rng))
         warn_of_blind_searches(game, names)

@@ -1,5 +1,6 @@
 """What the PGN and EPD readers share: positions from text, and reports on a record."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from plywise.engine.files.text import one_line
 from plywise.engine.rules import read_fen
 
 LONGEST_QUOTE = 100  # characters of the user's text in a message
+
+_FEN = re.compile(r"[\"']?[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}([\s\"']|$)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,11 @@ class Unreadable(Remark):
 
 def quoted(text: str) -> str:
     return f"'{one_line(text, LONGEST_QUOTE)}'"
+
+
+def is_a_fen(text: str) -> bool:
+    """Whether it is meant as one, right or wrong."""
+    return bool(_FEN.match(text))
 
 
 def board_from_fen(fen: str, chess960: bool = False) -> chess.Board:

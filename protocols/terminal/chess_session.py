@@ -29,11 +29,11 @@ class ChessSession(Session):
     def __init__(self) -> None:
         super().__init__()
         self.marks: set[chess.Square] = set()
-        self.side = chess.WHITE
+        self._board, self.side = chess.Board(None), chess.WHITE
 
     @property
-    @abc.abstractmethod
-    def board(self) -> chess.Board: ...
+    def board(self) -> chess.Board:
+        return self._board
 
     @property
     @abc.abstractmethod

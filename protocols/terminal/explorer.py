@@ -52,10 +52,6 @@ class ExplorerSession(ChessSession):
         self._look_up()
 
     @property
-    def board(self) -> chess.Board:
-        return self._board
-
-    @property
     def prompt(self) -> str:
         return "Explore > "
 

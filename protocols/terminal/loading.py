@@ -14,7 +14,7 @@ from plywise.engine.files.epd import read_positions
 from plywise.engine.files.kinds import EPD, pgn_or_epd
 from plywise.engine.files.pgn.reading import record_of
 from plywise.engine.files.pgn.scanner import GameText, begins_a_game, scan_games
-from plywise.engine.files.records import Unreadable, quoted
+from plywise.engine.files.records import Unreadable, is_a_fen, quoted
 from plywise.engine.files.text import TextFile
 from plywise.engine.rules import read_fen
 from plywise.engine.storage.atomic import write_atomically
@@ -23,7 +23,6 @@ from plywise.protocols.arena.players.options import whole_number
 Warn = Callable[[str], object]
 PASTED = Path("the text")
 
-_FEN = re.compile(r"[\"']?[1-9pnbrqkPNBRQK]+(/[1-9pnbrqkPNBRQK]*){2,}([\s\"']|$)")
 _START_OF_GAME = re.compile(r"\s*(\[|1\s*\.)")
 
 
@@ -41,10 +40,6 @@ def load_game(argument: str, warn: Warn) -> chess.pgn.Game:
     if name and (number := whole_number(last)) is not None:
         return game_in(TextFile(existing_file(name) or _path(name), tell=warn), number, warn)
     return game_in(TextFile(_path(argument), tell=warn), 1, warn)
-
-
-def is_a_fen(text: str) -> bool:
-    return bool(_FEN.match(text))
 
 
 def is_a_game(text: str) -> bool:

@@ -13,13 +13,13 @@ from rich.text import Text
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.pgn.players import spellings
 from plywise.engine.files.pgn.scanner import GameText
-from plywise.engine.files.records import quoted
+from plywise.engine.files.records import is_a_fen, quoted
 from plywise.engine.files.text import one_line
 from plywise.protocols.arena.players.options import whole_number
 from plywise.protocols.terminal.chess_session import COMMON_COMMANDS, ChessSession
 from plywise.protocols.terminal.drawing.board import FAINT, Look
 from plywise.protocols.terminal.drawing.parts import clickable
-from plywise.protocols.terminal.loading import game_from, is_a_fen, is_a_game, load_game
+from plywise.protocols.terminal.loading import game_from, is_a_game, load_game
 from plywise.protocols.terminal.session import Command
 from plywise.protocols.terminal.wording import counted
 
@@ -83,11 +83,6 @@ class GameList(ChessSession):
         self._listed = list(range(len(games)))
         self._select(0)
         self.say(f"{counted(len(games), 'game')}. Type a number to review one, or a name to find.")
-
-    @property
-    def board(self) -> chess.Board:
-        """The end of the chosen game."""
-        return self._board
 
     @property
     def prompt(self) -> str:

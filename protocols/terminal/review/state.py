@@ -14,13 +14,14 @@ from plywise.engine.analysis.analyst import for_white
 from plywise.engine.analysis.judging import rescaled, winning_chances
 from plywise.engine.analysis.review import Review, moves_backwards, review_of, scale_of
 from plywise.engine.errors import FileError, PositionError
+from plywise.engine.files.records import is_a_fen
 from plywise.engine.rules import check_playable
 from plywise.engine.settings import Settings
 from plywise.engine.storage.atomic import write_atomically
 from plywise.engine.storage.folders import data_folder
 from plywise.protocols.terminal.chess_session import ChessSession
 from plywise.protocols.terminal.drawing.board import Look
-from plywise.protocols.terminal.loading import Exports, is_a_fen, is_a_game, load_game
+from plywise.protocols.terminal.loading import Exports, is_a_game, load_game
 from plywise.protocols.terminal.play.saved_games import new_path_in
 from plywise.protocols.terminal.review.game_tree import GameTree
 from plywise.protocols.terminal.review.panel import LINES, review_panel, verdict_rows

@@ -46,10 +46,6 @@ class DrillSession(ChessSession):
         self.new()
 
     @property
-    def board(self) -> chess.Board:
-        return self._board
-
-    @property
     def prompt(self) -> str:
         return "Next > " if ending_by_rules(self._board) else "Your move > "
 

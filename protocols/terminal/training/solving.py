@@ -31,7 +31,7 @@ class SolvingSession(ChessSession):
         self.engine, self._stream = engine, stream
         self.puzzle: Puzzle | None = None
         self.solved = self.tried = 0
-        self._board, self._rest = chess.Board(None), tuple[chess.Move, ...]()
+        self._rest: tuple[chess.Move, ...] = ()
         self._has_failed = False
 
     @abc.abstractmethod
@@ -52,10 +52,6 @@ class SolvingSession(ChessSession):
         """At the first slip, or else at the end."""
         self.tried += 1
         self.solved += is_solved
-
-    @property
-    def board(self) -> chess.Board:
-        return self._board
 
     @property
     def moves_left(self) -> int:

@@ -1,1 +1,1 @@
-"""`plywise match`: its options, their wiring to the arena, and its report."""
+"""`plywise match`, and what `games match` and `tune` share with it: options, wiring and reports."""

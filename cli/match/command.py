@@ -8,9 +8,9 @@ import click
 from plywise.cli.match.config import ENGINES, load_config
 from plywise.cli.match.options import (
     ARGUMENTS,
-    COUNT,
     FILE,
     ResumableCommand,
+    format_options,
     game_options,
     resume_latest,
     running_options,
@@ -22,20 +22,8 @@ from plywise.cli.match.options import (
 @click.argument("engines", nargs=-1, metavar="ENGINE ENGINE [ENGINE]...")
 @click.option("--config", type=FILE, is_eager=True, callback=load_config,
               help="A TOML file of engines and of these options.")
-@click.option("--games", type=COUNT, metavar="N",
-              help="Games for each pairing.  [default: 20; with --swiss, 2; with --sprt, until it "
-                   "decides]")
-@click.option("--gauntlet", is_flag=True,
-              help="The first engine plays each other one.  [default: all play all]")
-@click.option("--swiss", type=COUNT, metavar="ROUNDS",
-              help="In each round, pair engines that have as many points.")
+@format_options
 @game_options
-@click.option("--sprt", type=(float, float), metavar="ELO0 ELO1",
-              help="Stop once the first engine is shown to be nearer ELO0 or ELO1 stronger.")
-@click.option("--alpha", default=0.05, show_default=True, help="SPRT's rate of false passes.")
-@click.option("--beta", default=0.05, show_default=True, help="SPRT's rate of false failures.")
-@click.option("--sprt-model", type=click.Choice(["normalized", "logistic"]), default="normalized",
-              show_default=True, help="The kind of Elo in --sprt.")
 @running_options
 @click.option("--event", default="Plywise match", help="The games' Event tag.")
 @click.option("--comments", default="", metavar="FACTS",
@@ -62,6 +50,6 @@ def command(ctx: click.Context, /, engines: tuple[str, ...], **options: Any) -> 
 
     specs = [*ctx.meta.get(ENGINES, []), *map(EngineSpec.parse, engines)]
     if options["resume"] and not specs:
-        resume_latest(ctx, Match.SHELF, lambda it: it.params["engines"] or it.meta.get(ENGINES))
+        resume_latest(ctx, Match.JOURNALS, lambda it: it.params["engines"] or it.meta.get(ENGINES))
     else:
         run.run(specs, SimpleNamespace(**options), ctx.meta[ARGUMENTS])

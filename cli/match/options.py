@@ -1,4 +1,4 @@
-"""The options that `match` and `tune` share, and what they share of reading a command line."""
+"""The options that `match`, `games match` and `tune` share, and the reading of a bare --resume."""
 
 import contextlib
 import functools
@@ -31,13 +31,13 @@ class ResumableCommand(click.Command):
 
 
 def resume_latest(
-    ctx: click.Context, shelf: str, has_engines: Callable[[click.Context], object]
+    ctx: click.Context, folder: str, has_engines: Callable[[click.Context], object]
 ) -> None:
     """Run the latest such command again, in its own folder, with what was typed now added."""
-    from plywise.protocols.arena.journal.match_journal import Journal
+    from plywise.protocols.arena.journal.match_journal import ChessJournal
 
     kind, pgn = ctx.command.name, ctx.params["pgn"]
-    if not (journal := next(Journal.begun(shelf, pgn), None)):
+    if not (journal := next(ChessJournal.begun(folder, pgn), None)):
         raise PlywiseError(
             f"no {kind} to resume wrote {pgn}" if pgn else f"there is no {kind} to resume"
         )
@@ -62,6 +62,28 @@ def _together(*options: Decorator) -> Decorator:
 
 
 # fmt: off
+json_option = click.option("--json", is_flag=True, help="Print the results as JSON.")
+mix_builds_option = click.option(
+    "--mix-builds", is_flag=True,
+    help="Go on though a program has changed, or differs between workers.",
+)
+format_options = _together(
+    click.option("--games", type=COUNT, metavar="N",
+                 help="Games for each pairing.  [default: 20; with --swiss, 2; with --sprt, "
+                      "until it decides]"),
+    click.option("--gauntlet", is_flag=True,
+                 help="The first engine plays each other one.  [default: all play all]"),
+    click.option("--swiss", type=COUNT, metavar="ROUNDS",
+                 help="In each round, pair engines that have as many points."),
+    click.option("--sprt", type=(float, float), metavar="ELO0 ELO1",
+                 help="Stop once the first engine is shown to be nearer ELO0 or ELO1 stronger."),
+    click.option("--alpha", default=0.05, show_default=True,
+                 help="SPRT's rate of false passes."),
+    click.option("--beta", default=0.05, show_default=True,
+                 help="SPRT's rate of false failures."),
+    click.option("--sprt-model", type=click.Choice(["normalized", "logistic"]),
+                 default="normalized", show_default=True, help="The kind of Elo in --sprt."),
+)
 game_options = _together(
     click.option("--tc", metavar="[MOVES/]SECONDS[+INC]",
                  help="Time control.  [default with no other limit: 10+0.1]"),
@@ -98,9 +120,8 @@ running_options = _together(
     click.option("--resume", is_flag=True,
                  help="Reopen or extend this one; with no engine given, the latest one."),
     afresh_option,
-    click.option("--mix-builds", is_flag=True,
-                 help="Go on though a program has changed, or differs between workers."),
-    click.option("--json", is_flag=True, help="Print the results as JSON."),
+    mix_builds_option,
+    json_option,
     click.option("--timeout", type=SECONDS, default=30, metavar="SECONDS",
                  help="How long an engine may take to start or answer.  [default: 30]"),
     click.option("--log", type=FILE, help="Add every line to and from the engines to this file."),

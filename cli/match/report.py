@@ -1,8 +1,11 @@
-"""How `plywise match` shows a running game, its progress and its results."""
+"""How a match shows a running game, its progress and its results."""
 
+import contextlib
 import dataclasses
+import json
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import chess
 from rich.console import Group
@@ -10,13 +13,15 @@ from rich.text import Text
 
 from plywise.cli.ratings.report import crosstable_lines, rating_cell, scale_lines
 from plywise.cli.support.columns import in_columns
-from plywise.cli.support.progress import Progress
+from plywise.cli.support.printing import say, warn
+from plywise.cli.support.progress import Progress, showing_progress
 from plywise.protocols.arena.comments import comment_on
 from plywise.protocols.arena.game import ArenaGame, GameResult
 from plywise.protocols.arena.players.faults import Fault
 from plywise.protocols.arena.ratings.rating_list import rate
 from plywise.protocols.arena.standings import Record, Standings
 from plywise.protocols.arena.statistics import Sprt
+from plywise.protocols.arena.tournament import MOST_GAMES
 from plywise.protocols.terminal.drawing.board import BoardPicture
 
 JSON_VERSION = 1
@@ -27,6 +32,36 @@ PLURALS = {
     Fault.TIME_LOSS: "time losses",
 }
 VERDICTS = {"H1": "H1 accepted (passed)", "H0": "H0 accepted (failed)", None: "undecided"}
+FOR_TWO_ONLY = ("elo", "error", "normalized_elo", "normalized_error", "los")
+UNFINISHED = "The finished games are saved. Run the same command again to play the rest."
+
+
+class Wording(NamedTuple):
+    """What a report says differently for each game."""
+
+    engine: str
+    first_mover: str
+    against_duplicates: str
+
+
+@contextlib.contextmanager
+def playing(standings: Standings, players: str, title: str = "Playing") -> Iterator[Progress]:
+    match = standings.match
+    total = None if match.games == MOST_GAMES else match.total_games
+    with showing_progress(title, total, "games", len(standings.played)) as progress:
+        progress.say(f"{players}; seed {match.seed}")
+        if standings.played:
+            progress.say(f"Resuming after {len(standings.played)} games.")
+        yield progress
+
+
+def show(standings: Standings, in_json: bool, wording: Wording) -> None:
+    if in_json:
+        say(*json.dumps(as_json(standings), indent=2, allow_nan=False).splitlines())
+    else:
+        say(*summary(standings, wording))
+    if not standings.is_complete:
+        warn(UNFINISHED)
 
 
 class Spectator:
@@ -73,17 +108,18 @@ def running_score(standings: Standings) -> str:
     record = standings.engines[0]
     results = f"+{record.wins} ={record.draws} -{record.losses}"
     llr = "" if standings.llr is None else f"  LLR {standings.llr:z.2f}"
-    return f"{standings.names[0]}: {results}  Elo {record.estimate.elo_text}{llr}"
+    elo = f"  Elo {record.estimate.elo_text}" if standings.match.players == 2 else ""
+    return f"{standings.names[0]}: {results}{elo}{llr}"
 
 
-def summary(standings: Standings) -> list[str]:
+def summary(standings: Standings, wording: Wording) -> list[str]:
     """With over two engines, each one's opponents differ, so ratings are fitted to compare them."""
     match, names = standings.match, standings.names
     order, more = list(range(len(names))), []
-    columns: dict[str, list[object]] = {"Engine": [*names]}
+    columns: dict[str, list[object]] = {wording.engine: [*names]}
     if match.swiss:
         columns["Points"] = [f"{standings.points(engine):.10g}" for engine in order]
-    if len(names) > 2:
+    if match.players == 2 and len(names) > 2:
         fitted = rate(meetings := standings.meetings)
         players = {player.name: player for player in fitted.players}
         columns["Rating"] = [rating_cell(players[n]) if n in players else "-" for n in names]
@@ -96,27 +132,38 @@ def summary(standings: Standings) -> list[str]:
             "",
             *crosstable_lines([names[n] for n in order], meetings),
             "",
-            *scale_lines(fitted),
+            *scale_lines(fitted, wording.first_mover),
         ]
-    titles = [*columns, "Games", "Wins", "Draws", "Losses", "Score", "Elo", "LOS", "Pairs 0-2"]
-    rows = [
-        [*(cells[n] for cells in columns.values()), *_cells(standings.engines[n])] for n in order
-    ]
-    notes = [*_namesakes(standings), *fault_lines(standings), *_notes(standings)]
+    cells = [_cells(record, match.players) for record in standings.engines]
+    titles = [*columns, *cells[0]]
+    rows = [[*(column[n] for column in columns.values()), *cells[n].values()] for n in order]
+    notes = [*_namesakes(standings), *fault_lines(standings), *_notes(standings, wording)]
     return [*in_columns([titles, *rows]), *(more[:-1] if more[-1:] == [""] else more), "", *notes]
 
 
-def _cells(record: Record) -> list[object]:
+def _cells(record: Record, players: int) -> dict[str, object]:
+    """By their titles. Elo is for games of two players; in others, the score has the error."""
     estimate, score = record.estimate, "-" if record.score is None else f"{record.score:.1%}"
-    counts, pairs = (record.games, record.wins, record.draws, record.losses), record.pentanomial
-    return [*counts, score, estimate.elo_text, estimate.los_text, " ".join(map(str, pairs))]
+    counts = {
+        "Games": record.games,
+        "Wins": record.wins,
+        "Draws": record.draws,
+        "Losses": record.losses,
+    }
+    if players != 2:
+        error = f" ± {estimate.score_error:.1%}" if estimate.score_error else ""
+        return {**counts, "Score": score + error}
+    strength = {"Score": score, "Elo": estimate.elo_text, "LOS": estimate.los_text}
+    return {**counts, **strength, "Pairs 0-2": " ".join(map(str, record.pentanomial))}
 
 
 def _namesakes(standings: Standings) -> list[str]:
     """Which is which, of the engines whose names differ only by a number."""
     bare = [re.sub(r" \(\d+\)$", "", name) for name in standings.names]
-    engines = zip(bare, standings.match.engines, strict=True)
-    return [f"{spec.label} is {spec}" for name, spec in engines if bare.count(name) > 1]
+    engines = zip(standings.names, bare, map(str, standings.match.engines), strict=True)
+    return [
+        f"{name} is {spec}" for name, own, spec in engines if bare.count(own) > 1 and spec != own
+    ]
 
 
 def fault_lines(standings: Standings) -> list[str]:
@@ -128,7 +175,7 @@ def fault_lines(standings: Standings) -> list[str]:
     return lines or ["No crashes, hangs, illegal moves or time losses."]
 
 
-def _notes(standings: Standings) -> list[str]:
+def _notes(standings: Standings, wording: Wording) -> list[str]:
     notes = [f"{standings.names[engine]} had a bye." for engine in standings.byes]
     if standings.match.strict:
         notes += [
@@ -139,7 +186,7 @@ def _notes(standings: Standings) -> list[str]:
     if standings.duplicates:
         notes.append(
             f"Games that repeat an earlier one move for move: {standings.duplicates}. "
-            "The errors above are too small; use more openings."
+            f"The errors above are too small; {wording.against_duplicates}."
         )
     if sprt := standings.match.sprt:
         notes.append(sprt_line(sprt, standings.engines[0]))
@@ -168,7 +215,7 @@ def as_json(standings: Standings) -> dict[str, Any]:
             {
                 "name": name,
                 "specification": str(standings.match.engines[engine]),
-                **_figures(standings.engines[engine]),
+                **_figures(standings.engines[engine], standings.match.players),
                 "points": standings.points(engine),
                 "rating": rated[name].rating if name in rated else None,
                 "rating_error": rated[name].error if name in rated else None,
@@ -190,7 +237,7 @@ def as_json(standings: Standings) -> dict[str, Any]:
     }
 
 
-def _figures(record: Record) -> dict[str, Any]:
+def _figures(record: Record, players: int = 2) -> dict[str, Any]:
     return {
         "games": record.games,
         "wins": record.wins,
@@ -198,6 +245,7 @@ def _figures(record: Record) -> dict[str, Any]:
         "losses": record.losses,
         "pentanomial": record.pentanomial,
         **dataclasses.asdict(record.estimate),
+        **({} if players == 2 else dict.fromkeys(FOR_TWO_ONLY)),
         "score": record.score,
         **{plural.replace(" ", "_"): record.faults[kind] for kind, plural in PLURALS.items()},
         "warnings": record.warnings,

@@ -1,4 +1,4 @@
-"""From the options that `match` and `tune` share to an arena that is ready to play."""
+"""From the options that the commands for matches share to an arena that is ready to play."""
 
 import contextlib
 import dataclasses
@@ -6,6 +6,7 @@ import hashlib
 import logging
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -25,16 +26,32 @@ from plywise.protocols.arena.adjudication import Adjudication, DrawRule, ResignR
 from plywise.protocols.arena.clock import MoveLimits, TimeControl
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.hosting.cores import CAN_PIN
-from plywise.protocols.arena.journal.match_journal import Journal
+from plywise.protocols.arena.hosting.host import G, Host, M
+from plywise.protocols.arena.journal.journal import Journal
 from plywise.protocols.arena.match import Arena
-from plywise.protocols.arena.openings import Openings
+from plywise.protocols.arena.openings import Opening, Openings
 from plywise.protocols.arena.players.process import LOG
 from plywise.protocols.arena.settings import Match
+from plywise.protocols.arena.statistics import Sprt
+from plywise.protocols.arena.tournament import DEFAULT_GAMES, MOST_GAMES
 
 if TYPE_CHECKING:
     from plywise.cli.support.cluster.executor import Cluster
 
 FOR_ONE_RUN = ("--resume", "--mix-builds", "--json", "--watch")
+SWISS_GAMES = 2
+
+
+def format_settings(given: SimpleNamespace) -> dict[str, Any]:
+    """Fields of any `Tournament`."""
+    test = {"alpha": given.alpha, "beta": given.beta, "model": given.sprt_model}
+    usual_games = MOST_GAMES if given.sprt else SWISS_GAMES if given.swiss else DEFAULT_GAMES
+    return {
+        "games": given.games or usual_games,
+        "gauntlet": given.gauntlet,
+        "swiss": given.swiss,
+        "sprt": given.sprt and Sprt(*given.sprt, **test),
+    }
 
 
 def with_shared_options(engine: EngineSpec, given: SimpleNamespace) -> EngineSpec:
@@ -85,16 +102,18 @@ def cluster_of(given: SimpleNamespace) -> contextlib.AbstractContextManager["Clu
     for name in ("watch", "log", "pin"):
         if vars(given).get(name):
             raise PlywiseError(f"--{name} works only on this machine, not with --scheduler")
-    return connected_cluster(given.scheduler)
+    return connected_cluster(given.scheduler, given.concurrency)
 
 
-def journal_of(match: Match, given: SimpleNamespace, arguments: Sequence[str]) -> Journal:
+def journal_of(
+    kind: type[Journal[M, G]], match: M, given: SimpleNamespace, arguments: Sequence[str]
+) -> Journal[M, G]:
     """A command that was stopped goes on. `--resume` also reopens or extends a finished one."""
     arguments = [word for word in arguments if word != "--afresh"]
     if given.resume and given.afresh:
         raise PlywiseError("--resume and --afresh do not go together")
     if given.resume:
-        if journal := Journal.latest(match, given.pgn, given.seed):
+        if journal := kind.latest(match, given.pgn, given.seed):
             journal.extend(match, [word for word in arguments if word not in FOR_ONE_RUN])
             return journal
         if given.pgn and given.pgn.is_file() and given.pgn.stat().st_size:
@@ -104,53 +123,68 @@ def journal_of(match: Match, given: SimpleNamespace, arguments: Sequence[str]) -
         warn("Nothing was begun with these engines and settings, so it starts now.")
     elif not given.afresh:
         try:
-            if journal := Journal.stopped(match, given.pgn, given.seed):
+            if journal := kind.stopped(match, given.pgn, given.seed):
                 return journal
         except FileError as error:
             raise FileError(f"{error}. --afresh begins anew") from error
-    last = next(Journal.begun(match.SHELF, given.pgn), None) if given.resume or given.pgn else None
+    last = next(kind.begun(match.JOURNALS, given.pgn), None) if given.resume or given.pgn else None
     if last and last.is_cut_short and (found := last.differences(match)):
         warn(f"The one that was stopped is not resumed, since it differs: {found}.")
-    return Journal.new(match, given.pgn, arguments)
+    return kind.new(match, given.pgn, arguments)
 
 
 @contextlib.contextmanager
 def ready_arena(
-    match: Match, journal: Journal, cluster: "Cluster | None", given: SimpleNamespace
-) -> Iterator[tuple[Arena, Journal]]:
+    match: M,
+    host: type[Host[M, G]],
+    journal: Journal[M, G],
+    executor: Executor | None,
+    given: SimpleNamespace,
+) -> Iterator[tuple[Arena[M, G], Journal[M, G]]]:
     """Unless `--resume` asked for this journal, one that cannot go on gives way to a new one."""
-    if given.log:
+    if isinstance(match, Match) and given.log:
         _log_to(given.log, given.pgn, [match.openings.path, vars(given).get("config")])
     with contextlib.ExitStack() as stack:
         try:
-            arena = stack.enter_context(_arena(match, journal, cluster, given))
+            arena = stack.enter_context(_arena(match, host, journal, executor, given))
         except (OtherWorkError, LockedError) as error:
             if given.resume or not journal.path.exists():
                 raise
             if isinstance(error, OtherWorkError):
                 warn(f"Starting anew, since the one that was stopped differs: {error.found}.")
-            journal = Journal.new(match, given.pgn, journal.header.arguments)
-            arena = stack.enter_context(_arena(match, journal, cluster, given))
+            journal = journal.new(match, given.pgn, journal.header.arguments)
+            arena = stack.enter_context(_arena(match, host, journal, executor, given))
         yield arena, journal
 
 
 @contextlib.contextmanager
 def _arena(
-    match: Match, journal: Journal, cluster: "Cluster | None", given: SimpleNamespace
-) -> Iterator[Arena]:
-    match, path = dataclasses.replace(match, seed=journal.header.seed), match.openings.path
+    match: M,
+    host: type[Host[M, G]],
+    journal: Journal[M, G],
+    executor: Executor | None,
+    given: SimpleNamespace,
+) -> Iterator[Arena[M, G]]:
+    match = dataclasses.replace(match, seed=journal.header.seed)
     with journal, contextlib.ExitStack() as stack:
-        size = path.stat().st_size if path else None
-        with showing_progress("Reading the openings", size, BYTES) as progress:
-            openings = match.openings.series(
-                match.seed, match.chess960, progress.update, progress.say
-            )
+        openings = _read_openings(match) if isinstance(match, Match) else None
         arena = Arena(
-            match, executor=cluster, journal=journal, openings=openings, mix_builds=given.mix_builds
+            match,
+            host,
+            executor=executor,
+            journal=journal,
+            openings=openings,
+            mix_builds=given.mix_builds,
         )
         with showing_progress("Starting the engines", len(match.engines), "engines"):
             stack.enter_context(arena)
         yield arena
+
+
+def _read_openings(match: Match) -> Iterator[Opening]:
+    size = match.openings.path.stat().st_size if match.openings.path else None
+    with showing_progress("Reading the openings", size, BYTES) as progress:
+        return match.openings.series(match.seed, match.chess960, progress.update, progress.say)
 
 
 def _log_to(path: Path, pgn: Path | None, inputs: list[Path | None]) -> None:

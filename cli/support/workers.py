@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from plywise.cli.support.cluster.connection import connected_cluster
 from plywise.engine.errors import PlywiseError
 
 MOST_IN_A_POOL = 61  # processes, on Windows
+SECONDS_ALONE = 2.0  # work that is over this soon is not worth starting processes for
 
 T = TypeVar("T")
 
@@ -65,6 +67,36 @@ def workers(
         for child in multiprocessing.active_children():
             child.terminate()
         pool.shutdown(cancel_futures=True)
+
+
+class OnDemand(Executor):
+    """Makes calls in this thread until they have taken `seconds_alone`, then in processes."""
+
+    def __init__(self, count: int) -> None:
+        self.seconds_alone, self._count = SECONDS_ALONE, count
+        self._pool: Executor | None = None
+        self._cleanup = contextlib.ExitStack()
+
+    @property
+    def slots(self) -> int:
+        """Two calls for each process, so that none waits for its next."""
+        return 1 if self._count == 1 or self.seconds_alone > 0 else 2 * self._count
+
+    def require(self, fn: Callable[..., T], *args: Any, compare: bool) -> T:
+        """As a cluster's. What holds here holds in every process of this machine."""
+        return fn(*args)
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        if self.slots > 1:
+            self._pool = self._pool or self._cleanup.enter_context(workers(self._count, None))[0]
+            return self._pool.submit(fn, *args, **kwargs)
+        future, start = Future[T](), time.perf_counter()
+        future.set_result(fn(*args, **kwargs))
+        self.seconds_alone -= time.perf_counter() - start
+        return future
+
+    def __exit__(self, *failure: Any) -> None:
+        self._cleanup.__exit__(*failure)
 
 
 def _follow_parent() -> None:

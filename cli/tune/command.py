@@ -45,6 +45,6 @@ def command(ctx: click.Context, /, engine: str | None, **options: Any) -> None:
     if engine is not None:
         run.run(EngineSpec.parse(engine), SimpleNamespace(**options), ctx.meta[ARGUMENTS])
     elif options["resume"]:
-        resume_latest(ctx, Tune.SHELF, lambda it: it.params["engine"] is not None)
+        resume_latest(ctx, Tune.JOURNALS, lambda it: it.params["engine"] is not None)
     else:
         raise click.UsageError("name the ENGINE to tune.")

@@ -8,13 +8,17 @@ from types import SimpleNamespace
 from rich.text import Text
 
 from plywise.cli.match import setup
-from plywise.cli.match.report import fault_lines, game_line
+from plywise.cli.match.report import UNFINISHED, fault_lines, game_line, playing
 from plywise.cli.support.printing import say, warn
 from plywise.cli.support.progress import showing_progress
 from plywise.cli.tune import report
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.engine_spec import EngineSpec
+from plywise.protocols.arena.game import GameResult
+from plywise.protocols.arena.hosting.chess_host import ChessHost
+from plywise.protocols.arena.journal.match_journal import ChessJournal
 from plywise.protocols.arena.match import Arena
+from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.tuning.parameters import resolve
 from plywise.protocols.arena.tuning.tuner import Tune, Tuner
 
@@ -37,10 +41,10 @@ def run(engine: EngineSpec, given: SimpleNamespace, arguments: Sequence[str]) ->
                 )
             settings |= {"event": "Plywise tune", "parameters": parameters}
             settings |= {"rate": given.rate, "spread": given.spread}
-            tune = Tune([engine] * 2, given.games + given.games % 2, **settings)
-            journal = setup.journal_of(tune, given, arguments)
+            tune: Match = Tune([engine] * 2, given.games + given.games % 2, **settings)
+            journal = setup.journal_of(ChessJournal, tune, given, arguments)
             tune = dataclasses.replace(tune, keeps_moves=bool(journal.header.pgn))
-            with setup.ready_arena(tune, journal, cluster, given) as (arena, journal):
+            with setup.ready_arena(tune, ChessHost, journal, cluster, given) as (arena, journal):
                 assert isinstance(arena.match, Tune)
                 tuner = Tuner(arena.match, journal.header.first_games, arena.standings)
                 _play(arena, tuner, given)
@@ -49,14 +53,11 @@ def run(engine: EngineSpec, given: SimpleNamespace, arguments: Sequence[str]) ->
             _report(arena, tuner, given.json)
 
 
-def _play(arena: Arena, tuner: Tuner, given: SimpleNamespace) -> None:
+def _play(arena: Arena[Match, GameResult], tuner: Tuner, given: SimpleNamespace) -> None:
     match, standings = arena.match, arena.standings
-    with showing_progress("Tuning", match.games, "games", len(standings.played)) as progress:
-        engine = match.engine(0)
-        progress.say(f"{engine.label} ({engine.limits}); seed {match.seed}")
-        if standings.played:
-            progress.say(f"Resuming after {len(standings.played)} games.")
-        for game in arena.games(given.concurrency, schedule=tuner.schedule, pin=given.pin):
+    engine = match.engine(0)
+    with playing(standings, f"{engine.label} ({engine.limits})", "Tuning") as progress:
+        for game in arena.games(given.concurrency or 1, schedule=tuner.schedule, pin=given.pin):
             if game.fault:
                 progress.say(game_line(game, standings))
             if (played := len(standings.played)) % max(match.games // LINES_IN_A_TUNE, 2) == 0:
@@ -69,11 +70,11 @@ def _play(arena: Arena, tuner: Tuner, given: SimpleNamespace) -> None:
             progress.advance()
 
 
-def _report(arena: Arena, tuner: Tuner, as_json: bool) -> None:
+def _report(arena: Arena[Match, GameResult], tuner: Tuner, as_json: bool) -> None:
     standings = arena.standings
     if as_json:
         say(json.dumps(report.as_json(tuner.spsa, standings), allow_nan=False))
     else:
         say(*report.path_table(tuner.spsa), "", *fault_lines(standings))
     if not standings.is_complete:
-        warn("The finished games are saved. Run the same command again to play the rest.")
+        warn(UNFINISHED)

@@ -17,7 +17,8 @@ from plywise.protocols.arena.clock import ChessClock, MoveLimits
 from plywise.protocols.arena.comments import comment_on
 from plywise.protocols.arena.players.faults import Fault, ForfeitError
 from plywise.protocols.arena.players.player import Player, Turn
-from plywise.protocols.arena.settings import Fixture, Match
+from plywise.protocols.arena.settings import Match
+from plywise.protocols.arena.tournament import Fixture, GameKey
 
 # Engines aim to use all of a fixed time per move, so they are always a little late.
 MOVE_TIME_MARGIN = 0.5
@@ -42,8 +43,7 @@ class GameResult:
     warnings: Sequence[tuple[int, str]] = ()  # what a strict match objects to, and in whom
 
     @property
-    def key(self) -> tuple[int, int, int]:
-        """As its fixture's."""
+    def key(self) -> GameKey:
         return self.round, self.white, self.black
 
     def half_points(self, engine: int) -> int:
@@ -53,14 +53,11 @@ class GameResult:
 class ArenaGame:
     def __init__(self, match: Match, fixture: Fixture) -> None:
         self.match, self.fixture = match, fixture
-        self.board = fixture.opening.board(match.chess960)
+        self.board: chess.Board = fixture.opening.board(match.chess960)
         self.replies: list[Result] = []
         self.warnings: list[tuple[int, str]] = []
-        self.places = {chess.WHITE: fixture.white, chess.BLACK: fixture.black}
-        self.engines = {
-            chess.WHITE: match.engine(fixture.white),
-            chess.BLACK: match.engine(fixture.black),
-        }
+        self.places = dict(zip((chess.WHITE, chess.BLACK), fixture.seats, strict=True))
+        self.engines = {color: match.engine(place) for color, place in self.places.items()}
         self.clocks: dict[chess.Color, ChessClock] = {}
         plies = len(self.board.move_stack)
         self._comments = ["book"] * plies
@@ -103,17 +100,17 @@ class ArenaGame:
     def result(self, ending: Ending, identity: str) -> GameResult:
         """`identity` tells this match from others, in the game's tags."""
         fixture = self.fixture
-        course = repr((fixture.white, fixture.black, fixture.opening.fen, self.board.move_stack))
+        moves = repr((*fixture.seats, fixture.opening.fen, self.board.move_stack))
         return GameResult(
             number=fixture.number,
             round=fixture.round,
-            white=fixture.white,
-            black=fixture.black,
+            white=fixture.seats[0],
+            black=fixture.seats[1],
             result=ending.result,
             reason=ending.reason,
             fault=FAULTS.get(ending.cause),
             culprit=None if ending.culprit is None else self.places[ending.culprit],
-            digest=hashlib.blake2b(course.encode(), digest_size=8).hexdigest(),
+            digest=hashlib.blake2b(moves.encode(), digest_size=8).hexdigest(),
             pgn=pgn_text(self._record(ending, identity)) if self.match.keeps_moves else "",
             warnings=tuple(self.warnings),
         )

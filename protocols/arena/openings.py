@@ -146,14 +146,14 @@ def _own_openings(chance: random.Random, chess960: bool) -> Iterator[Opening]:
     order = list(range(CHESS960_POSITIONS if chess960 else len(LINES)))
     chance.shuffle(order)
     used: set[object] = set()
-    junctions: dict[int, Junction] = {}
+    nodes: dict[int, OpeningNode] = {}
     for index in itertools.cycle(order):
-        junction = junctions[index] = junctions.get(index) or Junction(start(index))
-        while junction.position in used:
+        node = nodes[index] = nodes.get(index) or OpeningNode(start(index))
+        while node.position in used:
             for _ in chess.COLORS:
-                junction = junction.after_quiet_move(chance)
-        used.add(junction.position)
-        yield junction.opening
+                node = node.after_quiet_move(chance)
+        used.add(node.position)
+        yield node.opening
 
 
 def _main_line(index: int) -> chess.Board:
@@ -163,14 +163,14 @@ def _main_line(index: int) -> chess.Board:
     return board
 
 
-class Junction:
+class OpeningNode:
     """A position that remembers what is found out about it, since many openings pass through."""
 
     def __init__(self, board: chess.Board, opening: Opening | None = None) -> None:
         self.opening = opening or Opening.leading_to(board)
         self._board = board.copy(stack=False)
         self._risks: dict[int, tuple[bool, int, bool]] = {}
-        self._next: dict[int, Junction] = {}
+        self._next: dict[int, OpeningNode] = {}
 
     @functools.cached_property
     def position(self) -> tuple[object, ...]:
@@ -184,7 +184,7 @@ class Junction:
     def _moves(self) -> list[chess.Move]:
         return sorted(self._board.legal_moves, key=chess.Move.uci)
 
-    def after_quiet_move(self, chance: random.Random) -> "Junction":
+    def after_quiet_move(self, chance: random.Random) -> "OpeningNode":
         """A random one of the moves that leave the least to be taken, so it stays a contest."""
         order = list(range(len(self._moves)))
         chance.shuffle(order)
@@ -195,7 +195,7 @@ class Junction:
             board, move = self._board.copy(), self._moves[index]
             board.push(move)
             opening = Opening(self.opening.fen, f"{self.opening.moves} {move}".lstrip())
-            self._next[index] = Junction(board, opening)
+            self._next[index] = OpeningNode(board, opening)
         return self._next[index]
 
     def _risk_of(self, index: int) -> tuple[bool, int, bool]:

@@ -4,11 +4,10 @@ import collections
 from dataclasses import dataclass, field
 from typing import Literal
 
-from plywise.protocols.arena.game import GameResult
 from plywise.protocols.arena.players.faults import Fault
 from plywise.protocols.arena.ratings.rating_list import Meetings
-from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.statistics import Estimate, estimate
+from plywise.protocols.arena.tournament import FinishedGame, GameKey, Tournament
 
 LEAST_PAIRED_SHARE = 0.9
 
@@ -50,33 +49,33 @@ class Record:
 
 
 class Standings:
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: Tournament) -> None:
         self.match = match
-        self.names = [engine.label for engine in match.engines]
+        self.names = match.names
         self.engines = [Record() for _ in match.engines]
+        pairings = match.pairings if match.players == 2 and not match.swiss else ()
         # For the first of the two. Those of a Swiss tournament appear as they are played.
-        self.pairings = {pairing: Record() for pairing in match.pairings if not match.swiss}
+        self.pairings = {pairing: Record() for pairing in pairings}
         self.played: set[int] = set()  # the games' numbers
-        self.results: dict[tuple[int, int, int], int] = {}  # White's half points, by a game's key
+        self.results: dict[GameKey, int] = {}  # the half points of the first to move
         self.pairs: list[tuple[int, int]] = []  # as they ended: the round, the first's half points
         self.byes = collections.Counter[int]()
-        self._digests: set[str] = set()
+        self._digests: set[object] = set()
 
-    def add(self, game: GameResult) -> None:
+    def add(self, game: FinishedGame) -> None:
+        round_number, *seats = game.key
         self.played.add(game.number)
         self._digests.add(game.digest)
-        self.results[game.key] = game.half_points(game.white)
-        first, second = sorted((game.white, game.black))
-        in_pair = {}
-        if (in_twin := self.results.get((game.round, game.black, game.white))) is not None:
-            for_black = game.half_points(game.black) + in_twin
-            in_pair = {game.black: for_black, game.white: 4 - for_black}
-            self.pairs.append((game.round, in_pair[first]))
-        for engine, record in (
-            (first, self.engines[first]),
-            (second, self.engines[second]),
-            (first, self.pairings.setdefault((first, second), Record())),
-        ):
+        self.results[game.key] = game.half_points(seats[0])
+        records, in_pair = [(engine, self.engines[engine]) for engine in seats], {}
+        if len(seats) == 2:
+            (white, black), first = seats, min(seats)
+            records.append((first, self.pairings.setdefault((first, max(seats)), Record())))
+            if (in_twin := self.results.get((round_number, black, white))) is not None:
+                for_black = game.half_points(black) + in_twin
+                in_pair = {black: for_black, white: 4 - for_black}
+                self.pairs.append((round_number, in_pair[first]))
+        for engine, record in records:
             record.outcomes[game.half_points(engine)] += 1
             if in_pair:
                 record.pentanomial[in_pair[engine]] += 1
@@ -93,10 +92,11 @@ class Standings:
 
     @property
     def meetings(self) -> Meetings:
+        """None in a game that is not for two."""
         meetings: dict[tuple[str, str], list[int]] = collections.defaultdict(lambda: [0] * 3)
-        for (_, white, black), half_points in self.results.items():
+        for (_, white, black), half_points in self.results.items() if self.pairings else ():
             meetings[self.names[white], self.names[black]][half_points] += 1
-        return meetings
+        return dict(sorted(meetings.items()))  # so that no rating depends on the games' order
 
     @property
     def duplicates(self) -> int:

@@ -24,6 +24,7 @@ from support.arena import (
     started,
     wait_until,
 )
+from support.games import run_games
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -138,3 +139,11 @@ def test_more_workers_than_one_pool_can_hold(monkeypatch):
     with local.workers(2, None) as (pools, _):
         calls = [pools.submit(os.getpid) for _ in range(2)]
         assert len({call.result(90) for call in calls}) == 2
+
+
+def test_another_game_is_played_on_workers_as_it_is_here(dask):
+    grow(dask, 2)
+    command = "match tree,branching=3,depth=4 mcts,iterations=5 random --games 6 --seed 1 --json"
+    there = run_games(f"{command} --scheduler {dask.scheduler_address}").stdout
+    assert there == run_games(f"{command} --concurrency 1").stdout
+    assert json.loads(there)["games"] == 6

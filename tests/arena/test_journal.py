@@ -8,7 +8,7 @@ from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.game import GameResult
 from plywise.protocols.arena.journal.identity import fingerprints
-from plywise.protocols.arena.journal.match_journal import Journal
+from plywise.protocols.arena.journal.match_journal import ChessJournal
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.standings import Standings
 
@@ -21,7 +21,7 @@ OTHERS = b'[Event "not ours"]\n\n1. d4 *\n\n'
 def recorded(tmp_path):
     pgn = tmp_path / "games.pgn"
     pgn.write_bytes(OTHERS)
-    with Journal.new(MATCH, pgn) as journal:
+    with ChessJournal.new(MATCH, pgn) as journal:
         assert not list(journal.begin(MATCH))
         for number in (1, 2):
             text = f'[Event "é"]\n[GameId "{journal.header.identity}-{number}"]\n\n1. e4 1-0\n\n'
@@ -30,7 +30,7 @@ def recorded(tmp_path):
 
 
 def resume(pgn):
-    with Journal.latest(MATCH, pgn) as journal:
+    with ChessJournal.latest(MATCH, pgn) as journal:
         return [game.number for game in journal.begin(MATCH)]
 
 
@@ -75,7 +75,7 @@ def test_wrong_contents_are_read_or_refused_in_words(recorded, monkeypatch):
         journal.path.write_text("".join(json.dumps(line) + "\n" for line in spoilt))
         standings = Standings(MATCH)
         try:
-            if found := Journal.latest(MATCH, pgn):
+            if found := ChessJournal.latest(MATCH, pgn):
                 for game in found.begin(MATCH):
                     standings.add(game)
         except PlywiseError:
@@ -96,7 +96,7 @@ def test_a_new_field_changes_the_identity_only_when_it_is_set():
 
 def test_other_settings_are_refused(recorded):
     with pytest.raises(PlywiseError, match="chess960 was False, and is True"):
-        Journal.latest(Match(MATCH.engines, chess960=True), recorded[1])
+        ChessJournal.latest(Match(MATCH.engines, chess960=True), recorded[1])
 
 
 def test_one_process_at_a_time(recorded):

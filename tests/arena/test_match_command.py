@@ -11,7 +11,7 @@ from plywise.cli import main
 from plywise.engine.files.outputs import locked
 from plywise.engine.files.pgn import read_games
 from plywise.protocols.arena.hosting.cores import own_cores
-from plywise.protocols.arena.journal.match_journal import Journal
+from plywise.protocols.arena.journal.match_journal import ChessJournal
 
 from support import PLYWISE, installed_program
 from support.arena import (
@@ -186,7 +186,7 @@ def test_a_changed_program_is_not_merged_with_its_former_self(tmp_path, short, n
 
 def cut_short(pgn):
     """As a crash leaves the latest match: without its last game, and with zeros in its place."""
-    journal = next(Journal.begun("matches", pgn)).path
+    journal = next(ChessJournal.begun("matches", pgn)).path
     for path, mark in ((journal, b'{"number"'), (pgn, b"[Event ")):
         content = path.read_bytes()
         path.write_bytes(content[: content.rindex(mark)] + bytes(600))
@@ -211,7 +211,7 @@ def test_a_journal_without_builds_is_resumed_unless_an_engine_is_newer(tmp_path,
     script, pgn = tmp_path / "engine.py", tmp_path / "games.pgn"
     script.write_text(MOCK.read_text())
     match(mock("proto=uci").replace(str(MOCK), str(script)), mock("proto=uci"), *short)
-    path = next(Journal.begun("matches", pgn)).path
+    path = next(ChessJournal.begun("matches", pgn)).path
     header, *games = path.read_text().splitlines(keepends=True)
     fields = json.loads(header) | {"version": 1}
     for later in ("builds", "first_games", "games", "terms", "sprt"):

@@ -64,7 +64,7 @@ def test_each_opening_is_played_with_both_colours_and_a_longer_match_extends_a_s
 
     games = schedule(4)
     for one, other in zip(games[::2], games[1::2], strict=True):
-        assert (one.opening, one.white, one.black) == (other.opening, other.black, other.white)
+        assert (one.opening, one.seats) == (other.opening, other.seats[::-1])
     assert len(schedule(3)) == 9 and all(game in games for game in schedule(3))
 
 

@@ -96,8 +96,8 @@ def test_a_seeded_match_repeats_and_takes_the_seats_in_turn():
     command = "match connect4 mcts,iterations=20 --games 3 --seed 5"
     assert run_games(command).stdout == run_games(command).stdout
     output = games("match tree,branching=1,depth=1 random random --games 4")
-    assert len(re.findall(r"random +2 +0 +2 +50.0%", output)) == 2
-    assert "Only 2 games differed" in output
+    assert len(re.findall(r"random[ (2)]* 4 +2 +0 +2 +50.0%", output)) == 2
+    assert "earlier one move for move: 2" in output
 
 
 def test_solve_gives_the_distance_and_the_move():

@@ -8,9 +8,10 @@ from random import Random
 import pytest
 
 from plywise.engine.games.catalogue import load_game
-from plywise.engine.strategies.matches import read_moves
+from plywise.engine.strategies.matches import reached, read_moves
+from plywise.protocols.arena.players.faults import ForfeitError
+from plywise.protocols.arena.players.ugi_player import UgiPlayer
 from plywise.protocols.serving.channel import LONGEST_COMMAND, Channel
-from plywise.protocols.ugi.client import UgiProgram
 from plywise.protocols.ugi.server import UgiEngine
 
 BACK_RANK = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"
@@ -104,8 +105,9 @@ def test_a_depth_from_the_host_leaves_the_users_time_limit(said):
     ],
 )
 def test_as_a_host_it_sends_the_start_and_coordinates(spec, moves, position):
-    game, program = load_game(spec), UgiProgram("echo", [sys.executable, "-c", ECHO])
-    with contextlib.closing(program):
-        program.new_game(1)
-        program.best_move(game, read_moves(game, moves), 1, 60)
+    game = load_game(spec)
+    program = UgiPlayer(game, "echo", [sys.executable, "-c", ECHO], 1, 60)
+    with contextlib.closing(program), contextlib.suppress(ForfeitError):
+        program.new_game(1, steps := read_moves(game, moves))
+        program.choose(reached(game, steps))
     assert program.last_words == f"position {position}"

@@ -3,11 +3,10 @@
 import dataclasses
 import functools
 import hashlib
-import itertools
 import json
 import random
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from plywise.engine.errors import FileError
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.files.outputs import is_empty
 from plywise.engine.files.resuming import require_same
+from plywise.engine.jobs import Jobs
 from plywise.engine.learning.data.labellers import Labeller, Recipe, digest_of_model
 from plywise.engine.learning.data.recording import new_recorder
 from plywise.engine.learning.data.shards import origin_of, shard_path, write_shard
@@ -56,18 +56,11 @@ def generate(
         settings["openings"] = hashlib.sha256("\n".join(settings["openings"]).encode()).hexdigest()
     paths = [shard_path(folder, recipe.seed, index) for index in range(shards)]
     missing = [index for index, path in enumerate(paths) if not _is_done(path, origin, unsaid)]
-    done, waiting = shards - len(missing), iter(missing)
-    running: dict[Future[NDArray[Any] | Walk], Path] = {}
-    while True:
-        report(done * recipe.shard_size)
-        slots = getattr(executor, "slots", slots)  # a cluster's change as workers come and go
-        for index in itertools.islice(waiting, max(slots - len(running), 0)):
-            running[executor.submit(make_shard, recipe, labeller, index)] = paths[index]
-        if not running:
-            return
-        for finished in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-            write_shard(running.pop(finished), origin, finished.result())
-            done += 1
+    report((done := shards - len(missing)) * recipe.shard_size)
+    jobs = Jobs(executor, functools.partial(make_shard, recipe, labeller), slots)
+    for index, shard in jobs.results(missing):
+        write_shard(paths[index], origin, shard)
+        report((done := done + 1) * recipe.shard_size)
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""A match on a cluster. A worker's engines stay up between games, and quit when none follows."""
+"""A match on workers. A worker's engines stay up between games, and quit when none follows."""
 
 import contextlib
 import threading
@@ -6,21 +6,21 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from typing import Any, Generic
 
-from plywise.engine.errors import PlywiseError
-from plywise.engine.files.text import one_line
-from plywise.protocols.arena.game import GameResult
 from plywise.protocols.arena.hosting.cancelling import cancellation
-from plywise.protocols.arena.hosting.host import Entrant, Host, prompt_threads
-from plywise.protocols.arena.settings import Fixture, Match
+from plywise.protocols.arena.hosting.host import G, Host, M, prompt_threads
+from plywise.protocols.arena.tournament import Entrant, Fixture
 
 LINGER_SECONDS = 3
 POLL_SECONDS = 0.5
 
 
 @dataclass
-class _Tenancy:
-    host: Host
+class _Lease:
+    """A host, for as long as calls for its match keep coming."""
+
+    host: Host[Any, Any]
     calls: list[Callable[[], bool]] = field(default_factory=list)  # each says if it is cancelled
     last_call: float = 0.0
 
@@ -32,66 +32,60 @@ class _Tenancy:
 
 
 _lock = threading.Lock()
-_tenancies: dict[str, _Tenancy] = {}
+_leases: dict[str, _Lease] = {}
 _interpreter = contextlib.ExitStack()
 
 
-def checked(executor: Executor, identity: str, match: Match, mix_builds: bool) -> list[Entrant]:
-    """Start the engines on a worker, or on each if the executor can `require` that of them."""
-    with naming_failures():
+@dataclass(frozen=True)
+class RemoteHost(Generic[M, G]):
+    """Travels with each call, and finds or starts the match's host in the process it reaches."""
+
+    kind: type[Host[M, G]]
+    identity: str
+
+    def check_on(self, executor: Executor, match: M, mix_builds: bool) -> list[Entrant]:
+        """Start the engines on a worker, or on each if the executor can `require` that of them."""
         if require := getattr(executor, "require", None):
-            entrants: list[Entrant] = require(check, identity, match, compare=not mix_builds)
+            entrants: list[Entrant] = require(self.check, match, compare=not mix_builds)
             return entrants
-        return executor.submit(check, identity, match).result()
+        return executor.submit(self.check, match).result()
 
+    def check(self, match: M) -> list[Entrant]:
+        with self._host() as host:
+            return host.check(match)
 
-@contextlib.contextmanager
-def naming_failures() -> Iterator[None]:
-    try:
-        yield
-    except PlywiseError:
-        raise
-    except Exception as error:
-        cause = one_line(f"{type(error).__name__} {error}", 300)
-        raise PlywiseError(f"the cluster failed: {cause}") from error
+    def play(self, match: M, fixture: Fixture) -> G:
+        with self._host() as host:
+            return host.play(match, fixture)
 
-
-def check(identity: str, match: Match) -> list[Entrant]:
-    with _host_for(identity) as host:
-        return host.check(match)
-
-
-def play(identity: str, match: Match, fixture: Fixture) -> GameResult:
-    with _host_for(identity) as host:
-        return host.play(match, fixture)
-
-
-@contextlib.contextmanager
-def _host_for(identity: str) -> Iterator[Host]:
-    with _lock:
-        if not _tenancies:
-            _interpreter.enter_context(prompt_threads())
-        if identity not in _tenancies:
-            _tenancies[identity] = _Tenancy(Host(identity))
-            threading.Thread(target=_leave_when_done, args=[identity], daemon=True).start()
-        tenancy, call = _tenancies[identity], cancellation()
-        tenancy.calls.append(call)
-    try:
-        yield tenancy.host
-    finally:
+    def close(self, only_if_over: bool = False) -> None:
+        """End the engines of this process, if it has any."""
         with _lock:
-            tenancy.calls.remove(call)
-            tenancy.last_call = time.monotonic()
+            if not (lease := _leases.get(self.identity)) or (only_if_over and not lease.is_over):
+                return
+            del _leases[self.identity]
+            if not _leases:
+                _interpreter.close()
+        lease.host.close()
 
-
-def _leave_when_done(identity: str) -> None:
-    tenancy = _tenancies[identity]
-    while True:
-        time.sleep(POLL_SECONDS)
+    @contextlib.contextmanager
+    def _host(self) -> Iterator[Host[M, G]]:
         with _lock:
-            if tenancy.is_over:
-                del _tenancies[identity]
-                if not _tenancies:
-                    _interpreter.close()
-                break
-    tenancy.host.close()
+            if not _leases:
+                _interpreter.enter_context(prompt_threads())
+            if self.identity not in _leases:
+                _leases[self.identity] = _Lease(self.kind(self.identity))
+                threading.Thread(target=self._close_when_over, daemon=True).start()
+            lease, call = _leases[self.identity], cancellation()
+            lease.calls.append(call)
+        try:
+            yield lease.host
+        finally:
+            with _lock:
+                lease.calls.remove(call)
+                lease.last_call = time.monotonic()
+
+    def _close_when_over(self) -> None:
+        while self.identity in _leases:
+            time.sleep(POLL_SECONDS)
+            self.close(only_if_over=True)

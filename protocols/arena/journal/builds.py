@@ -7,7 +7,7 @@ from pathlib import Path
 from plywise.engine.files.resuming import changed_since, differences
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.game import GameResult
-from plywise.protocols.arena.journal.lines import Header
+from plywise.protocols.arena.journal.journal import Header, begun_at
 from plywise.protocols.arena.players.builds import files_of
 from plywise.protocols.arena.players.faults import EngineError
 from plywise.protocols.arena.settings import Match
@@ -30,10 +30,8 @@ def changed_builds(
         for side, index in (("White", game.white), ("Black", game.black))
         if (found := re.search(rf'^\[{side} "(.*)"\]$', game.pgn, re.MULTILINE))
     }
-    begun = path.name.partition("-")[0]
-    since = int(begun) if begun.isdecimal() else 0
     changes = (
-        _evidence(match.engines[index], build, names[index], since)
+        _evidence(match.engines[index], build, names[index], begun_at(path))
         for index, build in enumerate(builds)
         if index in names
     )

@@ -1,7 +1,6 @@
-"""A journal's lines: a header, then each game. What is read is checked, since users can edit it."""
+"""A chess journal's lines. What is read is checked, since users can edit it."""
 
 import dataclasses
-from dataclasses import dataclass, field
 from pathlib import Path
 from types import NoneType
 from typing import Any
@@ -10,25 +9,12 @@ from plywise.engine.errors import FileError
 from plywise.engine.rules import DRAW
 from plywise.engine.storage.journal import Entry, JournalFormat, NewerFormatError
 from plywise.protocols.arena.game import GameResult
+from plywise.protocols.arena.journal.journal import Header
 from plywise.protocols.arena.players.faults import Fault
-from plywise.protocols.arena.settings import MOST_GAMES, Match
+from plywise.protocols.arena.settings import Match
+from plywise.protocols.arena.tournament import MOST_GAMES
 
 JOURNAL = JournalFormat("plywise match journal", 3)
-
-
-@dataclass(frozen=True)
-class Header:
-    identity: str
-    fingerprint: str
-    seed: int
-    pgn: str | None
-    folder: str  # where the command ran, and its arguments, so that they need not be typed again
-    arguments: list[str]
-    builds: list[str] = field(default_factory=list)  # of the engines; version 1 has none
-    first_games: int = 0  # as the match was begun
-    games: int = 0  # in all, as it was last asked for
-    terms: dict[str, Any] = field(default_factory=dict)  # what the fingerprint hashes; from 3
-    sprt: dict[str, Any] | None = None  # which, with `games`, says when the match is over
 
 
 def read_header(path: Path) -> Header | None:

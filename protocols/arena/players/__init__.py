@@ -1,1 +1,1 @@
-"""Another program behind one interface, whichever protocol it speaks."""
+"""Another program or an agent behind one interface: `Player` at chess, `GamePlayer` at any game."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.openings import Opening
-from plywise.protocols.arena.settings import Fixture, Match
+from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.standings import Standings
+from plywise.protocols.arena.tournament import Fixture
 from plywise.protocols.arena.tuning.spsa import SPREAD, Parameter, Spsa
 
 HIGHEST_RATE = 100
@@ -19,7 +20,7 @@ EVEN_PAIR = 2  # half points
 class Tune(Match):
     """Its two engines are one, and its `games` are even."""
 
-    SHELF = "tunes"
+    JOURNALS = "tunes"
 
     parameters: Sequence[Parameter] = ()
     rate: float = 1.0  # scales every step

@@ -2,26 +2,41 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any
 
-from plywise.engine.strategies.game import AnyGame
+from plywise.engine.strategies.game import AnyGame, GameError
 from plywise.engine.strategies.matches import Step
 from plywise.protocols.arena.players.faults import Fault, ForfeitError
+from plywise.protocols.arena.players.game_player import GamePlayer
 from plywise.protocols.arena.players.process import EngineProcess
 
 SECONDS_TO_START = 60.0
+UNTIMED_PATIENCE = 60.0  # seconds for a move, in a match with no limit
 REMARK = "info string "
 
 
-class UgiProgram:
-    """It is started when first needed, and again after a fault. Faults raise `ForfeitError`."""
+class UgiPlayer(GamePlayer):
+    """It is started when first needed, and again after a fault.
 
-    def __init__(self, label: str, command: Sequence[str]) -> None:
-        self.label, self.command = label, command
-        self.last_words = ""  # its last `info string`, or the end of its standard error once ended
+    Its `last_words` are its last `info string`, or the end of its standard error once it has ended.
+    """
+
+    def __init__(
+        self,
+        game: AnyGame,
+        label: str,
+        command: Sequence[str],
+        seconds: float | None,
+        margin: float,
+    ) -> None:
+        self.game, self.label, self.command, self.seconds = game, label, command, seconds
+        self._patience = seconds + margin if seconds else UNTIMED_PATIENCE
         self._process: EngineProcess | None = None
+        self._steps: list[Step] = []
         self._takes_seed = False
 
-    def new_game(self, seed: int) -> None:
+    def new_game(self, seed: int, steps: list[Step]) -> None:
+        self._steps, self.last_words = steps, ""
         if self._process is None:
             self._process = EngineProcess(self.label, self.command, None, {})
             lines = self._ask(["ugi"], "ugiok", SECONDS_TO_START, Fault.HANG)
@@ -29,15 +44,19 @@ class UgiProgram:
         seeding = [f"setoption name Seed value {seed}"] if self._takes_seed else []
         self._ask([*seeding, "uginewgame", "isready"], "readyok", SECONDS_TO_START, Fault.HANG)
 
-    def best_move(
-        self, game: AnyGame, steps: Sequence[Step], seconds: float | None, patience: float
-    ) -> str:
+    def choose(self, state: Any) -> Any:
+        game, seconds = self.game, self.seconds
         start = f"fen {game.start_fen}" if game.start_fen else "startpos"
-        moves = [game.protocol_name(step.before, step.action) for step in steps]
+        moves = [game.protocol_name(step.before, step.action) for step in self._steps]
         position = " ".join(["position", start, *(["moves", *moves] if moves else [])])
         go = "go" if seconds is None else f"go movetime {max(round(seconds * 1000), 1)}"
-        answer = self._ask([position, go], "bestmove", patience, Fault.TIME_LOSS)[-1]
-        return "".join(answer.split()[1:2])
+        answer = self._ask([position, go], "bestmove", self._patience, Fault.TIME_LOSS)[-1]
+        name = "".join(answer.split()[1:2])
+        try:
+            return game.parse_action(state, name)
+        except GameError:
+            deed = f"plays {name[:80] or 'nothing'}, which is not legal"
+            raise ForfeitError(self.label, Fault.ILLEGAL_MOVE, deed) from None
 
     def close(self) -> None:
         if self._process:

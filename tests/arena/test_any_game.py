@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 
 from plywise.engine.errors import FileError
 from plywise.engine.files.outputs import locked
+from plywise.protocols.arena.any_game.builds import build_of, files_of, first_change
+from plywise.protocols.arena.any_game.journal import AnyGameJournal
+from plywise.protocols.arena.any_game.settings import AnyGameMatch
+from plywise.protocols.arena.standings import Standings
 from plywise.protocols.arena.statistics import estimate
-from plywise.protocols.contest import record
-from plywise.protocols.contest.plan import Plan
-from plywise.protocols.contest.results import Results
 
 from support import PLYWISE, run_plywise
 from support.games import games, run_games
@@ -67,7 +68,7 @@ def test_an_agent_forfeits_just_the_games_in_which_it_fails():
     assert "not one of game.actions(state): [0, 1, 2]" in illegal["traceback"]
     assert 'mine.py", line' in crash["traceback"] and "ZeroDivisionError" in crash["traceback"]
     assert crash["position"] == f"root > {recorded()[1]['moves'][0]}"
-    assert "ZeroDivisionError" in output and "1 by illegal move, 1 by crash" in output
+    assert "ZeroDivisionError" in output and "1 illegal move, 1 crash" in output
 
 
 def test_an_agent_that_overruns_is_stopped():
@@ -129,8 +130,8 @@ def test_all_play_all_from_both_sides_and_get_a_rating_list():
     output = run_games(f"match {TREE} {entrants} --games 10 --record record --seed 1").stdout
     seatings = [tuple(game["seats"]) for game in recorded()]
     assert {seatings.count((a, b)) for a in range(4) for b in range(4) if a != b} == {5}
-    assert "Rating" in output and "random (1)" in output and "60 games" in output
-    ratings = [float(each) for each in re.findall(r"% +([-+]?[\d.]+) ± [\d.]+$", output, re.M)]
+    assert "Rating" in output and "random (2)" in output and len(seatings) == 60
+    ratings = [float(each) for each in re.findall(r" ([-+]?[\d.]+) ± [\d.]+ +30 ", output, re.M)]
     assert len(ratings) == 4 and ratings == sorted(ratings, reverse=True)
     assert "Crosstable" in output and "Player 1's advantage" in output
 
@@ -143,7 +144,7 @@ def test_a_duel_is_judged_by_its_pairs_of_games():
     for first, second in zip(played[::2], played[1::2], strict=True):
         assert first["moves"][:2] == second["moves"][:2]
         pairs[2 * (first["utilities"][0] > 0) + 2 * (second["utilities"][1] > 0)] += 1
-    row = output.splitlines()[1]
+    (row,) = [line for line in output.splitlines() if line.startswith("mcts")]
     assert row.endswith(" ".join(map(str, pairs))) and estimate(pairs).elo_text in row
 
 
@@ -157,7 +158,7 @@ def test_a_sequential_test_stops_at_its_verdict_and_stays_stopped():
 def test_workers_play_the_same_games(monkeypatch):
     command = f"match {TREE} mcts,iterations=5 random --games 6 --seed 1 --record"
     games(f"{command} alone --concurrency 1")
-    monkeypatch.setattr("plywise.cli.games.match.SECONDS_ALONE", 0)
+    monkeypatch.setattr("plywise.cli.support.workers.SECONDS_ALONE", 0)
     games(f"{command} shared --concurrency 2")
     assert sorted(recorded("shared"), key=lambda game: game["number"]) == recorded("alone")
 
@@ -170,7 +171,9 @@ def test_a_resumed_match_is_the_match_that_would_have_been():
     assert run_games(f"{command} record --games 8").stdout == whole
     assert {game["number"] for game in recorded()} == set(range(8))
     games(f"match {TREE} random minimax,depth=2 --games 2 --seed 9")
-    assert "4 games, seed 9" in games(f"match {TREE} random minimax,depth=2 --games 4 --resume")
+    assert "seed 9\nResuming after 2 games" in games(
+        f"match {TREE} random minimax,depth=2 --games 4 --resume"
+    )
 
 
 def test_a_repeated_command_goes_on_only_if_it_was_stopped(tmp_path, monkeypatch):
@@ -190,8 +193,60 @@ def test_an_agent_that_has_changed_is_not_merged_with_its_former_self():
     command = f"match {TREE} mine.py:Unruly random --games 1 --record record"
     games(command)
     Path("mine.py").write_text(Path("mine.py").read_text() + "# improved")
-    assert "mine.py was" in games(command, status=1)
+    assert "mine.py has changed" in games(command, status=1)
     assert "Resuming after 1" in games(f"{command} --mix-builds")
+
+
+@pytest.mark.parametrize("entrant", ["bots/mine.py:Unruly", "bots.mine:Unruly"])
+def test_the_modules_that_an_agent_imports_are_part_of_it(entrant):
+    Path("bots/tools").mkdir(parents=True)
+    sources = {
+        "mine.py": f"import helper{UNRULY}",
+        "helper.py": "def later():\n    from tools import first",
+        "tools/first.py": "from . import second",
+        "tools/second.py": "import helper",
+        "unused.py": "",
+    }
+    for name, text in sources.items():
+        Path("bots", name).write_text(text)
+    files = {path.relative_to("bots").as_posix() for path in files_of(TREE, entrant)}
+    assert files == sources.keys() - {"unused.py"}
+    before = build_of(entrant)
+    Path("bots/tools/second.py").write_text("import helper  # improved")
+    assert first_change(before, build_of(entrant)) == "second.py"
+
+
+def report_of(command):
+    return json.loads(run_games(f"match {command} --json --concurrency 1 --seed 1").stdout)
+
+
+def test_a_swiss_tournament_gains_rounds_and_repeats_no_pairing():
+    command = f"{TREE} {'random ' * 4} minimax,depth=4 --record record --swiss"
+    report_of(f"{command} 2")
+    before, report = recorded(), report_of(f"{command} 3")
+    assert recorded()[:8] == before and report["complete"]
+    assert len({frozenset(game["seats"]) for game in recorded()}) == len(report["pairings"]) == 6
+    assert sum(each["points"] for each in report["engines"]) == 12 + 3 * 2
+
+
+def test_a_gauntlet_at_a_game_for_three_has_scores_but_no_elo():
+    report = report_of(f"connect4-3p {'random ' * 4} --gauntlet --games 3")
+    assert [each["games"] for each in report["engines"]] == [9, 6, 6, 6]
+    assert all(each["elo"] is None and each["score"] is not None for each in report["engines"])
+    assert "needs a game for two" in games("match connect4-3p random --swiss 1", status=1)
+
+
+def test_a_first_version_record_with_a_gap_gains_just_its_missing_games():
+    header = {"kind": "plywise games match", "version": 1, "game": TREE, "entrants": ["random"] * 3}
+    header |= {"random_plies": 0, "seconds": None, "seed": 1}
+    old = [
+        {"number": number, "seats": seats, "moves": [], "utilities": [0, 0], "forfeit": None}
+        for number, seats in {0: [0, 1], 1: [0, 2], 3: [1, 0], 5: [2, 1], 7: [0, 2]}.items()
+    ]
+    Path("record").write_text("".join(json.dumps(line) + "\n" for line in (header, *old)))
+    report = report_of(f"{TREE} random random random --games 3 --margin 2 --record record")
+    assert [each["games"] for each in report["pairings"]] == [3, 3, 3]
+    assert recorded()[:5] == old and sorted(game["number"] for game in recorded()) == [*range(9)]
 
 
 def test_a_record_is_guarded():
@@ -219,7 +274,7 @@ def test_a_terminated_match_shows_and_keeps_its_games():
     while child.poll() is None and not (Path("record").exists() and len(recorded()) > 2):
         time.sleep(0.05)
     child.send_signal(signal.SIGTERM)
-    shown = int(re.search(r"(\d+) games", child.communicate()[0])[1])
+    shown = int(re.search(r"random +(\d+)", child.communicate()[0])[1])
     assert shown <= len(recorded()) <= shown + 1
 
 
@@ -237,7 +292,7 @@ JSON = st.recursive(
 
 def test_a_record_with_wrong_contents_is_refused_or_harmless():
     games(f"match {TREE} random random --games 1 --record record --seed 1")
-    sound, plan = Path("record").read_text().splitlines(), Plan(TREE, ("random", "random"), 1)
+    sound, match = Path("record").read_text().splitlines(), AnyGameMatch(TREE, ["random"] * 2, 1)
 
     @settings(max_examples=80)
     @given(st.data())
@@ -247,10 +302,12 @@ def test_a_record_with_wrong_contents_is_refused_or_harmless():
         line[data.draw(st.sampled_from(list(line)))] = data.draw(JSON)
         Path("record").write_text("".join(json.dumps(each) + "\n" for each in lines))
         try:
-            _, bouts = record.resume(Path("record"), plan, 2)
+            journal = AnyGameJournal.at(Path("record"), match, None, replace=False)
+            (game,) = journal.begin(match, ["Plywise"] * 2, mix_builds=True)
         except FileError as error:
             assert "record" in str(error)
         else:
-            assert Results(plan, bouts.values()).played == 1
+            (standings := Standings(match)).add(game)
+            assert [each.games for each in standings.engines] == [1, 1]
 
     attempt()

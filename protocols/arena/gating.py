@@ -1,4 +1,4 @@
-"""The match that decides whether new weights replace the old."""
+"""Gating: the match that decides whether new weights replace the old."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +14,7 @@ from plywise.protocols.arena.statistics import Estimate
 ADJUDICATION = Adjudication(ResignRule(3, 500), DrawRule(40, 8, 10), max_moves=150)
 
 
-def play_trial(
+def play_gating_match(
     candidate: Path,
     champion: Path,
     games: int,

@@ -1,0 +1,68 @@
+"""Plays the games of a match at any game, and judges them by its rules."""
+
+import threading
+from random import Random
+
+from plywise.engine.games.catalogue import load_game
+from plywise.engine.strategies import matches
+from plywise.engine.strategies.game import LOSS, WIN, AnyGame
+from plywise.protocols.arena.any_game.builds import build_of
+from plywise.protocols.arena.any_game.settings import AnyGameMatch, AnyGameResult, Forfeit
+from plywise.protocols.arena.hosting.host import Host
+from plywise.protocols.arena.players.entrants import player_for
+from plywise.protocols.arena.players.faults import ForfeitError
+from plywise.protocols.arena.players.game_player import GamePlayer
+from plywise.protocols.arena.tournament import Entrant, Fixture
+
+SEEDS = 10**9
+
+
+class AnyGameHost(Host[AnyGameMatch, AnyGameResult]):
+    def __init__(self, identity: str) -> None:
+        super().__init__(identity)
+        self._by_thread: dict[int, tuple[AnyGame, list[GamePlayer]]] = {}
+
+    def check(self, match: AnyGameMatch) -> list[Entrant]:
+        entrants = zip(match.names, match.engines, self._set_up(match)[1], strict=True)
+        return [
+            Entrant(name, build_of(match.game, spec), is_timed=player.is_timed)
+            for name, spec, player in entrants
+        ]
+
+    def play(self, match: AnyGameMatch, fixture: Fixture) -> AnyGameResult:
+        """A game depends only on the match and its fixture, unless a player is limited by time."""
+        game, players = self._set_up(match)
+        seated = [players[entrant] for entrant in fixture.seats]
+        steps = matches.opening(game, match.random_plies, Random(fixture.opening))
+        rng, starting, forfeit = Random(f"{match.seed} game {fixture.number - 1}"), None, None
+        try:
+            for starting in seated:
+                starting.new_game(rng.randrange(SEEDS), steps)
+            starting = None
+            for step in matches.play(game, matches.reached(game, steps), seated, rng):
+                steps.append(step)
+            utilities = matches.outcome(game, matches.reached(game, steps))
+        except ForfeitError as error:
+            state = matches.reached(game, steps)
+            seat = seated.index(starting) if starting else game.to_move(state)
+            last_words = seated[seat].last_words
+            forfeit = Forfeit(seat, error.fault.value, error.deed, last_words, game.render(state))
+            utilities = [LOSS if each == seat else WIN for each in range(game.players)]
+        moves, scores = matches.move_names(game, steps), [float(each) for each in utilities]
+        return AnyGameResult(fixture.number, fixture.round, fixture.seats, moves, scores, forfeit)
+
+    def close(self) -> None:
+        for _, players in list(self._by_thread.values()):
+            for player in players:
+                player.close()
+
+    def _set_up(self, match: AnyGameMatch) -> tuple[AnyGame, list[GamePlayer]]:
+        """A game and its strategies keep working state, so each thread has its own."""
+        if (thread := threading.get_ident()) not in self._by_thread:
+            game = load_game(match.game)
+            players = [
+                player_for(game, match.game, spec, match.seconds, match.margin)
+                for spec in match.engines
+            ]
+            self._by_thread[thread] = game, players
+        return self._by_thread[thread]

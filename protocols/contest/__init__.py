@@ -1,1 +1,0 @@
-"""Matches at the other games: who plays whom, the entrants, the record and the standings."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from plywise.engine.strategies.game import CHANCE, MAX_PLIES, AnyGame, Strategy, Utilities, require
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     before: Any
     action: Any
     after: Any
@@ -25,14 +25,14 @@ def state_after(game: AnyGame, moves: str) -> Any:
     return reached(game, read_moves(game, moves))
 
 
-def read_moves(game: AnyGame, moves: str, earlier: Sequence[Step] = ()) -> list[Step]:
+def read_moves(game: AnyGame, moves: str, earlier: Sequence[Transition] = ()) -> list[Transition]:
     """The earlier steps, then named moves."""
     return [*earlier, *steps_from(game, reached(game, earlier), moves)]
 
 
-def steps_from(game: AnyGame, state: Any, moves: str) -> list[Step]:
+def steps_from(game: AnyGame, state: Any, moves: str) -> list[Transition]:
     """One-character moves need no spaces between them."""
-    steps: list[Step] = []
+    steps: list[Transition] = []
     words = moves.split()[::-1]
     while words:
         word = words.pop()
@@ -43,12 +43,12 @@ def steps_from(game: AnyGame, state: Any, moves: str) -> list[Step]:
         for text in word if all(len(name) == 1 for name in names) else [word]:
             require(not game.is_terminal(state), f"the game is over before {word[:40]!r}")
             action = game.parse_action(state, text)
-            steps.append(Step(state, action, game.result(state, action)))
+            steps.append(Transition(state, action, game.result(state, action)))
             state = steps[-1].after
     return steps
 
 
-def move_names(game: AnyGame, steps: Sequence[Step]) -> list[str]:
+def move_names(game: AnyGame, steps: Sequence[Transition]) -> list[str]:
     return [game.action_name(step.before, step.action) for step in steps]
 
 
@@ -63,14 +63,14 @@ def after_chance(game: AnyGame, state: Any, rng: Random) -> Any:
     return state
 
 
-def play(game: AnyGame, state: Any, seats: Sequence[Strategy], rng: Random) -> Iterator[Step]:
+def play(game: AnyGame, state: Any, seats: Sequence[Strategy], rng: Random) -> Iterator[Transition]:
     """The turns of one game, chance's included."""
     for _ in range(MAX_PLIES):
         if game.is_terminal(state):
             return
         player = game.to_move(state)
         action = game.roll(state, rng) if player == CHANCE else seats[player].choose(state)
-        turn = Step(state, action, game.result(state, action))
+        turn = Transition(state, action, game.result(state, action))
         yield turn
         state = turn.after
 
@@ -85,9 +85,9 @@ def winners(utilities: Utilities) -> list[int]:
     return [player for player, utility in enumerate(utilities) if utility == max(utilities)]
 
 
-def opening(game: AnyGame, plies: int, rng: Random) -> list[Step]:
+def opening(game: AnyGame, plies: int, rng: Random) -> list[Transition]:
     """The set-up, so many random moves, and whatever chance does after them."""
-    steps: list[Step] = []
+    steps: list[Transition] = []
     for step in play(game, game.initial_state(), [RandomPlayer(game, rng)] * game.players, rng):
         if game.to_move(step.before) != CHANCE and (plies := plies - 1) < 0:
             break
@@ -95,7 +95,7 @@ def opening(game: AnyGame, plies: int, rng: Random) -> list[Step]:
     return steps
 
 
-def reached(game: AnyGame, steps: Sequence[Step]) -> Any:
+def reached(game: AnyGame, steps: Sequence[Transition]) -> Any:
     return steps[-1].after if steps else game.initial_state()
 
 

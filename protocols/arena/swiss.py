@@ -31,7 +31,7 @@ def swiss_schedule(standings: Standings, openings: Iterator[Any]) -> Iterator[Fi
     """
     match, results = standings.match, standings.results
     half_points = dict.fromkeys(range(len(match.engines)), 0)
-    history = History(frozenset(), dict.fromkeys(half_points, ()), match.games)
+    history = PairingHistory(frozenset(), dict.fromkeys(half_points, ()), match.games)
     numbers, plan = itertools.count(1), list[Round]()
     for left in range(match.swiss or 0, 0, -1):
         rounds = list(match.rounds(openings, numbers))
@@ -66,7 +66,7 @@ def swiss_schedule(standings: Standings, openings: Iterator[Any]) -> Iterator[Fi
 
 
 def planned(
-    history: "History", scores: Mapping[int, int], rounds: int, last_plan: list[Round]
+    history: "PairingHistory", scores: Mapping[int, int], rounds: int, last_plan: list[Round]
 ) -> list[Round]:
     """The next round, and after it a way to go on without a fault, if one is found."""
     best = first = history.paired(scores)
@@ -85,20 +85,20 @@ def planned(
 
 
 @dataclass(frozen=True)
-class History:
+class PairingHistory:
     """Who has met whom, and each engine's colors in order."""
 
     met: frozenset[frozenset[int]]
     colors: Mapping[int, tuple[int, ...]]
     games: int  # of a pairing, in alternate colors
 
-    def after(self, pairs: Round) -> "History":
+    def after(self, pairs: Round) -> "PairingHistory":
         colors = dict(self.colors)
         for white, black in pairs:
             if black != BYE:
                 colors[white] += self._in_turn(WHITE)
                 colors[black] += self._in_turn(BLACK)
-        return History(self.met.union(map(frozenset, pairs)), colors, self.games)
+        return PairingHistory(self.met.union(map(frozenset, pairs)), colors, self.games)
 
     def allows(self, pairs: Round) -> bool:
         return not any(frozenset(pair) in self.met or self._colors_cost(pair)[0] for pair in pairs)
@@ -106,7 +106,7 @@ class History:
     def paired(self, scores: Mapping[int, int], shunned: Collection[frozenset[int]] = ()) -> Round:
         """The best round for the engines in `scores`, where the earlier of two equals ranks higher.
 
-        >>> History(frozenset({frozenset({2, 3})}), {0: (), 1: (), 2: (), 3: ()}, 2).paired(
+        >>> PairingHistory(frozenset({frozenset({2, 3})}), {0: (), 1: (), 2: (), 3: ()}, 2).paired(
         ...     {0: 0, 1: 0, 2: 0, 3: 0}
         ... )
         [(0, 2), (1, 3)]

@@ -8,7 +8,7 @@ import pytest
 
 from plywise.protocols.arena.any_game.settings import AnyGameMatch, AnyGameResult
 from plywise.protocols.arena.standings import Standings
-from plywise.protocols.arena.swiss import BYE, History, cheapest_matching, swiss_schedule
+from plywise.protocols.arena.swiss import BYE, PairingHistory, cheapest_matching, swiss_schedule
 
 
 def tournament(count, **settings):
@@ -85,7 +85,7 @@ def test_a_round_has_as_few_rematches_and_second_byes_as_any():
         field = [*scores, *[BYE] * (len(scores) % 2)]
         met = {frozenset(pair) for pair in itertools.combinations(field, 2) if rng.random() < 0.6}
         colors = {engine: tuple(rng.choices([1, -1], k=2)) for engine in scores}
-        found = History(frozenset(met), colors, 1).paired(scores)
+        found = PairingHistory(frozenset(met), colors, 1).paired(scores)
         fewest = min(len(met & set(map(frozenset, each))) for each in matchings(field))
         assert sorted(itertools.chain(*found)) == sorted(field)
         assert len(met & set(map(frozenset, found))) == fewest

@@ -1,6 +1,7 @@
 """Imports run one way, and the wheel holds the whole product."""
 
 import ast
+import collections
 import graphlib
 import re
 import shutil
@@ -96,6 +97,16 @@ def test_what_the_protocols_share_imports_none_of_them():
     protocols = {name for name in used if name.startswith("plywise.protocols")}
     assert protocols
     assert [name for name in protocols if not name.startswith(shared)] == []
+
+
+def test_no_two_classes_share_a_name():
+    places = collections.defaultdict(list)
+    for path in SOURCES:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ClassDef):
+                places[node.name].append(path.relative_to(ROOT).as_posix())
+    assert places["Engine"] == ["engine/engine.py"]
+    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}
 
 
 def jobs_in(statements):

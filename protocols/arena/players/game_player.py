@@ -7,7 +7,7 @@ from typing import Any
 
 from plywise.engine.strategies.catalogue import make_strategy, unwrapped
 from plywise.engine.strategies.game import AnyGame
-from plywise.engine.strategies.matches import Step
+from plywise.engine.strategies.matches import Transition
 from plywise.engine.strategies.specs import split_spec
 
 
@@ -18,7 +18,7 @@ class GamePlayer(abc.ABC):
     last_words = ""  # what may explain a forfeit
 
     @abc.abstractmethod
-    def new_game(self, seed: int, steps: list[Step]) -> None:
+    def new_game(self, seed: int, steps: list[Transition]) -> None:
         """`steps` grows as the game goes on."""
 
     @abc.abstractmethod
@@ -40,7 +40,7 @@ class StrategyPlayer(GamePlayer):
             chooser.seconds = seconds
         self.is_timed = getattr(chooser, "seconds", math.inf) < math.inf
 
-    def new_game(self, seed: int, steps: list[Step]) -> None:
+    def new_game(self, seed: int, steps: list[Transition]) -> None:
         self._rng.seed(seed)
         getattr(unwrapped(self._strategy), "forget", lambda: None)()
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from plywise.engine.strategies.game import AnyGame, GameError
-from plywise.engine.strategies.matches import Step
+from plywise.engine.strategies.matches import Transition
 from plywise.protocols.arena.players.faults import Fault, ForfeitError
 from plywise.protocols.arena.players.game_player import GamePlayer
 from plywise.protocols.arena.players.process import EngineProcess
@@ -32,10 +32,10 @@ class UgiPlayer(GamePlayer):
         self.game, self.label, self.command, self.seconds = game, label, command, seconds
         self._patience = seconds + margin if seconds else UNTIMED_PATIENCE
         self._process: EngineProcess | None = None
-        self._steps: list[Step] = []
+        self._steps: list[Transition] = []
         self._takes_seed = False
 
-    def new_game(self, seed: int, steps: list[Step]) -> None:
+    def new_game(self, seed: int, steps: list[Transition]) -> None:
         self._steps, self.last_words = steps, ""
         if self._process is None:
             self._process = EngineProcess(self.label, self.command, None, {})

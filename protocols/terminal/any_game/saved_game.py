@@ -10,14 +10,14 @@ from plywise.engine.storage.atomic import write_atomically
 from plywise.engine.storage.unpacking import reading
 from plywise.engine.strategies.game import AnyGame, GameError
 from plywise.engine.strategies.learners.learned import identity
-from plywise.engine.strategies.matches import Step, move_names, read_moves
+from plywise.engine.strategies.matches import Transition, move_names, read_moves
 
 KIND = "plywise saved game"
 VERSION = 1
 LARGEST_FILE = 2**22  # bytes
 
 
-def save_game(path: Path, game: AnyGame, steps: Sequence[Step], is_own: bool = False) -> None:
+def save_game(path: Path, game: AnyGame, steps: Sequence[Transition], is_own: bool = False) -> None:
     """Only an earlier state of this very game is replaced, or the file that it has been using."""
     names = move_names(game, steps)
     with reading(path):
@@ -33,7 +33,7 @@ def save_game(path: Path, game: AnyGame, steps: Sequence[Step], is_own: bool = F
     write_atomically(path, json.dumps(contents | {"moves": names}) + "\n")
 
 
-def load_moves(path: Path, game: AnyGame) -> list[Step]:
+def load_moves(path: Path, game: AnyGame) -> list[Transition]:
     moves = _moves_in(path, game)
     try:
         return read_moves(game, " ".join(map(str, moves)))

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from plywise.engine.errors import PlywiseError
 from plywise.engine.strategies.catalogue import default_strategy, make_strategy
 from plywise.engine.strategies.game import CHANCE, MAX_PLIES, AnyGame, Strategy
-from plywise.engine.strategies.matches import Step, action_names, reached, read_moves
+from plywise.engine.strategies.matches import Transition, action_names, reached, read_moves
 from plywise.protocols.terminal.any_game.saved_game import load_moves, save_game
 from plywise.protocols.terminal.session import QUIT, Command, Session
 
@@ -110,7 +110,7 @@ class GameSession(Session):
             self.say(f"{actor} {game.action_name(state, action)}")
 
     def _add(self, action: Any) -> None:
-        self.steps.append(Step(self.state, action, self.game.result(self.state, action)))
+        self.steps.append(Transition(self.state, action, self.game.result(self.state, action)))
 
     def _show(self, picture: object) -> None:
         for row in ("", *str(picture).splitlines(), ""):

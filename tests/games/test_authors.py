@@ -112,7 +112,7 @@ def test_inputs_that_are_not_finite_spoil_no_weights():
     write_game("def inputs(self, state, player): return [1e999 if state[0] == 1 else 1]")
     assert "must be finite" in games("learn mine.py:Mine file --method td --depth 1", status=1)
     write_game("def inputs(self, state, player): return [1]")
-    games("learn mine.py:Mine file --method td --episodes 1")
+    games("learn mine.py:Mine file --method td --episodes 1 --force")  # past the stopped run
 
 
 def test_a_lesser_mistake_is_a_warning():

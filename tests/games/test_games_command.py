@@ -43,14 +43,14 @@ def test_the_walk_that_adds_a_game():
     assert checked.startswith("No broken contracts")
     assert "Player 1 wins" in solved
     assert "Best: c3\n" in solved  # the one move that leaves 1 xor 3 xor 2, which is 0
-    assert re.search(r"perfect +\d+ +0 +0", match)
+    assert re.search(r"perfect +1 +1 +0 +0", match)
     assert "Player 2 wins" in games("solve nim:Nim,heaps=4")
 
 
 def test_the_walk_that_learns_an_evaluation():
     curve, match = walk("Learn an evaluation", episodes=20, games="2 --concurrency 1", st=0.002)
     assert len(re.findall(r"^ +\d+ +\d+%", curve, re.MULTILINE)) == 11
-    assert "learned=connect4.eval" in match and "2 games" in match
+    assert re.search(r"learned=connect4.eval +2 ", match)
 
 
 def test_list_names_everything_that_the_manual_describes():

@@ -120,6 +120,7 @@ def _json(item: PgnGame, review: Review) -> dict[str, Any]:
             "better": move.better_san,
             "phase": phase,
             "explanation": move.explanation and move.explanation.sentence,
+            "cause": move.cause,
             "themes": move.explanation.themes if move.explanation else (),
             "better_line": [each.uci() for each in move.better if move.judgement],
             "findability": move.findability and dataclasses.asdict(move.findability),

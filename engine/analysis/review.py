@@ -11,7 +11,7 @@ import chess.pgn
 
 from plywise.engine.analysis import judging
 from plywise.engine.analysis.analyst import DRAWN, Analyst, for_white
-from plywise.engine.analysis.explanation import Explanation, explain
+from plywise.engine.analysis.explanation import Explanation, MistakeCause, explain
 from plywise.engine.analysis.human_model import USUAL_RATING, Findability, HumanModel, PlayedAt
 from plywise.engine.analysis.judging import Judgement, Phase
 from plywise.engine.engine import Engine
@@ -86,6 +86,11 @@ class ReviewedMove:
     @functools.cached_property
     def explanation(self) -> Explanation | None:
         return self._explained(self.best) if self.judgement else None
+
+    @property
+    def cause(self) -> MistakeCause | None:
+        """Of a marked move."""
+        return self.explanation.cause if self.explanation else None
 
     @property
     def warning(self) -> str | None:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import chess
 
 from plywise.engine.analysis.analyst import plies_to_mate
-from plywise.engine.analysis.judging import mates
+from plywise.engine.analysis.explanation.causes import MistakeCause
+from plywise.engine.analysis.judging import capped_centipawns, mates
 from plywise.engine.analysis.material import (
     CLEAR_GAIN,
     LONGEST_COMBINATION,
@@ -35,6 +36,7 @@ NUMBERS = {1: "a", 2: "two", 3: "three", 4: "four"}
 @dataclass(frozen=True)
 class Explanation:
     sentence: str
+    cause: MistakeCause
     themes: tuple[Theme, ...] = ()
     """Of the tactic that the move allows."""
 
@@ -75,18 +77,33 @@ def explain(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> Ex
         allowed, missed = _if_short(allowed), _if_short(missed)
     themes = tuple(tactic.theme for tactic in allowed.tactics) if allowed else ()
     if played.after.is_stalemate():
-        words = "gives stalemate"
+        words, cause = "gives stalemate", MistakeCause.STALEMATE
     elif mates(reply.score):
-        words = f"allows {_mate(played.after, reply, allowed)}"
+        words, cause = f"allows {_mate(played.after, reply, allowed)}", MistakeCause.MATED
     elif mates(best.score) and not _outweighs(allowed, best.score):
-        words = f"misses {_mate(board, best, missed)}"
+        words, cause = f"misses {_mate(board, best, missed)}", MistakeCause.MATE
     elif allowed and not (missed and missed.gain > allowed.gain):
         words = f"allows {allowed.told()}"
+        cause = MistakeCause.TACTIC if themes else MistakeCause.MATERIAL
     elif missed:
-        words = f"misses {missed.told()}"
+        words, cause = f"misses {missed.told()}", MistakeCause.MISSED
     else:
-        words = _without_a_tactic(played.after, best, reply)
-    return Explanation(f"{san} {words}.", themes)
+        words, cause = _without_a_tactic(played.after, best, reply), MistakeCause.UNCLEAR
+    return Explanation(f"{san} {words}.", cause, themes)
+
+
+def why_it_fails(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> str | None:
+    """As `explain`, without a word of the better move. None if that leaves nothing to say."""
+    unknown = Line(moves=(), score=Score(centipawns=capped_centipawns(best.score)))
+    return None if mates(-reply.score) else explain(board, move, unknown, reply).sentence
+
+
+def what_it_does(board: chess.Board, line: Line) -> str | None:
+    """What the first move of `line` achieves, or None if the board shows nothing simple."""
+    win = _win_in(steps_of(board, line.moves), board, line.score)
+    if win and mates(line.score):
+        return f"It is {_mate(board, line, win)}."
+    return win and f"The point is {win.told()}."
 
 
 def themes_of(board: chess.Board, line: Line) -> tuple[Theme, ...]:

@@ -1,1 +1,1 @@
-"""Reviews as a page to share."""
+"""Pages to share. `rendering` holds what they have in common."""

@@ -5,8 +5,6 @@ from typing import Any
 
 import chess
 import chess.pgn
-import chess.svg
-import jinja2
 
 from plywise.books.opening_names import opening_name
 from plywise.engine.analysis.annotation import remarks
@@ -15,16 +13,9 @@ from plywise.engine.analysis.material import LineStep, steps_of
 from plywise.engine.analysis.review import Review, ReviewedMove
 from plywise.engine.files.text import one_line
 from plywise.engine.rules import side_name
+from plywise.protocols.report.rendering import render_page
 
 MOST_GAMES = 500
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__, "data"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
 
 
 class Page:
@@ -50,10 +41,10 @@ class Page:
         )
 
     def html(self) -> str:
-        return _TEMPLATES.get_template("page.html").render(
+        return render_page(
+            "page.html",
             games=self.games,
             analyst=self._analyst,
-            pieces=chess.svg.PIECES.values(),
             judgements=list(Judgement),
             phases=list(Phase),
         )

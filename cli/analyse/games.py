@@ -119,6 +119,7 @@ def _json(item: PgnGame, review: Review) -> dict[str, Any]:
             "judgement": move.judgement,
             "better": move.better_san,
             "phase": phase,
+            "time": move.time and dataclasses.asdict(move.time),
             "explanation": move.explanation and move.explanation.sentence,
             "cause": move.cause,
             "themes": move.explanation.themes if move.explanation else (),

@@ -30,8 +30,22 @@ def remove_command(node: chess.pgn.GameNode, name: str) -> None:
 
 def clock_of(node: chess.pgn.GameNode) -> float | None:
     """The seconds left after a move, or None unless a comment gives them readably."""
-    for match in _command("clk").finditer(" ".join(node.comments)):
-        if _TIME.fullmatch(text := match[1].strip()):
+    return _seconds_in(node, "clk")
+
+
+def elapsed_of(node: chess.pgn.GameNode) -> float | None:
+    """The seconds that a move took, if a comment gives them."""
+    return _seconds_in(node, "emt")
+
+
+def values_of(node: chess.pgn.GameNode, name: str) -> list[str]:
+    """Of each such command after a move."""
+    return [value.strip() for value in _command(name).findall(" ".join(node.comments))]
+
+
+def _seconds_in(node: chess.pgn.GameNode, name: str) -> float | None:
+    for text in values_of(node, name):
+        if _TIME.fullmatch(text):
             parts = reversed(text.replace(",", ".").split(":"))
             return sum(float(part) * SECONDS_A_MINUTE**n for n, part in enumerate(parts))
     return None

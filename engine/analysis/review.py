@@ -14,6 +14,7 @@ from plywise.engine.analysis.analyst import DRAWN, Analyst, for_white
 from plywise.engine.analysis.explanation import Explanation, MistakeCause, explain
 from plywise.engine.analysis.human_model import USUAL_RATING, Findability, HumanModel, PlayedAt
 from plywise.engine.analysis.judging import Judgement, Phase
+from plywise.engine.analysis.time_use import MoveTime, move_times
 from plywise.engine.engine import Engine
 from plywise.engine.limits import Limits
 from plywise.engine.playing.human.policy import rating_in
@@ -38,6 +39,8 @@ class ReviewedMove:
     """What brings those scores to the scale on which moves are judged."""
     findability: Findability | None = None
     """Of the better move, if this one is marked, for people of the mover's rating."""
+    time: MoveTime | None = None
+    """If the game's record has a clock."""
 
     @property
     def color(self) -> chess.Color:
@@ -197,11 +200,13 @@ def review_game(
     for move in moves_backwards(board, analyst, limits, scale):
         moves.append(move)
         on_position(plies - len(moves))
-    return review_of(moves[::-1], game.headers)
+    return review_of(moves[::-1], game)
 
 
-def review_of(moves: Sequence[ReviewedMove], tags: Mapping[str, str]) -> Review:
-    """Adds what the human policy knows. A player who has no rating is taken as they played."""
+def review_of(moves: Sequence[ReviewedMove], game: chess.pgn.Game) -> Review:
+    """Adds the clock, and what the human policy knows. An unrated player is taken as they play."""
+    timed = zip(moves, move_times(game), strict=False)  # the game may have grown meanwhile
+    moves, tags = [dataclasses.replace(move, time=time) for move, time in timed], game.headers
     people, reviewed, played_at = HumanModel(), list(moves), {}
     boards = [move.board for move in moves[:1]]
     for move in moves[:-1]:

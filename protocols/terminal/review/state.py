@@ -83,7 +83,7 @@ class ReviewState(ChessSession):
                     return None
                 tree.judged[node] = move
                 on_update(f"Reviewing the game: {count / len(nodes):.0%}. You can step through it.")
-            review = review_of([tree.judged[node] for node in nodes], tree.game.headers)
+            review = review_of([tree.judged[node] for node in nodes], tree.game)
             tree.judged.update(zip(nodes, review.moves, strict=True))
             return review
 

@@ -47,10 +47,17 @@ def find_player(
             for game in read_summaries(file, lambda done: on_progress(before + done)):  # noqa: B023
                 names.update(game.tags.get(side, "?") for side in ("White", "Black"))
         before += file.size or 0
-    found = set[str]()
+    where = f"{files[0].path} has" if len(files) == 1 else "the files have"
+    return player_among(names, wanted, where, tell)
+
+
+def player_among(
+    tags: Collection[str], wanted: Sequence[str], where: str, tell: Callable[[str], object]
+) -> frozenset[str]:
+    """As `find_player`. `where` begins the message that a name fits nobody."""
+    found, names = set[str](), {each for name in wanted for each in _candidates(name, tags)}
     for name in wanted:
         if not (meant := names_meant(name, names)):
-            where = f"{files[0].path} has" if len(files) == 1 else "the files have"
             raise PlywiseError(f"{where} no game of {quoted(name)}")
         found.update(meant)
     if not found <= set(wanted):
@@ -66,7 +73,7 @@ def names_meant(wanted: str, names: Collection[str]) -> list[str]:
     >>> names_meant("tal", ["Tal, Mihail", "Tal, M.", "Shaked, Tal", "Talbot"])
     ['Tal, M.', 'Tal, Mihail']
     """
-    fitting = sorted(name for name in names if _fits(wanted, name))
+    fitting = sorted(name for name in _candidates(wanted, names) if _fits(wanted, name))
     whole = [name for name in fitting if _is_same(wanted, name)]
     family = [name for name in fitting if "," in name and _is_same(wanted, name.partition(",")[0])]
     if family and _is_one_person(family):
@@ -78,6 +85,20 @@ def names_meant(wanted: str, names: Collection[str]) -> list[str]:
     raise PlywiseError(
         f"{quoted(wanted)} fits several players: {listed(fitting)}. Give more of the name"
     )
+
+
+def whole_names(wanted: str, names: Collection[str]) -> list[str]:
+    """Those of `names` that are all of `wanted`, or that with initials if nobody else's could be.
+
+    >>> whole_names("Mihail Tal", ["Tal, Mihail", "Tal, M.", "Tal", "Tal, Mihail Jr"])
+    ['Tal, Mihail', 'Tal, M.']
+    """
+    near = _candidates(wanted, names, any)
+    whole = [n for n in near if _is_same(wanted, n) and _agree_on_the_surname([wanted, n])]
+    rest = [name for name in near if name not in whole]
+    short = [n for n in rest if _abbreviates(n, wanted) and _agree_on_the_surname([wanted, n])]
+    others = [name for name in rest if name not in short]
+    return whole + [name for name in short if not any(_abbreviates(name, n) for n in others)]
 
 
 def same_people(names: Iterable[str]) -> list[list[str]]:
@@ -122,6 +143,24 @@ def listed(names: Iterable[str]) -> str:
     names = sorted(names)
     rest = f" and {len(names) - MOST_LISTED:,} more" if names[MOST_LISTED:] else ""
     return ", ".join(map(quoted, names[:MOST_LISTED])) + rest
+
+
+def _candidates(
+    wanted: str, names: Iterable[str], how_many: Callable[[Iterable[bool]], bool] = all
+) -> list[str]:
+    """Only for speed: a name in ASCII must hold the letters of the words that are wanted."""
+    choices = [
+        [_letters(word) for word in words if word[1:]] or [""] for words in spellings(wanted)
+    ]
+
+    def may_fit(letters: str) -> bool:
+        return any(how_many(word in letters for word in words) for words in choices)
+
+    return [name for name in names if not name.isascii() or may_fit(_letters(name))]
+
+
+def _letters(text: str) -> str:
+    return text.lower().replace("-", "").replace("'", "").replace("`", "")
 
 
 def _is_handle(name: str) -> bool:

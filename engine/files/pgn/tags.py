@@ -46,6 +46,8 @@ _OTHER_RULES = re.compile(
     r"|fog|dark|krieg|capablanca|gothic|seirawan|shatranj|makruk|shogi|xiangqi|player|wild/[12]\d"
 )
 
+_RATING = re.compile(r"[0-9]{1,5}(?![0-9])")
+
 OnRemark = Callable[[str], object]
 
 
@@ -54,6 +56,12 @@ def result_from_text(text: str) -> str | None:
     words = " ".join(text.lower().split())
     patterns = [*_SPELLINGS.items(), *_IN_A_TAG.items()]
     return next((result for result, pattern in patterns if re.fullmatch(pattern, words)), None)
+
+
+def rating_from(text: str) -> int | None:
+    """The number that a rating's tag begins with. 0 is none."""
+    found = _RATING.match(text)
+    return (int(found[0]) or None) if found else None
 
 
 def headers_from(

@@ -36,7 +36,7 @@ class _Exporter(chess.pgn.StringExporter):
     def end_headers(self) -> None:
         tags = self._tags
         tags["Result"] = result_from_text(tags["Result"]) or UNFINISHED
-        if not (date := _standard_date(tags["Date"])):
+        if not (date := standard_date(tags["Date"])):
             tags["OriginalDate"] = tags["Date"]
         tags["Date"] = date or UNKNOWN_DATE
         if "FEN" in tags:
@@ -58,7 +58,7 @@ class _Exporter(chess.pgn.StringExporter):
         super().visit_result(self._tags["Result"])
 
 
-def _standard_date(text: str) -> str | None:
+def standard_date(text: str) -> str | None:
     """None for one such as 01/02/2024, which may be in January or in February."""
     if not (found := next(filter(None, (each.fullmatch(text) for each in _DATES)), None)):
         return None

@@ -52,6 +52,7 @@ class GameRow:
     first_ply: int
     moves: int  # how many rows of moves are this game's
     has_variations: int  # that were not read
+    last_key: int  # after the last move, if the game is read whole
 
 
 @struct
@@ -70,6 +71,7 @@ class Skimmer:
     skip: int  # games that are only counted
     plies: int
     reads_repertoires: bool  # an unfinished game is one
+    reads_whole_games: bool
     games: Array[GameRow]
     moves: Array[MoveRow]
     game_count: int
@@ -88,12 +90,14 @@ def skim(skimmer: Skimmer) -> None:
         start, game = skimmer.at, skimmer.games[skimmer.game_count]
         game.number, game.line, game.result = skimmer.number + 1, skimmer.line, NO_RESULT
         game.white_rating = game.black_rating = game.first_ply = game.moves = 0
-        game.has_variations = 0
+        game.has_variations = game.last_key = 0
         is_plain = _read_tags(skimmer, game) and _read_moves(skimmer, game)
         end = _after(text, skimmer.at, IS_BLANK)
         if not is_plain or not _is_between_games(text, end) or end - start > LONGEST_GAME:
             skimmer.at = start
             return
+        if skimmer.reads_whole_games:
+            game.last_key = polyglot_key(skimmer.positions[skimmer.ply % 2], skimmer.last_move)
         newlines = 0
         for at in range(start, end):
             newlines += int(text[at] == NEWLINE)
@@ -197,7 +201,7 @@ def _play(skimmer: Skimmer, game: GameRow, start: int, end: int) -> bool:
     for earlier in range(index - min(position.halfmove_clock, game.moves), index):
         if skimmer.moves[earlier].key == row.key and skimmer.moves[earlier].move == row.move:
             is_new = False
-    if is_new:
+    if is_new or skimmer.reads_whole_games:
         game.moves += 1
     skimmer.ply, skimmer.last_move = skimmer.ply + 1, move
     make_move(position, move, skimmer.positions[skimmer.ply % 2])

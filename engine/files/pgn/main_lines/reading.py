@@ -3,7 +3,7 @@
 The result is that of `read_games`. A kernel reads the plain games, and that reader the others.
 """
 
-import re
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,18 +17,21 @@ from plywise.engine.board.conversion import position_from
 from plywise.engine.errors import FileError
 from plywise.engine.files.pgn.main_lines import kernel
 from plywise.engine.files.pgn.main_lines.kernel import GameRow, MoveRow, Skimmer
+from plywise.engine.files.pgn.main_lines.texts import WholeGame, plain_game, whole_game
 from plywise.engine.files.pgn.main_lines.trees import (
+    every_row,
     has_variations,
     main_line_rows,
     repertoire_rows,
 )
 from plywise.engine.files.pgn.reading import record_of
-from plywise.engine.files.pgn.scanner import GameText, Scanner, begins_with_a_tag
+from plywise.engine.files.pgn.scanner import LONGEST_GAME, GameText, Scanner, begins_with_a_tag
 from plywise.engine.files.pgn.skimming import summary_of
-from plywise.engine.files.pgn.tags import UNFINISHED
+from plywise.engine.files.pgn.tags import UNFINISHED, rating_from
+from plywise.engine.files.polyglot_keys import key_of
 from plywise.engine.files.records import Remark, Unreadable
 from plywise.engine.files.text import Block, TextFile
-from plywise.engine.jit import new, wrap
+from plywise.engine.jit import new, signed, wrap
 from plywise.engine.rules import DRAW
 from plywise.engine.storage.unpacking import TruncatedError
 
@@ -37,8 +40,6 @@ RESULTS = ("1-0", DRAW, "0-1", UNFINISHED)
 GAME = np.dtype(GameRow)
 MOVE = np.dtype([("key", np.uint64), ("move", np.int64), ("ply", np.int64)])
 SHORTEST_GAME, SHORTEST_MOVE = len('[a ""]\n*'), len("e4")
-
-_RATING = re.compile(rf"[0-9]{{1,{kernel.LONGEST_RATING}}}(?![0-9])")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class MainLines:
     bytes_read: int
     names: list[tuple[str, str]]
     """White's and Black's in each game, if they were asked for."""
+    whole_games: list[WholeGame]
+    """Only from `read_whole_games`."""
 
     def per_move(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each move, its game's value."""
@@ -82,7 +85,15 @@ def read_main_lines(
     Raises `FileError` as `read_games` does; for a packed file that breaks off, after its games.
     """
     file = TextFile.of(source)
-    reader = _MainLineReader(file.path, plies, skip, with_names, repertoires)
+    return _read(file, _MainLineReader(file.path, plies, skip, with_names, repertoires))
+
+
+def read_whole_games(file: TextFile) -> Iterator[MainLines]:
+    """Stream each game's tags and text too, and all of its main line, even null moves."""
+    return _read(file, _MainLineReader(file.path, LONGEST_GAME, 0, False, None, is_whole=True))
+
+
+def _read(file: TextFile, reader: "_MainLineReader") -> Iterator[MainLines]:
     for block in _cut_between_games(file.blocks()):
         yield reader.read(block)
     yield reader.finish(file.size or 0)
@@ -107,9 +118,17 @@ def _cut_between_games(blocks: Iterable[Block]) -> Iterator[Block]:
 
 class _MainLineReader:
     def __init__(
-        self, path: Path, plies: int, skip: int, with_names: bool, repertoires: Repertoires | None
+        self,
+        path: Path,
+        plies: int,
+        skip: int,
+        with_names: bool,
+        repertoires: Repertoires | None,
+        is_whole: bool = False,
     ) -> None:
         self.skimmer = new(Skimmer)
+        self.skimmer.reads_whole_games = self._is_whole = is_whole
+        self._whole_games: list[WholeGame] = []
         self.skimmer.plies, self.skimmer.skip = plies, skip
         self.skimmer.start = position_from(chess.Board())
         self.skimmer.reads_repertoires = repertoires is not None
@@ -127,7 +146,7 @@ class _MainLineReader:
         skimmer.text = wrap(np.frombuffer(text, np.uint8))
         skimmer.games, skimmer.moves = wrap(games, GameRow), wrap(moves, MoveRow)
         skimmer.at, skimmer.line = 0, block.first_line
-        lines = block.text.split("\n") if self._with_names else []
+        lines = block.text.split("\n") if self._with_names or self._is_whole else []
         while line := self._next_line(text):
             if self._may_skim and scanner.is_between_games and begins_with_a_tag(line):
                 self._add(scanner.end_game())
@@ -135,9 +154,9 @@ class _MainLineReader:
                 kernel.skim(skimmer)
                 self._games.append(games[: skimmer.game_count].copy())
                 self._moves.append(moves[: skimmer.move_count].copy())
-                if self._with_names:
-                    starts = self._games[-1]["line"] - block.first_line
-                    self._names += [_plain_names(lines, start) for start in starts]
+                if lines:
+                    bounds = np.append(self._games[-1]["line"], skimmer.line) - block.first_line
+                    self._add_texts(lines, bounds.tolist())
                 if not (line := self._next_line(text)):
                     break
             scanner.number = skimmer.line - 1
@@ -152,6 +171,14 @@ class _MainLineReader:
     def _next_line(self, text: bytes) -> str:
         return text[self.skimmer.at : text.find(b"\n", self.skimmer.at) + 1].decode()
 
+    def _add_texts(self, lines: list[str], bounds: list[int]) -> None:
+        """Of the games that the kernel has just read."""
+        games = [plain_game(lines[start:end]) for start, end in itertools.pairwise(bounds)]
+        if self._is_whole:
+            self._whole_games += games
+        else:
+            self._names += [(g.tags.get("white", "?"), g.tags.get("black", "?")) for g in games]
+
     def _add(self, texts: Iterable[GameText]) -> None:
         for text in texts:
             self.skimmer.number += 1
@@ -163,7 +190,8 @@ class _MainLineReader:
         if whole and not whole.are_all and summary_of(text).result != UNFINISHED:
             whole = None
         plies = self.skimmer.plies
-        record = record_of(text, self._path, self.skimmer.number, None if whole else plies)
+        with_notes = whole or self._is_whole
+        record = record_of(text, self._path, self.skimmer.number, None if with_notes else plies)
         if isinstance(record, Unreadable):
             self._remarks.append(record)
             return
@@ -172,13 +200,16 @@ class _MainLineReader:
         if whole:
             rows, remarks = repertoire_rows(record.game, whole.plies)
             self._remarks += [Remark(self._path, record.line, r, record.number) for r in remarks]
+        elif self._is_whole:
+            rows = every_row(record.game)
+            self._whole_games.append(whole_game(record.game))
         else:
             rows = main_line_rows(record.game, plies)
-        ratings = [_RATING.match(tags.get(name, "")) for name in ("WhiteElo", "BlackElo")]
         game = [record.number, record.line, RESULTS.index(UNFINISHED if whole else tags["Result"])]
-        game += [int(each[0]) if each else 0 for each in ratings]
+        game += [rating_from(tags.get(name, "")) or 0 for name in ("WhiteElo", "BlackElo")]
         game += [min(record.game.board().ply(), 2**31), len(rows)]
-        self._games.append(np.array([(*game, not whole and has_variations(text))], GAME))
+        last_key = signed(key_of(record.game.end().board())) if self._is_whole else 0
+        self._games.append(np.array([(*game, not whole and has_variations(text), last_key)], GAME))
         self._moves.append(np.array(rows, MOVE))
         if self._with_names:
             self._names.append((tags["White"], tags["Black"]))
@@ -186,15 +217,15 @@ class _MainLineReader:
     def _gathered(self, bytes_read: int) -> MainLines:
         games = np.concatenate([np.empty(0, GAME), *self._games])
         moves = np.concatenate([np.empty(0, MOVE), *self._moves])
-        lines = MainLines(games, moves, self._remarks, self.skimmer.number, bytes_read, self._names)
+        lines = MainLines(
+            games,
+            moves,
+            self._remarks,
+            self.skimmer.number,
+            bytes_read,
+            self._names,
+            self._whole_games,
+        )
+        self._whole_games = []
         self._games, self._moves, self._remarks, self._names = [], [], [], []
         return lines
-
-
-def _plain_names(lines: list[str], start: int) -> tuple[str, str]:
-    """From the tags of a game that the kernel has read, which are as plain as can be."""
-    tags = {}
-    while start < len(lines) and (line := lines[start].strip())[:1] in ("[", ""):
-        name, _, value = line[1:].partition(" ")
-        tags[name.lower()], start = value[1:-2], start + 1
-    return tags.get("white", "?"), tags.get("black", "?")

@@ -31,6 +31,15 @@ def main_line_rows(game: chess.pgn.Game, plies: int) -> list[Row]:
     return [(*place, ply) for place, ply in first_plies.items()]
 
 
+def every_row(game: chess.pgn.Game) -> list[Row]:
+    """One for each move of the main line. A null move packs as 0."""
+    board, rows = game.board(), []
+    for move in game.mainline_moves():
+        rows.append((key_of(board), packed(board, move) if move else 0, board.ply()))
+        board.push(move)
+    return rows
+
+
 def repertoire_rows(game: chess.pgn.Game, plies: int) -> tuple[list[Row], list[str]]:
     """The moves of every line, and what is left out.
 

@@ -35,8 +35,9 @@ PACE = click.FloatRange(0.001, 1000)
 @click.option("--epochs", type=click.IntRange(1, 10**6), default=10)
 @click.option("--batch-size", type=click.IntRange(1, 10**7), default=4096)
 @click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="At its peak.")
-@click.option("--output-pace", type=PACE, default=1.0, help="Times that, for the later layers.")
+@click.option("--output-pace", type=PACE, default=1.0, help="Times that, for the output weights.")
 @click.option("--factoriser-pace", type=PACE, default=1.0, help="Likewise, with king buckets.")
+@click.option("--dense-pace", type=PACE, default=1.0, help="Likewise, for dense layers.")
 @click.option(
     "--result-weight",
     type=click.FloatRange(0, 1),
@@ -64,6 +65,7 @@ def fit(
     learning_rate: float | None,
     output_pace: float,
     factoriser_pace: float,
+    dense_pace: float,
     result_weight: float,
     weight_decay: float | None,
     memory: int,
@@ -105,7 +107,7 @@ def fit(
         )
     shards = find_shards(data or [default_folder()])
     threads = threads or min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
-    paces = output_pace, factoriser_pace
+    paces = output_pace, factoriser_pace, dense_pace
     plan = FitSettings(epochs, batch_size, learning_rate, result_weight, seed, weight_decay, *paces)
     kind = NETWORK.kind if isinstance(learner, NetworkLearner) else LINEAR.kind
     inputs = [*shards, None if start in EVALUATIONS else start]

@@ -47,6 +47,7 @@ class FitSettings:
     # Times the learning rate. Weights that most samples touch have less noise in their gradients.
     output_pace: float = 1.0
     factoriser_pace: float = 1.0
+    dense_pace: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class Fit:
         self._loss, self._seen = 0.0, 0  # since the curve's last point
         decay = learner.weight_decay if settings.weight_decay is None else settings.weight_decay
         self._adam = Adam(learner.parameters, decay, learner.largest_parameter)
-        self._paces = learner.paces(settings.output_pace, settings.factoriser_pace)
+        self._paces = learner.paces(
+            settings.output_pace, settings.factoriser_pace, settings.dense_pace
+        )
         self._provenance = {
             **learner.description,
             **dataclasses.asdict(settings),

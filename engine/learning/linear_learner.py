@@ -28,8 +28,8 @@ class LinearLearner:
     def settle(self, share: int = 0, shares: int = 1) -> None:
         """Nothing is derived from these parameters."""
 
-    def paces(self, output: float, factoriser: float) -> list[tuple[range, float]]:
-        """This model has neither kind of weight."""
+    def paces(self, output: float, factoriser: float, dense: float) -> list[tuple[range, float]]:
+        """This model has none of those kinds of weight."""
         return [(range(len(self.parameters)), 1.0)]
 
     def stored_order(self) -> NDArray[Any]:

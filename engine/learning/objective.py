@@ -24,11 +24,19 @@ def logistic(logit: float) -> float:
 @inline
 def judge(objective: Objective, sample: Sample, logit: float) -> float:
     """Add a prediction's error to the loss, and return the error's derivative by `logit`."""
-    by_score, by_result = (
-        logistic(sample.score / CENTIPAWNS_PER_LOGIT),
-        (sample.result - LOSS) / (WIN - LOSS),
-    )
-    predicted = logistic(logit)
-    error = predicted - by_score - objective.result_weight * (by_result - by_score)
+    error = logistic(logit) - _target(objective, sample)
     objective.loss += error * error
-    return 2.0 * error * predicted * (1.0 - predicted)
+    return loss_slope(objective, sample, logit)
+
+
+@inline
+def loss_slope(objective: Objective, sample: Sample, logit: float) -> float:
+    predicted = logistic(logit)
+    return 2.0 * (predicted - _target(objective, sample)) * predicted * (1.0 - predicted)
+
+
+@inline
+def _target(objective: Objective, sample: Sample) -> float:
+    by_score = logistic(sample.score / CENTIPAWNS_PER_LOGIT)
+    by_result = (sample.result - LOSS) / (WIN - LOSS)
+    return by_score + objective.result_weight * (by_result - by_score)

@@ -8,6 +8,7 @@ from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.learning.data.shards import read_shard
 from plywise.engine.learning.linear_learner import LinearLearner
 from plywise.engine.learning.network.dense_learner import DenseParameters
+from plywise.engine.learning.network.gradient import DIRECT_WEIGHT
 from plywise.engine.learning.network.learner import NetworkLearner
 from plywise.engine.learning.objective import Objective
 
@@ -81,8 +82,10 @@ def test_the_gradient_through_the_dense_layers_matches_finite_differences(shards
     def exact_loss(change):
         learner.parameters[:] = start + change
         parts, layers = learner.parts(), dense.layers()
-        logits = np.array([by_the_book(*parts, True, board, layers) / 400 for board in boards])
-        return ((1 / (1 + np.exp(-logits)) - wanted) ** 2).sum()
+        logits = np.array(
+            [[by_the_book(*parts, True, b, d) / 400 for b in boards] for d in (layers, ())]
+        )
+        return ((1 / (1 + np.exp(-logits)) - wanted) ** 2).sum(axis=1) @ [1, DIRECT_WEIGHT]
 
     gradient = loss_and_gradient(learner, samples)[1]
     assert sum(sizes) == len(gradient)

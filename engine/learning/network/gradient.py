@@ -51,7 +51,7 @@ from plywise.engine.jit.vectors import (
 )
 from plywise.engine.learning.data.samples import MAX_PIECES, Sample, nth_piece, unpack_position
 from plywise.engine.learning.network.dense_gradient import Backward, StackFloats, backpropagate
-from plywise.engine.learning.objective import Floats, Objective, judge
+from plywise.engine.learning.objective import Floats, Objective, judge, loss_slope
 
 STRIP = 4 * LANES  # neurons
 # In samples. The way back reads one king bucket's sums at random, so those must fit the cache.
@@ -63,6 +63,8 @@ GROUPS = max(LAYOUTS) * GROUPS_PER_KING_BUCKET
 MOST_READERS = 1 + FIRST_WIDTH
 BLOCK = 32  # sides whose squares are added to their readers' slopes at once
 FLOATS_PER_LINE = 16
+# The search often skips the dense layers, so the direct output is also fitted by itself.
+DIRECT_WEIGHT = 0.2
 
 
 @struct
@@ -164,19 +166,20 @@ def _judge_chunk(
         if state.sides[place].readout % COLORS:
             continue
         bias, slopes = weights.first_output_bias + bucket, state.slopes[number]
-        logit = state.outputs[number] / LOGIT_UNIT + weights.parameters[bias]
+        logit = direct = state.outputs[number] / LOGIT_UNIT + weights.parameters[bias]
         if weights.readers > 1:
             unpack_position(samples[number], state.position)
             for neuron in range(FIRST_WIDTH):
                 activations.first_sums[neuron] = state.first_sums[number][neuron]
             logit += propagate(weights.stacks[bucket], state.position, activations) / SUM_UNIT
         slopes[0] = judge(objective, samples[number], logit)
-        steepest = max(steepest, abs(slopes[0]))
         if objective.wants_gradient:
-            gradient[bias] += slopes[0]
             if weights.readers > 1:
                 floats = weights.stack_floats[bucket]
                 backpropagate(floats, state.stack_floats[bucket], state.dense, slopes)
+                slopes[0] += DIRECT_WEIGHT * loss_slope(objective, samples[number], direct)
+            gradient[bias] += slopes[0]
+            steepest = max(steepest, abs(slopes[0]))
     return steepest
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from plywise.engine.board.pieces import COLORS, KING, PIECES
 from plywise.engine.board.squares import SQUARES
 from plywise.engine.evaluation.counts import COUNTS
-from plywise.engine.evaluation.dense_layers import FIRST_WIDTH, fill_stacks
+from plywise.engine.evaluation.dense_layers import FIRST_WIDTH, dense_shapes, fill_stacks
 from plywise.engine.evaluation.king_buckets import king_buckets_of
 from plywise.engine.evaluation.network import (
     HIDDEN_UNIT,
@@ -35,6 +35,7 @@ from plywise.engine.learning.objective import Floats, Objective
 PIECE_SPREAD, SQUARE_SPREAD, OUTPUT_SPREAD, INITIAL_BIAS = 0.03, 0.01, 0.05, 0.2
 UNITS = (HIDDEN_UNIT, HIDDEN_UNIT, OUTPUT_UNIT, HIDDEN_UNIT * OUTPUT_UNIT)
 OWN_KING = slice(KING * COLORS * SQUARES, (KING * COLORS + 1) * SQUARES)
+LATER_LAYERS_PACE = 3  # times the first dense layer's, as they have far fewer inputs
 NO_FACTORS = np.zeros(MAX_WIDTH, np.float32)
 
 
@@ -162,16 +163,21 @@ class NetworkLearner:
             hidden -= factors
         self.settle()
 
-    def paces(self, output: float, factoriser: float) -> list[tuple[range, float]]:
+    def paces(self, output: float, factoriser: float, dense: float) -> list[tuple[range, float]]:
         """Each run of the parameters, with its multiple of the learning rate."""
         weights, size = self._weights, len(self.parameters)
         hidden_end = (weights.bias_row + 1) * weights.width
         outputs_end, factors_end = weights.factor_row * weights.width, weights.first_output_bias
+        biases_end = self._output_biases.stop
+        first_size = (weights.buckets + 1) * math.prod(dense_shapes(weights.width)["first"])
+        first_end = min(biases_end + first_size, size)
         return [
             (range(hidden_end), 1.0),
             (range(hidden_end, outputs_end), output),
             (range(outputs_end, factors_end), factoriser),
-            (range(factors_end, size), 1.0),
+            (range(factors_end, biases_end), 1.0),
+            (range(biases_end, first_end), dense),
+            (range(first_end, size), dense * LATER_LAYERS_PACE),
         ]
 
     def stored_order(self) -> NDArray[Any]:

@@ -48,6 +48,28 @@ MIGRATIONS: Sequence[Sequence[str]] = [
             game INTEGER  -- that the saved game became
         )""",
     ],
+    [
+        """CREATE TABLE repertoire (
+            id INTEGER PRIMARY KEY,  -- of a position's moves, the earliest is the main one
+            color INTEGER NOT NULL,  -- whose repertoire: 1 for White
+            fen TEXT NOT NULL,  -- before the move
+            position TEXT NOT NULL,  -- the same as EPD, by which lines are joined
+            move TEXT NOT NULL,  -- as in UCI
+            child TEXT NOT NULL,  -- the position after it
+            comment TEXT NOT NULL,
+            UNIQUE (color, position, move)
+        )""",
+        """CREATE TABLE cards (
+            key TEXT PRIMARY KEY,
+            kind TEXT NOT NULL,
+            content TEXT NOT NULL,  -- JSON: a mistake, which outlives its game
+            stability REAL NOT NULL,  -- this and the next are FSRS's
+            difficulty REAL NOT NULL,
+            first_day TEXT NOT NULL,  -- YYYY-MM-DD, in local time
+            last_day TEXT NOT NULL,
+            due TEXT NOT NULL
+        )""",
+    ],
 ]
 
 

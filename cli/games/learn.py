@@ -25,17 +25,21 @@ METHODS = {
     "classes": ("class evaluation", 20_000, 0.9, 0.2),
     "td": ("game evaluation", 2000, 0.002, 0.1),
     "results": ("game evaluation", 2000, 0.002, 0.1),
+    "alphazero": ("AlphaZero network", 0, 0.002, 0.0),
 }
 EXPLORERS = ("qlearning", "td", "results")
 METHODS_OF_OPTIONS = {
-    "learning_rate": EXPLORERS,
+    "learning_rate": (*EXPLORERS, "alphazero"),
     "exploration": EXPLORERS,
     "half_life": EXPLORERS,
     "discount": ("qlearning",),
     "initial_value": ("qlearning",),
-    "units": ("td", "results"),
+    "units": ("td", "results", "alphazero"),
     "trace": ("td",),
     "depth": ("td", "results"),
+    "minutes": ("alphazero",),
+    "iterations": ("alphazero",),
+    "concurrency": ("alphazero",),
 }
 CURVE_POINTS, CURVE_WIDTH = 10, 40
 FEWEST_TEST_GAMES, MOST_TEST_GAMES = 10, 200
@@ -48,37 +52,50 @@ FEWEST_TEST_GAMES, MOST_TEST_GAMES = 10, 200
     "--method",
     type=click.Choice(list(METHODS)),
     default="qlearning",
-    help="A Q-table; mean results by class; or an evaluation, by td or by results alone.",
+    help="A Q-table; mean results by class; an evaluation, by td or by results alone; "
+    "or a policy and a value for tree search, by alphazero.",
 )
 @click.option(
     "--episodes", type=click.IntRange(1), help="Games to play: 20000, or 2000 for an evaluation."
 )
-@click.option("--learning-rate", type=float, help="0.9 for a Q-table, 0.002 for an evaluation.")
+@click.option("--learning-rate", type=float, help="0.9 for a Q-table, otherwise 0.002.")
 @click.option("--exploration", type=float, help="The first chance of a random move: 0.2, or 0.1.")
 @click.option("--half-life", type=int, default=10_000, help="Episodes in which that chance halves.")
 @click.option("--discount", type=float, default=0.95, help="Q-table: for each move until the end.")
 @click.option("--initial-value", type=float, default=1.0, help="Q-table: of an untried action.")
-@click.option("--units", type=int, help="Evaluation: hidden units. Without any it is linear.")
+@click.option(
+    "--units", type=int, help="Hidden units: none for an evaluation, 128 a layer for alphazero."
+)
 @click.option(
     "--lambda", "trace", type=float, default=0.7, help="td: 0 trusts the next state, 1 the result."
 )
 @click.option(
     "--depth", type=int, help="Evaluation: of the search that plays, from 1 to 4 by default."
 )
+@click.option("--minutes", type=float, help="alphazero: how long to learn, 10 unless --episodes.")
+@click.option("--iterations", type=int, default=100, help="alphazero: of the search for each move.")
+@click.option(
+    "--concurrency",
+    type=click.IntRange(1),
+    metavar="N",
+    help="alphazero: processes that play.  [default: one for each core]",
+)
 @force_option
 @seed_option
 def command(spec: str, file: Path, method: str, force: bool, seed: int, **options: Any) -> None:
-    """Learn a Q-table or an evaluation from self-play.
+    """Learn a Q-table, an evaluation or AlphaZero's network from self-play.
 
     If FILE exists, learning goes on from it. What has been learned is saved however it ends, and
-    a command that was stopped plays only the rest of its episodes when it is given again.
+    a command that was stopped plays only the rest of its games when it is given again.
     """
     from plywise.engine.files.kinds import kind_of
     from plywise.engine.files.outputs import check_replacing, is_empty, locked
     from plywise.engine.files.resuming import extending
+    from plywise.engine.games.catalogue import load_game
     from plywise.engine.strategies.catalogue import depth_search_for
     from plywise.engine.strategies.game import require
     from plywise.engine.strategies.learners import training
+    from plywise.engine.strategies.learners.alphazero.learner import AlphaZero
     from plywise.engine.strategies.learners.fitting import TdSettings
     from plywise.engine.strategies.learners.qlearning import Schedule
 
@@ -96,6 +113,9 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
         if not (start or force):
             check_replacing(file, kind)
         terms = {"method": method, **options, "episodes": episodes}
+        del terms["concurrency"]
+        if method != "alphazero":
+            del terms["minutes"], terms["iterations"]
         remaining = functools.partial(extending, file, terms, more=episodes, force=force)
         if method == "qlearning":
             learner = training.q_learner(game, start, rng)
@@ -109,6 +129,16 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
                 _run(classes, lambda: classes.play_episode(rng), file, left)
             learned, usage = f"{len(classes.table):,} classes", f"{depth_search_for(game)},classes"
             total = classes.episodes
+        elif method == "alphazero":
+            from plywise.cli.games import alphazero
+
+            run = alphazero.run_of(options, rate)
+            network = training.alphazero_network(game, start, rng, options["units"])
+            with remaining(run.size_of(network), more=run.length) as left:
+                zero = AlphaZero(network, run, rng, load_game, spec)
+                alphazero.learn(zero, file, left, options["concurrency"], _draw)
+            learned, usage = f"{len(network.parameters):,} weights", "mcts,iterations=400,learned"
+            total = network.episodes
         else:
             settings = TdSettings(
                 schedule, options["trace"] if method == "td" else 1, options["depth"]

@@ -4,6 +4,7 @@ import inspect
 import pkgutil
 
 from plywise.engine.errors import PlywiseError
+from plywise.engine.games.typed_tree import TypedTree
 from plywise.engine.strategies.authors.loading import described, find_named, require_class_name
 from plywise.engine.strategies.game import AnyGame, Game, GameError, require
 from plywise.engine.strategies.specs import read_settings, split_spec
@@ -28,7 +29,7 @@ GAMES = {
 def load_game(spec: str) -> AnyGame:
     """The game that `NAME[,SETTING=VALUE...]` describes."""
     name, texts = split_spec(spec)
-    kind = game_class(name)
+    kind = TypedTree if name == "tree" and "leaves" in texts else game_class(name)
     settings = read_settings(name, kind, texts)
     try:
         return kind(**settings)

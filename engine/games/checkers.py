@@ -11,6 +11,7 @@ from plywise.engine.games.rules.checkers import (
     JUMPED,
     SQUARE_AT,
     SQUARES,
+    WAYS,
     Checkerboard,
 )
 from plywise.engine.jit import signed
@@ -32,6 +33,7 @@ class Checkers(CompiledGame[CheckersPosition, Move]):
     rules = checkers
     player_names = ("Black (b)", "White (w)")
     state_count = 5e20
+    policy_size = SQUARES * WAYS
 
     def initial_state(self) -> CheckersPosition:
         return CheckersPosition((point_set(range(1, 13)), point_set(range(21, 33))))

@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
-from plywise.engine.games.boards import grid, holds
+from plywise.engine.games.boards import grid, holds, in_planes
 from plywise.engine.games.rules import connect4
-from plywise.engine.games.rules.connect4 import ConnectFourBoard, shape
+from plywise.engine.games.rules.connect4 import PLANES, ConnectFourBoard, shape
 from plywise.engine.jit.specialising import specialised
 from plywise.engine.strategies.compiled import CompiledGame
-from plywise.engine.strategies.game import require
+from plywise.engine.strategies.game import Symmetry, require
 
 MARKS = "XO#"
 MIN_SIDE, MAX_SIDE = 4, 9
@@ -47,7 +47,7 @@ class ConnectFour(CompiledGame[ConnectFourPosition, int]):
             all(MIN_SIDE <= side <= MAX_SIDE for side in (self.columns, self.rows)),
             f"columns and rows must be from {MIN_SIDE} to {MAX_SIDE}",
         )
-        self.height = self.rows + 1
+        self.height, self.policy_size = self.rows + 1, self.columns
         self._word = 2 ** (self.rules.WORD_COLUMNS * self.height)
         # Of all ways to stack the columns, about a fifth give each player its share of discs.
         stacks = sum(players**height for height in range(self.height))
@@ -72,6 +72,11 @@ class ConnectFour(CompiledGame[ConnectFourPosition, int]):
         words = (board.discs[player] for player in range(self.players))
         discs = tuple([each[0] + each[1] * self._word for each in words])
         return ConnectFourPosition(discs, sum(discs), board.player, board.is_won)
+
+    def symmetries(self) -> list[Symmetry]:
+        mirrored = range(self.columns)[::-1]
+        cells = [column * self.rows + row for column in mirrored for row in range(self.rows)]
+        return [(in_planes(cells, PLANES), mirrored)]
 
     def action_name(self, state: ConnectFourPosition, action: int) -> str:
         return str(action + 1)

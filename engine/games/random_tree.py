@@ -8,7 +8,7 @@ Path = tuple[int, ...]
 
 
 class RandomTree(Game[Path, int]):
-    """An abstract tree with random values, for comparing searches."""
+    """An abstract tree with random values, or with a textbook's, as in leaves=3/12/8/2."""
 
     def __init__(self, *, branching: int = 5, depth: int = 6, seed: int = 0) -> None:
         require(1 <= branching <= 100 and 1 <= depth <= 100, "branching and depth must be 1 to 100")

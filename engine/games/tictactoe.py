@@ -1,9 +1,10 @@
 """Tic-tac-toe. A state is the nine cells as text, row by row from the top."""
 
-from plywise.engine.games.boards import grid, holds, point_set
+from plywise.engine.games.boards import grid, holds, point_set, square_symmetries
 from plywise.engine.games.rules import tictactoe
 from plywise.engine.games.rules.tictactoe import CELLS, ROWS, Grid
 from plywise.engine.strategies.compiled import CompiledGame
+from plywise.engine.strategies.game import Symmetry
 
 MARKS, EMPTY = "XO", "."
 
@@ -14,6 +15,7 @@ class TicTacToe(CompiledGame[str, int]):
     rules = tictactoe
     player_names = tuple(MARKS)
     state_count = 5478
+    policy_size = CELLS
 
     def initial_state(self) -> str:
         return EMPTY * CELLS
@@ -26,6 +28,9 @@ class TicTacToe(CompiledGame[str, int]):
 
     def state_of(self, board: Grid, before: str) -> str:
         return cells_of(board.marks[0], board.marks[1])
+
+    def symmetries(self) -> list[Symmetry]:
+        return square_symmetries(len(ROWS), len(MARKS), 0, 0)
 
     def action_name(self, state: str, action: int) -> str:
         return cell_name(action)

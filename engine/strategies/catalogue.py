@@ -5,16 +5,19 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from plywise.engine.files.kinds import kind_of
 from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
 from plywise.engine.strategies.algorithms.expectiminimax import Expectiminimax
 from plywise.engine.strategies.algorithms.flat_monte_carlo import FlatMonteCarlo
 from plywise.engine.strategies.algorithms.ismcts import InformationSetSearch
 from plywise.engine.strategies.algorithms.mcts import TreeSearch
 from plywise.engine.strategies.algorithms.minimax import Minimax
+from plywise.engine.strategies.algorithms.puct import PuctSearch
 from plywise.engine.strategies.algorithms.retrograde import PerfectPlayer, is_small
 from plywise.engine.strategies.authors.agents import CheckedAgent
 from plywise.engine.strategies.authors.loading import require_class_name
 from plywise.engine.strategies.game import AnyGame, Evaluation, GameError, Strategy, require
+from plywise.engine.strategies.learners.alphazero import network
 from plywise.engine.strategies.learners.classes import ClassEvaluation
 from plywise.engine.strategies.learners.model import LearnedEvaluation
 from plywise.engine.strategies.learners.qlearning import QLearner
@@ -29,8 +32,10 @@ class Determinised:
         self.game, self.rng, self.strategy = game, rng, strategy
 
     def choose(self, state: Any) -> Any:
-        view = self.game.observe(state, self.game.to_move(state))
-        return self.strategy.choose(self.game.imagine(view, self.rng))
+        return self.strategy.choose(self.imagine(state))
+
+    def imagine(self, state: Any) -> Any:
+        return self.game.imagine(self.game.observe(state, self.game.to_move(state)), self.rng)
 
 
 class Precondition(NamedTuple):
@@ -130,10 +135,19 @@ def _built_in(game: AnyGame, rng: Random, name: str, texts: dict[str, str]) -> S
         or any(map(game.provides, ("is_quiet", "evaluate_statically"))),
         "quiescence would change nothing, as all of this game's states are quiet; leave it out",
     )
+    require(
+        "ordering" not in texts.keys() & kind.settings or game.provides("promising_actions"),
+        "ordering would change nothing, as this game has no order of its own; leave it out",
+    )
     files = [key for key in EVALUATIONS if kind.evaluates and key in texts]
     require(len(files) < 2, f"{name} can have only one of {' and '.join(files)}")
     for key in files:
-        settings["evaluation"] = EVALUATIONS[key](game, Path(texts.pop(key)).expanduser())
+        path = Path(texts.pop(key)).expanduser()
+        if key == "learned" and path.is_file() and kind_of(path) == network.FORMAT.kind:
+            require(kind.make is TreeSearch, f"{path} is AlphaZero's, which only mcts plays with")
+            chosen = read_settings("mcts with AlphaZero's network", PuctSearch, texts)
+            return PuctSearch(game, rng, network.PolicyValueNetwork.load(game, path), **chosen)
+        settings["evaluation"] = EVALUATIONS[key](game, path)
     return kind.make(game, rng, **settings | read_settings(name, kind.make, texts))
 
 
@@ -148,7 +162,8 @@ def lack_of_evaluation(game: AnyGame, spec: str) -> str | None:
     """What a user should know, if this strategy would search with nothing to go by."""
     name, texts = split_spec(spec)
     needs_one = name in STRATEGIES and EVALUATION in STRATEGIES[name].needs
-    if not needs_one or game.provides("evaluate") or texts.keys() & EVALUATIONS.keys():
+    sees_the_end = game.is_diagram and "depth" not in texts
+    if not needs_one or sees_the_end or game.provides("evaluate") or texts.keys() & EVALUATIONS:
         return None
     return (
         f"this game has no evaluate method, so {name} counts every unfinished game as a draw "

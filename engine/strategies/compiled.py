@@ -9,6 +9,9 @@ from random import Random
 from types import ModuleType
 from typing import Any, Generic, cast
 
+import numpy as np
+
+from plywise.engine.jit import wrap
 from plywise.engine.jit.specialising import load_here, specialised
 from plywise.engine.strategies.game import (
     CHANCE,
@@ -20,6 +23,7 @@ from plywise.engine.strategies.game import (
 )
 from plywise.engine.strategies.kernels import defaults, entries
 from plywise.engine.strategies.kernels.scratch import (
+    MOST_COMPILED_PLANES,
     MOST_INPUTS,
     MOST_MOVES,
     GameScratch,
@@ -39,6 +43,7 @@ KERNELS = {
     "simulate": "simulate",
 }
 REQUIRED = ("to_move", "actions", "result", "is_terminal", "utilities", "probabilities", "roll")
+FOR_ALPHAZERO = ("planes", "policy_index")  # their kernels are compiled only when it asks
 
 MoveRow = ctypes.c_int64 * MOST_MOVES
 
@@ -125,6 +130,17 @@ class CompiledGame(Game[State, Action]):
         inputs = (ctypes.c_float * MOST_INPUTS)()
         return inputs[: self._entries.list_inputs(self.cached(state).board, player, inputs)]
 
+    def planes(self, state: State) -> Sequence[float]:
+        if not hasattr(self.rules, "list_planes"):
+            return super().planes(state)
+        planes = np.empty(MOST_COMPILED_PLANES, np.float32)
+        count = self._entries.list_planes(self.cached(state).board, GameScratch(), wrap(planes))
+        return cast(Sequence[float], planes[:count].copy())
+
+    def policy_index(self, state: State, action: Action) -> int:
+        move = self.move_of(state, action)
+        return int(self._entries.policy_index(self.cached(state).board, move))
+
     def estimate_actions(self, state: State, actions: Sequence[Action]) -> Sequence[float]:
         if not self._has_kernel_for("estimate_actions"):
             return super().estimate_actions(state, actions)
@@ -141,6 +157,7 @@ class CompiledGame(Game[State, Action]):
 
     def provides(self, method: str) -> bool:
         is_own = getattr(type(self), method) is not getattr(CompiledGame, method)
+        is_own |= method == "planes" and hasattr(self.rules, "list_planes")
         is_passed_over = method == "simulate" and self.is_altered
         return is_own or (self._has_kernel_for(method) and not is_passed_over)
 
@@ -155,7 +172,7 @@ class CompiledGame(Game[State, Action]):
         own = next(kind for kind in type(self).__mro__ if "board_of" in vars(kind))
         return any(
             name in vars(self) or getattr(type(self), name) is not getattr(own, name)
-            for name in (*REQUIRED, *KERNELS)
+            for name in (*REQUIRED, *KERNELS, *FOR_ALPHAZERO)
         )
 
     def move_of(self, state: State, action: Action) -> int:

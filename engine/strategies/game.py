@@ -1,5 +1,6 @@
 """The interface between a game's rules and the strategies that play it."""
 
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
@@ -13,10 +14,12 @@ State = TypeVar("State", bound=Hashable)
 Action = TypeVar("Action", bound=Hashable)
 Utilities = Sequence[float]  # one number per player, from LOSS to WIN
 Evaluation = Callable[[State], Utilities]
+Symmetry = tuple[Sequence[int], Sequence[int]]  # an order of the planes, and one of the policy
 
 WIN, DRAW, LOSS = 1.0, 0.0, -1.0
 CHANCE = -1  # the "player" who rolls the dice
 MAX_PLIES = 5000  # a playout or match game that lasts this long counts as a draw
+HASHED_POLICY_SIZE = 251  # a prime, so that every part of a move's number counts
 
 
 class GameError(PlywiseError):
@@ -47,6 +50,14 @@ class Game(ABC, Generic[State, Action]):
     opponent: str | None = None
     # The initial state as `parse_state` reads it, if it is not the one that other programs assume.
     start_fen: str | None = None
+    # How many values `policy_index` has.
+    policy_size: int = HASHED_POLICY_SIZE
+    # Whether this is a textbook's figure, which is searched from left to right and drawn whole.
+    is_diagram: bool = False
+    # What a utility is multiplied by, to be shown in the game's own units.
+    scale: float = 1.0
+    # What each of `inputs` is called, where a learned evaluation's weights are shown.
+    input_names: Sequence[str] = ()
 
     @abstractmethod
     def initial_state(self) -> State:
@@ -115,6 +126,19 @@ class Game(ABC, Generic[State, Action]):
         except (TypeError, ValueError):
             raise GameError(f"features must be numbers to be weighed, not {features!r}") from None
         return [each * (seat == player) for seat in range(self.players) for each in numbers]
+
+    def planes(self, state: State) -> Sequence[float]:
+        """What AlphaZero's network sees, as the player to move: best a 0 or 1 for each fact."""
+        return self.inputs(state, self.to_move(state))
+
+    def policy_index(self, state: State, action: Action) -> int:
+        """Which of the network's outputs is for this action. Actions may share one."""
+        number = action if isinstance(action, int) else zlib.crc32(repr(action).encode())
+        return number % self.policy_size
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        """For each way to turn a state into its equal: where each plane and index comes from."""
+        return ()
 
     # Hidden information.
 

@@ -8,16 +8,16 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engine.games.boards import grid, holds, members, point_set
+from plywise.engine.games.boards import grid, holds, members, point_set, square_symmetries
 from plywise.engine.games.go.playouts.board import BORDER, EMPTY, POINTS
 from plywise.engine.games.go.playouts.patterns import OFFSETS
 from plywise.engine.games.go.playouts.points import BLACK, MAX_SIZE, MIN_SIZE, PASS, WHITE
 from plywise.engine.games.go.playouts.simulator import PlayoutState
 from plywise.engine.games.rules import go
-from plywise.engine.games.rules.go import BATCH, PRIME, Goban
+from plywise.engine.games.rules.go import BATCH, MORE_INPUTS, PLANES, PRIME, Goban
 from plywise.engine.jit import new, view, wrap
 from plywise.engine.strategies.compiled import CompiledGame
-from plywise.engine.strategies.game import Utilities, require
+from plywise.engine.strategies.game import Symmetry, Utilities, require
 from plywise.engine.strategies.kernels.tree import LONGEST_PATH
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
@@ -52,7 +52,7 @@ class Go(CompiledGame[GoPosition, int]):
     def __init__(self, *, size: int = USUAL_SIZE, komi: float = USUAL_KOMI) -> None:
         require(MIN_SIZE <= size <= MAX_SIZE, f"size must be from {MIN_SIZE} to {MAX_SIZE}")
         require(abs(komi) <= 1000, "komi must be from -1000 to 1000")
-        self.size, self.komi = size, komi
+        self.size, self.komi, self.policy_size = size, komi, size * size + 1
         self.stride = size + 1  # neighbouring rows share one point of border
         self.board = point_set(self.point(x, y) for x in range(size) for y in range(size))
         self.space = new(PlayoutState)
@@ -95,6 +95,9 @@ class Go(CompiledGame[GoPosition, int]):
     def simulate(self, state: GoPosition, rng: Random, heavy: bool) -> Utilities:
         """Compiled even for a user's subclass, as playouts in Python would be far too slow."""
         return tuple(self.run_playout(state, rng, heavy).utilities[:2])
+
+    def symmetries(self) -> list[Symmetry]:
+        return square_symmetries(self.size, PLANES, MORE_INPUTS, 1)
 
     def score(self, stones: Stones) -> float:
         """Black's lead: stones, and empty points that reach only one colour, less komi."""

@@ -8,6 +8,8 @@ Squares have their standard numbers, 1 to 32 from Black's side, which is drawn a
 is the squares that the piece stands on, as the digits of a number, the first one lowest.
 """
 
+import math
+
 from plywise.engine.games.boards import point_set
 from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, has, is_third_time, mixed, reward
 from plywise.engine.jit import (
@@ -35,7 +37,7 @@ SQUARES, WAYS = 32, 4
 QUIET_PLIES = 80
 KING_WORTH = 1.4  # men
 BASE = 64  # of a move's digits
-SIDE_INPUTS = 13
+SIDE_INPUTS, PLANES = 13, 4
 
 SQUARE_AT = {(n // 4, n % 4 * 2 + (n // 4 + 1) % 2): n + 1 for n in range(SQUARES)}
 _PLACES = [(-9, -9), *SQUARE_AT]
@@ -231,6 +233,34 @@ def list_inputs(board: Checkerboard, player: int, inputs: Array[F32]) -> int:
         is_ahead = 2 * material(now, side) > total
         inputs[at + 12] = chase(kings, now.sides[1 - side]) if is_ahead else 0.0
     return 2 * SIDE_INPUTS
+
+
+@kernel
+def list_planes(board: Checkerboard, scratch: GameScratch, planes: Array[F32]) -> int:
+    """The mover's men and kings, the other's, the lead, and how near a draw by quiet moves is.
+
+    White sees the board turned round, which is this game's one symmetry.
+    """
+    now = board.now
+    own, rival = now.sides[now.player], now.sides[1 - now.player]
+    for at in range(SQUARES):
+        square = at + 1 if now.player == BLACK else SQUARES - at
+        planes[at] = has(own & ~now.kings, square)
+        planes[at + SQUARES] = has(own & now.kings, square)
+        planes[at + 2 * SQUARES] = has(rival & ~now.kings, square)
+        planes[at + 3 * SQUARES] = has(rival & now.kings, square)
+    planes[PLANES * SQUARES] = math.tanh((popcount(own) - popcount(rival)) / 2)
+    planes[PLANES * SQUARES + 1] = board.quiet_plies / QUIET_PLIES
+    return PLANES * SQUARES + 2
+
+
+@inline
+def policy_index(board: Checkerboard, move: int) -> int:
+    """The square that it starts from, and the way of its first step, as the mover sees them."""
+    start, end = move % BASE, move // BASE % BASE
+    way = 2 * (ROW_OF[end] < ROW_OF[start]) + (COLUMN_OF[end] > COLUMN_OF[start])
+    index = (start - 1) * WAYS + way
+    return index if board.now.player == BLACK else SQUARES * WAYS - 1 - index
 
 
 @inline

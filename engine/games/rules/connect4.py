@@ -12,6 +12,7 @@ from plywise.engine.games.rules.common import (
     EMPTY_KEY,
     NOBODY,
     drop_ranks,
+    has,
     insert_ranked,
     mixed,
     reward,
@@ -35,7 +36,7 @@ from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 WORD_BITS = 63  # the sign bit stays clear
 MOST_PLAYERS, MOST_WORDS = 3, 2
 MIDDLE_COLUMNS = 3
-PLAYER_INPUTS = 13
+PLAYER_INPUTS, PLANES = 13, 5
 
 
 def shape(players: int, columns: int, rows: int) -> dict[str, Any]:
@@ -183,6 +184,24 @@ def add_inputs(
         )
         inputs[at + 10] += popcount(fours & (first | second)) / 4
         inputs[at + 11 + way % 2] += popcount(fours & pairs) / 2
+
+
+@kernel
+def list_planes(board: ConnectFourBoard, scratch: GameScratch, planes: Array[F32]) -> int:
+    """The mover's discs and threats, the next player's, and the cells that can be played."""
+    rows, rival = HEIGHT - 1, after(board.player)
+    size = COLUMNS * rows
+    for word in range(WORDS):
+        own, theirs = threats(board, board.player, word), threats(board, rival, word)
+        for column in range(word * WORD_COLUMNS, min((word + 1) * WORD_COLUMNS, COLUMNS)):
+            for row in range(rows):
+                at, cell = column * rows + row, (column - word * WORD_COLUMNS) * HEIGHT + row
+                planes[at] = has(board.discs[board.player][word], cell)
+                planes[at + size] = has(own, cell)
+                planes[at + 2 * size] = has(board.discs[rival][word], cell)
+                planes[at + 3 * size] = has(theirs, cell)
+                planes[at + 4 * size] = has(playable(board, word), cell)
+    return PLANES * size
 
 
 @kernel

@@ -17,11 +17,12 @@ from plywise.engine.games.go.playouts.points import BLACK, PASS, WHITE
 from plywise.engine.games.go.playouts.priors import estimate_move
 from plywise.engine.games.go.playouts.simulator import PlayoutState, run_playouts
 from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, mixed, reward
-from plywise.engine.jit import U8, Array, entry, grid, inline, kernel, reference, struct
+from plywise.engine.jit import F32, U8, Array, entry, grid, inline, kernel, reference, struct
 from plywise.engine.strategies.kernels.scratch import GameScratch
 
 BATCH = 3  # playouts for each leaf
 PASS_ESTIMATE = -0.7
+SIDE_PLANES, PLANES, MORE_INPUTS = 3, 6, 2
 
 # A board's hash is its stones as one long number, modulo a prime, which Python can take too.
 PRIME = 2_251_055_966_768_521_709
@@ -187,3 +188,31 @@ def estimate_moves(goban: Goban, spare: Goban, scratch: GameScratch, count: int)
 @inline
 def simulate(goban: Goban, scratch: GameScratch, heavy: bool) -> None:
     run_playouts(goban.space, goban.board, scratch, goban.player, BATCH, heavy)
+
+
+@kernel
+def list_planes(goban: Goban, scratch: GameScratch, planes: Array[F32]) -> int:
+    """The mover's stones, and those of them with one liberty and with two; then the other's.
+
+    After them: whether the mover gets komi, and whether a pass would end the game.
+    """
+    board, size = goban.board, goban.space.size
+    area = size * size
+    for index in range(PLANES * area):
+        planes[index] = 0
+    for cell in range(area):
+        point = (cell // size + 1) * (size + 1) + cell % size + 1
+        if stones.is_stone(board, point):
+            first = 0 if board.color[point] == goban.player else SIDE_PLANES
+            planes[first * area + cell] = 1
+            if liberties_at(board, point) < SIDE_PLANES:
+                planes[(first + liberties_at(board, point)) * area + cell] = 1
+    planes[PLANES * area], planes[PLANES * area + 1] = goban.player == WHITE, goban.passes
+    return PLANES * area + MORE_INPUTS
+
+
+@inline
+def policy_index(goban: Goban, move: int) -> int:
+    """The points without their border, and then the pass."""
+    size = goban.space.size
+    return size * size if move == PASS else (move // (size + 1) - 1) * size + move % (size + 1) - 1

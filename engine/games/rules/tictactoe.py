@@ -2,7 +2,7 @@
 
 from plywise.engine.games.boards import point_set
 from plywise.engine.games.rules.common import EMPTY_KEY, NOBODY, has, mixed, reward
-from plywise.engine.jit import U8, Array, array, bit, inline, kernel, popcount, struct, table
+from plywise.engine.jit import F32, U8, Array, array, bit, inline, kernel, popcount, struct, table
 from plywise.engine.jit.random import random_below
 from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 
@@ -102,3 +102,12 @@ def playout_move(board: Grid, scratch: GameScratch) -> int:
             if HAS_LINE[marks | bit(scratch.moves[index])]:
                 return scratch.moves[index]
     return scratch.moves[random_below(scratch.random, count)]
+
+
+@kernel
+def list_planes(board: Grid, scratch: GameScratch, planes: Array[F32]) -> int:
+    """The mover's marks, then the other's."""
+    for cell in range(CELLS):
+        planes[cell] = has(board.marks[mover(board)], cell)
+        planes[CELLS + cell] = has(board.marks[1 - mover(board)], cell)
+    return 2 * CELLS

@@ -85,13 +85,16 @@ class TreeSearch(Generic[State, Action]):
             not rave or (game.provides("simulate") and isinstance(binding, CompiledBinding)),
             "this game's playouts do not report their actions; rave=0 would work",
         )
-        self._run = binding.entry(mcts, "run_iterations")
+        self._run = self._entry()
         self._boards = binding.new_boards(mcts.SPARE + 1)
         self.tree = tree = binding.new(Tree)
         tree.exploration, tree.prior, tree.rave = exploration, prior, rave
         tree.has_playouts, tree.is_heavy = kind != "none", kind == "heavy"
         tree.nodes = new_array(TreeNode, max_nodes)
         tree.edges = new_array(Edge, MOST_EDGES)
+
+    def _entry(self) -> Any:
+        return self._binding.entry(mcts, "run_iterations")
 
     def choose(self, state: State) -> Action:
         root = self.search(state)

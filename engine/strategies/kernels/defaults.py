@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from plywise.engine.jit import Array, copy_struct, inline, kernel
+from plywise.engine.jit import F32, Array, copy_struct, inline, kernel
 from plywise.engine.jit.random import random_below
-from plywise.engine.strategies.game import CHANCE, DRAW, MAX_PLIES
+from plywise.engine.strategies.game import CHANCE, DRAW, HASHED_POLICY_SIZE, MAX_PLIES
 from plywise.engine.strategies.kernels import rules
 from plywise.engine.strategies.kernels.scratch import GameScratch, predict
 
@@ -65,6 +65,22 @@ def random_move(board: rules.Board, scratch: GameScratch) -> int:
 @inline
 def playout_move(board: rules.Board, scratch: GameScratch) -> int:
     return rules.random_move(board, scratch)
+
+
+@kernel
+def list_planes(board: rules.Board, scratch: GameScratch, planes: Array[F32]) -> int:
+    """As `Game.inputs` makes them of the features, for two players."""
+    width = 1 + rules.list_features(board, scratch.features)
+    own, other = rules.mover(board) * width, (1 - rules.mover(board)) * width
+    for index in range(width):
+        planes[own + index] = scratch.features[index - 1] if index else 1
+        planes[other + index] = 0
+    return 2 * width
+
+
+@inline
+def policy_index(board: rules.Board, move: int) -> int:
+    return move % HASHED_POLICY_SIZE
 
 
 @inline

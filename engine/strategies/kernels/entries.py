@@ -65,3 +65,13 @@ def list_features(board: rules.Board, features: Array[int]) -> int:
 @entry
 def list_inputs(board: rules.Board, player: int, inputs: Array[F32]) -> int:
     return rules.list_inputs(board, player, inputs)
+
+
+@entry
+def list_planes(board: rules.Board, scratch: GameScratch, planes: Array[F32]) -> int:
+    return rules.list_planes(board, scratch, planes)
+
+
+@entry
+def policy_index(board: rules.Board, move: int) -> int:
+    return rules.policy_index(board, move)

@@ -10,21 +10,21 @@ from __future__ import annotations
 import math
 
 from plywise.engine.jit import Array, entry, inline, kernel
-from plywise.engine.strategies.game import CHANCE, LOSS, WIN
+from plywise.engine.strategies.game import CHANCE
 from plywise.engine.strategies.kernels import rules
+from plywise.engine.strategies.kernels.proofs import outcome_of, prove_path
 from plywise.engine.strategies.kernels.scratch import GameScratch
 from plywise.engine.strategies.kernels.tree import (
     LONGEST_PATH,
-    MOST_OUTCOMES,
     NONE,
+    UNTRIED,
     Edge,
     Tree,
     TreeNode,
+    add_node,
 )
 
 ROOT, CURRENT, SPARE = 0, 1, 2  # boards
-UNTRIED = math.inf
-PLY_COST = 1e-6  # of proven moves, prefer a quick win and a slow loss
 
 
 @entry
@@ -115,37 +115,20 @@ def expand(
         count = rules.list_moves(board, scratch.moves)
     else:
         count = rules.promising_moves(board, scratch.moves)
-    if tree.node_count == len(tree.nodes) or tree.edge_count + count > len(edges):
-        tree.is_full = True
-        return NONE
     has_prior = tree.prior > 0 and player != CHANCE
     if has_prior:
         rules.estimate_moves(board, spare, scratch, count)
     elif player != CHANCE:
         rules.shuffle(board, scratch, scratch.moves, count)
-    node = tree.nodes[tree.node_count]
-    node.key = rules.key_of(board)
-    node.first = tree.edge_count
-    node.count = node.unproven = count
-    node.proof = NONE
-    node.visits = 0
-    node.total = 0.0
-    node.parent = parent
-    node.player = player
-    for index in range(count):
-        edge = edges[tree.edge_count + index]
-        edge.move = scratch.moves[index]
-        edge.child = edge.outcome = NONE
-        edge.visits = 0
-        edge.amaf_visits = edge.amaf_total = edge.total = edge.uncertainty = 0.0
-        edge.mean = UNTRIED
-        if has_prior:
+    first = tree.edge_count
+    at = add_node(tree, scratch.moves, count, player, rules.key_of(board), parent)
+    if has_prior and at != NONE:
+        for index in range(count):
+            edge = edges[first + index]
             edge.mean = scratch.estimates[index]
             edge.total = scratch.estimates[index] * tree.prior
             edge.uncertainty = 1 / math.sqrt(tree.prior)
-    tree.edge_count += count
-    tree.node_count += 1
-    return tree.node_count - 1
+    return at
 
 
 @inline
@@ -183,48 +166,3 @@ def update_rave(tree: Tree, node: TreeNode, move: int, scratch: GameScratch) -> 
             weight = tree.rave / (tree.rave + edge.amaf_visits)
             count = edge.visits + tree.prior + weight * edge.amaf_visits
             edge.mean = (edge.total + weight * edge.amaf_total) / count
-
-
-@inline
-def outcome_of(tree: Tree, scratch: GameScratch) -> int:
-    """Where `scratch.utilities` start in `tree.outcomes`, which gains them if there is room."""
-    start, same = 0, 0
-    while start < tree.outcome_count:
-        if tree.outcomes[start + same] != scratch.utilities[same]:
-            start, same = start + scratch.players, 0
-        elif same + 1 == scratch.players:
-            return start
-        else:
-            same += 1
-    if start + scratch.players > MOST_OUTCOMES:
-        return NONE
-    for player in range(scratch.players):
-        tree.outcomes[start + player] = scratch.utilities[player]
-    tree.outcome_count += scratch.players
-    return start
-
-
-@kernel
-def prove_path(tree: Tree, outcome: int) -> None:
-    """The path's last move has this outcome. One win, or all its moves proven, prove a node too."""
-    edges, level, plies = tree.edges, tree.depth - 1, 1
-    while level >= 0 and outcome != NONE:
-        node, edge = tree.nodes[tree.path_nodes[level]], edges[tree.path_edges[level]]
-        edge.outcome = outcome
-        edge.plies = plies
-        node.unproven -= 1
-        if node.player == CHANCE:
-            return
-        utility = tree.outcomes[outcome + node.player]
-        if utility == LOSS:
-            edge.mean = -UNTRIED
-        if utility != WIN and node.unproven > 0:
-            return
-        highest = -UNTRIED
-        for slot in range(node.first, node.first + node.count):
-            if edges[slot].outcome != NONE:
-                utility = tree.outcomes[edges[slot].outcome + node.player]
-                value = utility - int(utility) * edges[slot].plies * PLY_COST
-                if value > highest:
-                    node.proof, highest = slot, value
-        outcome, plies, level = edges[node.proof].outcome, edges[node.proof].plies + 1, level - 1

@@ -9,22 +9,29 @@ from collections.abc import Iterable
 from random import Random
 from typing import Any
 
-from plywise.engine.jit import F32, Array
+from plywise.engine.jit import F32, Array, view
 from plywise.engine.strategies.game import LOSS, WIN, AnyGame, Evaluation, GameError
 from plywise.engine.strategies.kernels.scratch import GameScratch
+from plywise.engine.strategies.learners.alphazero.network import planes_of
 
 
 class GameAdapter:
     """Gives a Python game's states and actions the numbers that the algorithms know them by."""
 
     def __init__(
-        self, game: AnyGame, evaluation: Evaluation[Any] | None, rng: Random, most_states: int
+        self,
+        game: AnyGame,
+        evaluation: Evaluation[Any] | None,
+        rng: Random,
+        most_states: int,
+        is_ordered: bool,
     ) -> None:
         self.game, self.rng, self.most_states = game, rng, most_states
         self.evaluation = evaluation or game.evaluate
+        self.promising_actions = game.promising_actions if is_ordered else game.actions
         self.actions: list[Any] = []
         self._moves: dict[Any, int] = {}
-        self._keys: dict[Any, int] = {}
+        self.keys: dict[Any, int] = {}
         self._unused_keys = itertools.count(1)
 
     def move_of(self, action: Any) -> int:
@@ -35,9 +42,9 @@ class GameAdapter:
 
     def key_of(self, state: Any) -> int:
         """Never the same for two states. A state that was forgotten gets a new one."""
-        if len(self._keys) >= self.most_states:
-            self._keys.clear()
-        return self._keys.setdefault(state, next(self._unused_keys))
+        if len(self.keys) >= self.most_states:
+            self.keys.clear()
+        return self.keys.setdefault(state, next(self._unused_keys))
 
 
 class Board:
@@ -89,7 +96,7 @@ def is_quiet(board: Board) -> bool:
 
 def promising_moves(board: Board, moves: Array[int]) -> int:
     game, state = board.game, board.state
-    actions = game.promising_actions(state)
+    actions = board.adapter.promising_actions(state)
     if len(actions) == 0 and len(game.actions(state)) > 0:
         raise GameError(f"promising_actions must give an action, but gives none for {state}")
     return _listed(board, actions, moves)
@@ -124,6 +131,23 @@ def random_move(board: Board, scratch: GameScratch) -> int:
 
 def playout_move(board: Board, scratch: GameScratch) -> int:
     return board.adapter.move_of(board.game.playout_action(board.state, board.adapter.rng))
+
+
+def list_planes(board: Board, scratch: GameScratch, planes: Array[F32]) -> int:
+    """Returns how many. They are as the mover sees the board."""
+    found = planes_of(board.game, board.state)
+    if len(found) != len(planes):
+        raise GameError(f"every state needs as many inputs, not {len(planes)} or {len(found)}")
+    view(planes)[:] = found
+    return len(found)
+
+
+def policy_index(board: Board, move: int) -> int:
+    game, action = board.game, board.adapter.actions[move]
+    index = game.policy_index(board.state, action)
+    if index not in range(game.policy_size):
+        raise GameError(f"policy_index must be from 0 to policy_size - 1, not {index!r:.40}")
+    return int(index)
 
 
 def list_features(board: Board, features: Array[int]) -> int:

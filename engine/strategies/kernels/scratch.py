@@ -7,6 +7,7 @@ from plywise.engine.jit.random import Random
 MOST_MOVES = 3072
 MOST_PLAYERS = 4
 MOST_INPUTS = 64
+MOST_COMPILED_PLANES = 4096
 AMAF_MOVES = 512
 
 
@@ -30,6 +31,7 @@ class GameScratch:
     # player made the move first; [player][1][move] is that share times its mean utility in them.
     amaf: Array[Array[Array[float]]] = array(2, 2, AMAF_MOVES)
     inputs: Array[F32] = array(MOST_INPUTS)
+    features: Array[int] = array(MOST_INPUTS)
     network: ValueNetwork
 
 

@@ -4,9 +4,12 @@ What is known of a move is kept in its edge, so the node below can be dropped to
 without its parent forgetting how good the move was.
 """
 
-from plywise.engine.jit import F32, I16, I32, Array, array, struct
+import math
+
+from plywise.engine.jit import F32, I16, I32, Array, array, inline, struct
 
 NONE = -1
+UNTRIED = math.inf
 LONGEST_PATH = 512  # below that depth the tree grows no further
 MOST_OUTCOMES = 1024  # distinct utilities, all players' counted; further ones prove nothing
 
@@ -21,6 +24,7 @@ class Edge:
     child: I32  # or NONE
     amaf_visits: F32  # all moves as first, for RAVE: how often the mover made this move later on
     amaf_total: F32
+    policy: F32  # in PUCT, the network's probability; `uncertainty` is then this / (1 + visits)
     outcome: I16  # where its proven utilities start in `outcomes`, or NONE
     plies: I16  # until that outcome
 
@@ -57,3 +61,31 @@ class Tree:
     outcomes: Array[float] = array(MOST_OUTCOMES)
     nodes: Array[TreeNode]
     edges: Array[Edge]
+
+
+@inline
+def add_node(tree: Tree, moves: Array[int], count: int, player: int, key: int, parent: int) -> int:
+    """A node whose moves are all untried, or NONE if there is no room."""
+    edges = tree.edges
+    if tree.node_count == len(tree.nodes) or tree.edge_count + count > len(edges):
+        tree.is_full = True
+        return NONE
+    node = tree.nodes[tree.node_count]
+    node.key = key
+    node.first = tree.edge_count
+    node.count = node.unproven = count
+    node.proof = NONE
+    node.visits = 0
+    node.total = 0.0
+    node.parent = parent
+    node.player = player
+    for index in range(count):
+        edge = edges[tree.edge_count + index]
+        edge.move = moves[index]
+        edge.child = edge.outcome = NONE
+        edge.visits = 0
+        edge.amaf_visits = edge.amaf_total = edge.total = edge.uncertainty = 0.0
+        edge.mean = UNTRIED
+    tree.edge_count += count
+    tree.node_count += 1
+    return tree.node_count - 1

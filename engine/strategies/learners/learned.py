@@ -12,7 +12,7 @@ from plywise.engine.storage.container import Format
 from plywise.engine.strategies.game import AnyGame
 from plywise.engine.strategies.specs import settings_of
 
-MOST_EPISODES = 10**15
+LARGEST_COUNT = 10**15
 
 
 def stable_key(value: object) -> int:
@@ -37,9 +37,14 @@ class LearnerFile:
             raise FileError(
                 f"{path} was learned for {learned_for!r:.200}, not for {identity(game)!r}"
             )
-        self.episodes: int = self.details.get("episodes", -1)
-        is_count = type(self.episodes) is int and 0 <= self.episodes <= MOST_EPISODES
-        self.insist(is_count, "it has no count of episodes")
+        self.episodes = self.count("episodes")
+
+    def count(self, name: str) -> int:
+        count: int = self.details.get(name, -1)
+        self.insist(
+            type(count) is int and 0 <= count <= LARGEST_COUNT, f"it has no count of {name}"
+        )
+        return count
 
     def array(
         self, name: str, kind: str, dimensions: int, largest: float | None = None

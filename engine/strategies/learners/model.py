@@ -68,7 +68,7 @@ class LearnedEvaluation:
         stored.insist(len(weights) == len(outputs) + 1 <= MOST_UNITS + 1)
         stored.insist(weights.shape[1] == count_inputs(game) + 1, "the game's inputs have changed")
         evaluation = cls(game, weights.copy(), outputs.copy())
-        evaluation.episodes, evaluation.curve = stored.episodes, _curve_in(stored)
+        evaluation.episodes, evaluation.curve = stored.episodes, curve_in(stored)
         return evaluation
 
 
@@ -81,7 +81,7 @@ def count_inputs(game: AnyGame) -> int:
     return len(game.inputs(after_chance(game, game.initial_state(), Random(0)), 0))
 
 
-def _curve_in(stored: LearnerFile) -> list[list[float]]:
+def curve_in(stored: LearnerFile) -> list[list[float]]:
     curve = stored.details.get("curve")
     stored.insist(isinstance(curve, list) and all(map(_is_point, curve)))
     return cast(list[list[float]], curve)

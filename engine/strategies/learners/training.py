@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from plywise.engine.strategies.algorithms.retrograde import is_small
 from plywise.engine.strategies.game import AnyGame, require
+from plywise.engine.strategies.learners.alphazero.network import USUAL_UNITS, PolicyValueNetwork
 from plywise.engine.strategies.learners.classes import ClassEvaluation
 from plywise.engine.strategies.learners.fitting import TdLearner, TdSettings, untrained
 from plywise.engine.strategies.learners.model import LearnedEvaluation
@@ -66,6 +67,21 @@ def td_learner(
     stored = len(evaluation.outputs)
     require(units in (None, stored), f"{path} has {stored} units, not {units}")
     return TdLearner(evaluation, settings, rng)
+
+
+def alphazero_network(
+    game: AnyGame, path: Path | None, rng: Random, units: int | None
+) -> PolicyValueNetwork:
+    require(game.players == 2, "alphazero is for two players; --method td would work")
+    require(
+        any(map(game.provides, ("planes", "inputs", "features"))),
+        "this game has no planes, inputs or features for a network to see; mcts can play it",
+    )
+    if path is None:
+        return PolicyValueNetwork.untrained(game, USUAL_UNITS if units is None else units, rng)
+    network = _reseeded(PolicyValueNetwork.load(game, path), rng)
+    require(units in (None, network.units), f"{path} has {network.units} units, not {units}")
+    return network
 
 
 def _reseeded(learner: P, rng: Random) -> P:

@@ -1,0 +1,43 @@
+"""AlphaZero's network as it plays: fully connected layers from a state's planes to its outputs."""
+
+from plywise.engine.jit import F32, Array, entry, inline, single, skip, struct
+from plywise.engine.jit.vectors import add_weighted_rows
+
+HIDDEN_LAYERS = 3
+VALUE, POLICY = 0, 1  # among the outputs: the value before its tanh, and the first move's logit
+ZERO = single(0.0)
+
+
+@struct
+class Layers:
+    units: int  # in each hidden layer
+    parameters: Array[F32]  # for each layer: its biases, then a row of weights for each input
+    scales: Array[F32]  # bring the inputs to about ±1
+    inputs: Array[F32]
+    hidden: Array[F32]
+    outputs: Array[F32]
+
+
+@entry
+def forward(layers: Layers) -> None:
+    """From `inputs` to `outputs`."""
+    inputs, count, units = layers.inputs, len(layers.inputs), layers.units
+    for index in range(count):
+        inputs[index] *= layers.scales[index]
+    parameters = layers.parameters
+    for layer in range(HIDDEN_LAYERS):
+        sums = skip(layers.hidden, layer * units)
+        weigh(sums, parameters, inputs, count, units)
+        for unit in range(units):
+            sums[unit] = max(sums[unit], ZERO)
+        parameters, inputs, count = skip(parameters, (count + 1) * units), sums, units
+    weigh(layers.outputs, parameters, inputs, count, len(layers.outputs))
+
+
+@inline
+def weigh(
+    sums: Array[F32], parameters: Array[F32], inputs: Array[F32], count: int, width: int
+) -> None:
+    for unit in range(width):
+        sums[unit] = parameters[unit]
+    add_weighted_rows(sums, skip(parameters, width), inputs, 1, count, width)

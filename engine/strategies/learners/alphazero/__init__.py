@@ -1,0 +1,1 @@
+"""AlphaZero: a network guides a search, and learns from the games that the search plays."""

@@ -4,6 +4,8 @@ Each depends on several pieces at once, or on an empty line, so a sum of rows fo
 learns it slowly and never well.
 """
 
+import chess
+
 from plywise.engine.board.attacks import KING_ATTACKS, attacks_of
 from plywise.engine.board.pieces import (
     BISHOP,
@@ -21,6 +23,7 @@ from plywise.engine.board.pieces import (
 from plywise.engine.board.position import Position, king_square, occupancy, pieces
 from plywise.engine.board.squares import FILES, Bitboard, east, forward, west
 from plywise.engine.jit import (
+    U8,
     Array,
     array,
     grid,
@@ -32,20 +35,22 @@ from plywise.engine.jit import (
     shr,
     skip,
     struct,
+    table,
     without_lowest_bit,
 )
 from plywise.engine.jit.byte_vectors import BYTE_CEILING, Bytes
 
-# A side's counts: some for each type of piece but the king, then for its king and for its pawns.
-PRESENT, ATTACKED, THREATENED, HANGING, OUTNUMBERED, MOBILITY, SAFE_CHECKS = range(7)
-PER_TYPE, OF_KING, OF_PAWNS, PER_SIDE = 7, 35, 39, 48
+# A side has seven sets of squares for each type of piece but the king, then these.
+PRESENT, ATTACKED, THREATENED, HANGING, OUTNUMBERED, MOBILITY, SAFE_CHECKS, PER_TYPE = range(8)
+RING_ATTACKED, RING_ATTACKED_TWICE, RING_WEAK, FLIGHTS = range(35, 39)
+PASSED, FREE_PASSED, CLEAR_PASSED, BLOCKED_PAWNS, PER_SIDE = 39, 43, 46, 47, 48
 COUNTS = COLORS * PER_SIDE
-# What each square adds to an input, which stops at 127.
-RARE, FEW, MANY = 63, 24, 10
+# What each square of a set adds to its input, which stops at 127.
+_OF_A_TYPE = [48, 63, 63, 63, 10, 63]
+_OF_A_SIDE = [10, *_OF_A_TYPE, *[48, *_OF_A_TYPE] * 4, 24, 48, 24, 24, *[63] * 8, 24]
+PER_SQUARE = table(_OF_A_SIDE * COLORS, U8)
 # By colour: the ranks up to the fourth, and then the fifth, sixth and seventh.
-ADVANCES = grid(
-    [[2**32 - 1, 255 << 32, 255 << 40, 255 << 48], [-(2**32), 255 << 24, 255 << 16, 255 << 8]]
-)
+ADVANCES = grid([sum(ranks[:4]), *ranks[4:7]] for ranks in (chess.BB_RANKS, chess.BB_RANKS[::-1]))
 
 
 @struct
@@ -57,23 +62,39 @@ class Attacks:
     twice: Bitboard
 
 
+@struct
+class SquareSets:
+    sets: Array[Bitboard] = array(COUNTS)
+    attacks: Array[Attacks] = array(COLORS)
+
+
 @kernel
-def count_inputs(position: Position, attacks: Array[Attacks], out: Bytes) -> None:
-    """The mover's counts, and then the other side's. `attacks` is room for both sides'."""
+def count_inputs(position: Position, found: SquareSets, out: Bytes) -> None:
+    """The mover's counts, and then the other side's."""
+    attacks = found.attacks
     for color in range(COLORS):
         _find_attacks(position, color, attacks[color])
     for side in range(COLORS):
         us = position.turn ^ side
-        ours, theirs, counts = attacks[us], attacks[opponent_of(us)], skip(out, side * PER_SIDE)
+        ours, theirs, sets = (
+            attacks[us],
+            attacks[opponent_of(us)],
+            skip(found.sets, side * PER_SIDE),
+        )
         by_pawns = theirs.by_type[PAWN]
         by_minors = by_pawns | theirs.by_type[KNIGHT] | theirs.by_type[BISHOP]
-        _count_type(position, us, PAWN, attacks, by_pawns, counts)
-        _count_type(position, us, KNIGHT, attacks, by_pawns, counts)
-        _count_type(position, us, BISHOP, attacks, by_pawns, counts)
-        _count_type(position, us, ROOK, attacks, by_minors, counts)
-        _count_type(position, us, QUEEN, attacks, by_minors | theirs.by_type[ROOK], counts)
-        _count_king(position, us, ours, theirs, skip(counts, OF_KING))
-        _count_pawns(position, us, ours, theirs, skip(counts, OF_PAWNS))
+        _find_for_type(position, us, PAWN, attacks, by_pawns, sets)
+        _find_for_type(position, us, KNIGHT, attacks, by_pawns, sets)
+        _find_for_type(position, us, BISHOP, attacks, by_pawns, sets)
+        _find_for_type(position, us, ROOK, attacks, by_minors, sets)
+        _find_for_type(position, us, QUEEN, attacks, by_minors | theirs.by_type[ROOK], sets)
+        ring = KING_ATTACKS[king_square(position, us)]
+        sets[RING_ATTACKED], sets[RING_ATTACKED_TWICE] = ring & theirs.once, ring & theirs.twice
+        sets[RING_WEAK] = ring & theirs.once & ~ours.twice
+        sets[FLIGHTS] = ring & ~(theirs.once | position.by_color[us])
+        _find_for_pawns(position, us, theirs.once & ~ours.once, sets)
+    for index in range(COUNTS):
+        out[index] = min(popcount(found.sets[index]) * PER_SQUARE[index], BYTE_CEILING)
 
 
 @inline
@@ -105,58 +126,45 @@ def _add_attacks(attacks: Attacks, squares: Bitboard) -> None:
 
 
 @inline
-def _count_type(
+def _find_for_type(
     position: Position,
     us: Color,
     piece_type: PieceType,
     attacks: Array[Attacks],
     unsafe: Bitboard,
-    counts: Bytes,
+    sets: Array[Bitboard],
 ) -> None:
-    """`unsafe` is where a cheaper piece attacks this type."""
-    them, out = opponent_of(us), skip(counts, piece_type * PER_TYPE)
+    """`unsafe` is where a cheaper piece attacks this type, or where a pawn attacks a pawn."""
+    them, out, occupied = opponent_of(us), skip(sets, piece_type * PER_TYPE), occupancy(position)
     ours, theirs, men = attacks[us], attacks[them], pieces(position, piece_type, us)
-    safe = ~(position.by_color[us] | unsafe | (theirs.once & ~ours.twice))
-    reach = ours.by_type[piece_type] & safe
-    if piece_type == PAWN:  # it threatens pieces by a safe step, as it would a king
+    if piece_type == PAWN:  # in place of checks, it has steps that would attack any other piece
         officers = position.by_color[them] & ~position.by_type[PAWN]
-        reach = forward(men, us) & ~(occupancy(position) | unsafe | (theirs.once & ~ours.once))
-        checks = reach & forward(east(officers) | west(officers), them)
+        reach = forward(men, us) & ~(occupied | unsafe | (theirs.once & ~ours.once))
+        checking = forward(east(officers) | west(officers), them)
     else:
-        checks = reach & attacks_of(piece_type, king_square(position, them), occupancy(position))
-    present, threatened = _counted(men, MANY if piece_type == PAWN else 2 * FEW), men & unsafe
-    attacked, outnumbered = men & theirs.once, men & theirs.twice & ~ours.twice
-    out[PRESENT], out[ATTACKED] = present, _counted(attacked, 2 * FEW)
-    out[THREATENED], out[HANGING] = (
-        _counted(threatened, RARE),
-        _counted(attacked & ~ours.once, RARE),
-    )
-    out[OUTNUMBERED], out[SAFE_CHECKS] = _counted(outnumbered, RARE), _counted(checks, RARE)
-    out[MOBILITY] = _counted(reach, MANY)
+        barred = position.by_color[us] | unsafe | (theirs.once & ~ours.twice)
+        reach = ours.by_type[piece_type] & ~barred
+        checking = attacks_of(piece_type, king_square(position, them), occupied)
+    out[PRESENT], out[ATTACKED], out[THREATENED] = men, men & theirs.once, men & unsafe
+    out[HANGING] = men & theirs.once & ~ours.once
+    out[OUTNUMBERED] = men & theirs.twice & ~ours.twice
+    out[MOBILITY], out[SAFE_CHECKS] = reach, reach & checking
 
 
 @inline
-def _count_king(position: Position, us: Color, ours: Attacks, theirs: Attacks, out: Bytes) -> None:
-    ring = KING_ATTACKS[king_square(position, us)]
-    out[0], out[1] = _counted(ring & theirs.once, FEW), _counted(ring & theirs.twice, 2 * FEW)
-    out[2] = _counted(ring & theirs.once & ~ours.twice, FEW)
-    out[3] = _counted(ring & ~(theirs.once | position.by_color[us]), FEW)
-
-
-@inline
-def _count_pawns(position: Position, us: Color, ours: Attacks, theirs: Attacks, out: Bytes) -> None:
-    """Passed pawns by rank, those free to step on, those with a clear run; blocked pawns."""
+def _find_for_pawns(position: Position, us: Color, unsafe: Bitboard, sets: Array[Bitboard]) -> None:
+    """A passed pawn is free if it can step on safely, and clear if it can all the way."""
     them = opponent_of(us)
     pawns, enemies = pieces(position, PAWN, us), pieces(position, PAWN, them)
     passed = pawns & ~_squares_ahead(enemies | east(enemies) | west(enemies), them)
-    barriers = position.by_color[them] | (theirs.once & ~ours.once)
+    barriers = position.by_color[them] | unsafe
     free = passed & ~forward(barriers | position.by_color[us], them)
-    for advance in range(4):
-        out[advance] = _counted(passed & ADVANCES[us][advance], RARE)
-    for advance in range(1, 4):
-        out[3 + advance] = _counted(free & ADVANCES[us][advance], RARE)
-    out[7] = _counted(passed & ~_squares_ahead(barriers, them), RARE)
-    out[8] = _counted(forward(pawns, us) & enemies, FEW)
+    sets[PASSED] = passed & ADVANCES[us][0]
+    for advance in range(1, len(ADVANCES[us])):
+        sets[PASSED + advance] = passed & ADVANCES[us][advance]
+        sets[FREE_PASSED + advance - 1] = free & ADVANCES[us][advance]
+    sets[CLEAR_PASSED] = passed & ~_squares_ahead(barriers, them)
+    sets[BLOCKED_PAWNS] = forward(pawns, us) & enemies
 
 
 @inline
@@ -166,8 +174,3 @@ def _squares_ahead(squares: Bitboard, color: Color) -> Bitboard:
         distance = shl(FILES, doubling)
         squares |= shl(squares, distance) if color == WHITE else shr(squares, distance)
     return squares
-
-
-@inline
-def _counted(squares: Bitboard, each: int) -> int:
-    return min(popcount(squares) * each, BYTE_CEILING)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from plywise.engine.board.pieces import COLORS
 from plywise.engine.board.position import Position
-from plywise.engine.evaluation.counts import COUNTS, Attacks, count_inputs
+from plywise.engine.evaluation.counts import COUNTS, SquareSets, count_inputs
 from plywise.engine.jit import I8, Array, aligned_copy, array, inline, kernel, skip, struct
 from plywise.engine.jit.byte_vectors import (
     BYTE_CEILING,
@@ -70,7 +70,7 @@ class Activations:
     first_sums: Sums = array(FIRST_WIDTH)
     second_sums: Sums = array(SECOND_WIDTH)
     third_sums: Sums = array(OUTPUTS)
-    attacks: Array[Attacks] = array(COLORS)
+    square_sets: SquareSets
 
 
 def fill_layer(layer: Layer, weights: NDArray[Any], biases: NDArray[Any]) -> None:
@@ -89,7 +89,7 @@ def fill_stacks(stacks: Array[LayerStack], layers: Sequence[DenseModel]) -> None
 def propagate(stack: LayerStack, position: Position, state: Activations) -> int:
     """The branch's output in `SUM_UNIT`s. The first sums hold all but the counts' products."""
     values, first, second = state.values, state.first_sums, state.second_sums
-    count_inputs(position, state.attacks, values)
+    count_inputs(position, state.square_sets, values)
     count_weights = skip(stack.first.weights, len(stack.first.weights) - COUNTS * OUTPUTS)
     add_products(first, first, values, count_weights, COUNTS)
     for neuron in range(FIRST_WIDTH):

@@ -83,7 +83,6 @@ FEWEST_PIECES, PIECE_COUNTS = 2, 32
 HIDDEN_UNIT, OUTPUT_UNIT = 255, 64
 MAX_WEIGHT = 1.98
 LOGIT_UNIT = HIDDEN_UNIT * HIDDEN_UNIT * OUTPUT_UNIT
-DENSE_TO_DIRECT = LOGIT_UNIT // SUM_UNIT
 
 
 class ShapeError(PlywiseError):
@@ -239,16 +238,23 @@ def update(network: Network, before: Position, move: Move, side: Color, old: Row
 
 
 @inline
-def output(network: Network, position: Position, movers: Row, others: Row, room: Scratch) -> int:
+def direct_output(network: Network, position: Position, movers: Row, others: Row) -> int:
     width, bucket = network.width, bucket_of(popcount(occupancy(position)), network.buckets)
     weights = skip(network.output_weights, bucket * 2 * width)
     total = squared_clipped_dot(movers, weights, HIDDEN_UNIT, width)
     total += squared_clipped_dot(others, skip(weights, width), HIDDEN_UNIT, width)
     total += network.output_biases[bucket] * HIDDEN_UNIT
-    if network.has_dense_layers:
-        stack, inputs, sums = network.stacks[bucket], room.inputs, room.activations.first_sums
-        squared_clipped_bytes(inputs, movers, HIDDEN_UNIT, width)
-        squared_clipped_bytes(skip(inputs, width), others, HIDDEN_UNIT, width)
-        add_sparse_products(sums, stack.first.biases, inputs, stack.first.weights, COLORS * width)
-        total += propagate(stack, position, room.activations) * DENSE_TO_DIRECT
     return total * SCORE_PER_LOGIT // LOGIT_UNIT
+
+
+@inline
+def dense_output(
+    network: Network, position: Position, movers: Row, others: Row, scratch: Scratch
+) -> int:
+    """What the dense layers add to the direct output."""
+    width, bucket = network.width, bucket_of(popcount(occupancy(position)), network.buckets)
+    stack, inputs, sums = network.stacks[bucket], scratch.inputs, scratch.activations.first_sums
+    squared_clipped_bytes(inputs, movers, HIDDEN_UNIT, width)
+    squared_clipped_bytes(skip(inputs, width), others, HIDDEN_UNIT, width)
+    add_sparse_products(sums, stack.first.biases, inputs, stack.first.weights, COLORS * width)
+    return propagate(stack, position, scratch.activations) * SCORE_PER_LOGIT // SUM_UNIT

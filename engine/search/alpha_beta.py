@@ -103,7 +103,7 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
         score = syzygy_score(worker, ply, depth)
         if score != NO_SCORE:
             return _search_beyond_verdict(worker, ply, depth, alpha, beta, score)
-        appraise(worker, ply)
+        appraise(worker, ply, alpha, beta)
         if node.known.evaluation != node.raw_evaluation:  # kept even if the node is pruned
             store(worker, ply, 0, NO_SCORE, NO_BOUND, NO_MOVE)
         find_threats(position, node.threats)

@@ -14,8 +14,9 @@ from plywise.engine.evaluation.network import (
     Network,
     RefreshCache,
     Scratch,
+    dense_output,
+    direct_output,
     empty_cache,
-    output,
     refresh,
     update,
     zone_of,
@@ -103,6 +104,12 @@ def _arrive(step: Step, move: Move) -> None:
 @entry
 def evaluate(evaluator: Evaluator, ply: int) -> int:
     """The score of the position at `ply`, for the side to move."""
+    return refine(evaluator, ply, evaluate_quickly(evaluator, ply))
+
+
+@kernel
+def evaluate_quickly(evaluator: Evaluator, ply: int) -> int:
+    """As `evaluate`, without a network's dense layers."""
     position = evaluator.steps[ply].position
     us, them = position.turn, opponent_of(position.turn)
     if faces_bare_king(position, us):
@@ -111,12 +118,25 @@ def evaluate(evaluator: Evaluator, ply: int) -> int:
         score = -mating_progress(position, them)
     elif evaluator.uses_network:
         movers, others = _accumulator(evaluator, ply, us), _accumulator(evaluator, ply, them)
-        score = output(evaluator.network, position, movers, others, evaluator.scratch)
+        score = direct_output(evaluator.network, position, movers, others)
     else:
         score = evaluate_linear(evaluator.linear, position, evaluator.features)
     if evaluator.is_observed:
         evaluator.latest_ply, evaluator.latest_score = ply, score
         call_hook(evaluator, evaluator.observer)
+    return min(max(score, -MAX_EVALUATION), MAX_EVALUATION)
+
+
+@kernel
+def refine(evaluator: Evaluator, ply: int, quick_score: int) -> int:
+    """From the result of `evaluate_quickly` to that of `evaluate`."""
+    position, score = evaluator.steps[ply].position, quick_score
+    us, them = position.turn, opponent_of(position.turn)
+    if not (evaluator.uses_network and evaluator.network.has_dense_layers):
+        return score
+    if not (faces_bare_king(position, us) or faces_bare_king(position, them)):
+        movers, others = _accumulator(evaluator, ply, us), _accumulator(evaluator, ply, them)
+        score += dense_output(evaluator.network, position, movers, others, evaluator.scratch)
     return min(max(score, -MAX_EVALUATION), MAX_EVALUATION)
 
 

@@ -32,7 +32,7 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
         return node.known.score
 
     # Out of check, the mover may decline every capture.
-    appraise(worker, ply)
+    appraise(worker, ply, alpha, beta)
     best_score = mated_in(ply) if in_check else node.estimate
     if best_score >= beta:
         if node.known.evaluation != node.raw_evaluation:

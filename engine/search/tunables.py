@@ -129,7 +129,8 @@ TEMPO_BONUS = tunable(300, 0, 800)
 MAX_GAIN_BONUS = tunable(900, 300, 2000)
 SURPRISE_MARGIN = tunable(70, 20, 180)  # a cutoff by more than this counts as a ply deeper
 
-# Correcting the static evaluation
+# The static evaluation, and correcting it
+LAZY_MARGIN = tunable(200, 50, 800)
 MAX_CORRECTION = 1024
 CORRECTION_DEPTH_DIVISOR = tunable(8, 3, 16)
 MAX_CORRECTION_STEP = tunable(256, 100, 500)

@@ -109,7 +109,7 @@ def generate(
     from plywise.cli.support.workers import workers
     from plywise.engine.files.outputs import locked
     from plywise.engine.learning.data import generation
-    from plywise.engine.learning.data.labellers import NetworkTaught, Recipe, SelfPlay
+    from plywise.engine.learning.data.labellers import NetworkLabeller, Recipe, SelfPlay
 
     if (side_plies or sample_rate) and not teacher_network:
         raise click.UsageError("--sample-rate and --side-plies need --teacher-network")
@@ -131,7 +131,7 @@ def generate(
         player = named_weights(weights or Settings.evaluation)
         if not side_plies:
             nodes, sample_rate = nodes or TREE_NODES, sample_rate or SAMPLE_RATE
-        labeller = NetworkTaught.by(teacher_network, player, sample_rate or 0, side_plies or 0)
+        labeller = NetworkLabeller.by(teacher_network, player, sample_rate or 0, side_plies or 0)
     else:
         nodes = nodes or (None if depth else SELF_PLAY_NODES)
         labeller = SelfPlay(named_weights(weights or Settings.evaluation))
@@ -170,7 +170,7 @@ def _teachers_limits(
 
 
 def _taught_by(teacher: str, lines: int, stride: int, own_plies: int) -> "Labeller":
-    from plywise.engine.learning.data.labellers import Taught
+    from plywise.engine.learning.data.labellers import EngineLabeller
     from plywise.protocols.arena.engine_spec import EngineSpec
     from plywise.protocols.arena.players.launch import folder_of, launch, program_of
 
@@ -186,4 +186,4 @@ def _taught_by(teacher: str, lines: int, stride: int, own_plies: int) -> "Labell
         for (name, typed), value in zip(spec.options.items(), checked, strict=True)
     )
     program, environment = (*program_of(spec), *spec.command[1:]), tuple(spec.environment.items())
-    return Taught(program, options, lines, stride, own_plies, folder_of(spec), environment)
+    return EngineLabeller(program, options, lines, stride, own_plies, folder_of(spec), environment)

@@ -17,9 +17,9 @@ from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.games.boards import grid
 from plywise.engine.jit import new
 from plywise.engine.rules import read_fen
+from plywise.engine.search.driver.monte_carlo import HALF_A_WIN, TREE_SETTINGS, Probe, outlook_after
+from plywise.engine.search.driver.searcher import Searcher, new_transposition_table
 from plywise.engine.search.evaluator import begin_line, evaluate
-from plywise.engine.search.monte_carlo import HALF_A_WIN, TREE_SETTINGS, Probe, outlook_after
-from plywise.engine.search.searcher import Searcher, new_hash_table
 from plywise.engine.settings import Settings
 from plywise.engine.strategies.game import Game, GameError, Utilities, from_lead
 
@@ -65,7 +65,7 @@ class Chess(Game[ChessPosition, chess.Move]):
         if self.start != chess.Board():
             self.start_fen = self.start.fen(shredder=self.start.chess960)
         weights = shipped_model(Settings().evaluation).for_kernels()
-        self._searcher, self._probe = Searcher(new_hash_table(1), 1, weights), new(Probe)
+        self._searcher, self._probe = Searcher(new_transposition_table(1), 1, weights), new(Probe)
 
     def initial_state(self) -> ChessPosition:
         return ChessPosition(self.start)

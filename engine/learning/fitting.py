@@ -162,7 +162,7 @@ class Fit:
                 self.settings.result_weight,
                 wants_gradient,
             )
-            self.learner.study(share, objective, gradient)
+            self.learner.add_gradient(share, objective, gradient)
             return objective.loss
 
         return sum(pool.map(loss_of, np.array_split(samples, len(gradients)), gradients))
@@ -180,7 +180,7 @@ class Fit:
                 self._adam.step(slice(first, end), gradients, self.step, rate, pace)
 
         list(pool.map(step, range(shares)))
-        list(pool.map(lambda share: self.learner.settle(share, shares), range(shares)))
+        list(pool.map(lambda share: self.learner.quantise(share, shares), range(shares)))
 
     def _save(self) -> None:
         self.checkpoint.save(self.step, curve=[dataclasses.astuple(point) for point in self.curve])
@@ -190,7 +190,7 @@ class Fit:
         self.curve = [CurvePoint(int(n), float(a), float(b)) for n, a, b in details["curve"]]
         if details["step"] == self.steps and not self.curve:
             raise ValueError("it has no losses")
-        self.learner.settle()
+        self.learner.quantise()
 
     def _write_curve(self) -> None:
         rows = [f"{p.samples},{p.training_loss:.6f},{p.validation_loss:.6f}\n" for p in self.curve]

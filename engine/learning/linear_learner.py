@@ -11,7 +11,7 @@ from plywise.engine.evaluation.linear import ENDGAME, MIDDLEGAME, STAGES, Linear
 from plywise.engine.evaluation.scale import SCORE_PER_LOGIT
 from plywise.engine.jit import Array, entry, new, wrap
 from plywise.engine.learning.data.samples import Sample, unpack_position
-from plywise.engine.learning.objective import Floats, Objective, judge
+from plywise.engine.learning.objective import Floats, Objective, add_loss
 
 
 class LinearLearner:
@@ -25,7 +25,7 @@ class LinearLearner:
         self.description: dict[str, Any] = {"model": "linear"}
         self.parameters = (start.weights / SCORE_PER_LOGIT).astype(np.float32).ravel()
 
-    def settle(self, share: int = 0, shares: int = 1) -> None:
+    def quantise(self, share: int = 0, shares: int = 1) -> None:
         """Nothing is derived from these parameters."""
 
     def paces(self, output: float, factoriser: float, dense: float) -> list[tuple[range, float]]:
@@ -35,9 +35,11 @@ class LinearLearner:
     def stored_order(self) -> NDArray[Any]:
         return np.arange(len(self.parameters))
 
-    def study(self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]) -> None:
+    def add_gradient(
+        self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]
+    ) -> None:
         arrays = wrap(samples, Sample), wrap(self.parameters), wrap(gradient)
-        _study(objective, *arrays, new(Position), new(Features))
+        _add_gradient(objective, *arrays, new(Position), new(Features))
 
     def model(self) -> LinearModel:
         weights = np.rint(self.parameters * SCORE_PER_LOGIT).astype(np.int16)
@@ -45,7 +47,7 @@ class LinearLearner:
 
 
 @entry
-def _study(
+def _add_gradient(
     objective: Objective,
     samples: Array[Sample],
     weights: Floats,
@@ -61,7 +63,7 @@ def _study(
             first = found.indices[index] * STAGES
             blend = early * weights[first + MIDDLEGAME] + (1.0 - early) * weights[first + ENDGAME]
             logit += found.amounts[index] * blend
-        slope = judge(objective, samples[number], logit)
+        slope = add_loss(objective, samples[number], logit)
         for index in range(found.count if objective.wants_gradient else 0):
             first, push = found.indices[index] * STAGES, slope * found.amounts[index]
             gradient[first + MIDDLEGAME] += push * early

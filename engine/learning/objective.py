@@ -22,7 +22,7 @@ def logistic(logit: float) -> float:
 
 
 @inline
-def judge(objective: Objective, sample: Sample, logit: float) -> float:
+def add_loss(objective: Objective, sample: Sample, logit: float) -> float:
     """Add a prediction's error to the loss, and return the error's derivative by `logit`."""
     error = logistic(logit) - _target(objective, sample)
     objective.loss += error * error

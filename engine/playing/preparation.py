@@ -9,7 +9,7 @@ from plywise.engine.board.conversion import set_up
 from plywise.engine.endgame.syzygy.probing import probe
 from plywise.engine.limits import SearchControl
 from plywise.engine.search.aspiration import search_to_depth
-from plywise.engine.search.hash_table import per_mille_full
+from plywise.engine.search.transposition_table import per_mille_full
 
 PLAYING_KERNELS = (set_up, per_mille_full, search_to_depth)
 SYZYGY, LEVELS = "syzygy", "levels"
@@ -57,7 +57,7 @@ if hasattr(os, "register_at_fork"):
 def _load(purpose: str) -> None:
     try:
         if purpose == "mcts":
-            from plywise.engine.search.monte_carlo import look_ahead
+            from plywise.engine.search.driver.monte_carlo import look_ahead
 
             jit.load(set_up, per_mille_full, look_ahead)
         elif purpose == SYZYGY:

@@ -8,9 +8,9 @@ import chess
 from plywise.engine.board.conversion import decode_move
 from plywise.engine.evaluation.scale import PER_MILLE, Calibration
 from plywise.engine.results import Line, Score
-from plywise.engine.search.hash_table import LOWER, UPPER
+from plywise.engine.search.driver.task import RootLine
 from plywise.engine.search.scores import TABLE_WIN, is_decisive, is_mate, moves_to_mate
-from plywise.engine.search.task import Finding
+from plywise.engine.search.transposition_table import LOWER, UPPER
 
 # With no known distance to mate. A search takes off the plies that it needs to reach the table.
 WON = Score(centipawns=20_000, wdl=(PER_MILLE, 0, 0))
@@ -29,11 +29,11 @@ def public_score(score: int, calibration: Calibration) -> Score:
     return Score(centipawns=centipawns, wdl=calibration.win_draw_loss(score))
 
 
-def public_line(finding: Finding, board: chess.Board, calibration: Calibration) -> Line:
+def public_line(line: RootLine, board: chess.Board, calibration: Calibration) -> Line:
     return Line(
-        moves=tuple(decode_move(move, chess960=board.chess960) for move in finding.moves),
-        score=public_score(finding.score, calibration),
-        depth=finding.depth,
-        selective_depth=max(finding.selective_depth, finding.depth),
-        bound=BOUNDS.get(finding.bound),
+        moves=tuple(decode_move(move, chess960=board.chess960) for move in line.moves),
+        score=public_score(line.score, calibration),
+        depth=line.depth,
+        selective_depth=max(line.selective_depth, line.depth),
+        bound=BOUNDS.get(line.bound),
     )

@@ -9,7 +9,7 @@ from plywise.engine.limits import Limits, SearchControl
 from plywise.engine.playing.lines import with_reply
 from plywise.engine.results import CurrentMove, Line, Result
 from plywise.engine.rules import check_playable
-from plywise.engine.search.clock import TimeBudget, budget_for
+from plywise.engine.search.driver.clock import TimeBudget, budget_for
 from plywise.engine.settings import Settings
 
 OnProgress = Callable[[Result], None]

@@ -12,8 +12,8 @@ from plywise.engine.playing.lines import plies_of_mate, without_unshown_mate
 from plywise.engine.playing.reporting import WON, public_score
 from plywise.engine.playing.request import Request
 from plywise.engine.results import Line, Result, Score
+from plywise.engine.search.driver.searcher import FIRST_DEPTH_SECONDS, Searcher
 from plywise.engine.search.endgames import score_of_value
-from plywise.engine.search.searcher import FIRST_DEPTH_SECONDS, Searcher
 
 SHARE_OF_TIME = 0.6  # of a move's hard limit; one slow probe must fit into the rest
 DRAWN = Score(centipawns=0)

@@ -18,12 +18,12 @@ from plywise.engine.playing.reporting import public_line, public_score
 from plywise.engine.playing.request import Request
 from plywise.engine.playing.root_probe import RootProbe
 from plywise.engine.results import CurrentMove, Line, Result, Score
+from plywise.engine.search.driver.searcher import Searcher, new_transposition_table
+from plywise.engine.search.driver.task import RootMove, Snapshot, Task
 from plywise.engine.search.evaluator import begin_line, evaluate
-from plywise.engine.search.hash_table import EXACT
 from plywise.engine.search.scores import DRAW, mated_in
-from plywise.engine.search.searcher import Searcher, new_hash_table
 from plywise.engine.search.state import position_at
-from plywise.engine.search.task import RootMove, Snapshot, Task
+from plywise.engine.search.transposition_table import EXACT
 from plywise.engine.settings import Settings
 
 TABLE_SETTINGS = (
@@ -49,7 +49,7 @@ class Thinker:
         self.settings, self._warn = Settings(), warn
         self._file_model: Model | None = None
         self._model: Model = shipped_model(self.settings.evaluation)
-        table = new_hash_table(self.settings.hash_mb)
+        table = new_transposition_table(self.settings.hash_mb)
         self._searcher = Searcher(table, self.settings.threads, self._model.for_kernels())
         self._tablebases = Tablebases(self.settings, warn)
         self._contempt_for_white: int | None = None  # in the hash table; None while that is empty
@@ -71,7 +71,7 @@ class Thinker:
             model = shipped_model(new.evaluation)
         table = self._searcher.shared.table
         if new.hash_mb != old.hash_mb or model is not self._model:
-            table = new_hash_table(new.hash_mb)  # the old one holds the old model's scores
+            table = new_transposition_table(new.hash_mb)  # the old one holds the old model's scores
         if table is not self._searcher.shared.table or new.threads != old.threads:
             self._searcher = Searcher(table, new.threads, model.for_kernels())
         if any(getattr(new, name) != getattr(old, name) for name in TABLE_SETTINGS):
@@ -154,16 +154,16 @@ class Thinker:
             calibration = self._model.calibration
             return Result(
                 lines=tables.amended(
-                    [public_line(f, board, calibration) for f in progress.findings]
+                    [public_line(f, board, calibration) for f in progress.best_lines]
                 ),
-                nodes=progress.effort.nodes,
+                nodes=progress.counts.nodes,
                 seconds=request.control.elapsed(),
-                hash_full=progress.effort.hash_full,
-                table_hits=progress.effort.table_hits + tables.hits,
+                hash_full=progress.counts.hash_full,
+                table_hits=progress.counts.table_hits + tables.hits,
             )
 
         def report(news: Snapshot | RootMove) -> None:
-            if isinstance(news, Snapshot) and news.findings[0].bound == EXACT:
+            if isinstance(news, Snapshot) and news.best_lines[0].bound == EXACT:
                 if request.on_progress:
                     request.report(result_of(news))
             elif request.on_news and isinstance(news, RootMove):
@@ -179,8 +179,8 @@ class Thinker:
         task = Task(
             encoded, request.lines, request.limits, request.budget, request.control, request.threads
         )
-        task.wants_news, task.housekeeping = bool(request.on_news), self._tablebases.library.trim
+        task.wants_events, task.housekeeping = bool(request.on_news), self._tablebases.library.trim
         run = searcher.run_monte_carlo if self._method(request) == "mcts" else searcher.run
-        findings = run(task, report)
+        best_lines = run(task, report)
         self._tablebases.tell_of_damage()
-        return result_of(Snapshot(findings, searcher.effort())) if findings else None
+        return result_of(Snapshot(best_lines, searcher.counts())) if best_lines else None

@@ -6,8 +6,6 @@ from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
 from plywise.engine.search.endgames import syzygy_score, table_score
 from plywise.engine.search.evaluator import MAX_PLY, evaluate
-from plywise.engine.search.hash_table import EXACT, LOWER, NO_BOUND, UPPER
-from plywise.engine.search.heuristics.appraisal import appraise, is_improving
 from plywise.engine.search.heuristics.exchange import gains_at_least
 from plywise.engine.search.heuristics.history import (
     noisy_history,
@@ -37,6 +35,7 @@ from plywise.engine.search.heuristics.selectivity import (
     might_be_zugzwang,
     null_move_reduction,
 )
+from plywise.engine.search.heuristics.static_evaluation import find_static_evaluation, is_improving
 from plywise.engine.search.heuristics.threats import find_threats
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import announce, is_allowed_at_root, note_root_move
@@ -53,6 +52,7 @@ from plywise.engine.search.scores import (
     tempered,
 )
 from plywise.engine.search.state import MAX_DEPTH, Worker, draw_score, is_stopped, position_at
+from plywise.engine.search.transposition_table import EXACT, LOWER, NO_BOUND, UPPER
 from plywise.engine.search.tree import (
     can_repeat,
     conclude,
@@ -98,13 +98,13 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
     if node.excluded == NO_MOVE:
         look_up(worker, ply)
         if not is_principal and hash_settles(worker, ply, depth, beta, is_cut_node):
-            return node.known.score
-        node.known.was_principal |= is_principal
+            return node.tt.score
+        node.tt.was_principal |= is_principal
         score = syzygy_score(worker, ply, depth)
         if score != NO_SCORE:
             return _search_beyond_verdict(worker, ply, depth, alpha, beta, score)
-        appraise(worker, ply, alpha, beta)
-        if node.known.evaluation != node.raw_evaluation:  # kept even if the node is pruned
+        find_static_evaluation(worker, ply, alpha, beta)
+        if node.tt.evaluation != node.raw_evaluation:  # kept even if the node is pruned
             store(worker, ply, 0, NO_SCORE, NO_BOUND, NO_MOVE)
         find_threats(position, node.threats)
         node.is_improving = is_improving(worker, ply)
@@ -122,10 +122,10 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
             if score != NO_SCORE:
                 return score
         # With no hash move to lead, a shallower search is the cheaper way to find one.
-        if depth >= tunables.INTERNAL_REDUCTION_DEPTH and node.known.move == NO_MOVE:
+        if depth >= tunables.INTERNAL_REDUCTION_DEPTH and node.tt.move == NO_MOVE:
             depth -= 1 if is_principal or is_cut_node else 0
         if may_be_singular(worker, ply, depth):
-            bar = node.known.score - depth * tunables.SINGULAR_MARGIN
+            bar = node.tt.score - depth * tunables.SINGULAR_MARGIN
             others = _best_of_other_moves(worker, ply, depth, bar, is_cut_node)
             if others >= bar >= beta:
                 return bar  # several moves cause a cutoff
@@ -150,7 +150,7 @@ def _search_beyond_verdict(
         node.is_probed = False
         if score > verdict if bound == LOWER else score < verdict:
             return score
-    node.variation.length, node.raw_evaluation = 0, node.known.evaluation
+    node.variation.length, node.raw_evaluation = 0, node.tt.evaluation
     store(worker, ply, depth + tunables.SYZYGY_DEPTH_CREDIT, verdict, bound, NO_MOVE)
     return verdict
 
@@ -196,7 +196,7 @@ def _search_null_move(worker: Worker, ply: int, depth: int, beta: int, is_cut_no
 def _probcut(worker: Worker, ply: int, depth: int, raised_beta: int, is_cut_node: bool) -> int:
     """A lower bound, or NO_SCORE: a capture far above beta at low depth will hold at full."""
     node, position = worker.stack[ply], position_at(worker, ply)
-    begin_picking(node.picker, node.known.move, True)
+    begin_picking(node.picker, node.tt.move, True)
     while True:
         move = next_noisy_move(worker, ply, False)
         if move == NO_MOVE:
@@ -221,7 +221,7 @@ def _probcut(worker: Worker, ply: int, depth: int, raised_beta: int, is_cut_node
 def _best_of_other_moves(worker: Worker, ply: int, depth: int, bar: int, is_cut_node: bool) -> int:
     """Below `bar` if no move but the hash move reaches it, at half the depth."""
     node = worker.stack[ply]
-    node.excluded = node.known.move
+    node.excluded = node.tt.move
     score = search(worker, ply, (depth - 1) // 2, bar - 1, bar, is_cut_node)
     node.excluded = NO_MOVE
     return score
@@ -236,7 +236,7 @@ def _search_moves(
     is_principal, may_prune = beta - alpha > 1, ply > 0 and worker.shared.is_selective
     best_score, best_move, later_depth = -INFINITE, NO_MOVE, depth
     node.moves_seen = node.tried_count = node.variation.length = 0
-    begin_picking(node.picker, node.known.move if ply > 0 else worker.root.best.moves[0], False)
+    begin_picking(node.picker, node.tt.move if ply > 0 else worker.root.best.moves[0], False)
     while alpha < beta:
         move = next_move(worker, ply)
         if move == NO_MOVE:

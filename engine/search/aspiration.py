@@ -4,11 +4,11 @@ from plywise.engine.board.moves import NO_MOVE
 from plywise.engine.jit import entry
 from plywise.engine.search import tunables
 from plywise.engine.search.alpha_beta import search
-from plywise.engine.search.hash_table import LOWER, UPPER
 from plywise.engine.search.mate_hunt import hunt_for_mate
 from plywise.engine.search.root import announce, enter_root
 from plywise.engine.search.scores import INFINITE, is_decisive
 from plywise.engine.search.state import Worker, is_stopped
+from plywise.engine.search.transposition_table import LOWER, UPPER
 
 
 @entry

@@ -6,13 +6,13 @@ from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
 from plywise.engine.search.endgames import table_score
 from plywise.engine.search.evaluator import MAX_PLY
-from plywise.engine.search.hash_table import LOWER, UPPER, proves_cutoff
-from plywise.engine.search.heuristics.appraisal import appraise
 from plywise.engine.search.heuristics.exchange import gains_at_least
 from plywise.engine.search.heuristics.ordering import begin_picking, next_move, next_noisy_move
+from plywise.engine.search.heuristics.static_evaluation import find_static_evaluation
 from plywise.engine.search.heuristics.threats import find_threats
 from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, is_mate, mated_in, tempered
 from plywise.engine.search.state import Worker, draw_score, is_stopped, move_before, position_at
+from plywise.engine.search.transposition_table import LOWER, UPPER, proves_cutoff
 from plywise.engine.search.tree import descend, is_draw, join_variation, look_up, store
 
 
@@ -28,14 +28,14 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
     if score != NO_SCORE:
         return score
     look_up(worker, ply)
-    if not is_principal and proves_cutoff(node.known, beta):
-        return node.known.score
+    if not is_principal and proves_cutoff(node.tt, beta):
+        return node.tt.score
 
     # Out of check, the mover may decline every capture.
-    appraise(worker, ply, alpha, beta)
+    find_static_evaluation(worker, ply, alpha, beta)
     best_score = mated_in(ply) if in_check else node.estimate
     if best_score >= beta:
-        if node.known.evaluation != node.raw_evaluation:
+        if node.tt.evaluation != node.raw_evaluation:
             store(worker, ply, 0, best_score, LOWER, NO_MOVE)
         return best_score if is_principal else tempered(best_score, beta, 1)
     alpha = max(alpha, best_score)
@@ -43,7 +43,7 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
     best_move, searched = NO_MOVE, 0
     if in_check:
         find_threats(position, node.threats)
-    begin_picking(node.picker, node.known.move, not in_check)
+    begin_picking(node.picker, node.tt.move, not in_check)
     while True:
         move = next_move(worker, ply) if in_check else next_noisy_move(worker, ply, False)
         if move == NO_MOVE:

@@ -3,7 +3,7 @@
 from plywise.engine.board.moves import Move, route_of
 from plywise.engine.jit import call_hook, inline, kernel
 from plywise.engine.search.evaluator import begin_line
-from plywise.engine.search.heuristics.correction import find_likenesses
+from plywise.engine.search.heuristics.correction import find_correction_slots
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
     GAME_KEYS,
@@ -25,7 +25,7 @@ def enter_root(worker: Worker) -> None:
     worker.keys[GAME_KEYS] = position.key
     for index in range(CONTEXT_MEMORY + 1):
         worker.contexts[index] = NO_CONTEXT
-    find_likenesses(worker, 0)
+    find_correction_slots(worker, 0)
     node.reversible_plies = min(position.halfmove_clock, worker.root.earlier_keys)
     worker.selective_depth = 0
 
@@ -54,7 +54,7 @@ def note_root_move(
 @kernel
 def announce(worker: Worker, bound: int, move: Move, score: int) -> None:
     """Tell any listener, once the search is long: by nodes, so that what it hears repeats."""
-    news, quiet_nodes = worker.root.news, NODES_BEFORE_BOUNDS if bound else NODES_BEFORE_MOVES
-    if news.is_wanted and worker.nodes >= quiet_nodes and not worker.root.is_hunting:
-        news.bound, news.move, news.score = bound, move, score
-        call_hook(news, news.listener)
+    event, quiet_nodes = worker.root.event, NODES_BEFORE_BOUNDS if bound else NODES_BEFORE_MOVES
+    if event.is_wanted and worker.nodes >= quiet_nodes and not worker.root.is_hunting:
+        event.bound, event.move, event.score = bound, move, score
+        call_hook(event, event.listener)

@@ -7,7 +7,7 @@ from plywise.engine.board.squares import SQUARES, Bitboard
 from plywise.engine.endgame.dtm.probing import Tables
 from plywise.engine.jit import I16, U16, Array, Atomic, Hook, array, inline, reference, struct
 from plywise.engine.search.evaluator import MAX_PLY, Evaluator
-from plywise.engine.search.hash_table import HashTable, Recollection
+from plywise.engine.search.transposition_table import EntryData, TranspositionTable
 
 MAX_DEPTH = 100
 # A move's context is its piece and target. One more stands for no move at all.
@@ -15,7 +15,7 @@ CONTEXTS = PIECES * SQUARES
 NO_CONTEXT = CONTEXTS
 CONTEXT_MEMORY = 3  # how many plies back the histories look
 THREAT_STATES = 4  # whether a move's origin is attacked, and whether its target is
-LIKENESSES = 7  # the ways of grouping positions, to correct their evaluation
+CORRECTION_KINDS = 7  # the ways of grouping positions, to correct their evaluation
 CORRECTION_SLOTS = 32768
 PAWN_STRUCTURES = 512
 MAX_TRIED = 32
@@ -28,7 +28,7 @@ class Shared:
     stop: Atomic
     # Off, the search prunes, reduces and extends nothing, and returns plain minimax's value.
     is_selective: bool
-    table: HashTable = reference()
+    table: TranspositionTable = reference()
     endgames: Tables = reference()
     shuns_repetition: bool  # on, any position of the game counts as a draw when it comes again
     men_to_probe: int  # 0 while there are no endgame tables
@@ -45,7 +45,7 @@ class Variation:
 
 
 @struct
-class Picker:
+class MovePicker:
     stage: int
     hash_move: Move
     skips_quiets: bool
@@ -66,11 +66,11 @@ class Threats:
 
 @struct
 class Node:
-    known: Recollection
+    tt: EntryData
     raw_evaluation: int
     evaluation: int  # corrected; NO_SCORE in check
     correction: int
-    correction_slots: Array[U16] = array(LIKENESSES)
+    correction_slots: Array[U16] = array(CORRECTION_KINDS)
     estimate: int  # the evaluation, or the hash table's score where that is better informed
     is_improving: bool
     threats: Threats
@@ -86,7 +86,7 @@ class Node:
     tried_count: int
     tried: Array[U16] = array(MAX_TRIED)
     variation: Variation
-    picker: Picker
+    picker: MovePicker
 
 
 @struct
@@ -97,11 +97,11 @@ class History:
     continuation: Array[Array[I16]] = array(CONTEXTS + 1, CONTEXTS)
     by_pawns: Array[Array[I16]] = array(PAWN_STRUCTURES, CONTEXTS)
     noisy: Array[Array[I16]] = array(CONTEXTS, PIECE_TYPES + 1)
-    corrections: Array[Array[I16]] = array(LIKENESSES, CORRECTION_SLOTS * COLORS)
+    corrections: Array[Array[I16]] = array(CORRECTION_KINDS, CORRECTION_SLOTS * COLORS)
 
 
 @struct
-class News:
+class RootEvent:
     """What is happening at the root: a move's search begins, or a score leaves the window."""
 
     is_wanted: bool
@@ -124,7 +124,7 @@ class Root:
     is_hunting: bool
     hunted_nodes: int
     earlier_keys: int  # how many of the game's keys are filled in
-    news: News
+    event: RootEvent
     nodes_by_route: Array[int] = array(ROUTES)
 
 
@@ -139,7 +139,7 @@ class Worker:
     syzygy: Hook = reference()
     selective_depth: int
     null_moves_from_ply: int
-    result: Recollection
+    result: EntryData
     generated: MoveList
     keys: Array[int] = array(GAME_KEYS + MAX_PLY + 1)
     # Of the move that led to each ply.

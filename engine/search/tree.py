@@ -10,16 +10,7 @@ from plywise.engine.board.squares import has_several
 from plywise.engine.jit import inline, kernel, lowest_bit
 from plywise.engine.search import tunables
 from plywise.engine.search.evaluator import step_by_passing, step_forward
-from plywise.engine.search.hash_table import (
-    EXACT,
-    LOWER,
-    NO_BOUND,
-    UPPER,
-    prefetch_entry,
-    recall,
-    remember,
-)
-from plywise.engine.search.heuristics.correction import find_likenesses, learn_correction
+from plywise.engine.search.heuristics.correction import find_correction_slots, learn_correction
 from plywise.engine.search.heuristics.history import context_of, reward_cutoff, reward_refutation
 from plywise.engine.search.scores import MATE, is_mate
 from plywise.engine.search.state import (
@@ -29,6 +20,15 @@ from plywise.engine.search.state import (
     Variation,
     Worker,
     position_at,
+)
+from plywise.engine.search.transposition_table import (
+    EXACT,
+    LOWER,
+    NO_BOUND,
+    UPPER,
+    prefetch_entry,
+    probe,
+    save,
 )
 
 SHORTEST_CYCLE = 4
@@ -56,7 +56,7 @@ def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> Non
     prefetch_entry(worker.shared.table, key)
     worker.keys[GAME_KEYS + ply] = key
     worker.contexts[CONTEXT_MEMORY + ply] = context
-    find_likenesses(worker, ply)
+    find_correction_slots(worker, ply)
     node.reversible_plies = reversible_plies
     node.double_extensions = worker.stack[ply - 1].double_extensions
     node.variation.length = node.reduction = 0
@@ -118,25 +118,25 @@ def look_up(worker: Worker, ply: int) -> None:
 
     Round a cycle of moves, stored mates feed one another and grow without end.
     """
-    known, position = worker.stack[ply].known, position_at(worker, ply)
-    recall(worker.shared.table, _table_key(worker, ply), ply, known)
-    if is_mate(known.score):
+    tt, position = worker.stack[ply].tt, position_at(worker, ply)
+    probe(worker.shared.table, _table_key(worker, ply), ply, tt)
+    if is_mate(tt.score):
         within_the_rules = ply + FIFTY_MOVES - position.halfmove_clock
-        if MATE - abs(known.score) > min(
+        if MATE - abs(tt.score) > min(
             within_the_rules, worker.root.iteration + tunables.MATE_REACH
         ):
-            known.bound = NO_BOUND
+            tt.bound = NO_BOUND
 
 
 @inline
 def store(worker: Worker, ply: int, depth: int, score: int, bound: int, move: Move) -> None:
     node, result = worker.stack[ply], worker.result
     result.move, result.score, result.bound, result.depth = move, score, bound, depth
-    result.evaluation, result.was_principal = node.raw_evaluation, node.known.was_principal
-    remember(worker.shared.table, _table_key(worker, ply), ply, result)
+    result.evaluation, result.was_principal = node.raw_evaluation, node.tt.was_principal
+    save(worker.shared.table, _table_key(worker, ply), ply, result)
     if worker.root.is_hunting and is_mate(score) and bound & (LOWER if score > 0 else UPPER):
         result.depth = max(depth, worker.root.iteration)  # a mate holds at any depth
-        remember(worker.shared.table, position_at(worker, ply).key, ply, result)
+        save(worker.shared.table, position_at(worker, ply).key, ply, result)
 
 
 @inline

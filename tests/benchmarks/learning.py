@@ -13,7 +13,7 @@ from pathlib import Path
 
 from plywise.engine.evaluation.weights_file import read_model, shipped_model
 from plywise.engine.learning.data.generation import make_shard
-from plywise.engine.learning.data.labellers import NetworkTaught, Recipe, Taught
+from plywise.engine.learning.data.labellers import EngineLabeller, NetworkLabeller, Recipe
 from plywise.engine.learning.data.shards import write_shard
 from plywise.engine.learning.data.walks import samples_along
 
@@ -62,8 +62,8 @@ def fit(program, folder, threads):
 
 
 def main(network, stockfish, other):
-    piped = label("Over a pipe", Taught((stockfish,), (), 10, 1, 2), 50_000, depth=1)[1]
-    teacher = NetworkTaught.by(Path(network), shipped_model("network"), sample_rate=4)
+    piped = label("Over a pipe", EngineLabeller((stockfish,), (), 10, 1, 2), 50_000, depth=1)[1]
+    teacher = NetworkLabeller.by(Path(network), shipped_model("network"), sample_rate=4)
     walk, rate = label("By the teacher's network", teacher, POSITIONS, nodes=200)
     print(f"{rate / piped:.1f} times as many, in {walk.words.nbytes / POSITIONS:.1f} bytes each")
     with tempfile.TemporaryDirectory() as name:

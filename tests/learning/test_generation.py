@@ -10,7 +10,7 @@ import pytest
 
 from plywise.engine import FileError, PlywiseError
 from plywise.engine.learning.data.generation import make_shard
-from plywise.engine.learning.data.labellers import Recipe, Taught
+from plywise.engine.learning.data.labellers import EngineLabeller, Recipe
 from plywise.engine.learning.data.shards import find_shards, read_shard, write_shard
 from plywise.engine.storage.container import Format
 
@@ -39,14 +39,14 @@ def test_self_play_samples_are_quiet_and_rewarded_consistently(shards):
 
 @pytest.mark.parametrize("pace", [{}, {"lines": 3, "stride": 2}, {"own_plies": 3}])
 def test_a_teachers_score_lands_on_the_right_position_with_the_right_sign(pace):
-    samples = make_shard(Recipe(1, 200, depth=1), Taught(MATERIAL_TEACHER, (), **pace), 0)
+    samples = make_shard(Recipe(1, 200, depth=1), EngineLabeller(MATERIAL_TEACHER, (), **pace), 0)
     assert [material(board_of(sample)) for sample in samples] == samples["score"].tolist()
     assert samples["score"].any()
 
 
 def test_own_plies_spread_the_labels_over_more_games():
     def games(own_plies):
-        teacher = Taught(MATERIAL_TEACHER, (), own_plies=own_plies)
+        teacher = EngineLabeller(MATERIAL_TEACHER, (), own_plies=own_plies)
         return len(set(make_shard(Recipe(1, 300, depth=1), teacher, 0)["game"]))
 
     assert games(own_plies=12) > 2 * games(own_plies=0)
@@ -75,9 +75,9 @@ def test_stockfish_teaches_through_the_command(tmp_path):
 @pytest.mark.parametrize(
     ("teacher", "cause"),
     [
-        (Taught((sys.executable, "-c", "pass"), ()), "never answered 'uciok'"),
-        (Taught(MATERIAL_TEACHER, (("Contempt", "1"),)), "has no option Contempt"),
-        (Taught((*MATERIAL_TEACHER, "cheat"), ()), "illegal move"),
+        (EngineLabeller((sys.executable, "-c", "pass"), ()), "never answered 'uciok'"),
+        (EngineLabeller(MATERIAL_TEACHER, (("Contempt", "1"),)), "has no option Contempt"),
+        (EngineLabeller((*MATERIAL_TEACHER, "cheat"), ()), "illegal move"),
     ],
 )
 def test_a_bad_teacher_is_named(teacher, cause):

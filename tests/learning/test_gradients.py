@@ -18,7 +18,7 @@ from support.models import board_of, by_the_book, random_learner
 def loss_and_gradient(learner, samples):
     objective, gradient = jit.new(Objective), np.zeros_like(learner.parameters)
     objective.result_weight, objective.wants_gradient = 0.3, True
-    learner.study(samples, objective, gradient)
+    learner.add_gradient(samples, objective, gradient)
     return objective.loss, gradient
 
 

@@ -12,7 +12,7 @@ from plywise.engine import FileError, PlywiseError
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.learning.data.dataset import Dataset
 from plywise.engine.learning.data.generation import make_shard
-from plywise.engine.learning.data.labellers import NetworkTaught, Recipe, SelfPlay
+from plywise.engine.learning.data.labellers import NetworkLabeller, Recipe, SelfPlay
 from plywise.engine.learning.data.shards import WALK, find_shards, read_shard, write_shard
 from plywise.engine.learning.data.walks import NEW_GAME, Walk, samples_along
 
@@ -84,7 +84,7 @@ def made_up(tmp_path_factory):
 
 
 def walk_of(path, labels, index=0, sample_rate=0, **settings):
-    teacher = NetworkTaught.by(path, shipped_model("network"), sample_rate, 3 * (not sample_rate))
+    teacher = NetworkLabeller.by(path, shipped_model("network"), sample_rate, 3 * (not sample_rate))
     return make_shard(Recipe(1, labels, **settings), teacher, index)
 
 
@@ -188,7 +188,7 @@ def test_another_kind_of_file_is_refused_by_name(made_up, tmp_path, spoil, cause
 
 
 def test_a_worker_with_another_teacher_is_refused(made_up):
-    teacher = NetworkTaught(made_up[1], "the digest of another file", shipped_model("network"))
+    teacher = NetworkLabeller(made_up[1], "the digest of another file", shipped_model("network"))
     with pytest.raises(FileError, match="not the network that this run began with"):
         make_shard(Recipe(1, 10), teacher, 0)
 

@@ -6,7 +6,7 @@ import pytest
 from plywise.engine import Engine, Limits
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.search.aspiration import search_to_depth
-from plywise.engine.search.searcher import Searcher, new_hash_table
+from plywise.engine.search.driver.searcher import Searcher, new_transposition_table
 
 
 def ends_in_mate(board, plies):
@@ -44,7 +44,7 @@ def test_either_side_sees_a_short_mate_unasked(fen, mate):
 
 def test_a_search_does_not_pay_for_the_hunts_of_the_one_before():
     """Self-play deepens by itself, without `Searcher.run`."""
-    searcher = Searcher(new_hash_table(1), 1, shipped_model("linear").for_kernels())
+    searcher = Searcher(new_transposition_table(1), 1, shipped_model("linear").for_kernels())
     searcher.set_root(chess.Board())
     (worker,) = searcher.workers
     worker.root.hunted_nodes = 1000

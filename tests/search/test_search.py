@@ -15,14 +15,14 @@ from plywise.engine.board.conversion import encode_move, position_from
 from plywise.engine.board.position import Position
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.playing.guess import guess_line
-from plywise.engine.search import deepening
 from plywise.engine.search.aspiration import search_to_depth
-from plywise.engine.search.clock import TimeBudget, budget_for, urgency
+from plywise.engine.search.driver import deepening
+from plywise.engine.search.driver.clock import TimeBudget, budget_for, time_factor
+from plywise.engine.search.driver.searcher import Searcher, new_transposition_table
+from plywise.engine.search.driver.task import Task
 from plywise.engine.search.evaluator import begin_line, evaluate
 from plywise.engine.search.heuristics.exchange import gains_at_least
 from plywise.engine.search.scores import MATE
-from plywise.engine.search.searcher import Searcher, new_hash_table
-from plywise.engine.search.task import Task
 from plywise.engine.search.tunables import EXCHANGE_VALUES, TIME_SCALING_DEPTH
 
 from support import reference_data
@@ -60,7 +60,7 @@ def minimax(board, depth, judge, ply=0):
 )
 def test_without_selectivity_the_value_is_minimax(board, depth):
     weights = shipped_model("network").for_kernels()
-    searcher, judging = (Searcher(new_hash_table(1), 1, weights) for _ in range(2))
+    searcher, judging = (Searcher(new_transposition_table(1), 1, weights) for _ in range(2))
 
     def judge(leaf):
         judging.set_root(leaf.copy(stack=False))
@@ -249,16 +249,20 @@ def test_the_budget_stays_within_the_clock(remaining, increment, moves_to_go, ov
 
 
 def test_the_clock_is_spent_where_the_choice_wavers_has_rivals_or_goes_badly():
-    calm = urgency(stable_depths=9, best_move_node_share=0.95, score_drop=0)
-    assert calm < 1 < urgency(0, 0.5, 0)
-    assert calm < urgency(1, 0.95, 0) and calm < urgency(9, 0.6, 0) and calm < urgency(9, 0.95, 50)
-    assert urgency(9, 0.95, -50) < calm
-    assert urgency(99, 1, -30_000) > 0.25 and urgency(0, 0, 30_000) < 10
+    calm = time_factor(stable_depths=9, best_move_node_share=0.95, score_drop=0)
+    assert calm < 1 < time_factor(0, 0.5, 0)
+    assert (
+        calm < time_factor(1, 0.95, 0)
+        and calm < time_factor(9, 0.6, 0)
+        and calm < time_factor(9, 0.95, 50)
+    )
+    assert time_factor(9, 0.95, -50) < calm
+    assert time_factor(99, 1, -30_000) > 0.25 and time_factor(0, 0, 30_000) < 10
 
 
 @pytest.mark.parametrize(("factor", "stops"), [(0, True), (10**9, False)])
 def test_urgency_decides_whether_another_depth_is_begun(engine, monkeypatch, factor, stops):
-    monkeypatch.setattr(deepening, "urgency", lambda *_: factor)
+    monkeypatch.setattr(deepening, "time_factor", lambda *_: factor)
     limits = Limits(clock=Clock(100_000), depth=TIME_SCALING_DEPTH + 2)
     depth = engine.analyse(chess.Board(MIDDLEGAME), limits).depth
     assert depth == (TIME_SCALING_DEPTH if stops else limits.depth)

@@ -1,12 +1,12 @@
+from plywise.engine.search.driver.task import RootLine
+from plywise.engine.search.driver.voting import elect
 from plywise.engine.search.scores import mate_in, mated_in
-from plywise.engine.search.task import Finding
-from plywise.engine.search.voting import elect
 
 A, B = 100, 200
 
 
 def found(move, score, depth=10):
-    return Finding((move,), score, depth, depth)
+    return RootLine((move,), score, depth, depth)
 
 
 def test_threads_that_agree_outvote_one_with_a_slightly_higher_score():

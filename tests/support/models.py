@@ -12,7 +12,7 @@ from plywise.engine.learning.network.learner import NetworkLearner
 def random_learner(width=32, buckets=4, mirrored=True, seed=0, king_buckets=1, dense=False):
     learner = NetworkLearner(width, buckets, mirrored, seed, king_buckets, has_dense_layers=dense)
     learner.parameters += np.random.default_rng(seed).normal(0, 0.08, len(learner.parameters))
-    learner.settle()
+    learner.quantise()
     return learner
 
 

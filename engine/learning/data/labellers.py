@@ -16,8 +16,8 @@ from plywise.engine.learning.data.recording import Recorder, make_room
 from plywise.engine.learning.data.walks import Walk
 from plywise.engine.learning.teaching.nnue_file import DIGITS_IN_A_NAME, digest_of, read_nnue
 from plywise.engine.learning.teaching.pipe import running_teacher
-from plywise.engine.learning.teaching.roaming import labelled_walk, new_roamer
 from plywise.engine.learning.teaching.taught_games import play_taught_games
+from plywise.engine.learning.teaching.walk_games import labelled_walk, new_walker
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Taught:
+class EngineLabeller:
     """Labels from a UCI engine."""
 
     command: tuple[str, ...]
@@ -80,7 +80,7 @@ class SelfPlay:
 
 
 @dataclass(frozen=True)
-class NetworkTaught:
+class NetworkLabeller:
     """Labels from the static output of Stockfish's network, on games that `model` plays.
 
     They are of one in `sample_rate` of the searches' evaluations, or else of side lines.
@@ -113,11 +113,11 @@ class NetworkTaught:
             read_nnue(self.path, self.digest),
             self.sample_rate and 1 / self.sample_rate,
         )
-        roamer = new_roamer(recorder, self.model, recipe.nodes or 0, share, self.side_plies)
-        return labelled_walk(roamer, recipe.openings, teacher, recipe.shard_size)
+        walker = new_walker(recorder, self.model, recipe.nodes or 0, share, self.side_plies)
+        return labelled_walk(walker, recipe.openings, teacher, recipe.shard_size)
 
 
-Labeller = Taught | SelfPlay | NetworkTaught
+Labeller = EngineLabeller | SelfPlay | NetworkLabeller
 
 
 def digest_of_model(model: Model) -> str:

@@ -15,11 +15,11 @@ from plywise.engine.learning.data.recording import (
     record,
 )
 from plywise.engine.search.aspiration import search_to_depth
-from plywise.engine.search.deepening import UNLIMITED
-from plywise.engine.search.hash_table import begin_generation
+from plywise.engine.search.driver.deepening import UNLIMITED
+from plywise.engine.search.driver.searcher import Searcher, new_transposition_table
 from plywise.engine.search.scores import is_mate
-from plywise.engine.search.searcher import Searcher, new_hash_table
 from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Worker, position_at
+from plywise.engine.search.transposition_table import begin_generation
 
 HASH_MEGABYTES = 4
 # A depth that has begun is finished, unless it takes this many times the nodes allowed.
@@ -28,7 +28,7 @@ UNLABELLED_NODES = 60
 
 
 def new_player(model: Model) -> Worker:
-    return Searcher(new_hash_table(HASH_MEGABYTES), 1, model.for_kernels()).workers[0]
+    return Searcher(new_transposition_table(HASH_MEGABYTES), 1, model.for_kernels()).workers[0]
 
 
 def play_own_games(recorder: Recorder, model: Model, depth: int | None, nodes: int | None) -> None:

@@ -51,7 +51,7 @@ from plywise.engine.jit.vectors import (
 )
 from plywise.engine.learning.data.samples import MAX_PIECES, Sample, nth_piece, unpack_position
 from plywise.engine.learning.network.dense_gradient import Backward, StackFloats, backpropagate
-from plywise.engine.learning.objective import Floats, Objective, judge, loss_slope
+from plywise.engine.learning.objective import Floats, Objective, add_loss, loss_slope
 
 STRIP = 4 * LANES  # neurons
 # In samples. The way back reads one king bucket's sums at random, so those must fit the cache.
@@ -92,7 +92,7 @@ class Weights:
 
 
 @struct
-class Side:
+class Perspective:
     """One side's view of one sample."""
 
     sample: I32
@@ -102,7 +102,7 @@ class Side:
 
 
 @struct
-class Pass:
+class Chunk:
     """A chunk's way through the network."""
 
     squares: Floats = array(BLOCK * STRIP)
@@ -118,7 +118,7 @@ class Pass:
     sums: Array[I16]  # by strip, then side; on the way back, their slopes
     count: int
     # Sides of one king bucket and piece count come together, to share rows and loop lengths.
-    sides: Array[Side] = array(SIDES)
+    sides: Array[Perspective] = array(SIDES)
     first_of_group: Array[I32] = array(GROUPS + 1)
     buckets: Array[int] = array(CHUNK)
     outputs: Array[int] = array(CHUNK)
@@ -131,7 +131,9 @@ class Pass:
 
 
 @entry
-def study(objective: Objective, samples: Array[Sample], gradient: Floats, state: Pass) -> None:
+def add_gradient(
+    objective: Objective, samples: Array[Sample], gradient: Floats, state: Chunk
+) -> None:
     """Add to the objective's loss, and to `gradient` if it wants one.
 
     The slopes of the hidden biases and of the factoriser are left out, as they are sums of the
@@ -145,7 +147,7 @@ def study(objective: Objective, samples: Array[Sample], gradient: Floats, state:
         _group_sides(skip(samples, first), state)
         for column in range(0, weights.width, STRIP):
             _forward(state, column)
-        steepest = _judge_chunk(objective, skip(samples, first), gradient, state)
+        steepest = _add_losses(objective, skip(samples, first), gradient, state)
         if objective.wants_gradient and steepest > 0:
             _find_uses(state)
             slope_unit = 2 * MAX_WEIGHT * steepest / STEEPEST  # a square's slope is twice
@@ -156,8 +158,8 @@ def study(objective: Objective, samples: Array[Sample], gradient: Floats, state:
 
 
 @kernel
-def _judge_chunk(
-    objective: Objective, samples: Array[Sample], gradient: Floats, state: Pass
+def _add_losses(
+    objective: Objective, samples: Array[Sample], gradient: Floats, state: Chunk
 ) -> float:
     """Go on to each sample's loss, and back to its readers. Returns the steepest output slope."""
     weights, activations, steepest = state.weights, state.dense.activations, 0.0
@@ -172,7 +174,7 @@ def _judge_chunk(
             for neuron in range(FIRST_WIDTH):
                 activations.first_sums[neuron] = state.first_sums[number][neuron]
             logit += propagate(weights.stacks[bucket], state.position, activations) / SUM_UNIT
-        slopes[0] = judge(objective, samples[number], logit)
+        slopes[0] = add_loss(objective, samples[number], logit)
         if objective.wants_gradient:
             if weights.readers > 1:
                 floats = weights.stack_floats[bucket]
@@ -189,7 +191,7 @@ def strip_at(weights: Weights, column: int) -> Row:
 
 
 @kernel
-def _group_sides(samples: Array[Sample], state: Pass) -> None:
+def _group_sides(samples: Array[Sample], state: Chunk) -> None:
     """A counting sort: each group's marker starts at the group's end and walks back."""
     markers = state.first_of_group
     _clear(markers, GROUPS)
@@ -234,7 +236,9 @@ def _group_of(sample: Sample, color: Color, king: Square, weights: Weights) -> i
 
 
 @inline
-def _find_rows(sample: Sample, color: Color, king: Square, weights: Weights, side: Side) -> None:
+def _find_rows(
+    sample: Sample, color: Color, king: Square, weights: Weights, side: Perspective
+) -> None:
     corner, squares = viewpoint(color, king, weights.is_mirrored), sample.occupied
     first_row = weights.king_buckets[king ^ corner] * INPUTS
     side.row_count = popcount(squares)
@@ -245,7 +249,7 @@ def _find_rows(sample: Sample, color: Color, king: Square, weights: Weights, sid
 
 
 @kernel
-def _find_uses(state: Pass) -> None:
+def _find_uses(state: Chunk) -> None:
     """A counting sort again, of the sides by each row that they use."""
     markers = state.first_uses
     _clear(markers, state.weights.bias_row)
@@ -275,7 +279,7 @@ def _accumulate(markers: Array[I32], last: int) -> None:
 
 
 @kernel
-def _forward(state: Pass, column: int) -> None:
+def _forward(state: Chunk, column: int) -> None:
     strip, width = strip_at(state.weights, column), min(state.weights.width - column, STRIP)
     biases = skip(strip, state.weights.bias_row * STRIP)
     for place in range(state.count * COLORS):
@@ -293,7 +297,7 @@ def _forward(state: Pass, column: int) -> None:
 
 
 @kernel
-def _back_to_sums(state: Pass, column: int, king_bucket: int, slope_unit: float) -> None:
+def _back_to_sums(state: Chunk, column: int, king_bucket: int, slope_unit: float) -> None:
     """For one strip and king bucket. Each sum is replaced by its slope, in `slope_unit`s."""
     weights, sums, readers = state.weights, skip(state.sums, column * SIDES), state.weights.readers
     starts = skip(state.first_of_group, king_bucket * GROUPS_PER_KING_BUCKET)
@@ -324,7 +328,7 @@ def _back_to_sums(state: Pass, column: int, king_bucket: int, slope_unit: float)
 
 @kernel
 def _back_to_rows(
-    state: Pass, gradient: Floats, column: int, king_bucket: int, slope_unit: float
+    state: Chunk, gradient: Floats, column: int, king_bucket: int, slope_unit: float
 ) -> None:
     weights, slopes = state.weights, skip(state.sums, column * SIDES)
     width = min(weights.width - column, STRIP)

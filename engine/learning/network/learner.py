@@ -28,7 +28,14 @@ from plywise.engine.jit.vectors import LANES, round_sums
 from plywise.engine.learning.data.samples import Sample
 from plywise.engine.learning.network.dense_gradient import StackFloats
 from plywise.engine.learning.network.dense_learner import DenseParameters, new_dense_layers
-from plywise.engine.learning.network.gradient import SIDES, STRIP, Pass, Weights, strip_at, study
+from plywise.engine.learning.network.gradient import (
+    SIDES,
+    STRIP,
+    Chunk,
+    Weights,
+    add_gradient,
+    strip_at,
+)
 from plywise.engine.learning.objective import Floats, Objective
 
 # A piece's rows start nearly alike: what tells its squares apart is then learned, not noise.
@@ -110,22 +117,24 @@ class NetworkLearner:
         learner.set_parts(*(np.asarray(part) / unit for part, unit in pairs))
         return learner
 
-    def settle(self, share: int = 0, shares: int = 1) -> None:
+    def quantise(self, share: int = 0, shares: int = 1) -> None:
         """Call after the parameters change, once for each share of the work."""
         rows = self._weights.factor_row
         first, end = rows * share // shares, rows * (share + 1) // shares
         _round_rows(self._weights, wrap(NO_FACTORS), first, end)
         if share == 0:
-            self._settle_readers()
+            self._prepare_readers()
 
-    def study(self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]) -> None:
+    def add_gradient(
+        self, samples: NDArray[Any], objective: Objective, gradient: NDArray[Any]
+    ) -> None:
         if not hasattr(self._own, "state"):
-            self._own.state = new(Pass)
+            self._own.state = new(Chunk)
             self._own.state.weights = self._weights
             self._own.state.sums = new_array(I16, SIDES * self._padded_width)
             self._own.state.readout = new_array(F32, len(self._weights.readout))
             self._own.state.stack_floats = new_array(StackFloats, self._weights.buckets)
-        study(objective, wrap(samples, Sample), wrap(gradient), self._own.state)
+        add_gradient(objective, wrap(samples, Sample), wrap(gradient), self._own.state)
         if objective.wants_gradient:
             self._collect_readers(self._own.state, gradient)
             hidden, biases, _, factors = self._split(gradient)
@@ -161,7 +170,7 @@ class NetworkLearner:
         if self._king_buckets > 1:
             factors[:] = hidden.mean(axis=0)
             hidden -= factors
-        self.settle()
+        self.quantise()
 
     def paces(self, output: float, factoriser: float, dense: float) -> list[tuple[range, float]]:
         """Each run of the parameters, with its multiple of the learning rate."""
@@ -186,7 +195,7 @@ class NetworkLearner:
         by_row = indices[:rows_end].reshape(-1, self._weights.width // LANES, LANES)
         return np.append(by_row.swapaxes(0, 1), indices[rows_end:])
 
-    def _settle_readers(self) -> None:
+    def _prepare_readers(self) -> None:
         weights = self._weights
         readers = np.zeros(
             (weights.buckets, COLORS, weights.readers, self._padded_width), np.float32
@@ -202,7 +211,7 @@ class NetworkLearner:
         by_strip = readers.reshape(-1, self._padded_width // STRIP, STRIP).swapaxes(0, 1)
         view(weights.readout)[:] = by_strip.ravel()
 
-    def _collect_readers(self, state: Pass, gradient: NDArray[Any]) -> None:
+    def _collect_readers(self, state: Chunk, gradient: NDArray[Any]) -> None:
         weights = self._weights
         by_strip = view(state.readout).reshape(self._padded_width // STRIP, -1, STRIP)
         readers = by_strip.swapaxes(0, 1).reshape(weights.buckets, COLORS, weights.readers, -1)

@@ -87,7 +87,7 @@ class Nnue:
 
 
 @struct
-class Sight:
+class RefreshEntry:
     """What one side sees with its king on one square."""
 
     placement: Placement
@@ -95,7 +95,7 @@ class Sight:
 
 
 @struct
-class Judge:
+class NnueState:
     """One thread's use of a network."""
 
     first_inputs: Bytes = array(max(WIDTHS))
@@ -103,67 +103,67 @@ class Judge:
     third_inputs: Bytes = array(SECOND_OUTPUTS)
     sums: Sums = array(SECOND_OUTPUTS)
     network: Nnue = reference()
-    accumulators: Array[I16]  # one for each sight
-    sights: Array[Sight] = array(COLORS * SQUARES)
+    accumulators: Array[I16]  # one for each entry
+    entries: Array[RefreshEntry] = array(COLORS * SQUARES)
     changes: Changes
 
 
-def new_judge(network: Nnue) -> Judge:
-    judge = new(Judge)
-    judge.network = network
-    judge.accumulators = new_array(I16, COLORS * SQUARES * network.width)
-    view(judge.accumulators).reshape(-1, network.width)[:] = view(network.biases)
-    return judge
+def new_nnue_state(network: Nnue) -> NnueState:
+    state = new(NnueState)
+    state.network = network
+    state.accumulators = new_array(I16, COLORS * SQUARES * network.width)
+    view(state.accumulators).reshape(-1, network.width)[:] = view(network.biases)
+    return state
 
 
 @entry
-def centipawns(judge: Judge, position: Position) -> int:
+def centipawns(state: NnueState, position: Position) -> int:
     """For the side to move, in a position of at most 32 pieces."""
     head = (popcount(occupancy(position)) - 1) // PIECES_PER_HEAD
-    inputs, us = judge.first_inputs, position.turn
-    ours = _look(judge, position, us, inputs)
-    theirs = _look(judge, position, opponent_of(us), skip(inputs, judge.network.width // 2))
+    inputs, us = state.first_inputs, position.turn
+    ours = _transform(state, position, us, inputs)
+    theirs = _transform(state, position, opponent_of(us), skip(inputs, state.network.width // 2))
     material = _truncated(ours.material[head] - theirs.material[head], 2 * OUTPUT_UNIT)
-    positional = _truncated(_propagate(judge, judge.network.heads[head]), OUTPUT_UNIT)
+    positional = _truncated(_propagate(state, state.network.heads[head]), OUTPUT_UNIT)
     value = 100 * (material + positional) / _pawn_worth(position)
     return int(value + 0.5) if value > 0 else int(value - 0.5)
 
 
 @kernel
-def _look(judge: Judge, position: Position, side: Color, inputs: Bytes) -> Sight:
-    """Bring a side's sight up to date, and write its half of the first layer's inputs."""
-    network, changes, king = judge.network, judge.changes, king_square(position, side)
-    width, sight = network.width, judge.sights[side * SQUARES + king]
+def _transform(state: NnueState, position: Position, side: Color, inputs: Bytes) -> RefreshEntry:
+    """Bring a side's accumulator up to date, and write its half of the first layer's inputs."""
+    network, changes, king = state.network, state.changes, king_square(position, side)
+    width, cached = network.width, state.entries[side * SQUARES + king]
     corner = flip_file(seen_by(side, 0)) if file_of(king) < FILES // 2 else seen_by(side, 0)
     seen = king ^ corner
     zone = (RANKS - 1 - rank_of(seen)) * (FILES // 2) + FILES - 1 - file_of(seen)
-    find_changes(sight.placement, position, changes)
+    find_changes(cached.placement, position, changes)
     for index in range(changes.count):
         piece = changed_piece(changes, index)
         kind = piece_of(type_of(piece), color_of(piece) != side and type_of(piece) != KING)
         feature = (zone * KINDS + kind) * SQUARES + (changed_square(changes, index) ^ corner)
         sign = 1 if index < changes.arrived else -1
         for head in range(HEADS):
-            sight.material[head] += sign * network.material[feature * HEADS + head]
+            cached.material[head] += sign * network.material[feature * HEADS + head]
         changes.items[index] = feature * width
-    sums = skip(judge.accumulators, (side * SQUARES + king) * width)
+    sums = skip(state.accumulators, (side * SQUARES + king) * width)
     change_rows(sums, sums, network.weights, changes.items, changes.arrived, changes.count, width)
     clipped_products(inputs, sums, skip(sums, width // 2), width // 2)
-    return sight
+    return cached
 
 
 @inline
-def _propagate(judge: Judge, head: LayerStack) -> int:
-    first, sums = head.first, judge.sums
-    add_sparse_products(sums, first.biases, judge.first_inputs, first.weights, judge.network.width)
+def _propagate(state: NnueState, head: LayerStack) -> int:
+    first, sums = head.first, state.sums
+    add_sparse_products(sums, first.biases, state.first_inputs, first.weights, state.network.width)
     for neuron in range(SHORTCUT):
-        judge.second_inputs[neuron] = min(sums[neuron] * sums[neuron] // SQUARE_UNIT, BYTE_CEILING)
-        judge.second_inputs[SHORTCUT + neuron] = activation(sums[neuron])
+        state.second_inputs[neuron] = min(sums[neuron] * sums[neuron] // SQUARE_UNIT, BYTE_CEILING)
+        state.second_inputs[SHORTCUT + neuron] = activation(sums[neuron])
     shortcut = _truncated(sums[SHORTCUT] * SHORTCUT_NUMERATOR, SHORTCUT_DENOMINATOR)
-    apply_layer(head.second, judge.second_inputs, SECOND_INPUTS, sums, SECOND_OUTPUTS)
+    apply_layer(head.second, state.second_inputs, SECOND_INPUTS, sums, SECOND_OUTPUTS)
     for neuron in range(SECOND_OUTPUTS):
-        judge.third_inputs[neuron] = activation(sums[neuron])
-    apply_layer(head.third, judge.third_inputs, SECOND_OUTPUTS, sums, 1)
+        state.third_inputs[neuron] = activation(sums[neuron])
+    apply_layer(head.third, state.third_inputs, SECOND_OUTPUTS, sums, 1)
     return sums[0] + shortcut
 
 

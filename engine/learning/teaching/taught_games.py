@@ -72,7 +72,7 @@ MOVES_BY_TEXT = {
 
 
 @struct
-class Advice:
+class TeacherLines:
     stride: int
     count: int
     scores: Array[int] = array(MAX_LINES)
@@ -84,28 +84,28 @@ def play_taught_games(
     recorder: Recorder, teacher: Teacher, limit: str, stride: int, own_plies: int
 ) -> None:
     """Fill the recorder. `limit` is what follows `go`, such as "depth 2"."""
-    advice, go = new(Advice), limit.encode()
-    advice.stride = min(stride, MAX_LINE_PLIES)
+    answer, go = new(TeacherLines), limit.encode()
+    answer.stride = min(stride, MAX_LINE_PLIES)
     scores, rows, position = (
-        advice.scores,
-        [advice.lines[n] for n in range(MAX_LINES)],
+        answer.scores,
+        [answer.lines[n] for n in range(MAX_LINES)],
         recorder.position,
     )
-    pupil = new_player(shipped_model("network")) if own_plies else None
+    student = new_player(shipped_model("network")) if own_plies else None
     while not is_full(recorder):
         if not recorder.is_playing:
             begin_game(recorder)
         fen = _fen_of(position)
         lines = teacher.best_lines(fen, go)[:MAX_LINES]
-        advice.count = len(lines)
+        answer.count = len(lines)
         for index, (score, texts) in enumerate(lines):
             moves = [MOVES_BY_TEXT.get(text, NO_MOVE) for text in texts[:MAX_LINE_PLIES]]
             scores[index] = score
             rows[index][: len(moves) + 1] = [*moves, NO_MOVE]  # type: ignore[index, assignment]
-        if not follow_advice(recorder, advice):
+        if not follow_lines(recorder, answer):
             raise PlywiseError(f"the teacher {teacher.name} gave an illegal move in {fen.decode()}")
-        if pupil is not None:
-            play_unlabelled(recorder, pupil, own_plies)
+        if student is not None:
+            play_unlabelled(recorder, student, own_plies)
 
 
 def _fen_of(position: Position) -> bytes:
@@ -121,67 +121,67 @@ def _fen_of(position: Position) -> bytes:
 
 
 @entry
-def follow_advice(recorder: Recorder, advice: Advice) -> bool:
+def follow_lines(recorder: Recorder, answer: TeacherLines) -> bool:
     """Record the lines and play on. False if a line begins with an illegal move."""
-    if advice.count == 0:  # some engines report no line when only one move is legal
+    if answer.count == 0:  # some engines report no line when only one move is legal
         play(recorder, random_move(recorder))
         return True
-    for index in range(advice.count):
-        if _recognise(recorder.position, advice.lines[index][0]) == NO_MOVE:
+    for index in range(answer.count):
+        if _recognise(recorder.position, answer.lines[index][0]) == NO_MOVE:
             return False
-        if abs(advice.scores[index]) < MAX_LABEL:
-            _record_quiet_positions(recorder, advice, index)
-    adjudicate(recorder, advice.scores[0])
+        if abs(answer.scores[index]) < MAX_LABEL:
+            _record_quiet_positions(recorder, answer, index)
+    adjudicate(recorder, answer.scores[0])
     if recorder.is_playing:
-        _play_line(recorder, advice, _choose_line(recorder, advice))
+        _play_line(recorder, answer, _choose_line(recorder, answer))
     return True
 
 
 @kernel
-def _play_line(recorder: Recorder, advice: Advice, index: int) -> None:
+def _play_line(recorder: Recorder, answer: TeacherLines, index: int) -> None:
     if index == NO_LINE:
         play(recorder, random_move(recorder))
         return
-    for ply in range(advice.stride):
-        move = _recognise(recorder.position, advice.lines[index][ply])
+    for ply in range(answer.stride):
+        move = _recognise(recorder.position, answer.lines[index][ply])
         if move == NO_MOVE or not recorder.is_playing:
             return
         play(recorder, move)
 
 
 @kernel
-def _choose_line(recorder: Recorder, advice: Advice) -> int:
+def _choose_line(recorder: Recorder, answer: TeacherLines) -> int:
     """The index of the line to play, or NO_LINE for a random move."""
-    boldness = BOLDNESS_WHEN_AHEAD if advice.scores[0] > COMFORTABLE_LEAD else 1.0
-    if advice.count == 1 and recorder.legal.count > 1:
+    boldness = BOLDNESS_WHEN_AHEAD if answer.scores[0] > COMFORTABLE_LEAD else 1.0
+    if answer.count == 1 and recorder.legal.count > 1:
         boldness = BOLDNESS_WITHOUT_LINES
     first = 0
     if happens(recorder.random, boldness * recorder.exploration):
-        if advice.count == 1:
+        if answer.count == 1:
             return NO_LINE
-        first = random_below(recorder.random, advice.count)
+        first = random_below(recorder.random, answer.count)
     # The teacher is not told the game's history, so it would repeat positions unawares.
-    for index in range(first, advice.count):
-        move = _recognise(recorder.position, advice.lines[index][0])
-        make_move(recorder.position, move, advice.reached)
-        if not occurrences(recorder, advice.reached):
+    for index in range(first, answer.count):
+        move = _recognise(recorder.position, answer.lines[index][0])
+        make_move(recorder.position, move, answer.reached)
+        if not occurrences(recorder, answer.reached):
             return index
     return first
 
 
 @kernel
-def _record_quiet_positions(recorder: Recorder, advice: Advice, index: int) -> None:
-    position, score = advice.reached, advice.scores[index]
+def _record_quiet_positions(recorder: Recorder, answer: TeacherLines, index: int) -> None:
+    position, score = answer.reached, answer.scores[index]
     copy_struct(position, recorder.position)
-    move = _recognise(position, advice.lines[index][0])
+    move = _recognise(position, answer.lines[index][0])
     for ply in range(1, MAX_LINE_PLIES):
         copy_struct(recorder.scratch, position)
         make_move(recorder.scratch, move, position)
         score = -score
-        move = _recognise(position, advice.lines[index][ply])
+        move = _recognise(position, answer.lines[index][ply])
         if not position.checkers and (move == NO_MOVE or is_quiet(position, move)):
             record(recorder, position, score)
-            if ply >= advice.stride:
+            if ply >= answer.stride:
                 return
         if move == NO_MOVE:
             return

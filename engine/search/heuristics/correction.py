@@ -5,25 +5,27 @@ from plywise.engine.board.position import Position, straight_sliders
 from plywise.engine.board.squares import Bitboard
 from plywise.engine.jit import inline, kernel, mul, prefetch, shr, signed
 from plywise.engine.search import tunables
-from plywise.engine.search.heuristics.history import nudge
+from plywise.engine.search.heuristics.history import add_with_gravity
 from plywise.engine.search.state import (
     CONTEXTS,
+    CORRECTION_KINDS,
     CORRECTION_SLOTS,
-    LIKENESSES,
     Worker,
     context_before,
     position_at,
 )
 
 # What two positions may have in common.
-PAWNS, WHITE_PIECES, BLACK_PIECES, MINORS, MAJORS, LAST_MOVE, LAST_TWO_MOVES = range(LIKENESSES)
+PAWNS, WHITE_PIECES, BLACK_PIECES, MINORS, MAJORS, LAST_MOVE, LAST_TWO_MOVES = range(
+    CORRECTION_KINDS
+)
 # Multiplying by a large odd number mixes every bit of a bitboard into the high ones.
 WHITE_MIXER, BLACK_MIXER = signed(0x9E3779B97F4A7C15), signed(0xC2B2AE3D27D4EB4F)
 POORLY_MIXED_BITS = 49
 
 
 @inline
-def find_likenesses(worker: Worker, ply: int) -> None:
+def find_correction_slots(worker: Worker, ply: int) -> None:
     """Choose the node's slots, and ask for them from memory ahead of their use."""
     position, last_move = position_at(worker, ply), context_before(worker, ply)
     kings = position.by_type[KING]
@@ -46,18 +48,18 @@ def _key_of(position: Position, squares: Bitboard) -> int:
 
 
 @inline
-def _choose(worker: Worker, ply: int, likeness: int, key: int) -> None:
+def _choose(worker: Worker, ply: int, kind: int, key: int) -> None:
     slot = key % CORRECTION_SLOTS * COLORS + position_at(worker, ply).turn
-    worker.stack[ply].correction_slots[likeness] = slot
-    prefetch(worker.history.corrections[likeness], slot)
+    worker.stack[ply].correction_slots[kind] = slot
+    prefetch(worker.history.corrections[kind], slot)
 
 
 @inline
 def correction_of(worker: Worker, ply: int) -> int:
     slots, total = worker.stack[ply].correction_slots, 0
-    for likeness in range(LIKENESSES):
-        error = worker.history.corrections[likeness][slots[likeness]]
-        total += tunables.CORRECTION_WEIGHTS[likeness] * error
+    for kind in range(CORRECTION_KINDS):
+        error = worker.history.corrections[kind][slots[kind]]
+        total += tunables.CORRECTION_WEIGHTS[kind] * error
     return total // tunables.CORRECTION_UNIT
 
 
@@ -66,6 +68,6 @@ def learn_correction(worker: Worker, ply: int, depth: int, score: int) -> None:
     node = worker.stack[ply]
     step = (score - node.evaluation) * depth // tunables.CORRECTION_DEPTH_DIVISOR
     step = min(max(step, -tunables.MAX_CORRECTION_STEP), tunables.MAX_CORRECTION_STEP)
-    for likeness in range(LIKENESSES):
-        errors = worker.history.corrections[likeness]
-        nudge(errors, node.correction_slots[likeness], step, tunables.MAX_CORRECTION)
+    for kind in range(CORRECTION_KINDS):
+        errors = worker.history.corrections[kind]
+        add_with_gravity(errors, node.correction_slots[kind], step, tunables.MAX_CORRECTION)

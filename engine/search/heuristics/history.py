@@ -61,7 +61,7 @@ def noisy_history(worker: Worker, position: Position, move: Move) -> int:
 
 
 @inline
-def nudge(scores: Array[I16], index: int, bonus: int, limit: int) -> None:
+def add_with_gravity(scores: Array[I16], index: int, bonus: int, limit: int) -> None:
     """Move a score towards ±limit, by less the nearer it is."""
     scores[index] += bonus - scores[index] * abs(bonus) // limit
 
@@ -135,7 +135,9 @@ def reward_change_in_evaluation(worker: Worker, ply: int) -> None:
             max(tunables.BONUS_PER_GAIN * gain + tunables.TEMPO_BONUS, -tunables.MAX_GAIN_BONUS),
             tunables.MAX_GAIN_BONUS,
         )
-        nudge(_routes(worker, ply - 1, move), route_of(move), bonus, tunables.MAX_HISTORY)
+        add_with_gravity(
+            _routes(worker, ply - 1, move), route_of(move), bonus, tunables.MAX_HISTORY
+        )
 
 
 @kernel
@@ -143,15 +145,19 @@ def reward(worker: Worker, ply: int, move: Move, bonus: int) -> None:
     position = position_at(worker, ply)
     context = context_of(position, move)
     if not is_quiet(position, move):
-        nudge(worker.history.noisy[context], victim_of(position, move), bonus, tunables.MAX_HISTORY)
+        add_with_gravity(
+            worker.history.noisy[context], victim_of(position, move), bonus, tunables.MAX_HISTORY
+        )
         return
-    nudge(_routes(worker, ply, move), route_of(move), bonus, tunables.MAX_HISTORY)
-    nudge(pawn_history(worker, position), context, bonus, tunables.MAX_HISTORY)
+    add_with_gravity(_routes(worker, ply, move), route_of(move), bonus, tunables.MAX_HISTORY)
+    add_with_gravity(pawn_history(worker, position), context, bonus, tunables.MAX_HISTORY)
     _reward_continuations(worker, ply, context, bonus)
 
 
 @inline
 def _reward_continuations(worker: Worker, ply: int, context: int, bonus: int) -> None:
-    nudge(_continuations(worker, ply, REPLY), context, bonus, tunables.MAX_HISTORY)
-    nudge(_continuations(worker, ply, SEQUEL), context, bonus, tunables.MAX_HISTORY)
-    nudge(_continuations(worker, ply, LATER_SEQUEL), context, bonus, tunables.MAX_HISTORY)
+    add_with_gravity(_continuations(worker, ply, REPLY), context, bonus, tunables.MAX_HISTORY)
+    add_with_gravity(_continuations(worker, ply, SEQUEL), context, bonus, tunables.MAX_HISTORY)
+    add_with_gravity(
+        _continuations(worker, ply, LATER_SEQUEL), context, bonus, tunables.MAX_HISTORY
+    )

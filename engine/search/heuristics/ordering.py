@@ -16,7 +16,7 @@ from plywise.engine.search.heuristics.history import (
     quiet_history,
 )
 from plywise.engine.search.heuristics.threats import tactical_merit
-from plywise.engine.search.state import Picker, Worker, position_at
+from plywise.engine.search.state import MovePicker, Worker, position_at
 
 HASH_MOVE, RANK_NOISY, WINNING_NOISY, KILLER, RANK_QUIET, QUIET_MOVES, LOSING_NOISY = range(7)
 # A move is ranked as one number, its merit times this plus the move itself.
@@ -24,7 +24,7 @@ MOVE_SPAN = 2**16
 
 
 @inline
-def begin_picking(picker: Picker, hash_move: Move, skips_quiets: bool) -> None:
+def begin_picking(picker: MovePicker, hash_move: Move, skips_quiets: bool) -> None:
     picker.stage = HASH_MOVE
     picker.hash_move = hash_move
     picker.skips_quiets = skips_quiets
@@ -121,7 +121,7 @@ def _rank_quiet_moves(worker: Worker, ply: int) -> None:
 
 
 @inline
-def _take_best(picker: Picker) -> Move:
+def _take_best(picker: MovePicker) -> Move:
     """One pass of a selection sort, written so that it compiles without branches."""
     best = picker.ranked[picker.next]
     picker.next += 1

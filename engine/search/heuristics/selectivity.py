@@ -12,12 +12,12 @@ from plywise.engine.board.position import (
 from plywise.engine.board.squares import contains
 from plywise.engine.jit import I32, grid, inline, popcount
 from plywise.engine.search import tunables
-from plywise.engine.search.hash_table import LOWER, NO_BOUND, UPPER, proves_cutoff
 from plywise.engine.search.heuristics.exchange import gains_at_least
 from plywise.engine.search.heuristics.ordering import LOSING_NOISY
 from plywise.engine.search.heuristics.threats import gives_direct_check
 from plywise.engine.search.scores import is_decisive, mate_in
 from plywise.engine.search.state import Node, Worker, gain_since_last_move, move_before, position_at
+from plywise.engine.search.transposition_table import LOWER, NO_BOUND, UPPER, proves_cutoff
 
 TABULATED = 64  # depths and move counts
 LOGS = [math.log(max(number, 1)) for number in range(TABULATED)]
@@ -28,18 +28,18 @@ LOG_PRODUCTS = grid(([round(LOG_UNIT * depth * count) for count in LOGS] for dep
 @inline
 def hash_settles(worker: Worker, ply: int, depth: int, beta: int, is_cut_node: bool) -> bool:
     """Whether the stored score may stand in for a search with a window just below `beta`."""
-    known = worker.stack[ply].known
+    tt = worker.stack[ply].tt
     is_trusted = position_at(worker, ply).halfmove_clock <= tunables.LAST_TRUSTED_HALFMOVE
-    if not (is_trusted and proves_cutoff(known, beta)):
+    if not (is_trusted and proves_cutoff(tt, beta)):
         return False
     if not worker.shared.is_selective:
-        return known.depth == depth
-    if known.depth < depth:  # a shallower score will do if it is far above beta
-        is_near = known.depth >= max(depth - tunables.PROBCUT_REDUCTION, 1)
-        is_far_above = known.score >= beta + tunables.HASH_PROBCUT_MARGIN
-        return is_near and is_far_above and not (is_decisive(known.score) or is_decisive(beta))
+        return tt.depth == depth
+    if tt.depth < depth:  # a shallower score will do if it is far above beta
+        is_near = tt.depth >= max(depth - tunables.PROBCUT_REDUCTION, 1)
+        is_far_above = tt.score >= beta + tunables.HASH_PROBCUT_MARGIN
+        return is_near and is_far_above and not (is_decisive(tt.score) or is_decisive(beta))
     # A surprise is worth checking, where that is cheap.
-    return is_cut_node == (known.score >= beta) or depth > tunables.SURPRISE_CHECK_DEPTH
+    return is_cut_node == (tt.score >= beta) or depth > tunables.SURPRISE_CHECK_DEPTH
 
 
 @inline
@@ -113,22 +113,22 @@ def might_be_zugzwang(position: Position, depth: int) -> bool:
 
 @inline
 def may_probcut(node: Node, depth: int, raised_beta: int) -> bool:
-    known = node.known
-    is_informed = known.bound != NO_BOUND and known.depth > depth - tunables.PROBCUT_REDUCTION
-    return depth >= tunables.PROBCUT_DEPTH and not (is_informed and known.score < raised_beta)
+    tt = node.tt
+    is_informed = tt.bound != NO_BOUND and tt.depth > depth - tunables.PROBCUT_REDUCTION
+    return depth >= tunables.PROBCUT_DEPTH and not (is_informed and tt.score < raised_beta)
 
 
 @inline
 def may_be_singular(worker: Worker, ply: int, depth: int) -> bool:
     """Whether to test if the hash move is the only good one."""
-    known = worker.stack[ply].known
+    tt = worker.stack[ply].tt
     return (
         depth >= tunables.SINGULAR_DEPTH
         and 0 < ply < 2 * worker.root.iteration
-        and known.move != NO_MOVE
-        and known.bound & LOWER != 0
-        and known.depth >= depth - tunables.SINGULAR_HASH_DEPTH_SLACK
-        and not is_decisive(known.score)
+        and tt.move != NO_MOVE
+        and tt.bound & LOWER != 0
+        and tt.depth >= depth - tunables.SINGULAR_HASH_DEPTH_SLACK
+        and not is_decisive(tt.score)
     )
 
 
@@ -137,7 +137,7 @@ def looks_singular(node: Node, depth: int, alpha: int) -> bool:
     """Too shallow for that test: the position looks bad, yet the hash move has caused a cutoff."""
     return (
         depth < tunables.SINGULAR_DEPTH
-        and node.known.bound == LOWER
+        and node.tt.bound == LOWER
         and node.evaluation <= alpha - tunables.SHALLOW_SINGULAR_MARGIN
     )
 
@@ -148,12 +148,12 @@ def hash_move_extension(
 ) -> int:
     """More plies the further the other moves fall short of the bar, and fewer if they reach it."""
     if others_over_bar >= 0:
-        return -2 if node.known.score >= beta else -int(is_cut_node)
+        return -2 if node.tt.score >= beta else -int(is_cut_node)
     if beta - alpha > 1 or node.double_extensions >= tunables.MAX_DOUBLE_EXTENSIONS:
         return 1
     is_double = others_over_bar < -tunables.DOUBLE_EXTENSION_MARGIN
     is_triple = others_over_bar < -tunables.TRIPLE_EXTENSION_MARGIN
-    return 1 + is_double + (is_triple and not node.known.was_principal)
+    return 1 + is_double + (is_triple and not node.tt.was_principal)
 
 
 @inline
@@ -239,10 +239,10 @@ def late_move_reduction(
     reduction += tunables.EASY_CUTOFFS_REDUCTION * (
         worker.stack[ply + 1].cutoffs > tunables.EASY_CUTOFFS
     )
-    reduction -= tunables.PRINCIPAL_REDUCTION_RELIEF * node.known.was_principal
-    if node.known.bound & UPPER and node.known.score <= alpha:
+    reduction -= tunables.PRINCIPAL_REDUCTION_RELIEF * node.tt.was_principal
+    if node.tt.bound & UPPER and node.tt.score <= alpha:
         reduction += tunables.EXPECTED_FAILURE_REDUCTION
-    if node.known.was_principal and node.known.depth >= depth:
+    if node.tt.was_principal and node.tt.depth >= depth:
         reduction -= tunables.DEEP_HASH_REDUCTION_RELIEF
     reduction -= tunables.CHECK_REDUCTION_RELIEF * (position_at(worker, ply + 1).checkers != 0)
     reduction -= tunables.REDUCTION_RELIEF_PER_CORRECTION * abs(node.correction)

@@ -38,7 +38,7 @@ def budget_for(limits: Limits, overhead: float) -> TimeBudget:
     return TimeBudget(soft, hard)
 
 
-def urgency(stable_depths: int, best_move_node_share: float, score_drop: int) -> float:
+def time_factor(stable_depths: int, best_move_node_share: float, score_drop: int) -> float:
     """The factor on the soft limit: more when the choice wavers, has rivals, or is going badly."""
     stability = tunables.STABILITY_FACTORS[min(stable_depths, len(tunables.STABILITY_FACTORS) - 1)]
     rivalry = tunables.NODE_SHARE_BASE - tunables.NODE_SHARE_SLOPE * best_move_node_share

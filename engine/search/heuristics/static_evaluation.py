@@ -4,21 +4,21 @@ from plywise.engine.board.position import FIFTY_MOVES, Position, occupancy
 from plywise.engine.jit import inline, popcount
 from plywise.engine.search import tunables
 from plywise.engine.search.evaluator import evaluate_quickly, refine
-from plywise.engine.search.hash_table import proves_cutoff
 from plywise.engine.search.heuristics.correction import correction_of
 from plywise.engine.search.scores import NO_SCORE, is_decisive
 from plywise.engine.search.state import Worker, position_at
+from plywise.engine.search.transposition_table import proves_cutoff
 
 
 @inline
-def appraise(worker: Worker, ply: int, alpha: int, beta: int) -> None:
+def find_static_evaluation(worker: Worker, ply: int, alpha: int, beta: int) -> None:
     """Fill in the node's evaluations. The hash table has been consulted."""
     node, position = worker.stack[ply], position_at(worker, ply)
     if position.checkers:
         node.raw_evaluation = node.evaluation = node.estimate = NO_SCORE
         node.correction = 0
         return
-    raw, node.correction = node.known.evaluation, correction_of(worker, ply)
+    raw, node.correction = node.tt.evaluation, correction_of(worker, ply)
     if raw == NO_SCORE:
         # Lazy evaluation: far from the window, the dense layers would change no decision.
         raw, margin = evaluate_quickly(worker.evaluator, ply), tunables.LAZY_MARGIN
@@ -26,8 +26,8 @@ def appraise(worker: Worker, ply: int, alpha: int, beta: int) -> None:
             raw = refine(worker.evaluator, ply, raw)
     node.raw_evaluation = raw
     node.evaluation = node.estimate = _in_context(position, raw) + node.correction
-    if proves_cutoff(node.known, node.evaluation) and not is_decisive(node.known.score):
-        node.estimate = node.known.score
+    if proves_cutoff(node.tt, node.evaluation) and not is_decisive(node.tt.score):
+        node.estimate = node.tt.score
 
 
 @inline

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from plywise.engine.board.moves import Move
 from plywise.engine.limits import Limits, SearchControl
-from plywise.engine.search.clock import TimeBudget
-from plywise.engine.search.hash_table import EXACT
+from plywise.engine.search.driver.clock import TimeBudget
+from plywise.engine.search.transposition_table import EXACT
 
 
 @dataclass(frozen=True)
-class Finding:
+class RootLine:
     """A line and its score, as the kernels have them."""
 
     moves: tuple[Move, ...]
@@ -23,15 +23,15 @@ class Finding:
     bound: int = EXACT
 
 
-class Effort(NamedTuple):
+class SearchCounts(NamedTuple):
     nodes: int = 0
     table_hits: int = 0
     hash_full: int = 0
 
 
 class Snapshot(NamedTuple):
-    findings: list[Finding]
-    effort: Effort
+    best_lines: list[RootLine]
+    counts: SearchCounts
     """Taken by the searching thread, so that with one thread it is always the same."""
 
 
@@ -53,19 +53,19 @@ class Task:
     budget: TimeBudget
     control: SearchControl
     threads: int | None = None  # all of them
-    wants_news: bool = False  # of root moves, and of scores that are only bounds
+    wants_events: bool = False  # of root moves, and of scores that are only bounds
     housekeeping: Callable[[], None] = lambda: None  # called often while the threads search
-    effort: Callable[[], Effort] = Effort
+    counts: Callable[[], SearchCounts] = SearchCounts
     node_limit: int | None = None  # for each thread
     soft_limit: float = math.inf
-    findings: list[Finding] = field(default_factory=list)
+    best_lines: list[RootLine] = field(default_factory=list)
     reports: deque[Snapshot | RootMove] = field(default_factory=deque)
 
-    def note(self, findings: list[Finding]) -> None:
+    def note(self, best_lines: list[RootLine]) -> None:
         """These are now the best lines."""
-        is_first, self.findings = not self.findings, findings
+        is_first, self.best_lines = not self.best_lines, best_lines
         if not self.control.is_quiet():
-            self.tell(Snapshot(findings, self.effort()))
+            self.tell(Snapshot(best_lines, self.counts()))
         elif is_first:  # the search may now be stopped
             self.control.wake()
 

@@ -59,13 +59,13 @@ BUCKET_BYTES = np.dtype(Bucket).itemsize
 
 
 @struct
-class HashTable:
+class TranspositionTable:
     age: int
     buckets: Array[Bucket]
 
 
 @struct
-class Recollection:
+class EntryData:
     """A private copy of what the table holds about a position."""
 
     move: Move
@@ -77,22 +77,22 @@ class Recollection:
 
 
 @inline
-def _bucket_index(table: HashTable, key: int) -> int:
+def _bucket_index(table: TranspositionTable, key: int) -> int:
     return shr(mul(shr(key, HALF_KEY_BITS), len(table.buckets)), HALF_KEY_BITS)
 
 
 @inline
-def prefetch_entry(table: HashTable, key: int) -> None:
+def prefetch_entry(table: TranspositionTable, key: int) -> None:
     prefetch(table.buckets, _bucket_index(table, key))
 
 
 @inline
-def begin_generation(table: HashTable) -> None:
+def begin_generation(table: TranspositionTable) -> None:
     table.age = (table.age + 1) % AGES
 
 
 @kernel
-def recall(table: HashTable, key: int, ply: int, found: Recollection) -> None:
+def probe(table: TranspositionTable, key: int, ply: int, found: EntryData) -> None:
     entries = table.buckets[_bucket_index(table, key)].entries
     for index in range(BUCKET_ENTRIES):
         slot = entries[index]
@@ -108,13 +108,13 @@ def recall(table: HashTable, key: int, ply: int, found: Recollection) -> None:
 
 
 @inline
-def proves_cutoff(found: Recollection, beta: int) -> bool:
+def proves_cutoff(found: EntryData, beta: int) -> bool:
     """Whether the stored bound decides a search whose window is just below `beta`."""
     return found.bound & (LOWER if found.score >= beta else UPPER) != 0
 
 
 @kernel
-def remember(table: HashTable, key: int, ply: int, result: Recollection) -> None:
+def save(table: TranspositionTable, key: int, ply: int, result: EntryData) -> None:
     slot = _slot_for(table, key)
     is_same = slot.check == key & CHECK_MASK
     if result.move != NO_MOVE or not is_same:
@@ -131,7 +131,7 @@ def remember(table: HashTable, key: int, ply: int, result: Recollection) -> None
 
 
 @inline
-def _slot_for(table: HashTable, key: int) -> HashEntry:
+def _slot_for(table: TranspositionTable, key: int) -> HashEntry:
     """The position's own entry, or else the one least worth keeping."""
     entries = table.buckets[_bucket_index(table, key)].entries
     weakest, least_worth = 0, NO_SCORE
@@ -146,7 +146,7 @@ def _slot_for(table: HashTable, key: int) -> HashEntry:
 
 
 @inline
-def _searches_since(table: HashTable, slot: HashEntry) -> int:
+def _searches_since(table: TranspositionTable, slot: HashEntry) -> int:
     return (table.age - slot.flags // AGE_STEP) % AGES
 
 
@@ -159,7 +159,7 @@ def _with_win_moved(score: int, plies: int) -> int:
 
 
 @entry
-def per_mille_full(table: HashTable) -> int:
+def per_mille_full(table: TranspositionTable) -> int:
     """How much of the table the current search has written, judged by a sample."""
     count = 0
     for number in range(SAMPLED_BUCKETS):

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.moves import MAX_MOVES, Move, MoveList
 from plywise.engine.jit import Array, array, entry, new, struct, view
+from plywise.engine.search.driver.task import RootLine, Task
 from plywise.engine.search.evaluator import MAX_EVALUATION, evaluate
-from plywise.engine.search.hash_table import begin_generation
 from plywise.engine.search.quiescence import quiesce
 from plywise.engine.search.root import enter_root
 from plywise.engine.search.scores import INFINITE, mate_in, mated_in
 from plywise.engine.search.state import MAX_DEPTH, Worker, draw_score, is_stopped, position_at
-from plywise.engine.search.task import Finding, Task
+from plywise.engine.search.transposition_table import begin_generation
 from plywise.engine.search.tree import descend, is_draw
 from plywise.engine.strategies.algorithms.mcts import TreeSearch
 from plywise.engine.strategies.algorithms.mcts_tree import NodeView
@@ -116,8 +116,8 @@ class ChessFromRoot(Game[Path, Move]):
         return self._utilities_of(max(self.outlook(state).scores.values()), self.to_move(state))
 
     def estimate_actions(self, state: Path, actions: Sequence[Move]) -> list[float]:
-        known, mover = self.outlook(state).scores, self.to_move(state)
-        return [self._utilities_of(known[move], mover)[mover] for move in actions]
+        tt, mover = self.outlook(state).scores, self.to_move(state)
+        return [self._utilities_of(tt[move], mover)[mover] for move in actions]
 
     def score_of(self, utility: float, plies: int) -> int:
         """The root's score for a line with this utility, which if decisive ends in mate."""
@@ -144,16 +144,16 @@ class MonteCarloSearch:
         self.root: NodeView[Move] = self.tree.set_root((), task.moves)
         self.longest_path = 1
 
-    def run(self, report: Callable[[list[Finding]], None]) -> list[Finding]:
+    def run(self, report: Callable[[list[RootLine]], None]) -> list[RootLine]:
         limit = self.task.limits.depth
         for depth in range(1, (MAX_DEPTH if limit is None else min(max(limit, 1), MAX_DEPTH)) + 1):
             goes_on = self._grow_to(FIRST_DEPTH_ITERATIONS * DEPTH_GROWTH ** (depth - 1))
-            findings = self._findings(depth)
+            best_lines = self._best_lines(depth)
             if not self.task.control.is_quiet():
-                report(findings)
+                report(best_lines)
             if not goes_on:
                 break
-        return findings
+        return best_lines
 
     def _grow_to(self, iterations: float) -> bool:
         """False if the search ended first."""
@@ -189,10 +189,10 @@ class MonteCarloSearch:
     def _shown(self) -> list[int]:
         return self.root.ranking()[: self.task.lines]
 
-    def _findings(self, depth: int) -> list[Finding]:
-        findings = []
+    def _best_lines(self, depth: int) -> list[RootLine]:
+        best_lines = []
         for index in self._shown():
             line = tuple(self.root.line(index))
             score = self.game.score_of(self.root.mean(index), len(line))
-            findings.append(Finding(line, score, depth, self.longest_path))
-        return sorted(findings, key=lambda finding: -finding.score)
+            best_lines.append(RootLine(line, score, depth, self.longest_path))
+        return sorted(best_lines, key=lambda line: -line.score)

@@ -13,18 +13,18 @@ from plywise.engine.errors import PlywiseError, PositionError
 from plywise.engine.evaluation.linear import LinearWeights
 from plywise.engine.evaluation.network import Network
 from plywise.engine.jit import copy_struct, new, new_array, view
-from plywise.engine.search.deepening import UNLIMITED, deepen, deepen_as_helper, latest_finding
+from plywise.engine.search.driver.deepening import UNLIMITED, deepen, deepen_as_helper, latest_line
+from plywise.engine.search.driver.task import RootLine, RootMove, SearchCounts, Snapshot, Task
+from plywise.engine.search.driver.voting import elect
 from plywise.engine.search.evaluator import install
-from plywise.engine.search.hash_table import (
+from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Shared, Worker, position_at
+from plywise.engine.search.transposition_table import (
     BUCKET_BYTES,
     Bucket,
-    HashTable,
+    TranspositionTable,
     begin_generation,
     per_mille_full,
 )
-from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Shared, Worker, position_at
-from plywise.engine.search.task import Effort, Finding, RootMove, Snapshot, Task
-from plywise.engine.search.voting import elect
 
 Report = Callable[[Snapshot | RootMove], None]
 
@@ -33,8 +33,8 @@ MEGABYTE = 2**20
 FIRST_DEPTH_SECONDS = 0.05
 
 
-def new_hash_table(megabytes: int) -> HashTable:
-    table = new(HashTable)
+def new_transposition_table(megabytes: int) -> TranspositionTable:
+    table = new(TranspositionTable)
     try:
         if megabytes * MEGABYTE > _physical_memory():
             raise MemoryError  # the system might promise the memory, and kill us for using it
@@ -61,7 +61,9 @@ def _usable_cores() -> int:
 class Searcher:
     """It runs no more threads than there are cores: the rest would starve the clock's watcher."""
 
-    def __init__(self, table: HashTable, threads: int, weights: Network | LinearWeights) -> None:
+    def __init__(
+        self, table: TranspositionTable, threads: int, weights: Network | LinearWeights
+    ) -> None:
         self.shared = new(Shared)
         self.shared.table, self.shared.is_selective = table, True
         self.workers = [new(Worker) for _ in range(min(threads, os.cpu_count() or 1))]
@@ -69,8 +71,8 @@ class Searcher:
             worker.shared = self.shared
             install(worker.evaluator, weights)
 
-    def effort(self) -> Effort:
-        return Effort(
+    def counts(self) -> SearchCounts:
+        return SearchCounts(
             nodes=sum(worker.nodes for worker in self.workers),
             table_hits=sum(worker.table_hits for worker in self.workers),
             hash_full=per_mille_full(self.shared.table),
@@ -92,14 +94,14 @@ class Searcher:
             view(worker.keys)[GAME_KEYS - len(keys) : GAME_KEYS] = keys
             worker.root.earlier_keys, worker.nodes, worker.table_hits = len(keys), 0, 0
 
-    def run(self, task: Task, report: Report) -> list[Finding]:
+    def run(self, task: Task, report: Report) -> list[RootLine]:
         """Search the root. The calling thread only watches the clock and calls `report`."""
         workers = self.workers[: task.threads][: _usable_cores()]
         if task.limits.nodes is not None:
             task.node_limit = min(task.limits.nodes // len(workers), UNLIMITED)
         for worker in workers:
             worker.root.wanted_mate = min(task.limits.mate or 0, MAX_DEPTH)
-        task.effort, self.shared.stop = self.effort, False
+        task.counts, self.shared.stop = self.counts, False
         begin_generation(self.shared.table)
         main, *helpers = workers
         # No thread outlives a search, so an engine still works in a forked process.
@@ -113,20 +115,22 @@ class Searcher:
                 self.shared.stop = True
         for job in jobs:
             job.result()
-        findings = task.findings
-        if task.lines == 1 and findings and task.limits.depth is None:
-            elected = elect(findings[0], list(filter(None, map(latest_finding, helpers))))
-            if elected is not findings[0]:
-                findings = [elected]
-                report(Snapshot(findings, self.effort()))
-        return findings
+        best_lines = task.best_lines
+        if task.lines == 1 and best_lines and task.limits.depth is None:
+            elected = elect(best_lines[0], list(filter(None, map(latest_line, helpers))))
+            if elected is not best_lines[0]:
+                best_lines = [elected]
+                report(Snapshot(best_lines, self.counts()))
+        return best_lines
 
-    def run_monte_carlo(self, task: Task, report: Report) -> list[Finding]:
+    def run_monte_carlo(self, task: Task, report: Report) -> list[RootLine]:
         """As `run`, by Monte Carlo tree search in the calling thread alone."""
-        from plywise.engine.search.monte_carlo import MonteCarloSearch  # not on the usual start
+        from plywise.engine.search.driver.monte_carlo import (
+            MonteCarloSearch,  # not on the usual start
+        )
 
         search = MonteCarloSearch(self.workers[0], task)
-        return search.run(lambda findings: report(Snapshot(findings, self.effort())))
+        return search.run(lambda best_lines: report(Snapshot(best_lines, self.counts())))
 
     def _supervise(self, task: Task, is_done: Callable[[], bool], report: Report) -> None:
         control = task.control
@@ -140,7 +144,7 @@ class Searcher:
                     control.stop()
             if control.stopped:
                 time_left = 0
-            if not task.findings:
+            if not task.best_lines:
                 time_left = max(time_left, patience - control.elapsed())
             if time_left <= 0:
                 self.shared.stop, time_left = True, FIRST_DEPTH_SECONDS

@@ -4,30 +4,30 @@ from collections import Counter
 from collections.abc import Sequence
 
 from plywise.engine.board.moves import Move
+from plywise.engine.search.driver.task import RootLine
 from plywise.engine.search.scores import is_loss, is_win
-from plywise.engine.search.task import Finding
 
 # The thread with the lowest score still has a say, as if it were this far above it.
 LEAST_SAY = 14
 
 
-def elect(main: Finding, helpers: Sequence[Finding]) -> Finding:
+def elect(main: RootLine, helpers: Sequence[RootLine]) -> RootLine:
     """Each thread votes for its move, with more weight the deeper it went and the more it found.
 
     A proven result is no matter of opinion. But a helper's loss proves nothing, as it may have
     been stopped before it reached the move that escapes.
     """
-    findings = [main, *(finding for finding in helpers if not is_loss(finding.score))]
+    best_lines = [main, *(line for line in helpers if not is_loss(line.score))]
     if is_loss(main.score):
         return main
-    if is_win((highest := max(findings, key=lambda finding: finding.score)).score):
+    if is_win((highest := max(best_lines, key=lambda line: line.score)).score):
         return highest
-    lowest = min(finding.score for finding in findings)
+    lowest = min(line.score for line in best_lines)
 
-    def weight(finding: Finding) -> int:
-        return (finding.score - lowest + LEAST_SAY) * finding.depth
+    def weight(line: RootLine) -> int:
+        return (line.score - lowest + LEAST_SAY) * line.depth
 
     votes: Counter[Move] = Counter()
-    for finding in findings:
-        votes[finding.moves[0]] += weight(finding)
-    return max(findings, key=lambda finding: (votes[finding.moves[0]], weight(finding)))
+    for line in best_lines:
+        votes[line.moves[0]] += weight(line)
+    return max(best_lines, key=lambda line: (votes[line.moves[0]], weight(line)))

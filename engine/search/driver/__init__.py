@@ -1,0 +1,1 @@
+"""What runs the search's kernels from Python: depth after depth, the clock and the threads."""

@@ -95,7 +95,7 @@ class NetworkLabeller:
     @classmethod
     def by(
         cls, path: Path, model: Model, sample_rate: int = 0, side_plies: int = 0
-    ) -> "NetworkTaught":
+    ) -> "NetworkLabeller":
         return cls(path.resolve(), digest_of(path), model, sample_rate, side_plies)
 
     def describe(self) -> dict[str, Any]:

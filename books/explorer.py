@@ -4,7 +4,7 @@ import bisect
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import chess
 import numpy as np
@@ -39,6 +39,17 @@ class PlayedMove:
     @property
     def games(self) -> int:
         return self.white_wins + self.draws + self.black_wins + self.unfinished
+
+
+class MoveCounts(Protocol):
+    """What the explorer asks of a file's tree, or of the library's."""
+
+    plies: int
+    is_cut: bool
+
+    def moves(self, board: chess.Board) -> list[PlayedMove]: ...
+
+    def games_past_the_depth(self, board: chess.Board) -> int: ...
 
 
 class OpeningTree:

@@ -34,8 +34,8 @@ class Profile:
     def names_among(self, tags: Collection[str]) -> frozenset[str]:
         """The White and Black tags that are the player's.
 
-        Part of a name will do only if no name fits whole. Then it may fit several people, which
-        raises `PlywiseError`.
+        Part of a name will do if no name fits whole, or if it stands in games itself, as `play`
+        writes it. It may fit several people, which raises `PlywiseError`.
 
         >>> Profile(name="Mihail Tal").names_among(["Tal, M.", "Shaked, Tal"])
         frozenset({'Tal, M.'})
@@ -43,9 +43,9 @@ class Profile:
         from plywise.engine.files.pgn.players import names_meant, whole_names
 
         found = {tag for name in self.names for tag in whole_names(name, tags)}
-        if not found:
-            spellings = filter(None, (self.name, *self.aliases))
-            found = {tag for name in spellings for tag in names_meant(name, tags)}
+        spellings = filter(None, (self.name, *self.aliases))
+        parts = [name for name in spellings if name in found or not found]
+        found |= {tag for name in parts for tag in names_meant(name, tags)}
         return frozenset(found | ({HUMAN} if HUMAN in tags else set()))
 
     def side_in(self, tags: Mapping[str, str]) -> chess.Color | None:

@@ -10,6 +10,7 @@ from plywise.books.library.games import StoredGame
 from plywise.books.library.store import Library
 from plywise.engine.analysis.review import SHOWN_LINE_PLIES, Review, ReviewedMove
 from plywise.engine.results import Line, Score
+from plywise.engine.rules import recent_part
 
 
 def keep_review(library: Library, game: StoredGame, review: Review, nodes: int) -> None:
@@ -40,9 +41,11 @@ def stored_review(library: Library, game: StoredGame) -> Review | None:
     for move, lines in zip(game.board().move_stack, stored["moves"], strict=True):
         best, reply = map(_line_from, lines)
         before = board.copy(stack=False)
-        moves.append(
-            ReviewedMove(board=before, move=move, best=best, reply=reply, scale=stored["scale"])
+        judged = ReviewedMove(
+            board=before, move=move, best=best, reply=reply, scale=stored["scale"]
         )
+        past = recent_part(board) if judged.judgement else None
+        moves.append(dataclasses.replace(judged, past=past) if past else judged)
         board.push(move)
     return Review(tuple(moves))
 

@@ -1,7 +1,7 @@
 """A game as the library lists it: its main tags, and its moves in two bytes each."""
 
 import struct
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import chess
 
@@ -37,6 +37,22 @@ class StoredGame(NamedTuple):
         year, month, day = self.date // 10_000, self.date // 100 % 100, self.date % 100
         parts = ((year, 4), (month, 2), (day, 2))
         return ".".join(f"{part:0{digits}}" if part else "?" * digits for part, digits in parts)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "white": self.white,
+            "black": self.black,
+            "white_rating": self.white_rating,
+            "black_rating": self.black_rating,
+            "result": self.result,
+            "date": self.date_text,
+            "round": self.round or None,
+            "eco": self.eco or None,
+            "opening": self.opening or None,
+            "plies": self.plies,
+            "ply": self.ply,
+        }
 
     def player(self, color: chess.Color) -> str:
         return self.white if color == chess.WHITE else self.black

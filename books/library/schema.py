@@ -41,6 +41,13 @@ MIGRATIONS: Sequence[Sequence[str]] = [
             nodes INTEGER NOT NULL,  -- for each position
             lines TEXT NOT NULL  -- JSON
         )""",
+        """CREATE TABLE summaries (
+            game INTEGER REFERENCES analyses ON DELETE CASCADE,
+            color INTEGER,
+            release TEXT NOT NULL,  -- that worked them out from the analysis
+            facts TEXT NOT NULL,  -- JSON
+            PRIMARY KEY (game, color)
+        )""",
         "CREATE TABLE players (name TEXT PRIMARY KEY) WITHOUT ROWID",
         """CREATE TABLE sources (
             name TEXT PRIMARY KEY,  -- an account, a month of one, or a game saved by `play`

@@ -28,6 +28,11 @@ class Library:
     def __init__(self, database: sqlite3.Connection, path: Path) -> None:
         self.database, self.path = database, path
 
+    @property
+    def files(self) -> list[Path]:
+        """SQLite keeps two more beside the file while it is open."""
+        return [self.path.with_name(self.path.name + end) for end in ("", "-wal", "-shm")]
+
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         """Keep it short: other commands wait to write."""
         return schema.transaction(self.database)

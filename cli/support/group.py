@@ -11,7 +11,16 @@ from plywise.engine.version import VERSION
 
 # Every command, in the order of `--help`. Each is `command` in cli/NAME.py or cli/NAME/command.py.
 SECTIONS = {
-    "For players": ("profile", "play", "review", "puzzles", "analyse", "explore", "endgame"),
+    "For players": (
+        "profile",
+        "library",
+        "play",
+        "review",
+        "puzzles",
+        "analyse",
+        "explore",
+        "endgame",
+    ),
     "For a chess GUI": ("prepare", "book"),
     "For engine authors": ("match", "ratings", "tune", "train", "bench", "perft"),
     "For other games": ("games", "gtp", "ugi"),

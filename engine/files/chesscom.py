@@ -22,21 +22,26 @@ def begins_a_month(text: str) -> bool:
 
 def pgn_of_months(pieces: Iterable[str], path: Path, tell: Callable[[str], object]) -> str:
     """The games of one month, or of several that are joined end to end."""
-    games, left_out = [], collections.Counter[str]()
-    for game in _games(_whole(pieces, path), path):
+    pgn = playable_pgn(pieces, path, left_out := collections.Counter[str]())
+    if left_out:
+        counts = ", ".join(f"{count:,} {why}" for why, count in left_out.items())
+        tell(f"Games of {path} left out: {counts}.")
+    return pgn
+
+
+def playable_pgn(pieces: Iterable[str], path: Path, left_out: collections.Counter[str]) -> str:
+    games = []
+    for game in _games(whole_json(pieces, path), path):
         if not isinstance(game, dict) or not isinstance(game.get("pgn"), str) or not game["pgn"]:
             left_out["with no PGN"] += 1
         elif str(game.get("rules") or "chess").strip().lower() not in RULES:
             left_out["with other rules"] += 1
         else:
             games.append(re.sub(r"\r\n?", "\n", game["pgn"]))
-    if left_out:
-        counts = ", ".join(f"{count:,} {why}" for why, count in left_out.items())
-        tell(f"Games of {path} left out: {counts}.")
     return "\n\n".join(games).encode(errors="replace").decode()  # JSON can spell lone surrogates
 
 
-def _whole(pieces: Iterable[str], path: Path) -> str:
+def whole_json(pieces: Iterable[str], path: Path) -> str:
     kept, size = [], 0
     for piece in pieces:
         kept.append(piece)

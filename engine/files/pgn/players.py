@@ -39,6 +39,13 @@ def find_player(
 
     Raises `PlywiseError` if one of the `wanted` names fits nobody, or several people.
     """
+    where = f"{files[0].path} has" if len(files) == 1 else "the files have"
+    return player_among(names_in(files, on_progress), wanted, where, tell)
+
+
+def names_in(
+    files: Sequence[TextFile], on_progress: Callable[[int], object] = lambda _: None
+) -> set[str]:
     names, before = set[str](), 0
     for file in files:
         file.make_rereadable()
@@ -47,8 +54,7 @@ def find_player(
             for game in read_summaries(file, lambda done: on_progress(before + done)):  # noqa: B023
                 names.update(game.tags.get(side, "?") for side in ("White", "Black"))
         before += file.size or 0
-    where = f"{files[0].path} has" if len(files) == 1 else "the files have"
-    return player_among(names, wanted, where, tell)
+    return names
 
 
 def player_among(

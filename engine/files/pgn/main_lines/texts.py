@@ -5,6 +5,7 @@ from typing import NamedTuple
 import chess.pgn
 
 from plywise.engine.files.pgn.writing import pgn_text
+from plywise.engine.files.text import safe
 
 
 class WholeGame(NamedTuple):
@@ -15,6 +16,8 @@ class WholeGame(NamedTuple):
 def plain_game(lines: list[str]) -> WholeGame:
     """One that the kernel has read, whose tags are as plain as can be. It stays as written."""
     lines, tags, count = [line for line in map(str.strip, lines) if line], {}, 0
+    if not "".join(lines).isprintable():
+        lines = list(map(safe, lines))
     while lines[count][0] == "[":
         name, _, value = lines[count][1:].partition(" ")
         tags[name.lower()], count = value[1:-2], count + 1

@@ -1,0 +1,1 @@
+"""A player's report: what each analysed game shows, and what many of them show together."""

@@ -1,0 +1,1 @@
+"""`plywise library`"""

@@ -1,0 +1,1 @@
+"""Fetching a player's games from lichess and chess.com."""

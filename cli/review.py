@@ -61,7 +61,7 @@ def command(
     from plywise.protocols.terminal.play.saved_games import saved_paths
     from plywise.protocols.terminal.review.choosing import GameList
     from plywise.protocols.terminal.review.session import ReviewSession
-    from plywise.protocols.terminal.review.state import EACH_MOVE, reviews_folder
+    from plywise.protocols.terminal.review.state import reviews_folder
     from plywise.protocols.terminal.running import run_session
 
     settings = Settings(book_file=book, syzygy_path=syzygy)
@@ -73,7 +73,7 @@ def command(
     def review(game: chess.pgn.Game) -> ChessSession:
         humans = (each for each in chess.COLORS if game.headers[side_name(each)] == HUMAN)
         player = color == "white" if color else next(humans, None)
-        return ReviewSession(game, settings, EACH_MOVE if limits == Limits() else limits, player)
+        return ReviewSession(game, settings, None if limits == Limits() else limits, player)
 
     text, problems = " ".join(subject).strip(), list[str]()
     path = Path(text) if text == str(STANDARD_INPUT) else text and existing_file(text)

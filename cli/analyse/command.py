@@ -84,11 +84,11 @@ def command(
     """Analyse a position, review the games of a PGN file, or run an EPD test suite.
 
     With no limit given, a position gets 5 seconds, each move of a game 0.2, and each position of
-    a suite 1. With no FEN or FILE, the start position is analysed. A command that was stopped
-    goes on when it is given again.
+    a suite 1; but a game that has scores saved with it is judged by those. With no FEN or FILE,
+    the start position is analysed. A command that was stopped goes on when it is given again.
     """
     from plywise.cli.analyse.files import FileRange
-    from plywise.cli.analyse.games import review_games
+    from plywise.cli.analyse.games import Searching, review_games
     from plywise.cli.analyse.page import games_for_page, shared_page
     from plywise.cli.analyse.position import analyse_position
     from plywise.cli.analyse.suite import run_suite
@@ -125,6 +125,9 @@ def command(
     limits = Limits(
         seconds=DEFAULT_SECONDS[form] if is_unlimited else seconds, depth=depth, nodes=nodes
     )
+    names_a_judge = engine or any(map(settings.get, ("evaluation", "eval_file", "syzygy_path")))
+    wanted = Searching.NEVER if is_unlimited and not names_a_judge else Searching.UNLESS_SAME
+    wanted = Searching.ALWAYS if afresh else wanted
     board = position_after(text, moves or "", chess960) if form == "fen" else None
     selection, part = FileRange(file, skip or 0, first), {"skip": skip or None, "first": first}
     given = [skip, first, seconds, depth, nodes, engine, sorted(settings.items())]
@@ -141,11 +144,12 @@ def command(
         answers, copy, add = Answers(analyst, terms, file.path, part, afresh), None, None
         if output:
             ways = {"force": force, "append": append, "resume": resume}
+            ways["takes_saved"] = wanted is Searching.NEVER
             copy = stack.enter_context(annotated_copy(output, file.path, terms, **ways))
         if html:
             page = shared_page(html, file.path, name, {**terms, "the input": games}, force)
             add = stack.enter_context(page)
         if form == "pgn":
-            review_games(selection, answers, name, limits, as_json, copy, add)
+            review_games(selection, answers, name, limits, as_json, copy, add, wanted)
         else:
             run_suite(selection, answers, name, limits, as_json, chess960)

@@ -1,6 +1,7 @@
 """`plywise analyse GAMES.pgn`: each game's review, and the annotated copy."""
 
 import dataclasses
+import enum
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -14,18 +15,37 @@ from plywise.books.opening_names import opening_name
 from plywise.cli.analyse.files import FileRange, JsonDocument, json_opening, json_score
 from plywise.cli.support.compiling import wait_for_kernels
 from plywise.cli.support.printing import say, warn
-from plywise.engine.analysis.annotation import REVIEW_TAG, annotate, digest_of_game, review_tag
+from plywise.engine.analysis.annotation import (
+    REVIEW_TAG,
+    SAVED_TERM,
+    annotate,
+    digest_of_game,
+    remove_review,
+    review_tag,
+)
 from plywise.engine.analysis.judging import Phase
 from plywise.engine.analysis.review import Review, review_game, scale_of
 from plywise.engine.analysis.stored.annotated_copy import AnnotatedCopy
 from plywise.engine.analysis.stored.answers import Answers
+from plywise.engine.analysis.stored.saved_analysis import saved_analysis
 from plywise.engine.files.pgn import PgnGame, read_games
+from plywise.engine.files.resuming import Terms, digest_of
 from plywise.engine.files.text import one_line
 from plywise.engine.limits import Limits
 from plywise.engine.playing.preparation import LEVELS
 from plywise.protocols.terminal.review.summary import summary_rows
 
 LONGEST_TAG = 40
+SAVED_SCORES = "The scores are the file's own. --afresh searches instead."
+
+
+class Searching(enum.Enum):
+    """When a game that has analysis saved with it is searched."""
+
+    ALWAYS = enum.auto()
+    UNLESS_SAME = enum.auto()
+    """Unless that analysis is what this very search gave."""
+    NEVER = enum.auto()
 
 
 def review_games(
@@ -36,9 +56,10 @@ def review_games(
     as_json: bool,
     copy: AnnotatedCopy | None,
     add_to_page: Callable[[chess.pgn.Game, Review], None] | None,
+    wanted: Searching,
 ) -> None:
     """However the work is cut short, the games that are done are in `copy`."""
-    reviewed, is_complete, scale = 0, False, scale_of(answers.analyst)
+    reviewed, is_complete = 0, False
     wait_for_kernels(LEVELS)
     document = JsonDocument(json_opening(name, limits), "games") if as_json else None
     console = Console(highlight=False, soft_wrap=True)
@@ -52,14 +73,13 @@ def review_games(
                 def note(plies: int, number: int = item.number) -> None:
                     progress.advance(0, f"game {number}, {plies} plies to go")
 
-                how: dict[str, Any] = {"limits": limits, "on_position": note, "scale": scale}
-                review = answers.to(digest, functools.partial(review_game, item.game, **how))
+                review, terms = _review(item.game, digest, answers, limits, note, wanted)
                 fields = _json(item, review)
                 if add_to_page:
                     add_to_page(item.game, review)
                 if copy and not is_written:  # before printing, which a closed pipe would end
                     annotate(item.game, review, name)
-                    item.game.headers[REVIEW_TAG] = review_tag(digest, answers.terms)
+                    item.game.headers[REVIEW_TAG] = review_tag(digest, terms)
                     copy.add(item.game)
                 reviewed += 1
                 if document:
@@ -80,6 +100,30 @@ def review_games(
             (warn if as_json else say)(summary)
 
 
+def _review(
+    game: chess.pgn.Game,
+    digest: str,
+    answers: Answers,
+    limits: Limits,
+    on_position: Callable[[int], object],
+    wanted: Searching,
+) -> tuple[Review, Terms]:
+    """And on what terms it was made. The game loses its earlier review."""
+    saved = None if wanted is Searching.ALWAYS else saved_analysis(game)
+    is_same = saved and saved.terms == answers.terms
+    remove_review(game)
+    how: dict[str, Any] = {
+        "limits": limits,
+        "on_position": on_position,
+        "scale": scale_of(answers.analyst),
+    }
+    if not saved or (wanted is Searching.UNLESS_SAME and not is_same):
+        return answers.to(digest, functools.partial(review_game, game, **how)), answers.terms
+    key = digest_of([digest, repr(saved.lines)])  # other saved scores leave other gaps to search
+    review = answers.to(key, functools.partial(saved.review, game, **how))
+    return review, answers.terms if is_same else {**answers.terms, SAVED_TERM: "saved"}
+
+
 def _digest(item: PgnGame) -> str:
     return digest_of_game(item.game)
 
@@ -92,6 +136,7 @@ def _report(item: PgnGame, review: Review, console: Console) -> Text:
     occasion.append(str(opening_name(item.game.end().board()) or ""))
     if any(occasion):
         lines.append(Text(", ".join(filter(None, occasion))))
+    lines += [Text(SAVED_SCORES, "dim")] if review.has_saved_scores else []
     lines += summary_rows(review, console.width, console.options.ascii_only)
     return Text("\n").join([*lines, Text()])
 
@@ -130,5 +175,9 @@ def _json(item: PgnGame, review: Review) -> dict[str, Any]:
         for move, phase in zip(review.moves, review.phases, strict=True)
     ]
     opening = opening_name(item.game.end().board())
-    about = {"tags": dict(item.game.headers), "opening": opening and opening._asdict()}
+    about: dict[str, Any] = {
+        "tags": dict(item.game.headers),
+        "opening": opening and opening._asdict(),
+    }
+    about["saved_scores"] = review.has_saved_scores
     return {"game": item.number, "line": item.line, **about, **sides, "moves": moves}

@@ -18,6 +18,8 @@ GRID_POINTS = 15
 USUAL_RATING, USUAL_SPREAD = 1700, 500  # what is believed of a player before any move
 # A game's moves are not independent, so each counts for less than a whole piece of evidence.
 WEIGHT_OF_A_MOVE = 0.6
+# What the estimate is too high by for a player of the usual rating, who plays better given time.
+BIAS, BIAS_WHEN_SLOW, SLOW_GAME_SECONDS = 40, 190, 1200
 LEAST_MOVES = 10
 ROUNDED_TO = 50
 
@@ -29,7 +31,8 @@ class PlayedAt:
     """One standard deviation."""
 
     def __str__(self) -> str:
-        return f"{self.rating} +/- {self.error}"
+        """A range, since one game is too little for a single figure."""
+        return f"{self.rating - self.error} to {self.rating + self.error}"
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,10 @@ class HumanModel:
         rounded = _rounded(float(np.clip(rating, self.ratings[0], self.ratings[-1])))
         return Findability(rounded, round(self._predictor.chances(board, rounded)[move], 4))
 
-    def played_at(self, choices: Iterable[tuple[chess.Board, chess.Move]]) -> PlayedAt | None:
-        """The rating of whoever made these moves. None if they are too few."""
+    def played_at(
+        self, choices: Iterable[tuple[chess.Board, chess.Move]], game_seconds: float | None = None
+    ) -> PlayedAt | None:
+        """The rating of whoever made these moves in that much time. None if they are too few."""
         evidence = []
         for board, move in choices:
             try:
@@ -73,16 +78,17 @@ class HumanModel:
             moves, chances = self._predictor.table(board, self.ratings.tolist())
             if move in moves:
                 evidence.append(np.log(chances[:, moves.index(move)]))
-        return self._believed(np.sum(evidence, 0)) if len(evidence) >= LEAST_MOVES else None
+        bias = BIAS_WHEN_SLOW if (game_seconds or 0) >= SLOW_GAME_SECONDS else BIAS
+        return self._believed(np.sum(evidence, 0), bias) if len(evidence) >= LEAST_MOVES else None
 
-    def _believed(self, log_likelihoods: NDArray[np.float64]) -> PlayedAt:
+    def _believed(self, log_likelihoods: NDArray[np.float64], bias: int) -> PlayedAt:
         """The mean and the spread of the rating, by Bayes's rule."""
         prior = -(((self.ratings - USUAL_RATING) / USUAL_SPREAD) ** 2) / 2
         logarithms = prior + WEIGHT_OF_A_MOVE * log_likelihoods
         beliefs = np.exp(logarithms - logarithms.max())
         mean = float(np.average(self.ratings, weights=beliefs))
         spread = math.sqrt(np.average((self.ratings - mean) ** 2, weights=beliefs))
-        return PlayedAt(_rounded(mean), max(_rounded(spread), ROUNDED_TO))
+        return PlayedAt(_rounded(mean - bias), max(_rounded(spread), ROUNDED_TO))
 
 
 def _rounded(rating: float) -> int:

@@ -10,11 +10,11 @@ import chess
 import chess.pgn
 
 from plywise.engine.analysis import judging
-from plywise.engine.analysis.analyst import DRAWN, Analyst, for_white
-from plywise.engine.analysis.explanation import Explanation, MistakeCause, explain
+from plywise.engine.analysis.analyst import DRAWN, Analyst, for_white, mate_score
+from plywise.engine.analysis.explanation import Explanation, MistakeCause, explain, why_it_fails
 from plywise.engine.analysis.human_model import USUAL_RATING, Findability, HumanModel, PlayedAt
 from plywise.engine.analysis.judging import Judgement, Phase
-from plywise.engine.analysis.time_use import MoveTime, move_times
+from plywise.engine.analysis.time_use import MoveTime, game_seconds, move_times
 from plywise.engine.engine import Engine
 from plywise.engine.limits import Limits
 from plywise.engine.playing.human.policy import rating_in
@@ -24,6 +24,8 @@ from plywise.engine.rules import draw_to_claim, recent_part
 
 SHOWN_LINE_PLIES = 8
 MOST_FURTHER_SEARCHES = 2
+MATE_EFFORT = 4  # times the usual limits
+LONGEST_FINDABLE_MATE = 5
 LONGEST_HISTORY = 100  # plies, past which a search is given only those that can matter
 
 
@@ -31,6 +33,8 @@ LONGEST_HISTORY = 100  # plies, past which a search is given only those that can
 class ReviewedMove:
     board: chess.Board
     """Before the move, without the earlier ones."""
+    past: chess.Board | None = None
+    """The same position with the moves that a repetition could count, if this one is marked."""
     move: chess.Move
     best: Line
     reply: Line
@@ -64,10 +68,14 @@ class ReviewedMove:
         return for_white(self.reply.score, not self.color)
 
     @property
+    def is_best(self) -> bool:
+        """Whether it is the engine's choice. A saved score may come without one, or a `better`."""
+        return self.best.moves[:1] == (self.move,)
+
+    @property
     def better(self) -> tuple[chess.Move, ...]:
         """The engine's line, if it starts with another move."""
-        is_rival = self.move and self.best.moves[:1] != (self.move,)
-        return self.best.moves[:SHOWN_LINE_PLIES] if is_rival else ()
+        return self.best.moves[:SHOWN_LINE_PLIES] if self.move and not self.is_best else ()
 
     @property
     def better_san(self) -> str | None:
@@ -84,11 +92,26 @@ class ReviewedMove:
 
     @functools.cached_property
     def judgement(self) -> Judgement | None:
-        return judging.judge(*self._movers_scores) if self.better else None
+        if not self.better or judging.is_mate_anyway(self.board, *self._movers_scores):
+            return None
+        return judging.judge(*self._movers_scores)
 
     @functools.cached_property
     def explanation(self) -> Explanation | None:
-        return self._explained(self.best) if self.judgement else None
+        return explain(*self._evidence) if self.judgement else None
+
+    @property
+    def is_serious(self) -> bool:
+        """A mistake, a blunder, or a missed mate that a person could see, however won the game."""
+        had_mate = 0 < (self.best.score.mate or 0) <= LONGEST_FINDABLE_MATE
+        is_slight = self.judgement is Judgement.INACCURACY and not had_mate
+        return self.judgement is not None and not is_slight
+
+    @property
+    def reason(self) -> str:
+        """The explanation of a marked move, and whether its player was in a hurry."""
+        hurry = self.time.sentence if self.time else ""
+        return f"{self.explanation.sentence} {hurry}".strip() if self.explanation else ""
 
     @property
     def cause(self) -> MistakeCause | None:
@@ -98,20 +121,21 @@ class ReviewedMove:
     @property
     def warning(self) -> str | None:
         """What is wrong with the move, without a word of the better one."""
-        unknown = Line(moves=(), score=Score(centipawns=judging.capped_centipawns(self.best.score)))
-        is_still_won = judging.mates(-self.reply.score)
-        return self._explained(unknown).sentence if self.judgement and not is_still_won else None
+        return why_it_fails(*self._evidence) if self.judgement else None
 
     @property
     def chances_lost(self) -> float:
-        """In percentage points. A move that is marked for a mate loses what its mark stands for."""
-        least = judging.LEAST_CHANCES_LOST[self.judgement] if self.judgement else 0
-        return max(judging.chances_lost(*self._movers_scores), least) if self.move else 0
+        """In percentage points: at least what the move's mark stands for, and less than any mark
+        if it has none. When the score falls after the engine's own choice, nothing was better."""
+        lost = judging.chances_lost(*self._movers_scores) if self.move else 0
+        if self.judgement:
+            return max(lost, judging.LEAST_CHANCES_LOST[self.judgement])
+        return lost if lost < judging.LEAST_CHANCES_LOST[Judgement.INACCURACY] else 0
 
     @property
     def centipawns_lost(self) -> int:
         before, after = map(judging.capped_centipawns, self._movers_scores)
-        return max(before - after, 0) if self.better else 0
+        return max(before - after, 0) if self.move and not self.is_best else 0
 
     @property
     def accuracy(self) -> float:
@@ -120,12 +144,13 @@ class ReviewedMove:
     def whites_chances(self, score: Score) -> float:
         return judging.winning_chances(judging.rescaled(score, self.scale))
 
-    def _explained(self, best: Line) -> Explanation:
+    @property
+    def _evidence(self) -> tuple[chess.Board, chess.Move, Line, Line]:
         best, reply = (
             dataclasses.replace(line, score=judging.rescaled(line.score, self.scale))
-            for line in (best, self.reply)
+            for line in (self.best, self.reply)
         )
-        return explain(self.board, self.move, best, reply)
+        return self.past or self.board, self.move, best, reply
 
     @property
     def _movers_scores(self) -> tuple[Score, Score]:
@@ -147,6 +172,8 @@ class Review:
     moves: tuple[ReviewedMove, ...]
     """The main line, null moves included."""
     played_at: Mapping[chess.Color, PlayedAt | None] = dataclasses.field(default_factory=dict)
+    has_saved_scores: bool = False
+    """Whether the scores came from the game's record, and not from a search."""
 
     @functools.cached_property
     def chances(self) -> list[float]:
@@ -214,7 +241,8 @@ def review_of(moves: Sequence[ReviewedMove], game: chess.pgn.Game) -> Review:
         boards[-1].push(move.move)
     for color in chess.COLORS:
         plies = [ply for ply, move in enumerate(moves) if move.color == color]
-        played = played_at[color] = people.played_at((boards[n], moves[n].move) for n in plies)
+        choices = ((boards[n], moves[n].move) for n in plies)
+        played = played_at[color] = people.played_at(choices, game_seconds(tags))
         rating = rating_in(tags, color) or (played.rating if played else USUAL_RATING)
         for ply in (ply for ply in plies if moves[ply].judgement):
             findability = people.finding(boards[ply], moves[ply].better[0], rating)
@@ -237,8 +265,11 @@ def moves_backwards(
         reviewed = ReviewedMove(
             board=board.copy(stack=False), move=move, best=best, reply=reply, scale=scale
         )
+        if reviewed.judgement:
+            reviewed = dataclasses.replace(reviewed, past=recent_part(board))
+            reviewed = _with_mates_confirmed(reviewed, board, analyst, limits)
+        reply = reviewed.best
         yield _with_whole_lines(reviewed, analyst, limits) if reviewed.judgement else reviewed
-        reply = best
 
 
 def review_move(
@@ -247,6 +278,35 @@ def review_move(
     end = board.copy()
     end.push(move)
     return next(moves_backwards(end, analyst, limits))
+
+
+def _with_mates_confirmed(
+    reviewed: ReviewedMove, board: chess.Board, analyst: Analyst, limits: Limits
+) -> ReviewedMove:
+    """A search finds its own side's mates sooner than the opponent's. So before a move is blamed
+    for a mate, the line that has none is searched again a ply on, with the winner to move."""
+    harder = dataclasses.replace(
+        limits,
+        nodes=limits.nodes and limits.nodes * MATE_EFFORT,
+        seconds=limits.seconds and limits.seconds * MATE_EFFORT,
+    )
+
+    def confirmed(line: Line, *earlier: chess.Move) -> Line:
+        if not line.moves or line.score.centipawns * reviewed.scale > -judging.WINNING_CENTIPAWNS:
+            return line
+        later = board.copy()
+        for move in (*earlier, line.moves[0]):
+            later.push(move)
+        found = final_line(later, analyst, harder)
+        if not (found.score.mate and judging.mates(found.score)):
+            return line
+        return Line(moves=(line.moves[0], *found.moves), score=mate_score(-found.score.mate))
+
+    if judging.mates(reviewed.reply.score):
+        return dataclasses.replace(reviewed, best=confirmed(reviewed.best))
+    if judging.mates(reviewed.best.score):
+        return dataclasses.replace(reviewed, reply=confirmed(reviewed.reply, reviewed.move))
+    return reviewed
 
 
 def _with_whole_lines(reviewed: ReviewedMove, analyst: Analyst, limits: Limits) -> ReviewedMove:

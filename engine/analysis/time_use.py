@@ -2,8 +2,9 @@
 
 import enum
 import itertools
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import chess
@@ -29,7 +30,7 @@ class MoveTime:
     """In seconds. The game's record may tell only one of the two.
 
     >>> str(MoveTime(245, 2, Hurry.HASTE)), MoveTime(245, 2, Hurry.HASTE).sentence
-    ('4:05 left, took 2 s', 'It was played in haste: in 2 s, with 4:05 left.')
+    ('4:05 left, took 2 s', 'Played in haste: in 2 s, with 4:05 left.')
     """
 
     left: float | None
@@ -38,27 +39,28 @@ class MoveTime:
     hurry: Hurry | None = None
 
     def __str__(self) -> str:
-        left = "" if self.left is None else f"{clock_face(self.left)} left"
+        left = "" if self.left is None else f"{clock_text(self.left)} left"
         spent = "" if self.spent is None else f"took {_duration(self.spent)}"
         return ", ".join(filter(None, (left, spent)))
 
     @property
     def sentence(self) -> str:
         """For a mistake. Empty if the mover was in no hurry."""
-        left = "" if self.left is None else f", with {clock_face(self.left)} left"
+        left = "" if self.left is None else f", with {clock_text(self.left)} left"
         if self.hurry is Hurry.HASTE:
-            return f"It was played in haste: in {_duration(self.spent or 0)}{left}."
-        return f"It was played in time trouble{left}." if self.hurry else ""
+            return f"Played in haste: in {_duration(self.spent or 0)}{left}."
+        return f"Played in time trouble{left}." if self.hurry else ""
 
 
-def clock_face(seconds: float) -> str:
+def clock_text(seconds: float) -> str:
     """
-    >>> clock_face(7.9), clock_face(3723)
-    ('0:07', '1:02:03')
+    >>> clock_text(3725), clock_text(59.2), clock_text(9.26)
+    ('1:02:05', '1:00', '0:09.2')
     """
-    minutes, rest = divmod(int(seconds), SECONDS_A_MINUTE)
-    hours, minutes = divmod(minutes, SECONDS_A_MINUTE)
-    return f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"
+    if seconds < 10:
+        return f"0:{math.floor(seconds * 10) / 10:04.1f}"
+    hours, rest = divmod(math.ceil(seconds), 3600)
+    return f"{hours}:{rest // 60:02}:{rest % 60:02}" if hours else f"{rest // 60}:{rest % 60:02}"
 
 
 def move_times(game: chess.pgn.Game) -> list[MoveTime | None]:
@@ -70,11 +72,25 @@ def move_times(game: chess.pgn.Game) -> list[MoveTime | None]:
     return times
 
 
+def game_seconds(tags: Mapping[str, str]) -> float | None:
+    """What the time control gives a side for a game of usual length, if the tag tells.
+
+    >>> game_seconds({"TimeControl": "900+10"}), game_seconds({"TimeControl": "-"})
+    (1300.0, None)
+    """
+    period = _first_period(tags)
+    return float(period[2]) + USUAL_MOVES * float(period[3] or 0) if period else None
+
+
+def _first_period(tags: Mapping[str, str]) -> re.Match[str] | None:
+    return _PERIOD.fullmatch(tags.get("TimeControl", "").replace(" ", ""))
+
+
 def _times_of_side(
     nodes: Sequence[chess.pgn.ChildNode], tags: chess.pgn.Headers
 ) -> list[MoveTime | None]:
     clocks = [clock_of(node) for node in nodes]
-    period = _PERIOD.fullmatch(tags.get("TimeControl", "").replace(" ", ""))
+    period = _first_period(tags)
     is_by_days = bool(period and period[1] == "1")  # each move has its own time
     start, increment = _control(period, clocks, is_whole="FEN" not in tags)
     even_share = start / USUAL_MOVES + (increment or 0)
@@ -118,4 +134,4 @@ def _spent(before: float | None, left: float | None, increment: float | None) ->
 def _duration(seconds: float) -> str:
     if seconds < 1:
         return "under 1 s"
-    return f"{seconds:.0f} s" if seconds < SECONDS_A_MINUTE else clock_face(seconds)
+    return f"{seconds:.0f} s" if seconds < SECONDS_A_MINUTE else clock_text(seconds)

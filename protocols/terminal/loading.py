@@ -74,10 +74,6 @@ def game_from(text: GameText, path: Path, number: int, warn: Warn) -> chess.pgn.
     return record.game
 
 
-def copy_of(game: chess.pgn.Game) -> chess.pgn.Game:
-    return game.accept(chess.pgn.GameBuilder[chess.pgn.Game]())
-
-
 class Exports:
     """The files that `save` has written of one game. It may replace those, and no others."""
 

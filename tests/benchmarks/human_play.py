@@ -23,6 +23,7 @@ from chess.engine import Limit, SimpleEngine
 from plywise.engine import Score
 from plywise.engine.analysis.human_model import HumanModel
 from plywise.engine.analysis.judging import LEAST_CHANCES_LOST, Judgement, chances_lost
+from plywise.engine.analysis.time_use import game_seconds
 from plywise.engine.board.conversion import decode_move
 from plywise.engine.files.pgn import PgnGame, pgn_text, read_games
 from plywise.engine.learning.imitation.choosing import MoveFilter, is_held_out
@@ -150,11 +151,11 @@ def moves(games, command, count, depth, variety, judge, verdicts, seed):
 @click.option("--count", default=500, help="Players, each in one game.")
 def ratings(games, count):
     people, sides, found = HumanModel(), defaultdict(list), []
-    for number, (_, game) in enumerate(rated_games(games)):
+    for number, (record, game) in enumerate(rated_games(games)):
         for ply in game.ratings:
-            sides[number, ply % 2].append((game, ply))
-    for side in random.Random(1).sample(list(sides.values()), min(count, len(sides))):
-        if estimate := people.played_at(choice_at(*each) for each in side):
+            sides[number, ply % 2, game_seconds(record.headers)].append((game, ply))
+    for (*_, seconds), side in random.Random(1).sample(list(sides.items()), min(count, len(sides))):
+        if estimate := people.played_at((choice_at(*each) for each in side), seconds):
             game, ply = side[0]
             found.append((game.ratings[ply], estimate.rating, estimate.error))
     actual, estimated, stated = zip(*found, strict=True)

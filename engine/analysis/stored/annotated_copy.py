@@ -9,7 +9,7 @@ from pathlib import Path
 
 import chess.pgn
 
-from plywise.engine.analysis.annotation import REVIEW_TAG, read_review_tag
+from plywise.engine.analysis.annotation import REVIEW_TAG, SAVED_TERM, read_review_tag
 from plywise.engine.errors import FileError
 from plywise.engine.files.kinds import PGN
 from plywise.engine.files.outputs import is_among, is_empty, locked, mismatch, prepare_appending
@@ -53,9 +53,11 @@ class ContinuedCopy(AnnotatedCopy):
     Unless `append`, it must hold nothing but the beginning of this very work.
     """
 
-    def __init__(self, path: Path, source: Path, terms: Terms, append: bool) -> None:
+    def __init__(
+        self, path: Path, source: Path, terms: Terms, append: bool, takes_saved: bool
+    ) -> None:
         super().__init__(path, self._append)
-        self._allows_others = append
+        self._allows_others, self._takes_saved = append, takes_saved
         self._reviewed = collections.Counter[str]()
         self._size, self._torn = 0, b""
         if not (is_source := is_among(path, [source])):
@@ -80,6 +82,8 @@ class ContinuedCopy(AnnotatedCopy):
     def _count_reviews(self, terms: Terms) -> None:
         for number, game in enumerate(scan_games(_lines(self.path, self._size)), 1):
             digest, before = read_review_tag(dict(game.tags).get(REVIEW_TAG, ""))
+            if self._takes_saved:
+                before = {name: value for name, value in before.items() if name != SAVED_TERM}
             if not digest:
                 fault = f"game {number} has no {REVIEW_TAG} tag, so this command did not write it"
             elif not (fault := differences(before, terms)):
@@ -106,9 +110,19 @@ class ContinuedCopy(AnnotatedCopy):
 
 @contextlib.contextmanager
 def annotated_copy(
-    path: Path, source: Path, terms: Terms, *, force: bool, append: bool, resume: bool
+    path: Path,
+    source: Path,
+    terms: Terms,
+    *,
+    force: bool,
+    append: bool,
+    resume: bool,
+    takes_saved: bool = False,
 ) -> Iterator[AnnotatedCopy]:
-    """A copy that is to replace its own `source` does so only when all games are done."""
+    """A copy that is to replace its own `source` does so only when all games are done.
+
+    With `takes_saved`, a game that was reviewed from its own saved scores counts as done.
+    """
     with locked(path):
         if force and not append and is_among(path, [source]):
             with replacing(path) as file:
@@ -117,7 +131,7 @@ def annotated_copy(
             writers = iter([write_atomically])
             yield AnnotatedCopy(path, lambda text: next(writers, append_whole)(path, text))
         else:
-            yield ContinuedCopy(path, source, terms, append)
+            yield ContinuedCopy(path, source, terms, append, takes_saved)
 
 
 def _whole_and_torn(path: Path) -> tuple[int, bytes]:

@@ -23,6 +23,10 @@ def pgn_text(game: chess.pgn.Game) -> str:
     return game.accept(_Exporter(columns=COLUMNS)) + "\n\n"
 
 
+def copy_of(game: chess.pgn.Game) -> chess.pgn.Game:
+    return game.accept(chess.pgn.GameBuilder[chess.pgn.Game]())
+
+
 class _Exporter(chess.pgn.StringExporter):
     """python-chess escapes quotes. This also drops control characters and wraps comments."""
 

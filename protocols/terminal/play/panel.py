@@ -1,6 +1,5 @@
 """Beside the board in a game: the players, their clocks and captures, and the moves."""
 
-import math
 from collections.abc import Mapping
 
 import chess
@@ -8,6 +7,7 @@ from rich.text import Text
 
 from plywise.engine import Score
 from plywise.engine.analysis.material import material_lead
+from plywise.engine.analysis.time_use import clock_text
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import move_rows, opening_rows, padded, player_row
 from plywise.protocols.terminal.play.game import PlayedGame
@@ -36,17 +36,6 @@ def game_panel(
     moves = _move_list(game, room) or (_legend(look) if is_large else [])
     verdict = Text(str(score) if score and not game.ending else "", FAINT)
     return [*top, *padded(moves, room), *bottom, *space, verdict]
-
-
-def clock_text(seconds: float) -> str:
-    """
-    >>> clock_text(3725), clock_text(59.2), clock_text(9.26)
-    ('1:02:05', '1:00', '0:09.2')
-    """
-    if seconds < 10:
-        return f"0:{math.floor(seconds * 10) / 10:04.1f}"
-    hours, rest = divmod(math.ceil(seconds), 3600)
-    return f"{hours}:{rest // 60:02}:{rest % 60:02}" if hours else f"{rest // 60}:{rest % 60:02}"
 
 
 def _player(game: PlayedGame, color: chess.Color, name: str, look: Look, width: int) -> list[Text]:

@@ -7,8 +7,8 @@ import chess.pgn
 
 from plywise.engine.analysis.annotation import remarks
 from plywise.engine.analysis.comments import remove_command
+from plywise.engine.files.pgn.writing import copy_of
 from plywise.engine.rules import side_name
-from plywise.protocols.terminal.loading import copy_of
 from plywise.protocols.terminal.play.game import PlayedGame
 
 HUMAN = "Player"

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from plywise.engine import Engine, Limits, Result, Score
 from plywise.engine.analysis.analyst import for_white
+from plywise.engine.analysis.time_use import clock_text
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.pgn import pgn_text
 from plywise.engine.rules import Ending, resignation, side_name
@@ -24,7 +25,7 @@ from plywise.protocols.terminal.play.behaviour import should_resign
 from plywise.protocols.terminal.play.game import PlayedGame
 from plywise.protocols.terminal.play.level_advice import advice
 from plywise.protocols.terminal.play.opponents import OwnEngine, opponent_for
-from plywise.protocols.terminal.play.panel import clock_text, game_panel
+from plywise.protocols.terminal.play.panel import game_panel
 from plywise.protocols.terminal.play.record import HUMAN, record_of_game
 from plywise.protocols.terminal.play.saved_games import Autosave, GameSetup
 from plywise.protocols.terminal.session import STRONG

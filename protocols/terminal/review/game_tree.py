@@ -7,10 +7,11 @@ import chess.pgn
 
 from plywise.books.opening_names import opening_name
 from plywise.engine.analysis.annotation import annotate
+from plywise.engine.analysis.comments import clock_of
 from plywise.engine.analysis.review import Review, ReviewedMove
 from plywise.engine.files.pgn import pgn_text
+from plywise.engine.files.pgn.writing import copy_of
 from plywise.engine.version import VERSION
-from plywise.protocols.terminal.loading import copy_of
 
 
 class GameTree:
@@ -72,6 +73,11 @@ class GameTree:
         """How many of the main line's moves lead towards here."""
         variation = self.variation
         return self._plies[variation[0].parent if variation else self.node]
+
+    def clock(self, color: chess.Color) -> float | None:
+        """A side's seconds after its last move towards here, if the record tells."""
+        ply = self.ply - ((self.start.turn == color) != (self.ply % 2 == 1))
+        return clock_of(self.main_line[ply]) if ply > 0 else None
 
     def mistakes(self) -> list[tuple[int, ReviewedMove]]:
         """Every marked move, with its place in `main_line`."""

@@ -12,6 +12,7 @@ from plywise.engine.analysis.analyst import for_white
 from plywise.engine.analysis.annotation import remarks
 from plywise.engine.analysis.judging import MARKS, Judgement
 from plywise.engine.analysis.review import ReviewedMove
+from plywise.engine.analysis.time_use import clock_text
 from plywise.engine.files.text import one_line
 from plywise.engine.rules import ending_by_rules, side_name
 from plywise.protocols.terminal.drawing.board import FAINT, MEDIUM, SMALL, Look, board_size
@@ -65,6 +66,8 @@ def verdict_rows(tree: GameTree) -> list[Text]:
         rows.append(Text.assemble(("Variation: ", FAINT), line))
     if move := tree.judged.get(node):
         rows += _verdict(move)
+        if move.time and not (move.judgement and move.time.hurry):
+            rows[0].append(f"  Clock: {move.time}", FAINT)
     if comment := one_line(remarks(node)):
         rows.append(Text(comment, "italic"))
     if others := [tree.board.san(each.move) for each in node.variations[1:]]:
@@ -75,15 +78,16 @@ def verdict_rows(tree: GameTree) -> list[Text]:
 def _verdict(move: ReviewedMove) -> list[Text]:
     if not (move.judgement and move.explanation):
         score = "mate" if move.after.mate == 0 else move.after
-        choice = f"The engine would play {move.better_san}." if move.better else "The best move."
+        choice = f"The engine would play {move.better_san}." if move.better else ""
+        choice = "The best move." if move.is_best else choice
         named = f"{move_number(move.board)} {move.san}"
-        return [Text.assemble(named, (f"  {score}  {choice if move.move else ''}", FAINT))]
+        return [Text.assemble(named, (f"  {score}  {choice}", FAINT))]
     after = move.board.copy()
     after.push(move.move)
     heading = (f"{move.judgement.capitalize()}. ", STYLES[move.judgement])
     lines = {"better": (move.board, move.better), "why": (after, move.refutation)}
     return [
-        Text.assemble(heading, move.explanation.sentence, (f" {move.who_finds_better}", FAINT)),
+        Text.assemble(heading, move.reason, (f" {move.who_finds_better}", FAINT)),
         *(
             clickable(Text.assemble((f"{name:7}", FAINT), _numbered(board, line)), name)
             for name, (board, line) in lines.items()
@@ -105,6 +109,8 @@ def _player(tree: GameTree, color: chess.Color, look: Look, width: int) -> Text:
     name = one_line(tree.game.headers[side_name(color)]).strip("?") or side_name(color)
     played = tree.review and tree.review.performance(color)
     figures = Text()
+    if (left := tree.clock(color)) is not None:
+        figures.append(f" {clock_text(left)}", FAINT)
     if played and played.accuracy is not None:
         for judgement in Judgement:
             if count := played.counts[judgement]:

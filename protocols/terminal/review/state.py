@@ -13,6 +13,7 @@ from plywise.engine import Engine, Limits, Result
 from plywise.engine.analysis.analyst import for_white
 from plywise.engine.analysis.judging import rescaled, winning_chances
 from plywise.engine.analysis.review import Review, moves_backwards, review_of, scale_of
+from plywise.engine.analysis.stored.saved_analysis import SavedAnalysis, saved_analysis
 from plywise.engine.errors import FileError, PositionError
 from plywise.engine.files.records import is_a_fen
 from plywise.engine.rules import check_playable
@@ -42,7 +43,10 @@ def reviews_folder() -> Path:
 
 
 class ReviewState(ChessSession):
-    """`player` is whose mistakes matter, if that is known."""
+    """`player` is whose mistakes matter, if that is known.
+
+    With no `limits`, the analysis that is saved with a game is used instead of a search.
+    """
 
     panel_width = 33
 
@@ -50,11 +54,12 @@ class ReviewState(ChessSession):
         self,
         game: chess.pgn.Game,
         settings: Settings,
-        limits: Limits = EACH_MOVE,
+        limits: Limits | None = None,
         player: chess.Color | None = None,
     ) -> None:
         super().__init__()
-        self.limits, self.player, self.shows_lines = limits, player, True
+        self.limits, self.player, self.shows_lines = limits or EACH_MOVE, player, True
+        self._takes_saved = limits is None
         self.engine = Engine(**dataclasses.asdict(dataclasses.replace(settings, lines=1)))
         self._live_engine = Engine(**dataclasses.asdict(dataclasses.replace(settings, lines=LINES)))
         self._book, self._tables = Book(settings.book_file), TableResults(settings, self.complain)
@@ -68,16 +73,19 @@ class ReviewState(ChessSession):
         self.tree, self.exports = GameTree(game), Exports()
         self._path: Path | None = None
         self.side = self.tree.start.turn if self.tree.is_open_ended else chess.WHITE
-        self.judge()
+        self.judge(saved_analysis(game) if self._takes_saved else None)
 
-    def judge(self) -> None:
+    def judge(self, saved: SavedAnalysis | None = None) -> None:
         if self.thinking:
             self.thinking.end()
         tree, stop = self.tree, threading.Event()
         nodes, end = tree.main_line[1:], tree.main_line[-1].board()
+        analyst = saved.analyst(self.engine, scale_of(self.engine)) if saved else self.engine
+        if saved:
+            self.say("The scores are the file's own. Type review to search instead.")
 
         def work(on_update: OnUpdate) -> Review | None:
-            moves = moves_backwards(end, self.engine, self.limits)
+            moves = moves_backwards(end, analyst, self.limits, saved.scale if saved else None)
             for count, (node, move) in enumerate(zip(reversed(nodes), moves, strict=True), 1):
                 if stop.is_set():
                     return None

@@ -59,7 +59,8 @@ def _criticism(move: ReviewedMove, width: int) -> list[Text]:
         (f"{named}{move.judgement:11}", STYLES[move.judgement]),
         f"{move.before!s:>7} to {after:7} {move.better_san} was better",
     )
+    clock = f" Clock: {move.time}." if move.time and not move.time.hurry else ""
     reason = textwrap.wrap(
-        f"{move.explanation.sentence} {move.who_finds_better}", max(width - len(INDENT), 1)
+        f"{move.reason}{clock} {move.who_finds_better}", max(width - len(INDENT), 1)
     )
     return [heading, *(Text(INDENT + row) for row in reason)]

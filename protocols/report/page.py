@@ -1,6 +1,5 @@
-"""One HTML file that needs nothing else. The script only draws positions that are listed for it."""
+"""The page of reviews. Its text holds all; the script only adds a board to step through it."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import chess
@@ -9,10 +8,11 @@ import chess.pgn
 from plywise.books.opening_names import opening_name
 from plywise.engine.analysis.annotation import remarks
 from plywise.engine.analysis.judging import MARKS, Judgement, Phase
-from plywise.engine.analysis.material import LineStep, steps_of
-from plywise.engine.analysis.review import Review, ReviewedMove
+from plywise.engine.analysis.review import Review
+from plywise.engine.analysis.time_use import clock_text
 from plywise.engine.files.text import one_line
 from plywise.engine.rules import side_name
+from plywise.protocols.report.notation import main_line, position_of
 from plywise.protocols.report.rendering import render_page
 
 MOST_GAMES = 500
@@ -25,18 +25,23 @@ class Page:
 
     def add(self, game: chess.pgn.Game, review: Review) -> None:
         tags = {name: one_line(value) for name, value in game.headers.items()}
-        occasion = [tags["Event"].strip("?"), tags["Date"].replace(".??", "").strip("?")]
-        start, nodes = game.board(), list(game.mainline())
+        address = str(len(self.games) + 1)
         self.games.append(
             {
+                "address": address,
+                "tags": {name: value for name, value in tags.items() if value.strip("?.-")},
                 "result": tags["Result"],
-                "occasion": [each for each in occasion if each],
+                "event": tags["Event"].strip("?"),
+                "date": _date(tags["Date"]) or _date(tags.get("UTCDate", "")),
                 "opening": opening_name(game.end().board()),
+                "bottom": "black" if tags.get("Orientation", "").lower() == "black" else "white",
                 "introduction": one_line(remarks(game)),
                 "sides": [_side(tags, review, color) for color in chess.COLORS],
-                "chances": [round(each, 1) for each in review.chances],
-                "start": _position(start),
-                "moves": [_move(*pair) for pair in zip(review.moves, nodes, strict=True)],
+                "chances": review.chances,
+                "has_clocks": any(move.time and move.time.left for move in review.moves),
+                "has_saved_scores": review.has_saved_scores,
+                "start": position_of(game.board(), game),
+                "moves": main_line(game, review, address),
             }
         )
 
@@ -45,54 +50,23 @@ class Page:
             "page.html",
             games=self.games,
             analyst=self._analyst,
+            marks=MARKS,
+            clock_text=clock_text,
             judgements=list(Judgement),
             phases=list(Phase),
         )
 
 
+def _date(text: str) -> str:
+    return text.replace(".??", "").strip("?")
+
+
 def _side(tags: dict[str, str], review: Review, color: chess.Color) -> dict[str, Any]:
     side = side_name(color)
     return {
-        "side": side,
         "name": tags[side].strip("?") or side,
         "rating": tags.get(f"{side}Elo", "").strip("?-"),
         "played_at": review.played_at.get(color),
         "whole": review.performance(color),
         "phases": {phase: review.performance(color, phase).accuracy for phase in Phase},
     }
-
-
-def _move(move: ReviewedMove, node: chess.pgn.ChildNode) -> dict[str, Any]:
-    (step,) = steps_of(move.board, [move.move])
-    is_bad = move.judgement is not None
-    return {
-        **_step(step),
-        "mark": MARKS[move.judgement] if move.judgement else "",
-        "judgement": move.judgement,
-        "score": "mate" if move.after.mate == 0 else str(move.after),
-        "remarks": one_line(remarks(node)),
-        "why": move.explanation and move.explanation.sentence,
-        "finders": move.who_finds_better,
-        "better": _line(move.board, move.better if is_bad else ()),
-        "refutation": _line(step.after, move.refutation),
-    }
-
-
-def _line(board: chess.Board, moves: Sequence[chess.Move]) -> list[dict[str, Any]]:
-    return [_step(step) for step in steps_of(board, moves)]
-
-
-def _step(step: LineStep) -> dict[str, Any]:
-    board = step.before
-    return {
-        "number": board.fullmove_number,
-        "white": board.turn,
-        "san": board.san(step.move),
-        "squares": [step.move.from_square, step.move.to_square] if step.move else [],
-        **_position(step.after),
-    }
-
-
-def _position(board: chess.Board) -> dict[str, Any]:
-    check = board.king(board.turn) if board.is_check() else None
-    return {"men": board.board_fen(), "check": check}

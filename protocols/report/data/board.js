@@ -8,8 +8,9 @@ function shape(name, attributes, ...children) {
   return made;
 }
 
-// `position` has `men` (a FEN's first field), and may have the last move's `squares` and the
-// square in `check`. Squares count from 0 at a1. `board` is <svg class="board" viewBox="0 0 360 360">.
+// `position` has `men` (a FEN's first field), and may have the last move's `squares`, the
+// square in `check`, and `arrows` as [from, to, color].
+// Squares count from 0 at a1. `board` is <svg class="board" viewBox="0 0 360 360">.
 function drawBoard(board, position, arrow, flipped) {
   const corner = (square) => {
     const seen = flipped ? 63 - square : square;
@@ -31,6 +32,12 @@ function drawBoard(board, position, arrow, flipped) {
     const kind = KINDS[letter.toLowerCase()], side = letter in KINDS ? "black" : "white";
     if (kind) parts.push(shape("use", { ...corner(square), href: `#${side}-${kind}` }));
   });
+  for (const [from, to, color] of position.arrows ?? []) {
+    const { x, y } = corner(from), middle = SQUARE / 2;
+    const ring = shape("circle", { class: "ring", cx: x + middle, cy: y + middle, r: middle - 2 });
+    parts.push(from === to ? ring : arrowBetween(corner(from), corner(to)));
+    parts.at(-1).style[from === to ? "stroke" : "fill"] = color;
+  }
   if (arrow) parts.push(arrowBetween(...arrow.map(corner)));
   board.replaceChildren(...parts);
 }

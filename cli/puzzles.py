@@ -49,7 +49,7 @@ def command(
     ascii: bool,
     encoding: str | None,
 ) -> None:
-    """Solve puzzles from Lichess's CSV file, an EPD suite, or the mistakes in a PGN file.
+    """Solve puzzles from Lichess's CSV file, an EPD suite, or a PGN file's exercises or mistakes.
 
     With no FILE they come from your saved games. Your rating is kept, and a puzzle that you fail
     comes back.
@@ -104,4 +104,4 @@ def _stream(
         ]
         return named if named or names else list(chess.COLORS)
 
-    return finder.in_games(files, sides)
+    return finder.in_games(files, sides, with_exercises=bool(file and not player))

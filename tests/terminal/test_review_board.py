@@ -64,8 +64,8 @@ def test_retry_hides_the_answer_and_takes_any_move_that_is_good_enough():
     output = review(game, lines="retry white\nRg8\nRg7\nRb1\n\nretry black")
     retry = output[output.index("Mistake 1 of 1") :]
     assert "better" not in retry[: retry.index("Try again")].replace("Find a better", "")
-    assert "Rg8+ allows Kxg8, taking the undefended rook" in output[: output.index("Mistake 1")]
-    assert "Rg7 allows Kxg7, taking the undefended rook on g7. Try again." in retry
+    assert "Rg8+ allows Kxg8" in output[: output.index("Mistake 1")]
+    assert "Rg7 allows Kxg7" in retry and retry.count("Try again.") == 2
     assert "Rb1 is good. So is" in retry and "You put right 0 of 1" in retry
     assert "marked no move of Black's" in retry
 

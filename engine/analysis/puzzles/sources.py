@@ -1,4 +1,4 @@
-"""Puzzles from Lichess's list, from a test suite, or from the mistakes in a player's games.
+"""Puzzles from Lichess's list, a test suite, exercises in PGN, or the mistakes in a player's games.
 
 Finding the next may take long, so a source yields a `Notice` now and then, at which it can be left.
 """
@@ -12,13 +12,14 @@ import chess
 import chess.pgn
 
 from plywise.engine.analysis import judging
-from plywise.engine.analysis.analyst import plies_to_mate
 from plywise.engine.analysis.explanation import themes_of
-from plywise.engine.analysis.judging import Judgement
+from plywise.engine.analysis.puzzles import exercises
+from plywise.engine.analysis.puzzles.answers import is_short_mate, moves_to_ask, whole_mate
 from plywise.engine.analysis.puzzles.lichess_list import LichessList, ListedPuzzle
 from plywise.engine.analysis.puzzles.log import PuzzleLog
 from plywise.engine.analysis.puzzles.puzzle import Puzzle, PuzzleFilter, key_of, position_and_line
 from plywise.engine.analysis.review import ReviewedMove, moves_backwards, scale_of
+from plywise.engine.analysis.stored.saved_analysis import saved_analysis
 from plywise.engine.engine import Engine
 from plywise.engine.errors import FileError, PositionError
 from plywise.engine.files.epd import EpdPosition, read_positions
@@ -32,7 +33,6 @@ LINES_AT_A_TIME = 10_000  # of Lichess's millions, which come in no order
 RATING_SPREAD = 75
 QUICK, CHECK, MATE_NODES = Limits(nodes=30_000), Limits(nodes=300_000), 2_000_000
 CLEAR_LEAD, LEAST_CHANCES = 15, 35  # in winning chances: over the next best move, and at all
-LONGEST_MATE = 3  # moves that a puzzle from a game asks for
 
 
 class Notice(NamedTuple):
@@ -93,8 +93,13 @@ class PuzzleFinder:
         self,
         files: Iterable[TextFile],
         sides: Callable[[chess.pgn.Game], Iterable[chess.Color]],
+        *,
+        with_exercises: bool = False,
     ) -> PuzzleStream:
-        """Where one of `sides` went wrong, and one move was clearly best, or clearly refuted it."""
+        """Where one of `sides` went wrong, and one move was clearly best, or clearly refuted it.
+
+        `with_exercises`, a FEN with a solution is a puzzle as it stands.
+        """
         for number, game in enumerate(_games_in(files), 1):
             if isinstance(game, Notice):
                 yield game
@@ -103,13 +108,15 @@ class PuzzleFinder:
             key = key_of(game.board().fen(), [str(colors), *(m.uci() for m in end.move_stack)])
             if not colors or key in self.log.seen:
                 continue
+            if with_exercises and colors[1:] and exercises.looks_like_an_exercise(game):
+                yield Notice(f"Reading game {number}")
+                if line := exercises.sound_line(game, self.engine, QUICK):
+                    yield from self._of_exercise(game, number, line, key)
+                    continue
             mistakes = []
-            for move in moves_backwards(end, self.engine, QUICK):
+            for move in self._reviewed(game):
                 yield Notice(f"Looking for mistakes in game {number}, at move {move.number}")
-                if move.color in colors and move.judgement in (
-                    Judgement.MISTAKE,
-                    Judgement.BLUNDER,
-                ):
+                if move.color in colors and move.is_serious:
                     mistakes.append(move)
             keys = []
             for mistake in reversed(mistakes):
@@ -121,6 +128,25 @@ class PuzzleFinder:
                         yield puzzle
             if self.log.seen.issuperset(keys):
                 self.log.record_game(key)
+
+    def _reviewed(self, game: chess.pgn.Game) -> Iterator[ReviewedMove]:
+        end = game.end().board()
+        if saved := saved_analysis(game):
+            analyst = saved.analyst(self.engine, scale_of(self.engine))
+            return moves_backwards(end, analyst, QUICK, saved.scale)
+        return moves_backwards(end, self.engine, QUICK)
+
+    def _of_exercise(self, game: chess.pgn.Game, number: int, line: Line, key: str) -> PuzzleStream:
+        puzzle = Puzzle(
+            name=exercises.name_of(game, number),
+            board=game.board(),
+            solution=exercises.solution_of(game),
+            themes=_themes(game.board(), line),
+        )
+        if puzzle.key not in self.log.seen and self._admits(None, puzzle.themes):
+            yield puzzle
+        if puzzle.key in self.log.seen:
+            self.log.record_game(key)
 
     def _admits(self, rating: int | None, themes: Collection[str]) -> bool:
         self.themes_met.update(themes)
@@ -146,7 +172,7 @@ class PuzzleFinder:
         if (position.mate_in or 0) > 0:
             limits = Limits(mate=position.mate_in, nodes=MATE_NODES, moves=solution)
             line = self.engine.analyse(board, limits).lines[0]
-            solution, themes = _whole_mate(line) or solution, _themes(board, line)
+            solution, themes = whole_mate(line) or solution, _themes(board, line)
         elif solution:
             limits = Limits(nodes=QUICK.nodes, moves=solution)
             themes = _themes(board, self.engine.analyse(board, limits).lines[0])
@@ -178,12 +204,11 @@ class PuzzleFinder:
             board, best = after, self._clear_line(after)
         if not best:
             return None
-        is_short_mate = 0 < (best.score.mate or 0) <= LONGEST_MATE
         players = f"{game.headers['White']} - {game.headers['Black']}"
         return Puzzle(
             name=f"{players}, move {board.fullmove_number}",
             board=board.copy(stack=1),
-            solution=(is_short_mate and _whole_mate(best)) or best.moves[:1],
+            solution=moves_to_ask(best),
             themes=_themes(board, best),
         )
 
@@ -196,7 +221,7 @@ class PuzzleFinder:
         return best if others and self._is_clear(best, others[0]) else None
 
     def _is_clear(self, best: Line, second: Line) -> bool:
-        if 0 < (best.score.mate or 0) <= LONGEST_MATE and not judging.mates(second.score):
+        if is_short_mate(best):  # another that is as quick will be accepted
             return True
         first, other = (
             judging.winning_chances(judging.rescaled(line.score, scale_of(self.engine)))
@@ -216,11 +241,6 @@ def _games_in(files: Iterable[TextFile]) -> Iterator[chess.pgn.Game | Notice]:
                     yield Notice(f"Skipped {record}", True)
         except FileError as error:
             yield Notice(str(error), True)
-
-
-def _whole_mate(line: Line) -> tuple[chess.Move, ...]:
-    is_whole = judging.mates(line.score) and len(line.moves) == plies_to_mate(line.score.mate or 0)
-    return line.moves if is_whole else ()
 
 
 def _themes(board: chess.Board, line: Line) -> tuple[str, ...]:

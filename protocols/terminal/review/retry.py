@@ -9,9 +9,11 @@ from rich.text import Text
 
 from plywise.engine import Engine, Limits
 from plywise.engine.analysis.human_model import Findability
-from plywise.engine.analysis.judging import MARKS
+from plywise.engine.analysis.judging import MARKS, rescaled
+from plywise.engine.analysis.puzzles.answers import is_short_mate, moves_to_ask
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
-from plywise.engine.analysis.review import ReviewedMove
+from plywise.engine.analysis.review import ReviewedMove, scale_of
+from plywise.engine.results import Line
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size
 from plywise.protocols.terminal.drawing.parts import player_row
@@ -30,7 +32,11 @@ class RetrySession(SolvingSession):
         self, engine: Engine, limits: Limits, mistakes: Sequence[tuple[chess.Board, ReviewedMove]]
     ) -> None:
         puzzles = [
-            Puzzle(name=f"Mistake {n} of {len(mistakes)}", board=board, solution=move.better[:1])
+            Puzzle(
+                name=f"Mistake {n} of {len(mistakes)}",
+                board=board,
+                solution=moves_to_ask(move.best),
+            )
             for n, (board, move) in enumerate(mistakes, 1)
         ]
         super().__init__(engine, iter(puzzles))
@@ -59,12 +65,26 @@ class RetrySession(SolvingSession):
         ]
 
     def task(self, puzzle: Puzzle) -> str:
-        return f"{side_name(puzzle.board.turn)} played {self._played} here. Find a better move."
+        wanted = "the mate" if is_short_mate(self._mistake.best) else "a better move"
+        return f"{side_name(puzzle.board.turn)} played {self._played} here. Find {wanted}."
 
     def rest_after(self, attempt: ReviewedMove) -> tuple[chess.Move, ...] | None:
         """Any move that the review would not have marked."""
-        judged = dataclasses.replace(attempt, best=self._mistake.best)
-        return None if judged.judgement or attempt.move == self._mistake.move else ()
+        mistake = self._mistake
+        if attempt.judgement or (attempt.board == mistake.board and attempt.move == mistake.move):
+            return None
+        return super().rest_after(attempt) or ()
+
+    def line_of(self, board: chess.Board, solution: tuple[chess.Move, ...]) -> Line:
+        """The review's own, which may have come from a file and be on another scale."""
+        if (
+            not (move := self._mistakes.get(board.ply()))
+            or move.board != board
+            or move.better[0] != solution[0]
+        ):
+            return super().line_of(board, solution)
+        score = rescaled(move.best.score, move.scale / scale_of(self.engine))
+        return dataclasses.replace(move.best, score=score)
 
     def findability(self, puzzle: Puzzle) -> Findability | None:
         return self._mistake.findability

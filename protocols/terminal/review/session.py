@@ -4,7 +4,6 @@ import re
 
 import chess
 
-from plywise.engine.analysis.judging import Judgement
 from plywise.engine.analysis.review import ReviewedMove
 from plywise.engine.errors import PlywiseError
 from plywise.engine.rules import side_name
@@ -76,13 +75,13 @@ def _delete(session: ReviewState) -> None:
 
 
 def _retry(session: ReviewState, argument: str) -> None:
-    """Inaccuracies are asked only of a side that made nothing worse."""
+    """Inaccuracies that miss no mate are asked only of a side that made nothing worse."""
     tree, player = session.tree, session.player
     if argument.lower() not in ("", *SIDES):
         raise PlywiseError("Type retry, retry white, retry black or retry both.")
     colors = SIDES.get(argument.lower()) or [session.side if player is None else player]
     marked = [(ply, move) for ply, move in tree.mistakes() if move.color in colors]
-    serious = [(ply, move) for ply, move in marked if move.judgement is not Judgement.INACCURACY]
+    serious = [(ply, move) for ply, move in marked if move.is_serious]
     if not marked:
         whose = " or ".join(f"{side_name(color)}'s" for color in colors)
         other = (

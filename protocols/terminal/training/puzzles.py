@@ -7,12 +7,9 @@ import chess
 import chess.pgn
 from rich.text import Text
 
-from plywise.engine.analysis.analyst import plies_to_mate
 from plywise.engine.analysis.human_model import Findability, HumanModel
-from plywise.engine.analysis.judging import mates
 from plywise.engine.analysis.puzzles.puzzle import Puzzle, PuzzleFilter
 from plywise.engine.analysis.puzzles.sources import PuzzleFinder, PuzzleStream
-from plywise.engine.analysis.review import ReviewedMove
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.text import one_line
 from plywise.engine.rules import side_name
@@ -77,13 +74,6 @@ class PuzzleSession(SolvingSession):
         return (
             f"{side_name(board.turn)} has played {board.san(last)}. Find the best move for {side}."
         )
-
-    def rest_after(self, attempt: ReviewedMove) -> tuple[chess.Move, ...] | None:
-        """Only a mate that is no slower than the solution."""
-        reply = attempt.reply
-        is_as_quick = mates(-reply.score) and abs(reply.score.mate or 0) < self.moves_left
-        is_whole = len(reply.moves) == plies_to_mate(reply.score.mate or 0)
-        return (reply.moves if is_whole else ()) if is_as_quick else None
 
     def findability(self, puzzle: Puzzle) -> Findability:
         return HumanModel().finding(puzzle.board, puzzle.solution[0], self._log.rating)

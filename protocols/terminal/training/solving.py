@@ -1,17 +1,22 @@
 """Solving one position after another: what puzzles and a review's second tries share."""
 
 import abc
+import dataclasses
 import threading
 from typing import ClassVar
 
 import chess
 
 from plywise.engine import Engine, Limits
+from plywise.engine.analysis.explanation import what_it_does
 from plywise.engine.analysis.human_model import Findability
+from plywise.engine.analysis.judging import rescaled
+from plywise.engine.analysis.puzzles import answers
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
 from plywise.engine.analysis.puzzles.sources import Notice, PuzzleStream
-from plywise.engine.analysis.review import ReviewedMove, review_move
+from plywise.engine.analysis.review import ReviewedMove, scale_of
 from plywise.engine.errors import PlywiseError
+from plywise.engine.results import Line
 from plywise.protocols.terminal.chess_session import COMMON_COMMANDS, ChessSession
 from plywise.protocols.terminal.session import GOOD, PROBLEM, Command
 from plywise.protocols.terminal.thinking import OnUpdate, Thinking
@@ -32,14 +37,10 @@ class SolvingSession(ChessSession):
         self.puzzle: Puzzle | None = None
         self.solved = self.tried = 0
         self._rest: tuple[chess.Move, ...] = ()
-        self._has_failed = False
+        self._has_failed, self._point = False, ""
 
     @abc.abstractmethod
     def task(self, puzzle: Puzzle) -> str: ...
-
-    @abc.abstractmethod
-    def rest_after(self, attempt: ReviewedMove) -> tuple[chess.Move, ...] | None:
-        """If a move off the solution is good enough, what is then left to play."""
 
     @abc.abstractmethod
     def findability(self, puzzle: Puzzle) -> Findability | None:
@@ -47,6 +48,22 @@ class SolvingSession(ChessSession):
 
     @abc.abstractmethod
     def on_none_left(self) -> None: ...
+
+    def rest_after(self, attempt: ReviewedMove) -> tuple[chess.Move, ...] | None:
+        """If a move off the solution is as good, what is then left to play.
+
+        A rated puzzle was checked more deeply than we search, so only a mate can match its answer.
+        """
+        assert self.puzzle
+        if not answers.is_as_good(attempt, mates_only=self.puzzle.rating is not None):
+            return None
+        mate = answers.moves_to_mate(attempt) or 0
+        is_whole = len(attempt.reply.moves) == 2 * (mate - 1)
+        return attempt.reply.moves if is_whole and 1 < mate <= self.moves_left else ()
+
+    def line_of(self, board: chess.Board, solution: tuple[chess.Move, ...]) -> Line:
+        """What is left of the solution, with the engine's score. It is asked in the background."""
+        return answers.solution_line(board, solution, self.engine, self.limits)
 
     def on_result(self, puzzle: Puzzle, is_solved: bool) -> None:
         """At the first slip, or else at the end."""
@@ -83,16 +100,16 @@ class SolvingSession(ChessSession):
     def next(self) -> None:
         stop = threading.Event()
 
-        def find(on_update: OnUpdate) -> tuple[Puzzle | None, list[str]]:
+        def find(on_update: OnUpdate) -> tuple[Puzzle | None, str, list[str]]:
             problems: list[str] = []
             for item in self._stream:
                 if not isinstance(item, Notice):
-                    return item, problems
+                    return item, self._point_of(item), problems
                 on_update(item.text)
                 problems += [item.text] if item.is_problem else []
                 if stop.is_set():
                     raise PlywiseError("Stopped. Press Enter to go on looking.")
-            return None, problems
+            return None, "", problems
 
         self._rest = ()
         self.thinking = Thinking(find, stop.set, self._pose)
@@ -105,12 +122,13 @@ class SolvingSession(ChessSession):
         elif self._board.gives_checkmate(move) or (is_first and move in self.puzzle.other_answers):
             self._accept(move, ())
         else:
-            board = self._board.copy()
-            self.thinking = Thinking(
-                lambda _: review_move(board, move, self.engine, self.limits),
-                lambda: None,
-                self._judge,
-            )
+            board, rest = self._board.copy(), self._rest
+
+            def weigh(_: OnUpdate) -> ReviewedMove:
+                solution = self.line_of(board, rest)
+                return answers.weighed(board, move, solution, self.engine, self.limits)
+
+            self.thinking = Thinking(weigh, lambda: None, self._judge)
 
     def hint(self) -> None:
         self.require_turn()
@@ -125,14 +143,22 @@ class SolvingSession(ChessSession):
         self.say(
             f"The answer is {self._board.variation_san(self._rest)}. Press Enter for the next."
         )
-        self._say_who_finds_it()
+        self._say_why()
         self._fail()
         for move in self._rest:
             self._board.push(move)
         self._rest = ()
 
-    def _pose(self, found: tuple[Puzzle | None, list[str]]) -> None:
-        puzzle, problems = found
+    def _point_of(self, puzzle: Puzzle) -> str:
+        """Why the solution works. A mate in one speaks for itself."""
+        if puzzle.board.gives_checkmate(puzzle.solution[0]):
+            return ""
+        line = self.line_of(puzzle.board, puzzle.solution)
+        line = dataclasses.replace(line, score=rescaled(line.score, scale_of(self.engine)))
+        return what_it_does(puzzle.board, line) or ""
+
+    def _pose(self, found: tuple[Puzzle | None, str, list[str]]) -> None:
+        puzzle, self._point, problems = found
         for problem in problems[:MOST_PROBLEMS]:
             self.complain(problem)
         if more := problems[MOST_PROBLEMS:]:
@@ -148,7 +174,7 @@ class SolvingSession(ChessSession):
         if (rest := self.rest_after(attempt)) is not None:
             self._accept(attempt.move, rest)
             return
-        self.say(f"{attempt.warning or f'{attempt.san} is not the move.'} Try again.", PROBLEM)
+        self.say(f"{answers.objection(attempt)} Try again.", PROBLEM)
         self._fail()
 
     def _accept(self, move: chess.Move, rest: tuple[chess.Move, ...]) -> None:
@@ -163,12 +189,14 @@ class SolvingSession(ChessSession):
             pause = REPLY_SECONDS if self.is_live else 0
             self.thinking = Thinking(lambda _: rest[0], lambda: None, self._reply, pause)
             return
-        self._say_who_finds_it()
+        self._say_why()
         if not self._has_failed:
             self.on_result(self.puzzle, True)
 
-    def _say_who_finds_it(self) -> None:
+    def _say_why(self) -> None:
         assert self.puzzle
+        if self._point:
+            self.say(self._point)
         if findability := self.findability(self.puzzle):
             self.say(findability.sentence(self.puzzle.board.san(self.puzzle.solution[0])))
 

@@ -12,7 +12,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from plywise.engine.jit.memory import TABLES
-from plywise.engine.jit.switches import CPU_NAME
+from plywise.engine.jit.switches import CPU_FEATURES, CPU_NAME
 
 _linking = threading.Lock()
 _linked: list[Any] = []  # code lives as long as its linker does
@@ -24,7 +24,7 @@ def description() -> tuple[str, str, str, str]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     try:
-        features = "" if CPU_NAME else llvm.get_host_cpu_features().flatten()
+        features = CPU_FEATURES if CPU_NAME else llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # some platforms name their processor but list no features
         features = ""
     cpu = CPU_NAME or llvm.get_host_cpu_name()

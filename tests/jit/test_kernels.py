@@ -4,6 +4,7 @@ import math
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -24,6 +25,7 @@ from plywise.engine.jit import (
     cache,
     entry,
     kernel,
+    machine,
     vectors,
 )
 
@@ -169,6 +171,22 @@ def test_byte_products_match_numpy(run, width, least):
     assert (sums[16:].reshape(2, 16) == sums[:16] + weights @ inputs).all()
 
 
+@pytest.mark.parametrize("features", ["", "+avx2"])
+def test_byte_products_are_the_same_with_older_instructions(features):
+    if features and features not in machine.description()[2].split(","):
+        pytest.skip(f"this processor lacks {features}")
+    script = (
+        "import jit.test_kernels as t; t.test_byte_products_match_numpy(t.byte_rows, 288, -999)"
+    )
+    switches = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
+    subprocess.run(
+        [sys.executable, "-c", script],
+        env=os.environ | switches,
+        cwd=Path(__file__).parents[1],
+        check=True,
+    )
+
+
 @entry
 def add_small(outer: Outer, inner: Inner) -> int:
     return outer.signal + inner.small
@@ -195,6 +213,7 @@ def test_an_array_of_the_wrong_item_is_refused():
 
 PROGRAM = """
 import sys
+from pathlib import Path
 from plywise.engine.jit import entry, kernel, table
 STEPS = table([10, 20])
 @kernel

@@ -25,7 +25,7 @@ BLOCKS = ir.VectorType(I8, BLOCK * OUTPUTS)
 SUMS = ir.VectorType(I32, OUTPUTS)
 PLACES = ir.VectorType(I16, I8.width)
 CHAINS = 4  # sums that are kept apart, so that no product waits for the one before
-NEON_BYTES = 16
+AVX2_BYTES, NEON_BYTES = 32, 16
 
 
 class ByteEmitter(VectorEmitter):
@@ -117,34 +117,39 @@ class ByteEmitter(VectorEmitter):
         self._store(total, out, I64(0))
 
     def _dot(self, sums: Any, values: Any, weights: Any) -> Any:
-        """Each sum gains four products. LLVM does not find the one instruction for that itself."""
+        """Each sum gains four products. LLVM does not find the instructions for that itself."""
         builder, features = self.builder, machine.description()[2].split(",")
         if "+avx512vnni" in features:
             return self._call("llvm.x86.avx512.vpdpbusd.512", SUMS, sums, values, weights)
+        if "+avx2" in features:
+            return self._in_parts(AVX2_BYTES, self._dot_by_avx2, sums, values, weights)
         if "+dotprod" in features:
-            return self._dot_on_arm(sums, values, weights)
-        words = ir.VectorType(I32, BLOCKS.count // 2)
-        first, second = (
-            builder.mul(
-                builder.zext(self._lanes(values, half), words),
-                builder.sext(self._lanes(weights, half), words),
-            )
-            for half in (range(start, BLOCKS.count, 2) for start in range(2))
-        )
-        # Clipping changes nothing, but with it this is one instruction on x86.
-        pairs = self._clipped(builder.add(first, second), words(-(2**15)), words(2**15 - 1))
-        pairs = builder.trunc(pairs, SHORTS)
+            return self._in_parts(NEON_BYTES, self._dot_by_neon, sums, values, weights)
+        shorts = ir.VectorType(I16, BLOCKS.count)
+        products = builder.mul(builder.zext(values, shorts), builder.sext(weights, shorts))
+        pairs = builder.add(*(self._lanes(products, range(at, BLOCKS.count, 2)) for at in range(2)))
         for start in range(2):
             sums = builder.add(sums, builder.sext(self._lanes(pairs, range(start, LANES, 2)), SUMS))
         return sums
 
-    def _dot_on_arm(self, sums: Any, values: Any, weights: Any) -> Any:
-        parts, kind = [], ir.VectorType(I32, NEON_BYTES // BLOCK)
-        for start in range(0, BLOCKS.count, NEON_BYTES):
-            lanes = range(start, start + NEON_BYTES)
+    def _dot_by_avx2(self, sums: Any, values: Any, weights: Any) -> Any:
+        shorts = ir.VectorType(I16, AVX2_BYTES // 2)
+        pairs = self._call("llvm.x86.avx2.pmadd.ub.sw", shorts, values, weights)
+        fours = self._call("llvm.x86.avx2.pmadd.wd", sums.type, pairs, shorts(1))
+        return self.builder.add(sums, fours)
+
+    def _dot_by_neon(self, sums: Any, values: Any, weights: Any) -> Any:
+        return self._call("llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, values, weights)
+
+    def _in_parts(
+        self, size: int, dot: Callable[[Any, Any, Any], Any], sums: Any, values: Any, weights: Any
+    ) -> Any:
+        """`dot` is given `size` bytes at a time, and its results are joined."""
+        parts = []
+        for start in range(0, BLOCKS.count, size):
+            lanes = range(start, start + size)
             total = self._lanes(sums, range(lanes.start // BLOCK, lanes.stop // BLOCK))
-            factors = self._lanes(values, lanes), self._lanes(weights, lanes)
-            parts.append(self._call("llvm.aarch64.neon.sdot.v4i32.v16i8", kind, total, *factors))
+            parts.append(dot(total, self._lanes(values, lanes), self._lanes(weights, lanes)))
         while len(parts) > 1:
             left, right, *parts = parts
             both = range(2 * left.type.count)

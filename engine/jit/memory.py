@@ -24,7 +24,7 @@ F32 = Annotated[float, ctypes.c_float]
 # A field that another thread changes: a kernel reads it afresh every time.
 Atomic = Annotated[int, ctypes.c_int64, "atomic"]
 
-CACHE_LINE = 64
+CACHE_LINE, HUGE_PAGE = 64, 2**21
 TABLES: dict[str, Any] = {}  # by symbol, for linking
 
 
@@ -145,9 +145,11 @@ def new_array(item: type[T], length: int) -> Array[T]:
 
 
 def _allocate(ctype: Any) -> Any:
-    # NumPy asks for huge pages where they exist, which matters to the hash table.
-    raw = np.zeros(ctypes.sizeof(ctype) + CACHE_LINE, np.uint8)
-    return ctype.from_buffer(raw, -raw.ctypes.data % CACHE_LINE)
+    # NumPy asks for huge pages from 4 MB on, and gets those that lie wholly inside the array.
+    size = ctypes.sizeof(ctype)
+    alignment = HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE
+    raw = np.zeros(size + -size % alignment + alignment, np.uint8)
+    return ctype.from_buffer(raw, -raw.ctypes.data % alignment)
 
 
 def wrap(values: NDArray[Any], item: Any = None) -> Array[Any]:

@@ -13,7 +13,14 @@ from plywise.engine.search.heuristics.threats import find_threats
 from plywise.engine.search.scores import DRAW, NO_SCORE, is_loss, is_mate, mated_in, tempered
 from plywise.engine.search.state import Worker, draw_score, is_stopped, move_before, position_at
 from plywise.engine.search.transposition_table import LOWER, UPPER, proves_cutoff
-from plywise.engine.search.tree import descend, is_draw, join_variation, look_up, store
+from plywise.engine.search.tree import (
+    descend,
+    is_draw,
+    join_variation,
+    look_up,
+    prefetch_child,
+    store,
+)
 
 
 @kernel
@@ -48,6 +55,7 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
         move = next_move(worker, ply) if in_check else next_noisy_move(worker, ply, False)
         if move == NO_MOVE:
             break
+        prefetch_child(worker, ply, move)
         if not is_loss(best_score):
             node.picker.skips_quiets = True  # one escape from check is enough
             if _is_hopeless(worker, ply, move, alpha, searched):

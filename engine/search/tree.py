@@ -34,9 +34,14 @@ from plywise.engine.search.transposition_table import (
 SHORTEST_CYCLE = 4
 
 
+@inline
+def prefetch_child(worker: Worker, ply: int, move: Move) -> None:
+    """Call as soon as a move may be searched: memory takes longer than making it does."""
+    prefetch_entry(worker.shared.table, likely_key_after(position_at(worker, ply), move))
+
+
 @kernel
 def descend(worker: Worker, ply: int, move: Move) -> None:
-    prefetch_entry(worker.shared.table, likely_key_after(position_at(worker, ply), move))
     step_forward(worker.evaluator, ply, move)
     reversible = min(
         worker.stack[ply].reversible_plies + 1, position_at(worker, ply + 1).halfmove_clock

@@ -63,9 +63,10 @@ def _violations(game: "AnyGame", games: int, seconds: float) -> list["Violation"
 
 def warn_of_blind_searches(game: "AnyGame", specs: Iterable[str]) -> None:
     from plywise.engine.strategies.catalogue import lack_of_evaluation
+    from plywise.protocols.arena.players.entrants import is_strategy
 
     for spec in dict.fromkeys(specs):
-        if not spec.startswith("ugi:") and (lack := lack_of_evaluation(game, spec)):
+        if is_strategy(spec) and (lack := lack_of_evaluation(game, spec)):
             warn(f"Warning: {lack}")
 
 
@@ -79,4 +80,5 @@ def verdict(game: "AnyGame", utilities: "Utilities") -> str:
             return f"{game.player_name(player)} wins"
     if not any(utilities):
         return "a draw"
-    return ", ".join(f"{game.player_name(p)} {value:+.3f}" for p, value in enumerate(utilities))
+    values = (value * game.scale for value in utilities)
+    return ", ".join(f"{game.player_name(p)} {value:+.3f}" for p, value in enumerate(values))

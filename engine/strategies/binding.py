@@ -1,6 +1,7 @@
 """Brings an algorithm's kernels and a game together: compiled if both can be, else interpreted."""
 
 import ctypes
+import functools
 from collections.abc import Sequence
 from random import Random
 from types import ModuleType, SimpleNamespace
@@ -24,6 +25,9 @@ class Binding(Protocol):
     def entry(self, module: ModuleType, name: str) -> Any:
         """An algorithm's entry for this game, ready to run."""
 
+    def source(self, module: ModuleType) -> ModuleType:
+        """The same algorithm as plain functions, which work on the same memory."""
+
     def new(self, struct: type[T]) -> T: ...
 
     def new_array(self, struct: type[T], length: int) -> Array[T]: ...
@@ -33,27 +37,44 @@ class Binding(Protocol):
     def load_state(self, state: Any, boards: Array[Any]) -> int:
         """Put a state on the first board, ready for a search. Returns its key."""
 
+    def known_key(self, state: Any) -> int | None:
+        """The key by which a search has known this state, if it can have."""
+
     def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]: ...
 
     def action_of(self, move: int) -> Any: ...
 
 
-def bind(game: AnyGame, evaluation: Evaluation[Any] | None, rng: Random, states: int) -> Binding:
-    """`states` is how many the algorithm needs to tell apart at one time."""
+def bind(
+    game: AnyGame,
+    evaluation: Evaluation[Any] | None,
+    rng: Random,
+    states: int,
+    is_ordered: bool = True,
+) -> Binding:
+    """`states` is how many the algorithm needs to tell apart at one time.
+
+    Unless `is_ordered`, its promising moves are all the moves, as the rules list them.
+    """
     if isinstance(game, CompiledGame) and not game.is_altered:
         if evaluation is None:
-            return CompiledBinding(game, None, rng)
+            return CompiledBinding(game, None, rng, is_ordered)
         if isinstance(evaluation, LearnedEvaluation) and game.provides("inputs"):
-            return CompiledBinding(game, evaluation, rng)
-    return InterpretedBinding(rules.GameAdapter(game, evaluation, rng, states))
+            return CompiledBinding(game, evaluation, rng, is_ordered)
+    return InterpretedBinding(rules.GameAdapter(game, evaluation, rng, states, is_ordered))
 
 
 class CompiledBinding:
     def __init__(
-        self, game: CompiledGame[Any, Any], learned: LearnedEvaluation | None, rng: Random
+        self,
+        game: CompiledGame[Any, Any],
+        learned: LearnedEvaluation | None,
+        rng: Random,
+        is_ordered: bool,
     ) -> None:
         self.game, self.rng = game, rng
-        self.rules = with_defaults(game.rules, learned is not None)
+        whole = with_defaults(game.rules, learned is not None)
+        self.rules = whole if is_ordered else _unordered(whole)
         self.scratch = new(GameScratch)
         self.scratch.players = game.players
         self._board: Any = None
@@ -67,6 +88,9 @@ class CompiledBinding:
         load_here(function)
         return function
 
+    def source(self, module: ModuleType) -> ModuleType:
+        return interpreted(specialised(module, rules=self.rules))
+
     def new(self, struct: type[T]) -> T:
         return new(struct)
 
@@ -79,6 +103,9 @@ class CompiledBinding:
     def load_state(self, state: Any, boards: Array[Any]) -> int:
         boards[0] = self._board = self.game.board_of(state)  # kept, as it may point to more
         self.scratch.random.seed, self.scratch.random.drawn = self.rng.getrandbits(SEED_BITS), 0
+        return self.game.cached(state).summary.key
+
+    def known_key(self, state: Any) -> int | None:
         return self.game.cached(state).summary.key
 
     def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]:
@@ -97,7 +124,10 @@ class InterpretedBinding:
         self.scratch.players = adapter.game.players
 
     def entry(self, module: ModuleType, name: str) -> Any:
-        return getattr(interpreted(module), name)
+        return getattr(self.source(module), name)
+
+    def source(self, module: ModuleType) -> ModuleType:
+        return interpreted(module)
 
     def new(self, struct: type[T]) -> T:
         return cast(T, _plain(struct))
@@ -113,11 +143,21 @@ class InterpretedBinding:
         cast(Any, self.scratch).utilities = [0.0] * self.scratch.players
         return self.adapter.key_of(state)
 
+    def known_key(self, state: Any) -> int | None:
+        return self.adapter.keys.get(state)
+
     def moves_of(self, state: Any, actions: Sequence[Any]) -> list[int]:
         return [self.adapter.move_of(action) for action in actions]
 
     def action_of(self, move: int) -> Any:
         return self.adapter.actions[move]
+
+
+@functools.cache
+def _unordered(kernels: ModuleType) -> ModuleType:
+    twin = ModuleType(f"{kernels.__name__} unordered")
+    vars(twin).update(vars(kernels), __name__=twin.__name__, promising_moves=kernels.list_moves)
+    return twin
 
 
 def _plain(ctype: Any) -> Any:

@@ -20,7 +20,8 @@ def split_spec(spec: str) -> tuple[str, dict[str, str]]:
     name, *pairs = (part.strip() for part in spec.split(","))
     texts: dict[str, str] = {}
     for pair in pairs:
-        require("=" in pair, f"{pair[:40]!r} is not SETTING=VALUE")
+        advice = "; write the leaves as 3/12/8, without commas" if "leaves" in texts else ""
+        require("=" in pair, f"{pair[:40]!r} is not SETTING=VALUE{advice}")
         key, text = pair.split("=", 1)
         known = texts.setdefault(key.replace("-", "_"), text)
         require(known == text, f"{key[:40]} is given twice, as {known[:40]!r} and {text[:40]!r}")

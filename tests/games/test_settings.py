@@ -23,6 +23,7 @@ DEEPENING = {
 PRUNING = {
     **DEEPENING,
     "seconds": (SMALL, "depth=12", f"depth=12,{BRIEF}"),
+    "ordering": (SMALL, "depth=4", "depth=4,ordering=false"),
     **{
         switch: ("checkers", f"depth=6,{switch}=true", f"depth=6,{switch}=false")
         for switch in ("quiescence", "table", "killers", "history")
@@ -127,6 +128,7 @@ def test_chess_without_quiescence_looks_at_no_recapture():
     [
         (SMALL, "alphabeta,quiescence=false", "quiescence"),
         ("tree", "paranoid,quiescence=true", "quiescence"),
+        ("tree", "alphabeta,ordering=false", "ordering"),
         (SMALL, "minimax,quiescence=false", "no setting 'quiescence'"),
         (SMALL, "mcts,max_nodes=2000000", "max_nodes"),
         (SMALL, "mcts,rave=10", "rave"),

@@ -40,6 +40,7 @@ class AlphaBeta(DeepeningSearch[State, Action]):
         depth: int | None = None,
         seconds: float | None = None,
         quiescence: bool = True,
+        ordering: bool = True,
         table: bool = True,
         killers: bool = True,
         history: bool = True,
@@ -48,10 +49,10 @@ class AlphaBeta(DeepeningSearch[State, Action]):
             evaluation = game.evaluate_statically
         super().__init__(game, rng, evaluation, depth=depth, seconds=seconds)
         self.report: Callable[[int], None] = lambda nodes: None
-        self._binding = binding = bind(
-            game, evaluation, rng or Random(0), 2**INTERPRETED_TABLE_BITS
+        self.binding = binding = bind(
+            game, evaluation, rng or Random(0), 2**INTERPRETED_TABLE_BITS, ordering
         )
-        self._search = binding.entry(alpha_beta, "search")
+        self.kernel = binding.entry(alpha_beta, "search")
         self._boards = binding.new_boards(MAX_DEPTH + MAX_EXTENSION + 1)
         self._root: State | None = None
         self._aids = table, killers, history
@@ -72,18 +73,18 @@ class AlphaBeta(DeepeningSearch[State, Action]):
             self._start_afresh(state)
         info = self.info
         info.stop = False
-        call = (info, self._boards, self._binding.scratch, 0, depth, alpha, beta)
+        call = (info, self._boards, self.binding.scratch, 0, depth, alpha, beta)
         is_brief = depth <= BRIEF_DEPTH and self.deadline == math.inf
-        score = self._search(*call) if is_brief else self._watched(call)
+        score = self.kernel(*call) if is_brief else self._watched(call)
         self.nodes, self.evaluations = info.nodes, info.evaluations
-        return score, self._binding.action_of(info.best_move)
+        return score, self.binding.action_of(info.best_move)
 
     def forget(self) -> None:
         self._root = None
 
     def _start_afresh(self, state: State) -> None:
-        self._binding.load_state(state, self._boards)
-        self._root, info = state, self._binding.new(SearchInfo)
+        self.binding.load_state(state, self._boards)
+        self._root, info = state, self.binding.new(SearchInfo)
         info.me, info.last_depth = self.game.to_move(state), self._last_depth
         info.shuffles_root, info.is_proving = self.rng is not None, self.is_proving
         info.uses_table, info.uses_killers, info.uses_history = self._aids
@@ -96,7 +97,7 @@ class AlphaBeta(DeepeningSearch[State, Action]):
         """Search in a thread of its own, so that this one can mind the clock and Ctrl-C."""
         with ThreadPoolExecutor(1) as thread:
             try:
-                searching = thread.submit(self._search, *call)
+                searching = thread.submit(self.kernel, *call)
                 while (left := self.deadline - time.perf_counter()) > 0:
                     if wait([searching], min(left, REPORT_SECONDS)).done:
                         return float(searching.result())

@@ -53,10 +53,10 @@ class DeepeningSearch(ABC, Generic[State, Action]):
     ) -> None:
         require(depth is None or 1 <= depth <= MAX_DEPTH, f"depth must be from 1 to {MAX_DEPTH}")
         self.game = game
-        self.rng = rng  # breaks ties between the best actions
+        self.rng = None if game.is_diagram else rng  # breaks ties between the best actions
         self.evaluation = evaluation or game.evaluate
         self.max_depth = depth or MAX_DEPTH
-        self.seconds = time_allowed(seconds, depth)
+        self.seconds = time_allowed(seconds, self.max_depth if game.is_diagram else depth)
         self.started = math.inf  # while it is infinite, no clock runs
         self.nodes = 0
         self.evaluations = 0  # how often the evaluation stood in for the truth

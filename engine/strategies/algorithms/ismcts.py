@@ -12,7 +12,15 @@ from typing import Generic
 
 from plywise.engine.strategies.algorithms.deepening import time_allowed
 from plywise.engine.strategies.algorithms.playouts import Playouts, resolve_playouts
-from plywise.engine.strategies.game import CHANCE, MAX_PLIES, Action, Game, State, require
+from plywise.engine.strategies.game import (
+    CHANCE,
+    MAX_PLIES,
+    Action,
+    Game,
+    State,
+    Utilities,
+    require,
+)
 
 MOST_NODES = 500_000  # beyond these, the tree grows no further
 
@@ -27,10 +35,17 @@ class InformationSetNode(Generic[Action]):
     def select(self, exploration: float) -> int:
         if 0 in self.counts:
             return self.counts.index(0)
-        factor = exploration * math.sqrt(math.log(self.visits))
+        factor = self.exploration_factor(exploration)
         pairs = zip(self.totals, self.counts, strict=True)
         bounds = [total / count + factor / math.sqrt(count) for total, count in pairs]
         return bounds.index(max(bounds))
+
+    def exploration_factor(self, exploration: float) -> float:
+        return exploration * math.sqrt(math.log(self.visits))
+
+
+# A node, the index of the action that was taken there, and the determinisation it was taken in.
+Selection = tuple[InformationSetNode[Action], int, State]
 
 
 class InformationSetSearch(Generic[State, Action]):
@@ -58,14 +73,18 @@ class InformationSetSearch(Generic[State, Action]):
         tree: dict[Hashable, InformationSetNode[Action]] = {}
         done = 0
         while not done or (done < self.iterations and time.perf_counter() < start + self.seconds):
-            self._iterate(tree, self.game.imagine(view, self.rng))
+            self.iterate(tree, self.game.imagine(view, self.rng))
             done += 1
         root = tree[player, view]
         return root.actions[root.counts.index(max(root.counts))]
 
-    def _iterate(self, tree: dict[Hashable, InformationSetNode[Action]], state: State) -> None:
+    def iterate(
+        self, tree: dict[Hashable, InformationSetNode[Action]], state: State
+    ) -> tuple[list[Selection[Action, State]], Utilities]:
+        """One iteration from this determinisation: its path through the tree, and its result."""
         game, is_new = self.game, False
-        path: list[tuple[InformationSetNode[Action], int, int]] = []
+        path: list[Selection[Action, State]] = []
+        players: list[int] = []
         while not (is_new or game.is_terminal(state) or len(path) >= MAX_PLIES):
             player = game.to_move(state)
             if player == CHANCE:
@@ -81,10 +100,12 @@ class InformationSetSearch(Generic[State, Action]):
                     tree[key] = node
             assert node
             index = node.select(self.exploration)
-            path.append((node, index, player))
+            path.append((node, index, state))
+            players.append(player)
             state = game.result(state, node.actions[index])
         utilities = game.simulate(state, self.rng, self.heavy)
-        for node, index, player in path:
+        for (node, index, _), player in zip(path, players, strict=True):
             node.visits += 1
             node.counts[index] += 1
             node.totals[index] += utilities[player]
+        return path, utilities

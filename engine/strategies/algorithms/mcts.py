@@ -132,7 +132,7 @@ class TreeSearch(Generic[State, Action]):
                 cast(Any, binding.scratch.moves)[: len(actions)] = binding.moves_of(state, actions)
             self._run(tree, self._boards, binding.scratch, 0)
             require(tree.node_count > 0, f"a state may have at most {MOST_EDGES:,} actions")
-        return NodeView(tree, self.game.players, binding.action_of)
+        return self.root
 
     def forget(self) -> None:
         tree = self.tree
@@ -146,6 +146,17 @@ class TreeSearch(Generic[State, Action]):
             drop_half(tree)
         tree.first_edge = NONE if first is None else first
         return int(self._run(tree, self._boards, self._binding.scratch, count))
+
+    def latest_iteration(self) -> tuple[list[int], list[float]]:
+        """The index of each action on its path, and the utilities that were backpropagated."""
+        tree, utilities = self.tree, self._binding.scratch.utilities
+        firsts = (tree.nodes[tree.path_nodes[level]].first for level in range(tree.depth))
+        path = [tree.path_edges[level] - first for level, first in enumerate(firsts)]
+        return path, [utilities[player] for player in range(self.game.players)]
+
+    @property
+    def root(self) -> NodeView[Action]:
+        return NodeView(self.tree, self.game.players, self._binding.action_of)
 
     def is_settled(self, root: NodeView[Action], iterations_left: float) -> bool:
         """Whether the best action cannot be overtaken, or the game is as good as over."""

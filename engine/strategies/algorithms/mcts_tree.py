@@ -26,7 +26,7 @@ class NodeView(Generic[Action]):
         self._tree, self._players, self._action_of = tree, players, action_of
         self._node = tree.nodes[at]
         self.player = self._node.player
-        self.actions = [action_of(self._edge(index).move) for index in range(self._node.count)]
+        self.actions = [action_of(self.edge(index).move) for index in range(self._node.count)]
 
     @property
     def visits(self) -> int:
@@ -34,7 +34,7 @@ class NodeView(Generic[Action]):
 
     @property
     def counts(self) -> list[int]:
-        return [self._edge(index).visits for index in range(len(self.actions))]
+        return [self.edge(index).visits for index in range(len(self.actions))]
 
     @property
     def proof(self) -> Proof | None:
@@ -42,21 +42,21 @@ class NodeView(Generic[Action]):
         return None if node.proof == NONE else self.proof_of(node.proof - node.first)
 
     def proof_of(self, index: int) -> Proof | None:
-        edge = self._edge(index)
+        edge = self.edge(index)
         if edge.outcome == NONE:
             return None
         outcomes = self._tree.outcomes
         return Proof(tuple(outcomes[edge.outcome + p] for p in range(self._players)), edge.plies)
 
     def child(self, index: int) -> "NodeView[Action] | None":
-        at = self._edge(index).child
+        at = self.edge(index).child
         return None if at == NONE else NodeView(self._tree, self._players, self._action_of, at)
 
     def mean(self, index: int) -> float:
         """What an action seems to be worth to the player to move."""
         if proof := self.proof_of(index):
             return proof.utilities[self.player]
-        edge = self._edge(index)
+        edge = self.edge(index)
         count = edge.visits + self._tree.prior
         return edge.total / count if count else DRAW
 
@@ -78,7 +78,7 @@ class NodeView(Generic[Action]):
             node = node.child(index)
         return line
 
-    def _edge(self, index: int) -> Edge:
+    def edge(self, index: int) -> Edge:
         return self._tree.edges[self._node.first + index]
 
     def _rank(self, index: int) -> tuple[float, float, float]:
@@ -88,7 +88,7 @@ class NodeView(Generic[Action]):
                 return value, -value * proof.plies, value
             if not self._node.unproven:
                 return value, 0, value
-        return DRAW, self._edge(index).visits, value
+        return DRAW, self.edge(index).visits, value
 
 
 def find_node(tree: Tree, key: int) -> int | None:

@@ -16,11 +16,15 @@ from plywise.engine.results import Score
 
 DECISIVE_CENTIPAWNS, WINNING_CENTIPAWNS = 1000, 700
 LOGITS_PER_CENTIPAWN = 0.00368208
+CHANCES_PER_CENTIPAWN = 25 * LOGITS_PER_CENTIPAWN  # in a level game
 ACCURACY_SCALE, ACCURACY_DECAY, ACCURACY_OFFSET = 103.1668, 0.04354, 2.1669
 LEAST_ACCURACY = 1  # in the harmonic mean, which cannot take a zero
 WINDOWS_A_GAME, WINDOW_PLIES, WEIGHTS = 10, (2, 8), (0.5, 12)
 # Knights, bishops, rooks and queens on the board; and men still at home.
 MIDDLEGAME_PIECES, ENDGAME_PIECES, FULL_HOME_RANK = 10, 6, 4
+MIDDLEGAME_MIXEDNESS = 150
+# Every square of four squares, with the number of its lower rank.
+BLOCKS = [(0x0303 << chess.square(file, rank), rank + 1) for rank in range(7) for file in range(7)]
 
 
 class Judgement(enum.StrEnum):
@@ -55,7 +59,11 @@ def winning_chances(score: Score) -> float:
     >>> round(winning_chances(Score(centipawns=0))), round(winning_chances(Score(centipawns=300)))
     (50, 75)
     """
-    return 100 / (1 + math.exp(-LOGITS_PER_CENTIPAWN * capped_centipawns(score)))
+    return _chances(capped_centipawns(score))
+
+
+def _chances(centipawns: int) -> float:
+    return 50 + 50 * math.tanh(LOGITS_PER_CENTIPAWN * centipawns / 2)
 
 
 def mates(score: Score) -> bool:
@@ -69,13 +77,22 @@ def chances_lost(before: Score, after: Score) -> float:
 
 
 def judge(before: Score, after: Score) -> Judgement | None:
-    """Both scores are the mover's. Passing over a mate in one counts as losing a forced mate."""
-    if mates(before) and (not mates(after) or (before.mate == 1 and after.mate)):
+    """Both scores are the mover's. Only here are they not capped."""
+    if mates(before) and not mates(after):
         return _by_margin(after.centipawns)
     if mates(-after) and not mates(-before):
         return _by_margin(-before.centipawns)
-    lost = chances_lost(before, after)
+    lost = _chances(before.centipawns) - _chances(after.centipawns)
     return next((each for each, least in LEAST_CHANCES_LOST.items() if lost >= least), None)
+
+
+def is_mate_anyway(board: chess.Board, before: Score, after: Score) -> bool:
+    """Against only a king and pawns, a decisive lead is a mate that is too far off to be seen."""
+    margin = capped_centipawns(before)
+    if abs(margin) < DECISIVE_CENTIPAWNS or capped_centipawns(after) != margin:
+        return False
+    loser = board.turn if margin < 0 else not board.turn
+    return not board.occupied_co[loser] & ~board.kings & ~board.pawns
 
 
 def _by_margin(centipawns: int) -> Judgement:
@@ -117,4 +134,29 @@ def phase_of(board: chess.Board, earlier: Phase = Phase.OPENING) -> Phase:
         (board.occupied_co[chess.WHITE] & chess.BB_RANK_1).bit_count(),
         (board.occupied_co[chess.BLACK] & chess.BB_RANK_8).bit_count(),
     )
-    return Phase.MIDDLEGAME if pieces <= MIDDLEGAME_PIECES or at_home < FULL_HOME_RANK else earlier
+    if earlier is Phase.MIDDLEGAME or pieces <= MIDDLEGAME_PIECES or at_home < FULL_HOME_RANK:
+        return Phase.MIDDLEGAME
+    return Phase.MIDDLEGAME if mixedness(board) > MIDDLEGAME_MIXEDNESS else Phase.OPENING
+
+
+def mixedness(board: chess.Board) -> int:
+    """How far the armies have advanced into each other."""
+    black, white = board.occupied_co
+    return sum(
+        _block_mixedness((white & block).bit_count(), (black & block).bit_count(), rank)
+        for block, rank in BLOCKS
+    )
+
+
+def _block_mixedness(white: int, black: int, rank: int) -> int:
+    if white and black:
+        more, advance = (white, rank) if white > black else (black, 6 - rank)
+        if white == black:
+            return 5 + abs(3 - rank) if white == 1 else 7
+        return 2 + more + advance
+    if white + black == 1:
+        return 9 - rank if white else 1 + rank
+    from_home = rank - 1 if white else 7 - rank
+    if white + black == 2:
+        return from_home + 1 if from_home > 1 else 0
+    return from_home + 3 if from_home and white + black else 0

@@ -1,6 +1,5 @@
 """Counting material as players do, in pawns, and what a line of play wins."""
 
-import collections
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -67,21 +66,32 @@ def exchange_gain(board: chess.Board, square: chess.Square) -> int:
     return max(worth_at(board, square) - exchange_gain(after, square), 0)
 
 
-def combination(steps: Sequence[LineStep], lead_before: int) -> tuple[Sequence[LineStep], int]:
-    """The start of a line, up to where its first mover has won material for good, and how much.
+def capture_gain(board: chess.Board, move: chess.Move) -> int:
+    """What a move wins, or loses, once the captures on its square are over."""
+    (step,) = steps_of(board, [move])
+    taken = material_lead(step.after, board.turn) - material_lead(board, board.turn)
+    return taken - exchange_gain(step.after, move.to_square)
+
+
+def settled_lead(board: chess.Board, color: chess.Color) -> int:
+    """The material lead of `color` after the best exchange that the side to move can begin."""
+    exposed = chess.SquareSet(board.occupied_co[not board.turn] & ~board.kings)
+    gain = max((exchange_gain(board, square) for square in exposed), default=0)
+    return material_lead(board, color) + (gain if board.turn == color else -gain)
+
+
+def combination(steps: Sequence[LineStep], lead_before: int) -> Sequence[LineStep]:
+    """The start of a line, up to where its first mover has won material for good.
 
     The gain is counted from `lead_before`. If there is none, the line comes back empty.
     """
     if not steps:
-        return (), 0
+        return ()
     color = steps[0].before.turn
     # A gain counts once the reply is in, or would survive any capture where the line stops.
     gains = [material_lead(step.after, color) - lead_before for step in steps[1::2]]
     if len(steps) % 2:
-        end = steps[-1].after
-        exposed = chess.SquareSet(end.occupied_co[color] & ~end.kings)
-        loss = max((exchange_gain(end, square) for square in exposed), default=0)
-        gains.append(material_lead(end, color) - lead_before - loss)
+        gains.append(settled_lead(steps[-1].after, color) - lead_before)
     # A later trade that the defender begins is no loss, so it is counted when it is complete.
     traded = gains.copy()
     for n, (reply, answer) in enumerate(zip(steps[1::2], steps[2::2], strict=False)):
@@ -92,15 +102,5 @@ def combination(steps: Sequence[LineStep], lead_before: int) -> tuple[Sequence[L
     for enough, plies in ((CLEAR_GAIN, LONGEST_COMBINATION), (1, LONGEST_FOR_A_PAWN)):
         for ply, gain in zip(range(0, plies, 2), lasting, strict=False):
             if gain >= enough:
-                return steps[: ply + 1], gain
-    return (), 0
-
-
-def men_lost(before: chess.Board, after: chess.Board, color: chess.Color) -> list[chess.PieceType]:
-    """What `color` has lost and its opponent has not, dearest first."""
-    ours, theirs = (_men(before, side) - _men(after, side) for side in (color, not color))
-    return sorted((ours - theirs).elements(), reverse=True)
-
-
-def _men(board: chess.Board, color: chess.Color) -> collections.Counter[chess.PieceType]:
-    return collections.Counter({kind: len(board.pieces(kind, color)) for kind in PAWNS_WORTH})
+                return steps[: ply + 1]
+    return ()

@@ -42,26 +42,6 @@ def tactics_in(steps: Sequence[LineStep]) -> list[Tactic]:
     return [tactic for tactic in found if tactic]
 
 
-def threat_of(step: LineStep) -> str | None:
-    """What a move that wins nothing yet makes the defender attend to, in a tactic's words."""
-    board, square = step.after, step.move.to_square
-    if not board.is_check():
-        again = board.copy(stack=False)
-        again.push(chess.Move.null())
-        if mate := next(filter(again.gives_checkmate, again.legal_moves), None):
-            return f"threatening {again.san(mate)}"
-    if board.piece_type_at(square) is None or _is_in_danger(board, square):
-        return None
-    pieces = board.occupied_co[board.turn] & ~board.pawns & ~board.kings
-    targets = [
-        target
-        for target in board.attacks(square) & board.pin(not board.turn, square) & pieces
-        if _rank(board, target) > _rank(board, square) or not _is_defended(board, target)
-    ]
-    dearest = max(targets, key=lambda each: _rank(board, each), default=None)
-    return None if dearest is None else f"attacking the {_target(board, dearest)}"
-
-
 def _back_rank_mate(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     board = steps[-1].after
     home = chess.BB_RANK_1 if board.turn else chess.BB_RANK_8
@@ -76,27 +56,27 @@ def _back_rank_mate(steps: Sequence[LineStep]) -> Iterator[Tactic]:
 def _hanging_piece(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     first, square = steps[0], steps[0].move.to_square
     board, color = first.before, first.before.turn
-    if worth_at(board, square) > 1 and first.victim and not _is_defended(board, square):
+    if worth_at(board, square) > 1 and first.victim and not is_defended(board, square):
         later = steps[min(2, len(steps) - 1)]
         if material_lead(later.after, color) >= material_lead(first.after, color):
-            yield Tactic(Theme.HANGING_PIECE, 0, f"taking the undefended {_placed(board, square)}")
+            yield Tactic(Theme.HANGING_PIECE, 0, f"taking the undefended {placed(board, square)}")
 
 
 def _forks(steps: Sequence[LineStep]) -> Iterator[Tactic]:
     for ply in range(0, len(steps) - 1, 2):
         board, square = steps[ply].after, steps[ply].move.to_square
-        if board.piece_type_at(square) in (chess.KING, None) or _is_in_danger(board, square):
+        if board.piece_type_at(square) in (chess.KING, None) or is_in_danger(board, square):
             continue
         in_reach = board.attacks(square) & board.occupied_co[board.turn] & ~board.pawns
         targets = [
             target
             for target in in_reach
-            if _rank(board, target) > _rank(board, square)
-            or not (_is_defended(board, target) or square in board.attacks(target))
+            if rank_as_target(board, target) > rank_as_target(board, square)
+            or not (is_defended(board, target) or square in board.attacks(target))
         ]
         if len(targets) > 1:
-            first, second, *_ = sorted(targets, key=lambda each: -_rank(board, each))
-            one, other = _name(board, first), _name(board, second)
+            first, second, *_ = sorted(targets, key=lambda each: -rank_as_target(board, each))
+            one, other = name_at(board, first), name_at(board, second)
             both = f"two {one}s" if one == other else f"the {one} and the {other}"
             yield Tactic(Theme.FORK, ply, f"forking {both}")
 
@@ -108,11 +88,13 @@ def _skewers(steps: Sequence[LineStep]) -> Iterator[Tactic]:
         if (
             _passes_over(move, front)
             and retreat.move.to_square != move.to_square
-            and _rank(board, front) > _rank(board, move.to_square)
-            and _is_in_danger(capture.before, move.to_square)
+            and rank_as_target(board, front) > rank_as_target(board, move.to_square)
+            and is_in_danger(capture.before, move.to_square)
             and not capture.after.is_checkmate()
         ):
-            words = f"skewering the {_name(board, front)} and the {_name(board, move.to_square)}"
+            words = (
+                f"skewering the {name_at(board, front)} and the {name_at(board, move.to_square)}"
+            )
             if steps[ply - 2].move.to_square == move.from_square:
                 yield Tactic(Theme.SKEWER, ply - 2, words)
             else:
@@ -124,7 +106,7 @@ def _discovered_attacks(steps: Sequence[LineStep]) -> Iterator[Tactic]:
         step = steps[ply]
         checkers = step.after.checkers()
         if checkers and step.move.to_square not in checkers and not _castles(step):
-            words = f"uncovering a check by the {_placed(step.after, checkers.pop())}"
+            words = f"uncovering a check by the {placed(step.after, checkers.pop())}"
             yield Tactic(Theme.DISCOVERED_ATTACK, ply, words)
     for ply, reply, capture in _captures_after_replies(steps):
         opening, move = steps[ply - 2], capture.move
@@ -135,8 +117,8 @@ def _discovered_attacks(steps: Sequence[LineStep]) -> Iterator[Tactic]:
             and move.from_square != opening.move.to_square
             and not _castles(opening)
         ):
-            attacker = _name(opening.after, move.from_square)
-            target = _target(opening.after, move.to_square)
+            attacker = name_at(opening.after, move.from_square)
+            target = called(opening.after, move.to_square)
             words = f"uncovering the {attacker}'s attack on the {target}"
             yield Tactic(Theme.DISCOVERED_ATTACK, ply - 2, words)
 
@@ -147,7 +129,7 @@ def _trapped_pieces(steps: Sequence[LineStep]) -> Iterator[Tactic]:
         if square == reply.move.to_square:
             square = reply.move.from_square
         if _is_trapped(reply.before, square):
-            words = f"leaving the {_placed(reply.before, square)} no safe square"
+            words = f"leaving the {placed(reply.before, square)} no safe square"
             yield Tactic(Theme.TRAPPED_PIECE, ply - 2, words)
 
 
@@ -156,7 +138,7 @@ def _pins(steps: Sequence[LineStep]) -> Iterator[Tactic]:
         step, board = steps[ply], steps[ply].after
         for square in chess.SquareSet(board.occupied_co[board.turn] & ~board.kings):
             if board.is_pinned(board.turn, square) and _pin_tells(board, square):
-                pinned = _placed(board, square)
+                pinned = placed(board, square)
                 if step.before.is_pinned(board.turn, square):
                     words = f"as the {pinned} is pinned to the king"
                     yield Tactic(Theme.PIN, _ply_that_uses(steps, ply, square), words)
@@ -178,12 +160,14 @@ def _pin_tells(board: chess.Board, square: chess.Square) -> bool:
     """Whether the pinned piece is kept from a good capture, or from saving itself."""
     ray, attacker = board.pin(board.turn, square), not board.turn
     for target in board.attacks(square) & board.occupied_co[attacker] & ~board.kings & ~ray:
-        if _rank(board, target) > _rank(board, square) or not _is_defended(board, target):
+        if rank_as_target(board, target) > rank_as_target(board, square) or not is_defended(
+            board, target
+        ):
             return True
     for pinner in board.attackers(attacker, square) & ray:
-        if _rank(board, square) > _rank(board, pinner):
+        if rank_as_target(board, square) > rank_as_target(board, pinner):
             return True
-        if not _is_defended(board, square) and pinner not in board.attacks(square):
+        if not is_defended(board, square) and pinner not in board.attacks(square):
             return any(board.generate_pseudo_legal_moves(chess.BB_SQUARES[square], int(~ray)))
     return False
 
@@ -195,9 +179,9 @@ def _is_trapped(board: chess.Board, square: chess.Square) -> bool:
         after = board.copy(stack=False)
         after.push(move)
         trades = worth_at(board, move.to_square) >= worth_at(board, square)
-        if trades or not _is_in_danger(after, move.to_square):
+        if trades or not is_in_danger(after, move.to_square):
             return False
-    return _is_in_danger(board, square)
+    return is_in_danger(board, square)
 
 
 def _captures_after_replies(steps: Sequence[LineStep]) -> Iterator[tuple[int, LineStep, LineStep]]:
@@ -207,7 +191,7 @@ def _captures_after_replies(steps: Sequence[LineStep]) -> Iterator[tuple[int, Li
             yield ply, steps[ply - 1], steps[ply]
 
 
-def _is_defended(board: chess.Board, square: chess.Square) -> bool:
+def is_defended(board: chess.Board, square: chess.Square) -> bool:
     """A defender counts even from behind an attacker, which must leave the line to capture."""
     color = bool(board.color_at(square))
     if board.is_attacked_by(color, square):
@@ -219,11 +203,13 @@ def _is_defended(board: chess.Board, square: chess.Square) -> bool:
     )
 
 
-def _is_in_danger(board: chess.Board, square: chess.Square) -> bool:
+def is_in_danger(board: chess.Board, square: chess.Square) -> bool:
     """Whether the piece is attacked while undefended, or by a cheaper one."""
     attackers = board.attackers(not board.color_at(square), square)
-    cheaper = any(_rank(board, attacker) < _rank(board, square) for attacker in attackers)
-    return cheaper or (bool(attackers) and not _is_defended(board, square))
+    cheaper = any(
+        rank_as_target(board, attacker) < rank_as_target(board, square) for attacker in attackers
+    )
+    return cheaper or (bool(attackers) and not is_defended(board, square))
 
 
 def _passes_over(move: chess.Move, square: chess.Square) -> bool:
@@ -234,23 +220,23 @@ def _castles(step: LineStep) -> bool:
     return step.before.is_castling(step.move)
 
 
-def _rank(board: chess.Board, square: chess.Square) -> int:
+def rank_as_target(board: chess.Board, square: chess.Square) -> int:
     return KING_RANK if board.piece_type_at(square) == chess.KING else worth_at(board, square)
 
 
-def _name(board: chess.Board, square: chess.Square) -> str:
+def name_at(board: chess.Board, square: chess.Square) -> str:
     return chess.piece_name(board.piece_type_at(square) or chess.PAWN)
 
 
-def _placed(board: chess.Board, square: chess.Square) -> str:
-    return f"{_name(board, square)} on {chess.square_name(square)}"
+def placed(board: chess.Board, square: chess.Square) -> str:
+    return f"{name_at(board, square)} on {chess.square_name(square)}"
 
 
-def _target(board: chess.Board, square: chess.Square) -> str:
+def called(board: chess.Board, square: chess.Square) -> str:
     """With its square, unless it is the only one of its kind."""
     piece = board.piece_at(square)
     is_alone = piece and len(board.pieces(piece.piece_type, piece.color)) == 1
-    return f"{'' if is_alone else f'{chess.square_name(square)} '}{_name(board, square)}"
+    return f"{'' if is_alone else f'{chess.square_name(square)} '}{name_at(board, square)}"
 
 
 _FINDERS: tuple[Finder, ...] = (

@@ -1,10 +1,13 @@
-"""Measure game reviews against Stockfish's, and their themes against Lichess's puzzles.
+"""Measure game reviews against Stockfish's, their themes against puzzles, and their causes.
 
     python tests/benchmarks/reviews.py label reference.jsonl games.pgn --engine stockfish
     python tests/benchmarks/reviews.py fit reference.jsonl --weights network.weights --write
     python tests/benchmarks/reviews.py themes puzzles.csv --skip 5000 --first 1000
+    python tests/benchmarks/reviews.py causes marks.jsonl games.pgn --skip 1000 --games 20
+    python tests/benchmarks/reviews.py sheet marks.jsonl --engine stockfish
 
 `fit` finds the `stockfish_centipawns` of a set of weights, which `train calibrate` keeps in step.
+`sheet` prints explanations beside another engine's lines, to be read one by one.
 """
 
 import collections
@@ -21,7 +24,7 @@ import chess.engine
 import chess.pgn
 import click
 
-from plywise.engine import Engine, Limits, Score
+from plywise.engine import Engine, Limits, Line, Score
 from plywise.engine.analysis.judging import (
     Judgement,
     accuracy_of,
@@ -31,7 +34,7 @@ from plywise.engine.analysis.judging import (
     sharpness,
     winning_chances,
 )
-from plywise.engine.analysis.review import Review, moves_backwards, review_move
+from plywise.engine.analysis.review import Review, ReviewedMove, moves_backwards, review_move
 from plywise.engine.analysis.tactics import Theme
 from plywise.engine.evaluation.weights_file import read_model, write_model
 from plywise.engine.files.pgn import PgnGame, read_games
@@ -171,6 +174,73 @@ def themes(puzzles, skip, first, weights, nodes):
         found, tagged = both + counts[name, True, False], both + counts[name, False, True]
         shares = f"precision {both / max(found, 1):.0%}, recall {both / max(tagged, 1):.0%}"
         print(f"{name:17} {tagged:5} tagged: {shares}")
+
+
+@main.command()
+@click.argument("marks", type=FILE)
+@click.argument("pgn", type=FILE)
+@click.option("--skip", default=0)
+@click.option("--games", default=20)
+@click.option("--nodes", default=100_000, show_default=True)
+def causes(marks, pgn, skip, games, nodes):
+    """Add the marked moves of some games of PGN to MARKS, and count the causes of all there."""
+    engine, read = Engine(), itertools.islice(read_games(pgn), skip, None)
+    boards = (each.game.end().board() for each in read if isinstance(each, PgnGame))
+    with marks.open("a") as file:
+        for board in itertools.islice((each for each in boards if each.ply() in PLIES), games):
+            for move in moves_backwards(board, engine, Limits(nodes=nodes)):
+                if move.judgement:
+                    print(json.dumps(record_of(move)), file=file, flush=True)
+    counts = collections.Counter(move.cause.value for move in marked_moves(marks))
+    print(", ".join(f"{cause} {count}" for cause, count in counts.most_common()))
+    print(f"{1 - counts['unclear'] / counts.total():.1%} of {counts.total()} marks have a cause")
+
+
+@main.command()
+@click.argument("marks", type=FILE)
+@click.option("--engine", default="stockfish")
+@click.option("--count", default=100)
+@click.option("--nodes", default=200_000, show_default=True)
+def sheet(marks, engine, count, nodes):
+    """Print a sample of MARKS, with the engine's lines after the better move and the played one."""
+    with chess.engine.SimpleEngine.popen_uci(engine) as other:
+        for number, move in enumerate(random.Random(1).sample(marked_moves(marks), count), 1):
+            print(f"{number}. {move.board.fen()}")
+            for first in (move.better[0], move.move):
+                limit = chess.engine.Limit(nodes=nodes)
+                found = other.analyse(move.past, limit, root_moves=[first])
+                line = move.board.variation_san(found["pv"][:10])
+                print(f"   {found['score'].relative} {line}")
+            print(f"   [{move.cause}] {move.explanation.sentence}", flush=True)
+
+
+def record_of(move):
+    lines = [
+        [[each.uci() for each in line.moves], line.score.centipawns, line.score.mate]
+        for line in (move.best, move.reply)
+    ]
+    moves = [each.uci() for each in (*move.past.move_stack, move.move)]
+    return {"fen": move.past.root().fen(), "moves": moves, "lines": lines, "scale": move.scale}
+
+
+def marked_moves(marks):
+    """Explained anew from the stored lines, so that a change can be tried without searching."""
+    found = []
+    for record in map(json.loads, marks.read_text().splitlines()):
+        board = chess.Board(record["fen"])
+        for move in record["moves"]:
+            board.push_uci(move)
+        best, reply = (
+            Line(
+                moves=tuple(map(chess.Move.from_uci, moves)), score=Score(centipawns=cp, mate=mate)
+            )
+            for moves, cp, mate in record["lines"]
+        )
+        played, scale = board.pop(), record["scale"]
+        found.append(
+            ReviewedMove(board=board, past=board, move=played, best=best, reply=reply, scale=scale)
+        )
+    return [move for move in found if move.judgement]
 
 
 if __name__ == "__main__":

@@ -5,10 +5,10 @@ from plywise.engine.analysis.explanation.sentences import (
     Explanation,
     explain,
     standing,
-    themes_of,
     what_it_does,
     why_it_fails,
 )
+from plywise.engine.analysis.explanation.themes import themes_of
 
 __all__ = [
     "Explanation",

@@ -27,6 +27,7 @@ class MistakeCause(enum.StrEnum):
     ACTIVITY = "activity", "passive or shut-in pieces"
     BISHOPS = "bishops", "the bishop pair"
     FILE = "file", "open files"
+    SQUARE = "square", "giving up a key square"
     DEVELOPMENT = "development", "development"
     CENTRE = "centre", "the centre"
     UNCLEAR = "unclear", "no simple reason"

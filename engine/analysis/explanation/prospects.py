@@ -1,0 +1,109 @@
+"""Where two lines lead: how their ends differ, by the terms of the linear evaluation."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+import chess
+
+from plywise.engine.analysis.explanation import features
+from plywise.engine.analysis.explanation.causes import MistakeCause
+from plywise.engine.analysis.explanation.comparison import Comparison
+from plywise.engine.analysis.explanation.gains import rests
+from plywise.engine.analysis.explanation.wording import Reason, told
+from plywise.engine.analysis.judging import Phase, phase_of
+from plywise.engine.analysis.material import LineStep
+from plywise.engine.board.conversion import position_from
+from plywise.engine.evaluation.linear import LinearModel
+from plywise.engine.evaluation.weights_file import shipped_model
+from plywise.engine.rules import side_name
+
+COMPARED_PLIES = 6
+PIECE_PLAY = ("Squares", "Mobility")
+TERMS = {
+    MistakeCause.KING: ("King safety",),
+    MistakeCause.PASSER: ("Passed pawns",),
+    MistakeCause.PAWNS: ("Pawn structure",),
+    MistakeCause.ACTIVITY: PIECE_PLAY,
+    MistakeCause.SQUARE: PIECE_PLAY,
+    MistakeCause.FILE: PIECE_PLAY,
+    MistakeCause.DEVELOPMENT: PIECE_PLAY,
+    MistakeCause.CENTRE: PIECE_PLAY,
+}
+LEAST_DIFFERENCE, LEAST_SHARE = 15, 0.15  # centipawns, and of what the move lost
+MOST_QUIET_FALL = 200  # more than freer pieces could account for
+MORE_ROOM, FAR_ADVANCED, AN_ATTACK = 4, 5, 2  # squares; a rank; pieces
+
+
+def end_of(steps: Sequence[LineStep]) -> chess.Board:
+    """Where a line is judged: at rest, and before its moves become guesses."""
+    plies = min(reversed(rests(steps, chess.WHITE)), key=lambda each: abs(each - COMPARED_PLIES))
+    return steps[plies - 1].after
+
+
+def lead_in(cause: MistakeCause, board: chess.Board, color: chess.Color) -> int:
+    """The centipawns by which `color` is ahead in the terms that speak of a cause."""
+    linear = shipped_model("linear")
+    assert isinstance(linear, LinearModel)
+    terms = linear.terms(position_from(board)) if cause in TERMS else {}
+    lead = linear.calibration.centipawns(sum(terms[name] for name in TERMS.get(cause, ())))
+    return lead if board.turn == color else -lead
+
+
+def prospects_worsened(lines: Comparison) -> Reason | None:
+    """When no single move shows it, the subject in which the lines come to differ most."""
+    if not lines.better or not lines.reply.moves:
+        return None
+    played, better = end_of(lines.played), end_of(lines.better)
+
+    def difference(reason: Reason) -> int:
+        return lead_in(reason.cause, better, lines.mover) - lead_in(
+            reason.cause, played, lines.mover
+        )
+
+    reason = max(_differences(lines, played, better), key=difference, default=None)
+    least = max(LEAST_DIFFERENCE, LEAST_SHARE * lines.harm)
+    return reason if reason and difference(reason) >= least else None
+
+
+def _differences(lines: Comparison, played: chess.Board, better: chess.Board) -> Iterator[Reason]:
+    us, them = lines.mover, not lines.mover
+    ours, theirs = f"{side_name(us)}'s", f"{side_name(them)}'s"
+    allows = f"{lines.san} allows {told(lines.played[1:2])}, and"
+    misses = f"{lines.san} misses {told(lines.better[:1])}, which"
+    if _attack(played, them) > _attack(better, them):
+        yield Reason(MistakeCause.KING, f"{allows} {ours} king comes under attack")
+    if _attack(better, us) > _attack(played, us):
+        yield Reason(MistakeCause.KING, remedy=f"{misses} leads to more pressure on {theirs} king")
+    if phase_of(lines.board) is Phase.ENDGAME:
+        if _advance(played, them) >= max(_advance(better, them), FAR_ADVANCED):
+            words = f"{allows} {theirs} passed pawn becomes dangerous"
+            yield Reason(MistakeCause.PASSER, words)
+        if _advance(better, us) > _advance(played, us):
+            yield Reason(MistakeCause.PASSER, remedy=f"{misses} leads to a stronger passed pawn")
+    pieces = {(each.occupied & ~each.pawns).bit_count() for each in (played, better)}
+    if len(pieces) == 1 and lines.harm <= MOST_QUIET_FALL:
+        lost, given = (
+            _room(better, us) - _room(played, us),
+            _room(played, them) - _room(better, them),
+        )
+        if given >= max(lost, MORE_ROOM):
+            yield Reason(MistakeCause.ACTIVITY, f"{allows} {theirs} pieces become more active")
+        elif lost >= MORE_ROOM:
+            yield Reason(
+                MistakeCause.ACTIVITY, remedy=f"{misses} leads to freer play for {ours} pieces"
+            )
+
+
+def _attack(board: chess.Board, color: chess.Color) -> int:
+    attackers = features.king_attackers(board, color)
+    return len(attackers) if len(attackers) >= AN_ATTACK and attackers & board.queens else 0
+
+
+def _advance(board: chess.Board, color: chess.Color) -> int:
+    ranks = (features.relative_rank(each, color) for each in features.passed_pawns(board, color))
+    return max((rank for rank in ranks if rank >= FAR_ADVANCED), default=0)
+
+
+def _room(board: chess.Board, color: chess.Color) -> int:
+    pieces = chess.SquareSet(board.occupied_co[color] & ~board.pawns & ~board.kings)
+    return sum(map(functools.partial(features.mobility, board), pieces))

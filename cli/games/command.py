@@ -2,7 +2,18 @@
 
 import click
 
-from plywise.cli.games import check, compare, learn, listing, match, play, solve
+from plywise.cli.games import (
+    analyse,
+    check,
+    compare,
+    learn,
+    listing,
+    match,
+    play,
+    show,
+    solve,
+    tree,
+)
 
 
 @click.group("games")
@@ -14,5 +25,5 @@ def command() -> None:
     """
 
 
-for module in check, compare, learn, listing, match, play, solve:
+for module in analyse, check, compare, learn, listing, match, play, show, solve, tree:
     command.add_command(module.command)

@@ -18,6 +18,11 @@ from plywise.engine.jit import signed
 from plywise.engine.strategies.compiled import CompiledGame
 
 Move = tuple[int, ...]  # the squares that the piece stands on, in order
+INPUTS = (
+    "men", "kings", "share of the material", "men on the home row", "bridge",
+    "men on the middle rows", "men on the far rows", "men in the centre", "men on the edges",
+    "kings in the centre", "mobility", "any king", "kings near their prey, when ahead",
+)  # fmt: skip
 
 
 class CheckersPosition(NamedTuple):
@@ -33,6 +38,7 @@ class Checkers(CompiledGame[CheckersPosition, Move]):
     rules = checkers
     player_names = ("Black (b)", "White (w)")
     state_count = 5e20
+    input_names = tuple(f"{owner}: {name}" for owner in ("own", "rival's") for name in INPUTS)
     policy_size = SQUARES * WAYS
 
     def initial_state(self) -> CheckersPosition:

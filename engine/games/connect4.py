@@ -18,6 +18,14 @@ from plywise.engine.strategies.game import Symmetry, require
 
 MARKS = "XO#"
 MIN_SIDE, MAX_SIDE = 4, 9
+# A threat is an empty cell that would complete a four. A player's rows are those that fall to it.
+INPUTS = (
+    "playable threat", "two playable threats", "later threats on own rows",
+    "later threats on other rows", "any later threat on own rows",
+    "first player's later threat on odd rows", "stacked threats", "discs in the centre column",
+    "discs in the middle", "discs on own rows", "open fours begun", "diagonal pairs",
+    "horizontal pairs",
+)  # fmt: skip
 
 
 class ConnectFourPosition(NamedTuple):
@@ -41,6 +49,8 @@ class ConnectFour(CompiledGame[ConnectFourPosition, int]):
     def __init__(self, *, players: int = 2, columns: int | None = None, rows: int | None = None):
         require(players in (2, 3), "players must be 2 or 3")
         self.players = players
+        owners = ("own", "rival's") if players == 2 else ("own", "next player's", "last player's")
+        self.input_names = [f"{owner}: {name}" for owner in owners for name in INPUTS]
         self.columns = (7 if players == 2 else 9) if columns is None else columns
         self.rows = (6 if players == 2 else 7) if rows is None else rows
         require(

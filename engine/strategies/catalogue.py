@@ -100,7 +100,8 @@ def depth_search_for(game: AnyGame) -> str:
 def default_strategy(game: AnyGame) -> str:
     if game.has_secrets:
         return game.opponent or "ismcts"
-    return game.opponent or (depth_search_for(game) if game.provides("evaluate") else "mcts")
+    can_search = game.provides("evaluate") or game.is_diagram
+    return game.opponent or (depth_search_for(game) if can_search else "mcts")
 
 
 def check_pairing(game: AnyGame, name: str) -> None:

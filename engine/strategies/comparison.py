@@ -36,10 +36,12 @@ def compare(game: Game[State, Action], state: State, depth: int, rng: Random) ->
         game.players == 2 and not game.has_chance,
         "minimax and alpha-beta need two players and no chance; connect4 or tree would work",
     )
-    require(not game.is_terminal(state), "the game is over")
     widths = _estimated_widths(game, state, depth, rng)
     feasible = next((level for level, width in enumerate(widths) if width > MAX_LEAVES), depth)
-    require(feasible == depth, f"minimax would take too long; --depth {feasible} would work")
+    require(
+        feasible == depth,
+        f"minimax would take too long; --depth {feasible} would work, or --refinement",
+    )
     minimax = _RecordingMinimax(game, depth)
     value, _ = minimax.search(state, depth)
     counts = [NodeCount("minimax", value, minimax.nodes, minimax.leaves, "b^m", minimax.leaves)]

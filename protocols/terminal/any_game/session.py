@@ -30,6 +30,8 @@ class GameSession(Session):
         """In order of play, with None for a person."""
         self.clear_screen: Callable[[], None] | None = None
         """If set, it keeps people who share the terminal from seeing each other's secrets."""
+        self.explain: Callable[[Strategy, Any], tuple[Any, list[str]]] | None = None
+        """If set, it lets a strategy choose in a state, and gives the action and the reasons."""
         self._most_steps = len(self.steps) + MAX_PLIES
         self._file = Path(re.split(r"[:/\\]", spec.partition(",")[0])[-1].lower() + ".game")
         self._own_files = {load}  # from which it was loaded, or where it was saved
@@ -61,7 +63,9 @@ class GameSession(Session):
         elif self._player == CHANCE:
             self._play(self.game.roll(self.state, self._rng))
         elif (strategy := self.strategies[self._player]) is not None:
-            self._play(strategy.choose(self.state))
+            action, reasons = self._consult(strategy)
+            self._play(action)
+            self._give(reasons)
         else:
             self._ask()
 
@@ -98,6 +102,15 @@ class GameSession(Session):
             self.say(f"{game.player_name(player)}, your move (? or quit).")
             self._wants_a_move = True
 
+    def _consult(self, strategy: Strategy) -> tuple[Any, list[str]]:
+        if self.explain:
+            return self.explain(strategy, self.state)
+        return strategy.choose(self.state), []
+
+    def _give(self, reasons: list[str]) -> None:
+        for line in reasons:
+            self.say(f"  {line}")
+
     def _play(self, action: Any) -> None:
         game, state, player = self.game, self.state, self._player
         people = [each for each, strategy in enumerate(self.strategies) if strategy is None]
@@ -126,7 +139,9 @@ class GameSession(Session):
     def _hint(self) -> None:
         if self._adviser is None:
             self._adviser = make_strategy(self.game, default_strategy(self.game), Random(0))
-        self.say(f"Hint: {self.game.action_name(self.state, self._adviser.choose(self.state))}")
+        action, reasons = self._consult(self._adviser)
+        self.say(f"Hint: {self.game.action_name(self.state, action)}")
+        self._give(reasons)
 
     def _save(self, argument: str) -> None:
         name = argument.strip("\"' ")

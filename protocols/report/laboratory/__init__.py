@@ -1,0 +1,1 @@
+"""What the strategies of `plywise games` searched and learned, as JSON, DOT and pages."""

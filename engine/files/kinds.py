@@ -9,7 +9,7 @@ from plywise.engine.files.text import TextFile
 from plywise.engine.storage.unpacking import is_packed, reading
 
 PGN, EPD, BOOK, PAGE = "PGN", "EPD", "Polyglot book", "HTML"
-PACKED, OTHER = "compressed", "other"
+SGF, PACKED, OTHER = "SGF", "compressed", "other"
 BOOK_ENTRY_SIZE, BOOK_KEY_SIZE = 16, 8
 SAMPLE = 4096  # bytes
 
@@ -39,6 +39,8 @@ def kind_of(path: Path) -> str:
         return PACKED
     if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         return PAGE
+    if start.lstrip().startswith(b"(;"):
+        return SGF
     try:
         kind = pgn_or_epd(text := TextFile(path, tell=lambda _: None))
     except FileError:

@@ -9,8 +9,8 @@ import pytest
 
 from plywise.engine.games.catalogue import load_game
 from plywise.engine.strategies.matches import reached, read_moves
+from plywise.protocols.arena.players.any_game.ugi_player import UgiPlayer
 from plywise.protocols.arena.players.faults import ForfeitError
-from plywise.protocols.arena.players.ugi_player import UgiPlayer
 from plywise.protocols.serving.channel import LONGEST_COMMAND, Channel
 from plywise.protocols.ugi.server import UgiEngine
 

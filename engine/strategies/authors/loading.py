@@ -42,12 +42,11 @@ def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
 
 
 def in_users_code(stack: traceback.StackSummary) -> list[traceback.FrameSummary]:
-    return [
-        frame
-        for frame in stack
-        if not frame.filename.startswith("<")
-        and not any(Path(frame.filename).is_relative_to(folder) for folder in INSIDES)
-    ]
+    return [frame for frame in stack if is_users_file(frame.filename)]
+
+
+def is_users_file(name: str) -> bool:
+    return not name.startswith("<") and not any(map(Path(name).is_relative_to, INSIDES))
 
 
 def _load(name: str) -> ModuleType:

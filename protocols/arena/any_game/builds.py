@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plywise.engine.files.resuming import identity_of
+from plywise.engine.strategies.authors.submissions import AGENT_FILE, is_submission
 from plywise.engine.version import VERSION
-from plywise.protocols.arena.players.entrants import command_of
+from plywise.protocols.arena.players.any_game.entrants import command_of
+from plywise.protocols.arena.players.launch import DEBIAN_GAMES
 
 SEPARATOR = "; "
 LOGS = (".log", ".txt")  # which change with every game
@@ -43,8 +45,13 @@ def files_of(*specs: str) -> list[Path]:
 
 def _named_in(spec: str) -> Iterator[Path]:
     if command := command_of(spec):
-        yield Path(shutil.which(command[0]) or command[0])
+        yield Path(
+            shutil.which(command[0]) or shutil.which(command[0], path=DEBIAN_GAMES) or command[0]
+        )
         yield from [Path(word) for word in command[1:] if not word.startswith("-")][:1]
+        return
+    if is_submission(spec):
+        yield Path(spec, AGENT_FILE)
         return
     name, *settings = (part.strip() for part in spec.split(","))
     if module := name.rpartition(":")[0]:

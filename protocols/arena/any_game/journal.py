@@ -17,11 +17,13 @@ from plywise.engine.storage.journal import Entry, JournalFormat, NewerFormatErro
 from plywise.protocols.arena.any_game.builds import files_of, first_change
 from plywise.protocols.arena.any_game.settings import AnyGameMatch, AnyGameResult, Forfeit
 from plywise.protocols.arena.journal.journal import Header, Journal
+from plywise.protocols.arena.players.any_game.agent_player import AgentLimits
 from plywise.protocols.arena.players.faults import Fault
 
 RECORD = JournalFormat("plywise games match", 2)
 FIRST_TERMS = ("game", "entrants", "random_plies", "seconds")  # all that version 1 has
 TERMS = (*FIRST_TERMS, "margin", "gauntlet", "swiss")
+LIMITS = AgentLimits._fields  # terms too, where they are set
 LARGEST_UTILITY = 1e9
 
 
@@ -52,7 +54,8 @@ class AnyGameJournal(Journal[AnyGameMatch, AnyGameResult]):
     def terms_of(match: AnyGameMatch) -> dict[str, Any]:
         swiss = match.swiss and {"games": match.games}  # it can gain rounds, but nothing else
         values = match.game, [*match.engines], match.random_plies, match.seconds, match.margin
-        return dict(zip(TERMS, (*values, match.gauntlet, swiss), strict=True))
+        limits = {name: limit for name, limit in match.limits._asdict().items() if limit}
+        return dict(zip(TERMS, (*values, match.gauntlet, swiss), strict=True)) | limits
 
     @staticmethod
     def fingerprints(match: AnyGameMatch) -> list[str]:
@@ -68,7 +71,7 @@ class AnyGameJournal(Journal[AnyGameMatch, AnyGameResult]):
             raise
         except FileError:
             return None
-        terms = {name: entry[name] for name in TERMS if name in entry}
+        terms = {name: entry[name] for name in (*TERMS, *LIMITS) if name in entry}
         match {"builds": [], "goal": {"games": 0, "sprt": None}, **entry}:
             case {"seed": int(seed), "builds": [*builds], "goal": {"games": int(n), "sprt": sprt}}:
                 header = Header(

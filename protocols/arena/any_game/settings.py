@@ -1,11 +1,15 @@
 """A match at any game, and what comes of one of its games."""
 
 import itertools
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from plywise.engine.errors import PlywiseError
+from plywise.engine.strategies.authors.submissions import is_submission
 from plywise.engine.strategies.matches import share_of
+from plywise.protocols.arena.players.any_game.agent_player import NO_LIMITS, AgentLimits
 from plywise.protocols.arena.statistics import Sprt
 from plywise.protocols.arena.tournament import DEFAULT_GAMES, GameKey, Seats, Tournament, told_apart
 
@@ -28,6 +32,7 @@ class AnyGameMatch(Tournament):
     random_plies: int = 0
     seconds: float | None = None  # for a move
     margin: float = DEFAULT_MARGIN  # by which another process may overrun them
+    limits: AgentLimits = NO_LIMITS
 
     def __post_init__(self) -> None:
         if len(self.engines) > MOST_ENTRANTS:
@@ -40,12 +45,16 @@ class AnyGameMatch(Tournament):
     def names(self) -> list[str]:
         names: list[str] = []
         for spec in self.engines:
-            names.append(told_apart(spec, names))
+            names.append(told_apart(name_of(spec), names))
         return names
 
     def draw_openings(self) -> Iterator[str]:
         """The seeds of their random moves."""
         return (f"{self.seed} opening {index}" for index in itertools.count())
+
+
+def name_of(spec: str) -> str:
+    return Path(os.path.abspath(spec)).name if is_submission(spec) else spec  # noqa: PTH100 (keeps links)
 
 
 @dataclass(frozen=True)

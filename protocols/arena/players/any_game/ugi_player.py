@@ -1,45 +1,27 @@
 """The host's side of the Universal Game Interface: another process that chooses moves."""
 
 import time
-from collections.abc import Sequence
 from typing import Any
 
-from plywise.engine.strategies.game import AnyGame, GameError
+from plywise.engine.strategies.algorithms.deepening import DEFAULT_SECONDS
 from plywise.engine.strategies.matches import Transition
+from plywise.protocols.arena.players.any_game.game_player import SECONDS_TO_START, ProcessPlayer
 from plywise.protocols.arena.players.faults import Fault, ForfeitError
-from plywise.protocols.arena.players.game_player import GamePlayer
-from plywise.protocols.arena.players.process import EngineProcess
 
-SECONDS_TO_START = 60.0
-UNTIMED_PATIENCE = 60.0  # seconds for a move, in a match with no limit
 REMARK = "info string "
 
 
-class UgiPlayer(GamePlayer):
-    """It is started when first needed, and again after a fault.
+class UgiPlayer(ProcessPlayer):
+    """Its `last_words` are its last `info string`, or the end of its standard error."""
 
-    Its `last_words` are its last `info string`, or the end of its standard error once it has ended.
-    """
-
-    def __init__(
-        self,
-        game: AnyGame,
-        label: str,
-        command: Sequence[str],
-        seconds: float | None,
-        margin: float,
-    ) -> None:
-        self.game, self.label, self.command, self.seconds = game, label, command, seconds
-        self._patience = seconds + margin if seconds else UNTIMED_PATIENCE
-        self._process: EngineProcess | None = None
-        self._steps: list[Transition] = []
-        self._takes_seed = False
+    usual_seconds = DEFAULT_SECONDS
+    seconds_to_start = SECONDS_TO_START
+    _takes_seed = False
 
     def new_game(self, seed: int, steps: list[Transition]) -> None:
         self._steps, self.last_words = steps, ""
-        if self._process is None:
-            self._process = EngineProcess(self.label, self.command, None, {})
-            lines = self._ask(["ugi"], "ugiok", SECONDS_TO_START, Fault.HANG)
+        if self._start():
+            lines = self._ask(["ugi"], "ugiok", self.seconds_to_start, Fault.HANG)
             self._takes_seed = any(line.startswith("option name Seed ") for line in lines)
         seeding = [f"setoption name Seed value {seed}"] if self._takes_seed else []
         self._ask([*seeding, "uginewgame", "isready"], "readyok", SECONDS_TO_START, Fault.HANG)
@@ -51,26 +33,14 @@ class UgiPlayer(GamePlayer):
         position = " ".join(["position", start, *(["moves", *moves] if moves else [])])
         go = "go" if seconds is None else f"go movetime {max(round(seconds * 1000), 1)}"
         answer = self._ask([position, go], "bestmove", self._patience, Fault.TIME_LOSS)[-1]
-        name = "".join(answer.split()[1:2])
-        try:
-            return game.parse_action(state, name)
-        except GameError:
-            deed = f"plays {name[:80] or 'nothing'}, which is not legal"
-            raise ForfeitError(self.label, Fault.ILLEGAL_MOVE, deed) from None
-
-    def close(self) -> None:
-        if self._process:
-            self._process.quit()
-        self._process = None
+        return self._legal_action(state, "".join(answer.split()[1:2]))
 
     def _ask(
         self, commands: list[str], last_word: str, seconds: float, if_late: Fault
     ) -> list[str]:
         """The lines that matter, up to the one that starts with `last_word`."""
-        process = self._process
         lines: list[str] = []
-        assert process
-        try:
+        with self._talking() as process:
             process.send(*commands)
             for text, _ in process.lines_until(time.perf_counter() + seconds):
                 if text.split()[:1] == [last_word]:
@@ -81,7 +51,3 @@ class UgiPlayer(GamePlayer):
                     self.last_words = text.removeprefix(REMARK)
             process.quit()  # which lets an agent say where it was stuck
             raise ForfeitError(self.label, if_late, f"sends no {last_word} within {seconds:g} s")
-        except BaseException:
-            process.kill()
-            self._process, self.last_words = None, process.errors
-            raise

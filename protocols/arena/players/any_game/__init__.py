@@ -1,0 +1,1 @@
+"""The players of any game: strategies, agents, and programs that speak UGI or GTP."""

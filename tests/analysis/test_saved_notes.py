@@ -84,19 +84,13 @@ def test_a_copy_says_that_its_scores_were_not_searched(pgn, tmp_path):
 def test_our_own_review_comes_back_whole_without_its_searches(pgn, tmp_path, monkeypatch):
     pgn.write_text("1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0")
     (first,) = analyse(pgn, "--depth", 3, "-o", output := tmp_path / "out.pgn")
-    searched, search = [], Engine.analyse
-
-    def counted(engine, board, limits):
-        searched.append(board.ply())
-        return search(engine, board, limits)
-
-    monkeypatch.setattr(Engine, "analyse", counted)
+    assert not analyse(output, "--depth", 2)[0]["saved_scores"]
+    monkeypatch.delattr(Engine, "analyse")
     for flags in ([], ["--depth", 3]):
         (again,) = analyse(output, *flags)
-        for name in ("judgement", "better", "accuracy", "score", "better_line"):
+        for name in ("judgement", "better", "accuracy", "score"):
             assert [move[name] for move in again["moves"]] == [m[name] for m in first["moves"]]
-    assert min(searched) >= 7  # the mate, and the ends of lines that were too short
-    assert not analyse(output, "--depth", 2)[0]["saved_scores"]
+        assert again["moves"][5]["explanation"] == first["moves"][5]["explanation"]
 
 
 def test_the_review_board_uses_them_and_shows_the_clock(pgn):

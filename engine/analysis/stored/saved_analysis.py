@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import chess
 import chess.pgn
 
-from plywise.engine.analysis.analyst import Analyst, for_white, mate_score
+from plywise.engine.analysis.analyst import CHECKMATED, DRAWN, Analyst, for_white, mate_score
 from plywise.engine.analysis.annotation import (
     REVIEW_TAG,
     better_move_named,
@@ -44,6 +44,11 @@ class SavedAnalysis:
     scale: float
     terms: Terms
     """Of the command that made it, if it says so."""
+    is_whole: bool
+    """Whether it is a review of ours with nothing missing, so that no search can add to it."""
+
+    def line_at(self, board: chess.Board) -> Line | None:
+        return self.lines.get(_place(board))
 
     def analyst(self, searcher: Analyst, scale: float) -> Analyst:
         """For one review, on the saved scale. `searcher`, whose is `scale`, fills the gaps."""
@@ -89,9 +94,9 @@ def saved_analysis(game: chess.pgn.Game) -> SavedAnalysis | None:
         if played:
             board.push(played.move)
         was_bad = is_bad or not score
-    return SavedAnalysis(
-        lines, lacking, scale, read_review_tag(game.headers.get(REVIEW_TAG, ""))[1]
-    )
+    _, terms = read_review_tag(game.headers.get(REVIEW_TAG, ""))
+    is_scored = all(scores[:-1] if board.is_checkmate() else scores)
+    return SavedAnalysis(lines, lacking, scale, terms, has_choices and is_scored and not lacking)
 
 
 class _SavedFirst:
@@ -99,13 +104,20 @@ class _SavedFirst:
 
     def __init__(self, saved: SavedAnalysis, searcher: Analyst, factor: float) -> None:
         self.new_game, self._searcher, self._factor = searcher.new_game, searcher, factor
-        self._lines, self._lacking = dict(saved.lines), saved.lacking
+        self._lines, self._lacking, self._is_whole = (
+            dict(saved.lines),
+            saved.lacking,
+            saved.is_whole,
+        )
 
     def analyse(self, board: chess.Board, limits: Limits, **_: object) -> Result:
         place = _place(board)
         saved = self._lines.pop(place, None)
         if saved and place not in self._lacking:
             return Result(lines=(saved,))
+        if self._is_whole:
+            score = CHECKMATED if board.is_checkmate() else DRAWN
+            return Result(lines=(Line(moves=(), score=score),))
         line = self._searcher.analyse(board, limits).lines[0]
         score = saved.score if saved else rescaled(line.score, self._factor)
         return Result(lines=(dataclasses.replace(line, score=score),))

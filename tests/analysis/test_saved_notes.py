@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from plywise.cli import main
 from plywise.engine import Engine
+from plywise.engine.analysis.analyst import mate_score
 from plywise.engine.analysis.annotation import remarks
 from plywise.engine.analysis.human_model import HumanModel
 from plywise.engine.analysis.stored.saved_analysis import saved_analysis
@@ -112,6 +113,11 @@ def test_the_review_board_uses_them_and_shows_the_clock(pgn):
 )
 def test_scores_that_are_few_or_on_an_unknown_scale_are_not_used(text):
     assert saved_analysis(game_of(text)) is None
+
+
+def test_a_saved_mate_scores_as_a_searched_one():
+    saved = saved_analysis(game_of("1. e4 { [%eval #3] } e5 { [%eval #3] }"))
+    assert [line.score for line in saved.lines.values()][1:] == [mate_score(-3), mate_score(3)]
 
 
 def test_a_damaged_line_costs_only_itself():

@@ -81,6 +81,7 @@ def saved_analysis(game: chess.pgn.Game) -> SavedAnalysis | None:
         played, is_bad = node.next(), False
         if score and not board.is_game_over():
             own, moves = for_white(score, board.turn), _line(node, board)
+            own = mate_score(own.mate) if own.mate else own  # its plies depend on who is to move
             if played and not board.gives_checkmate(played.move):
                 after = later and rescaled(for_white(later, board.turn), scale)
                 is_bad = not after or judge(rescaled(own, scale), after) is not None

@@ -1,7 +1,6 @@
 """`plywise puzzles`"""
 
 import random
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ import click
 
 from plywise.cli.support.board_options import ascii_option, seed_option
 from plywise.cli.support.file_options import TEXT_INPUT, encoding_option
+from plywise.cli.support.game_filters import read_ratings
 from plywise.cli.support.player_option import names_of_player, player_option
 
 if TYPE_CHECKING:
@@ -17,25 +17,13 @@ if TYPE_CHECKING:
     from plywise.engine.analysis.puzzles.sources import PuzzleFinder, PuzzleStream
     from plywise.engine.files.text import TextFile
 
-NEAR = 100  # points on each side of a single rating
-HIGHEST_RATING = 9999
-
-
-def _ratings(_: click.Context, __: click.Parameter, text: str | None) -> range | None:
-    if text is None:
-        return None
-    if text.isascii() and text.isdecimal() and len(text) <= len(str(HIGHEST_RATING)):
-        return range(int(text) - NEAR, int(text) + NEAR + 1)
-    match = re.fullmatch(r"([0-9]{0,4}) ?[-–] ?([0-9]{0,4})", text)
-    if not (ratings := match and range(int(match[1] or 0), int(match[2] or HIGHEST_RATING) + 1)):
-        raise click.BadParameter("write a range such as 1200-1600, or one rating.")
-    return ratings
-
 
 @click.command()
 @click.argument("path", metavar="[FILE]", required=False, type=TEXT_INPUT)
 @click.option("--theme", "themes", multiple=True, metavar="NAME", help="Such as fork or mateIn2.")
-@click.option("--rating", "ratings", callback=_ratings, metavar="LOW-HIGH", help="Of the puzzles.")
+@click.option(
+    "--rating", "ratings", callback=read_ratings, metavar="LOW-HIGH", help="Of the puzzles."
+)
 @player_option
 @seed_option
 @ascii_option
@@ -54,6 +42,7 @@ def command(
     With no FILE they come from your saved games. Your rating is kept, and a puzzle that you fail
     comes back.
     """
+    from plywise.books.profile import read_profile
     from plywise.cli.support.compiling import wait_for_kernels
     from plywise.cli.support.printing import warn
     from plywise.engine import Engine
@@ -66,7 +55,7 @@ def command(
     from plywise.protocols.terminal.training.puzzles import SAVED_GAMES, PuzzleSession
 
     wanted = PuzzleFilter(tuple(name for each in themes for name in each.split(",")), ratings)
-    log = PuzzleLog(data_folder() / "puzzles.jsonl", warn)
+    log = PuzzleLog(data_folder() / "puzzles.jsonl", warn, read_profile().rating)
     finder = PuzzleFinder(Engine(), log, wanted, random.Random(seed))
     stream = _stream(finder, TextFile(path, encoding) if path else None, player)
     wait_for_kernels(levels=True)
@@ -79,11 +68,11 @@ def _stream(
 ) -> "PuzzleStream":
     import chess
 
+    from plywise.books.profile import read_profile
     from plywise.engine.analysis.puzzles.lichess_list import LichessList
     from plywise.engine.files.kinds import EPD, pgn_or_epd
     from plywise.engine.files.text import TextFile
     from plywise.engine.rules import side_name
-    from plywise.protocols.terminal.play.record import HUMAN
     from plywise.protocols.terminal.play.saved_games import saved_paths
 
     files = [file] if file else list(map(TextFile, saved_paths()))
@@ -96,12 +85,12 @@ def _stream(
         if player:
             raise click.UsageError("--player needs games: a list of puzzles names no players.")
         return finder.in_lichess_list(file, reader) if reader else finder.in_suite(file)
-    names = names_of_player(files, player)
+    names, profile = names_of_player(files, player), read_profile()
 
     def sides(game: "chess.pgn.Game") -> list[chess.Color]:
-        named = [
-            side for side in chess.COLORS if game.headers[side_name(side)] in (names or [HUMAN])
-        ]
-        return named if named or names else list(chess.COLORS)
+        if names:
+            return [side for side in chess.COLORS if game.headers[side_name(side)] in names]
+        own = profile.side_in(game.headers)
+        return list(chess.COLORS) if own is None else [own]
 
     return finder.in_games(files, sides, with_exercises=bool(file and not player))

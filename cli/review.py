@@ -24,7 +24,7 @@ MOST_LISTED = 10_000
 @click.option(
     "--game", "number", type=click.IntRange(1), metavar="N", help="That game of the file."
 )
-@click.option("--color", "--colour", "color", type=SIDE, help="Your side, for the board and retry.")
+@click.option("--color", "--colour", "color", type=SIDE, help="Your side, if no profile tells.")
 @click.option("--time", "seconds", type=Seconds(), metavar="SECONDS", help="To judge each move.")
 @click.option("--depth", type=DEPTH, metavar="N", help="Plies to judge each move.")
 @click.option("--nodes", type=NODES, metavar="N", help="To judge each move; 100,000 unless given.")
@@ -50,14 +50,13 @@ def command(
     """
     import chess.pgn
 
+    from plywise.books.profile import read_profile
     from plywise.cli.support.compiling import wait_for_kernels
     from plywise.engine import Limits, Settings
     from plywise.engine.files.text import STANDARD_INPUT, TextFile
     from plywise.engine.playing.preparation import SYZYGY
-    from plywise.engine.rules import side_name
     from plywise.protocols.terminal.chess_session import ChessSession
     from plywise.protocols.terminal.loading import existing_file, game_in, load_game
-    from plywise.protocols.terminal.play.record import HUMAN
     from plywise.protocols.terminal.play.saved_games import saved_paths
     from plywise.protocols.terminal.review.choosing import GameList
     from plywise.protocols.terminal.review.session import ReviewSession
@@ -71,8 +70,7 @@ def command(
         wait_for_kernels(SYZYGY)
 
     def review(game: chess.pgn.Game) -> ChessSession:
-        humans = (each for each in chess.COLORS if game.headers[side_name(each)] == HUMAN)
-        player = color == "white" if color else next(humans, None)
+        player = color == "white" if color else read_profile().side_in(game.headers)
         return ReviewSession(game, settings, None if limits == Limits() else limits, player)
 
     text, problems = " ".join(subject).strip(), list[str]()

@@ -40,6 +40,10 @@ def _add(
             raise FileError(str(found))
     except FileError as error:
         tell(f"Passed over a saved game: {error}")
+        database.execute(
+            "INSERT INTO sources VALUES (?1, ?2, NULL) ON CONFLICT (name) DO UPDATE SET mark = ?2",
+            [source, mark],
+        )
         return
     records = [record_of_tree(found.game)] if found.game.next() else []
     with transaction(database):

@@ -84,7 +84,8 @@ def _for_position(fen: str) -> Scan:
             raise
         board = board_from_fen(f"{fields[0]} b")  # Black may be in check
     _set_up(scan.target, board)
-    scan.target.en_passant = board.ep_square if board.has_legal_en_passant() else NO_SQUARE
+    passed = board.ep_square if board.has_legal_en_passant() else None
+    scan.target.en_passant = passed or NO_SQUARE
     white, black = (board.pieces_mask(chess.PAWN, color) for color in chess.COLORS)
     scan.home_pawns = signed((white & chess.BB_RANK_2) | (black & chess.BB_RANK_7))
     for square in chess.SquareSet(chess.BB_RANK_6 if board.turn else chess.BB_RANK_3):

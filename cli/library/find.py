@@ -111,7 +111,9 @@ def _print_table(found: "Found", limit: int | None) -> None:
     total = f"{count:,} game{'' if count == 1 else 's'}"
     if limit and limit < count:
         total = f"The latest {limit:,} of {total}; --limit 0 lists all"
-    say(f"{total}." + (" To review one: library open NUMBER" if count else ""))
+    say(f"{total}.")
+    if count:
+        say("To review one: plywise library open NUMBER")
 
 
 def _write(library: "Library", games: Iterable["StoredGame"], path: Path, force: bool) -> None:

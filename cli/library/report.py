@@ -100,7 +100,7 @@ def _sides(
     library: "Library", wanted: "GameFilter", last: int | None
 ) -> dict["StoredGame", "chess.Color"]:
     """The player's in each game, the latest first."""
-    sides = {}
+    sides: dict[StoredGame, chess.Color] = {}
     for game in library.games(wanted):
         if len(sides) == last:
             break

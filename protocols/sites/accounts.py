@@ -38,8 +38,9 @@ def add_account(
     """Games are stored before the mark that covers them, so no ending can leave a gap."""
     name, address, fetch = SITES[site]
     client = SiteClient(name, os.environ.get(f"PLYWISE_{site.upper()}_URL", address), contact, tell)
-    source = f"{site}:{client.checked(account)}"
+    source = f"{site}:{account.lower()}"
     try:
+        client.checked(account)
         with locked(library.path.with_name(f"games from {name}")):  # one request at a time
             for pgn, mark in fetch(client, account, library.mark(source)):
                 if pgn:
@@ -47,6 +48,7 @@ def add_account(
                 library.set_mark(source, mark)
                 on_batch()
     finally:
+        client.close()
         if left_out := +client.left_out:
             reasons = ", ".join(f"{count:,} {why}" for why, count in left_out.items())
             tell(f"Games of {source} left out: {reasons}.")

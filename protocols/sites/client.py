@@ -3,9 +3,9 @@
 import collections
 import contextlib
 import re
-import time
 from collections.abc import Callable, Iterator, Mapping
 from http import HTTPStatus
+from time import sleep
 from typing import NamedTuple
 
 import httpx
@@ -39,7 +39,11 @@ class SiteClient:
         self.left_out = collections.Counter[str]()  # by the reason
         self._address = address.rstrip("/")
         agent = f"Plywise/{VERSION}" + (f" (contact: {contact})" if contact else "")
-        self._headers = {"User-Agent": ascii(agent)[1:-1]}
+        headers = {"User-Agent": ascii(agent)[1:-1]}
+        self._http = httpx.Client(headers=headers, follow_redirects=True, timeout=TIMEOUT)
+
+    def close(self) -> None:
+        self._http.close()
 
     def checked(self, account: str) -> str:
         """Neither site allows other characters, and so none can change the address."""
@@ -57,19 +61,14 @@ class SiteClient:
         """The answer, to be read in the block. It succeeded, or is 304, 404 or 410."""
         try:
             for tries in range(1, MOST_TRIES + 1):
-                with httpx.stream(
-                    "GET",
-                    self._address + path,
-                    params=query,
-                    headers={**self._headers, **headers},
-                    follow_redirects=True,
-                    timeout=TIMEOUT,
+                with self._http.stream(
+                    "GET", self._address + path, params=query, headers=headers
                 ) as answer:
                     if answer.status_code != HTTPStatus.TOO_MANY_REQUESTS or tries == MOST_TRIES:
                         yield self._accepted(answer)
                         return
                 self.tell(f"{self.name} asks for a pause. Waiting a minute.")
-                time.sleep(PAUSE_AFTER_REFUSAL)
+                sleep(PAUSE_AFTER_REFUSAL)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL) as error:
             raise SiteError(f"cannot reach {self.name}: {error}") from error
         except httpx.HTTPError as error:

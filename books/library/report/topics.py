@@ -5,8 +5,6 @@ import itertools
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 
-import chess
-
 from plywise.books.library.report import evidence
 from plywise.books.library.report.evidence import LEAST_COUNT, STANDARD_ERRORS
 from plywise.books.library.report.facts import CLOCK_BANDS, Mistake
@@ -103,7 +101,7 @@ def clock(games: Games) -> Topic:
     timed = len(_mistakes(games, lambda mistake: mistake.clock is not None))
     for hurry, words in HURRIES.items():
         examples = _mistakes(games, lambda each: bool(each.clock) and each.hurry == hurry)  # noqa: B023
-        if _recurs(examples) and len(examples) >= LEAST_HURRIED_SHARE * timed:
+        if _recurs(examples, games) and len(examples) >= LEAST_HURRIED_SHARE * timed:
             text = f"{len(examples):,} of {timed:,} mistakes with a clock were made {words}."
             findings.append(Finding(hurry.value, text, len(examples), timed, examples))
     return Topic("clock", "Time left on the clock", "mistakes in 100 moves", bars, findings)
@@ -178,7 +176,7 @@ def _rates(
     count, made = len(examples[worst]), moves[worst]
     other_count, other_moves = sum(map(len, examples.values())) - count, sum(moves.values()) - made
     excess = evidence.excess_rate(count, made, other_count, other_moves)
-    if excess < STANDARD_ERRORS or not _recurs(examples[worst]):
+    if excess < STANDARD_ERRORS or not _recurs(examples[worst], games):
         return bars, []
     text = (
         f"Mistakes come most often {words.format(worst)}: {count:,} in {made:,} moves, or "
@@ -192,8 +190,10 @@ def _recurring_causes(games: Games) -> list[tuple[MistakeCause, list[Example]]]:
     for example in _mistakes(games, lambda mistake: mistake.cause != MistakeCause.UNCLEAR):
         assert example.mistake
         groups[MistakeCause(example.mistake.cause)].append(example)
-    recurring = [(cause, examples) for cause, examples in groups.items() if _recurs(examples)]
-    return sorted(recurring, key=lambda each: -len(each[1])) if len(games) >= LEAST_COUNT else []
+    recurring = [
+        (cause, examples) for cause, examples in groups.items() if _recurs(examples, games)
+    ]
+    return sorted(recurring, key=lambda each: -len(each[1]))
 
 
 def _mistakes(games: Games, counts: Callable[[Mistake], bool] = lambda _: True) -> list[Example]:
@@ -203,8 +203,9 @@ def _mistakes(games: Games, counts: Callable[[Mistake], bool] = lambda _: True) 
     return [Example(game, mistake.ply, mistake) for game, mistake in found]
 
 
-def _recurs(examples: Sequence[Example]) -> bool:
-    return len(examples) >= LEAST_COUNT and _games_among(examples) >= LEAST_GAMES_WITH_IT
+def _recurs(examples: Sequence[Example], games: Games) -> bool:
+    is_enough = min(len(examples), len(games)) >= LEAST_COUNT
+    return is_enough and _games_among(examples) >= LEAST_GAMES_WITH_IT
 
 
 def _games_among(examples: Iterable[Example]) -> int:
@@ -228,8 +229,7 @@ def _points(games: Games) -> float:
 
 
 def _expected(each: AnalysedGame) -> float:
-    color: chess.Color = each.color
-    return evidence.expected_points(each.game.rating(color), each.game.rating(not color))
+    return evidence.expected_points(each.game.rating(each.color), each.game.rating(not each.color))
 
 
 def _accuracies(games: Games) -> list[float]:

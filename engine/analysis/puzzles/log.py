@@ -20,13 +20,17 @@ LOGITS_PER_POINT = math.log(10) / 400
 class PuzzleLog:
     """Lines are only ever added, so two sessions at once lose nothing of each other's."""
 
-    def __init__(self, path: Path, warn: Callable[[str], object]) -> None:
+    def __init__(
+        self, path: Path, warn: Callable[[str], object], first_rating: int | None = None
+    ) -> None:
         self.path = path
-        self.rating, self._deviation = FIRST_RATING, FIRST_DEVIATION
+        self.rating, self._deviation = first_rating or FIRST_RATING, FIRST_DEVIATION
         self.seen: set[str] = set()
         """The keys of the puzzles that were tried, and of the games that have no more to give."""
         self.failed: dict[str, tuple[Puzzle, str]] = {}
         """By key, oldest first, each with its source."""
+        self.ever_failed: dict[str, tuple[Puzzle, str]] = {}
+        """The same, with those that were solved later."""
         for number, entry in read_entries(path):
             try:
                 self._apply(entry or {})
@@ -35,7 +39,9 @@ class PuzzleLog:
 
     def record(self, puzzle: Puzzle, source: str, is_solved: bool) -> None:
         entry = {"key": puzzle.key, "solved": is_solved, "rating": puzzle.rating}
-        self._add(entry if is_solved else {**entry, "source": source, "puzzle": _fields(puzzle)})
+        self._add(
+            entry if is_solved else {**entry, "source": source, "puzzle": fields_of_puzzle(puzzle)}
+        )
 
     def record_game(self, key: str) -> None:
         self._add({"key": key})
@@ -52,13 +58,13 @@ class PuzzleLog:
         key, rating = entry["key"], entry.get("rating")
         if rating is not None and rating not in RATINGS:
             raise ValueError(rating)
-        failure = "puzzle" in entry and (_puzzle(entry["puzzle"], rating), str(entry["source"]))
+        failure = "puzzle" in entry and (puzzle_from(entry["puzzle"], rating), str(entry["source"]))
         if rating is not None and key not in self.seen:
             self._rate(rating, bool(entry["solved"]))
         self.seen.add(key)
         self.failed.pop(key, None)
         if failure:
-            self.failed[key] = failure
+            self.failed[key] = self.ever_failed[key] = failure
 
     def _rate(self, opponent: int, has_won: bool) -> None:
         """Glicko's update for one game, against an opponent whose rating is certain."""
@@ -68,7 +74,7 @@ class PuzzleLog:
         self._deviation = max(math.sqrt(variance), LEAST_DEVIATION)
 
 
-def _fields(puzzle: Puzzle) -> dict[str, Any]:
+def fields_of_puzzle(puzzle: Puzzle) -> dict[str, Any]:
     board = puzzle.board
     return {
         "name": puzzle.name,
@@ -80,7 +86,7 @@ def _fields(puzzle: Puzzle) -> dict[str, Any]:
     }
 
 
-def _puzzle(fields: dict[str, Any], rating: int | None) -> Puzzle:
+def puzzle_from(fields: dict[str, Any], rating: int | None) -> Puzzle:
     board, solution = position_and_line(fields["fen"], fields["played"], fields["solution"])
     return Puzzle(
         name=str(fields["name"]),

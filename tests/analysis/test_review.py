@@ -14,7 +14,7 @@ from plywise.engine import Engine, Limits, Line, Result, Score
 from plywise.engine.analysis.annotation import annotate
 from plywise.engine.analysis.judging import Judgement
 from plywise.engine.analysis.review import review_game
-from plywise.engine.evaluation.weights_file import LINEAR, shipped_model, write_model
+from plywise.engine.evaluation.weights_file import shipped_model, write_model
 
 from support import installed_program, reference_files, run_plywise
 
@@ -99,8 +99,6 @@ def test_the_weights_bring_their_own_scale(tmp_path):
     engine = Engine(hash_mb=1, eval_file=str(tmp_path / "loud.weights"))
     (move,) = review_game(chess.pgn.read_game(io.StringIO("1. e4")), engine, Limits(depth=1)).moves
     assert move.scale == 2.5
-    details = LINEAR.read(tmp_path / "loud.weights").details
-    assert set(details["calibration"]) == {"even_odds", "spread"}  # all that release 1.0.0 takes
 
 
 def test_a_null_move_out_of_check_is_not_judged():

@@ -25,6 +25,15 @@ def typing_into(session, lines):
     return console.file.getvalue()
 
 
+def type_line(session, line):
+    """The last message, once the session has finished thinking."""
+    session.handle(line)
+    while session.thinking:
+        session.thinking.wait()
+        session.advance()
+    return session.messages[-1].text
+
+
 class Terminal:
     """Reads the screen as a terminal would draw it."""
 

@@ -12,7 +12,7 @@ from plywise.engine.endgame.dtm.endings import ending_named
 from plywise.engine.endgame.dtm.library import Library
 from plywise.protocols.terminal.training.drill import DrillSession
 
-from support.terminal import piped, typing_into
+from support.terminal import piped, type_line, typing_into
 
 HEADER = "PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,Themes,GameUrl,OpeningTags\n"
 FORK = "fork1,r3k3/8/8/3N4/8/8/7P/4K3 b - - 0 1,a8a6 d5c7 e8d7 c7a6,1500,80,90,9,fork short,,\n"
@@ -124,12 +124,8 @@ def drill(name, fen=None):
 def test_the_defence_holds_out_exactly_as_long_as_the_tables_say(name):
     session = drill(name)
     while not session.board.is_checkmate():
-        session.handle("hint")
-        session.handle(session.messages[-1].text.split()[1])
-        while session.thinking:
-            session.thinking.wait()
-            session.advance()
-    assert "Perfect!" in session.messages[-1].text
+        words = type_line(session, type_line(session, "hint").split()[1])
+    assert "Perfect!" in words
 
 
 def test_a_move_that_throws_the_win_away_is_named_and_taken_back():

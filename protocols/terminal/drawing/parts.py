@@ -56,6 +56,13 @@ def move_rows(names: Sequence[Text], first_ply: int, shown: int, room: int) -> l
     ]
 
 
+def played_rows(board: chess.Board, room: int) -> list[Text]:
+    """The latest of the moves on the board's stack."""
+    replay = board.root()
+    first_ply, names = replay.ply(), [Text(replay.san_and_push(m)) for m in board.move_stack]
+    return move_rows(names, first_ply, len(names), room)
+
+
 def wrapped(text: str, width: int, style: str = "") -> list[Text]:
     return [Text(row, style) for row in textwrap.wrap(text, width)]
 

@@ -45,6 +45,7 @@ class MoveLoss:
     move: chess.Move
     loss: int
     """In centipawns."""
+    best: chess.Move | None
 
 
 class PositionScore(NamedTuple):
@@ -69,11 +70,12 @@ class Checker:
 
     def losses(self, weights: Weights, board: chess.Board) -> Iterator[MoveLoss]:
         score, best, _ = self._score(board)
+        best_move = next((each for each in board.legal_moves if packed(board, each) == best), None)
         for move in moves_in(weights, board):
             after = board.copy(stack=False)
             after.push(move)
-            loss = 0 if packed(board, move) == best else score + self._score(after).centipawns
-            yield MoveLoss(board, move, max(loss, 0))
+            loss = 0 if move == best_move else score + self._score(after).centipawns
+            yield MoveLoss(board, move, max(loss, 0), best_move)
 
     def save(self) -> None:
         with contextlib.suppress(FileError):  # a check of another book may have added some

@@ -12,17 +12,19 @@ from plywise.engine.version import VERSION
 # Every command, in the order of `--help`. Each is `command` in cli/NAME.py or cli/NAME/command.py.
 SECTIONS = {
     "For players": (
+        "play",
         "profile",
         "library",
-        "play",
         "review",
+        "practice",
         "puzzles",
+        "repertoire",
         "analyse",
         "explore",
         "endgame",
     ),
     "For a chess GUI": ("prepare", "book"),
-    "For engine authors": ("match", "ratings", "tune", "train", "bench", "perft"),
+    "For engine authors": ("check", "match", "ratings", "tune", "train", "bench", "perft"),
     "For other games": ("games", "gtp", "ugi"),
 }
 ALIASES = {"analyze": "analyse"}

@@ -8,6 +8,7 @@ from plywise.engine.analysis.review import ReviewedMove
 from plywise.engine.errors import PlywiseError
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.chess_session import COMMON_COMMANDS
+from plywise.protocols.terminal.review.repertoire import add_to_repertoire
 from plywise.protocols.terminal.review.retry import RetrySession
 from plywise.protocols.terminal.review.state import ReviewState
 from plywise.protocols.terminal.review.summary import accuracy_rows
@@ -100,6 +101,15 @@ def _summary(session: ReviewState) -> None:
         session.say(row.plain)
 
 
+def _repertoire(session: ReviewState, argument: str) -> None:
+    """For the side at the bottom of the board, unless another is named."""
+    if argument.lower() not in ("", "white", "black"):
+        raise PlywiseError("Type repertoire, repertoire white or repertoire black.")
+    color = argument.lower() == "white" if argument else session.side
+    for words in add_to_repertoire(session.board, color):
+        session.say(words)
+
+
 def _engine(session: ReviewState) -> None:
     session.shows_lines = not session.shows_lines
     session.say(f"The engine's lines are {'on' if session.shows_lines else 'off'}.")
@@ -124,6 +134,7 @@ COMMANDS = {
     "why": Command(_why, "enter the refutation", waits=True),
     "retry": Command(_retry, "find better moves yourself", "[side]", waits=True),
     "summary": Command(_summary, "accuracy, by phase", waits=True),
+    "repertoire": Command(_repertoire, "add this line to yours", " "),
     "main": Command(_main, "leave the variation"),
     "delete": Command(_delete, "the variation, from here"),
     "engine": Command(_engine, "its lines on or off"),

@@ -1,0 +1,1 @@
+"""What the player should practise today: the cards, where they come from, and their schedule."""

@@ -1,0 +1,1 @@
+"""The openings that the player means to play with each colour, kept in the library."""

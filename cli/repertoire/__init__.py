@@ -1,0 +1,1 @@
+"""`plywise repertoire`: keeping one, and checking games against it."""

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     import chess
     import chess.pgn
 
+    from plywise.protocols.terminal.play.saved_games import GameSetup
     from plywise.protocols.terminal.play.session import PlaySession
 
-FOR_PLYWISE = ("level", "elo", "variety", "policy", "no_resign", "no_book")  # as the opponent
+# As the opponent.
+FOR_PLYWISE = ("level", "elo", "imitate", "variety", "policy", "no_resign", "no_book")
 CONFLICTS = {
     "resume": ("color", "two_players", "tc", "fen", "pgn", "chess960"),
     "two_players": ("color", "engine", "movetime", "instant", *FOR_PLYWISE),
@@ -42,10 +44,16 @@ RANDOM = -1
     "--level",
     type=click.IntRange(*RANGES["level"]),
     metavar="N",
-    help=f"From 0 for a beginner to {FULL_STRENGTH}, full strength.  [default: {FRIENDLY_LEVEL}]",
+    help=f"From 0 for a beginner to {FULL_STRENGTH}, full strength.  "
+    f"[default: your profile's rating, or {FRIENDLY_LEVEL}]",
 )
 @click.option(
     "--elo", type=click.IntRange(*RANGES["elo"]), metavar="N", help="A Lichess rating instead."
+)
+@click.option(
+    "--imitate",
+    metavar="NAME",
+    help="Open as this player does in your library, and go on at their rating.",
 )
 @click.option(
     "--variety",
@@ -124,9 +132,13 @@ def _session(flags: dict[str, Any]) -> "PlaySession":
         )
         setup = GameSetup(human=None if flags["two_players"] else human, tc=flags["tc"])
         game, autosave = setup.game_from(record), Autosave()
+    if flags["imitate"] is not None or not flags["resume"]:
+        setup = _with_known_players(setup, flags["imitate"], problems)
     if flags["level"] is not None or flags["elo"] or flags["engine"] is not None:
         level = setup.level if flags["level"] is None else flags["level"]
         setup = dataclasses.replace(setup, level=level, elo=flags["elo"], engine=flags["engine"])
+    if setup.engine:
+        setup = dataclasses.replace(setup, imitate=None)
     if setup.human is None or setup.engine:  # which a resumed game says without a flag
         _refuse_conflicts(flags, "two_players" if setup.human is None else "engine")
     setup = dataclasses.replace(setup, move_time=flags["movetime"] or setup.move_time)
@@ -147,6 +159,23 @@ def _session(flags: dict[str, Any]) -> "PlaySession":
         session.complain(problem)
     session.greet()
     return session
+
+
+def _with_known_players(
+    setup: "GameSetup", imitate: str | None, problems: list[str]
+) -> "GameSetup":
+    """At the rating of the player to imitate, or else at the profile's."""
+    from plywise.books.library.imitation import Imitation
+    from plywise.books.library.store import open_library
+    from plywise.books.profile import read_profile
+
+    rating = read_profile().rating
+    if imitate is not None:
+        with open_library(problems.append) as library:
+            rating = Imitation(library, imitate, problems.append).rating or rating
+    lowest, highest = RANGES["elo"]
+    elo = min(max(rating, lowest), highest) if rating and setup.human is not None else setup.elo
+    return dataclasses.replace(setup, elo=elo, imitate=imitate)
 
 
 def _record(flags: dict[str, Any], problems: list[str]) -> "chess.pgn.Game":

@@ -107,7 +107,7 @@ def test_resume_restores_the_terms_and_the_clocks():
 
 @pytest.mark.parametrize(
     ("notes", "cause"),
-    [("{", "damaged"), ('{"version": 1, "tc": 5}', "damaged"), ('{"version": 2}', "newer")],
+    [("{", "damaged"), ('{"version": 1, "tc": 5}', "damaged"), ('{"version": 3}', "newer")],
 )
 def test_resume_names_a_game_that_it_cannot_use(notes, cause):
     play(session_of(), "e4")

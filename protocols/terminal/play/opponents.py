@@ -1,11 +1,16 @@
 """Whoever plays the other side: Plywise itself, or another program."""
 
 import dataclasses
+import random
 from collections.abc import Callable
 from typing import Protocol
 
+import chess
+
 from plywise.books import engine_with_book
-from plywise.engine import Clock, Engine, Limits, Result, SearchControl
+from plywise.books.library.imitation import Imitation
+from plywise.books.library.store import open_library
+from plywise.engine import Clock, Engine, Limits, Line, Result, Score, SearchControl
 from plywise.engine.settings import FULL_STRENGTH, Settings
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.players.player import Turn
@@ -69,6 +74,22 @@ class OwnEngine:
                 control.sleep(left)
 
 
+class Imitator(OwnEngine):
+    """It keeps Plywise's name, or its games would count as that player's in the library."""
+
+    def __init__(self, engine: Engine, name: str) -> None:
+        super().__init__(engine)
+        self._chance = random.Random(engine.settings.book_seed or None)
+        with open_library() as library:
+            self.imitation = Imitation(library, name, lambda _: None)
+        self.imitation.move(chess.Board(), self._chance)  # compiles before any clock runs
+
+    def play(self, turn: Turn) -> Result:
+        if move := self.imitation.move(turn.board, self._chance):
+            return Result(lines=(Line(moves=(move,), score=Score(centipawns=0)),), source="book")
+        return super().play(turn)
+
+
 def opponent_for(
     setup: GameSetup, settings: Settings, chess960: bool, warn: Callable[[str], None]
 ) -> Opponent:
@@ -80,4 +101,5 @@ def opponent_for(
     settings = dataclasses.replace(
         settings, level=setup.level, limit_strength=bool(setup.elo), elo=setup.elo or settings.elo
     )
-    return OwnEngine(engine_with_book(on_message=warn, **dataclasses.asdict(settings)))
+    engine = engine_with_book(on_message=warn, **dataclasses.asdict(settings))
+    return OwnEngine(engine) if setup.imitate is None else Imitator(engine, setup.imitate)

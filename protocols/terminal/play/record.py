@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import chess
 import chess.pgn
 
+from plywise.books.profile import HUMAN
 from plywise.engine.analysis.annotation import remarks
 from plywise.engine.analysis.comments import remove_command
 from plywise.engine.files.pgn.writing import copy_of
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.play.game import PlayedGame
 
-HUMAN = "Player"
+EVENT = "Casual game"
 LEAST_CLOCK = 0.1
 
 
@@ -22,10 +23,13 @@ def record_of_game(
     tags, has_moved_on = record.headers, list(record.mainline_moves()) != game.board.move_stack
     for color, name in names.items():
         known = tags[side_name(color)]
-        if known in ("?", HUMAN, side_name(color), opponent) or known.startswith("Plywise"):
+        is_ours = known.startswith("Plywise") or (
+            tags["Event"] == EVENT and known in names.values()
+        )
+        if is_ours or known in ("?", HUMAN, side_name(color), opponent):
             tags[side_name(color)] = name
     if tags["Event"] == "?" and not tags["Date"].strip("?."):
-        tags.update(Event="Casual game", Date=game.date, Round="-")
+        tags.update(Event=EVENT, Date=game.date, Round="-")
     if game.control and (has_moved_on or "TimeControl" not in tags):
         tags["TimeControl"] = str(game.control)
     if game.opening and (has_moved_on or "Opening" not in tags):

@@ -11,16 +11,16 @@ from pathlib import Path
 import chess
 import chess.pgn
 
+from plywise.books.library.saved_games import games_folder
 from plywise.engine.analysis.comments import clock_of
 from plywise.engine.errors import FileError, PlywiseError
 from plywise.engine.files.text import TextFile, read_lines
 from plywise.engine.settings import FRIENDLY_LEVEL
 from plywise.engine.storage.atomic import write_atomically
-from plywise.engine.storage.folders import data_folder
 from plywise.protocols.terminal.loading import content_of, game_in
 from plywise.protocols.terminal.play.game import PlayedGame, read_time_control
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_MOVE_TIME = 2.0
 
 
@@ -32,15 +32,12 @@ class GameSetup:
     level: int = FRIENDLY_LEVEL
     elo: int | None = None  # instead of the level
     engine: str | None = None  # another program's command
+    imitate: str | None = None  # a player in the library, whose openings the opponent plays
     tc: str | None = None
     move_time: float = DEFAULT_MOVE_TIME
 
     def game_from(self, original: chess.pgn.Game) -> PlayedGame:
         return PlayedGame(original, read_time_control(self.tc) if self.tc else None)
-
-
-def games_folder() -> Path:
-    return data_folder() / "games"
 
 
 class Autosave:
@@ -61,8 +58,11 @@ class Autosave:
 
 
 def saved_paths(*other_folders: Path) -> list[Path]:
-    """The latest first."""
-    paths = (path for each in (games_folder(), *other_folders) for path in each.glob("*.pgn"))
+    return latest_first(games_folder(), *other_folders)
+
+
+def latest_first(*folders: Path) -> list[Path]:
+    paths = (path for each in folders for path in each.glob("*.pgn"))
     return sorted(paths, key=lambda path: path.stat().st_mtime_ns, reverse=True)
 
 

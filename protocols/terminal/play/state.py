@@ -9,6 +9,7 @@ import chess
 import chess.pgn
 from rich.text import Text
 
+from plywise.books.profile import HUMAN, read_profile
 from plywise.engine import Engine, Limits, Result, Score
 from plywise.engine.analysis.analyst import for_white
 from plywise.engine.analysis.time_use import clock_text
@@ -24,13 +25,18 @@ from plywise.protocols.terminal.loading import Exports
 from plywise.protocols.terminal.play.behaviour import should_resign
 from plywise.protocols.terminal.play.game import PlayedGame
 from plywise.protocols.terminal.play.level_advice import advice
-from plywise.protocols.terminal.play.opponents import OwnEngine, opponent_for
+from plywise.protocols.terminal.play.opponents import Imitator, OwnEngine, opponent_for
 from plywise.protocols.terminal.play.panel import game_panel
-from plywise.protocols.terminal.play.record import HUMAN, record_of_game
+from plywise.protocols.terminal.play.record import record_of_game
 from plywise.protocols.terminal.play.saved_games import Autosave, GameSetup
 from plywise.protocols.terminal.session import STRONG
 from plywise.protocols.terminal.thinking import OnUpdate, Thinking, analysing
-from plywise.protocols.terminal.wording import control_in_words, ending_in_words, move_in_words
+from plywise.protocols.terminal.wording import (
+    control_in_words,
+    counted,
+    ending_in_words,
+    move_in_words,
+)
 
 ADVICE = Limits(seconds=2, nodes=300_000)
 GLANCE = Limits(seconds=1, nodes=50_000)  # for the evaluation bar
@@ -51,6 +57,7 @@ class PlayState(ChessSession):
         """Whether the opponent never pauses, and never resigns."""
         self.score: Score | None = None
         """For White and the evaluation bar. It may lag a move behind."""
+        self._own_name = read_profile().name or HUMAN
         self._analyst = Engine(**dataclasses.asdict(settings))
         self._glance: Thinking | None = None
         self._glanced_at: chess.Board | None = None
@@ -144,6 +151,10 @@ class PlayState(ChessSession):
         if human is not None:
             news += f" You play {side_name(human)} against {self.opponent.name}."
         self.say(news, STRONG)
+        if human is not None and isinstance(self.opponent, Imitator):
+            model = self.opponent.imitation
+            games = counted(model.games_with(not human), "game")
+            self.say(f"It opens as {model.name} did, in {games} with {side_name(not human)}.")
         if control:
             self.say(f"{control_in_words(control)}. The clocks start with the first move.")
         if not self.game.names:
@@ -202,7 +213,7 @@ class PlayState(ChessSession):
     def record(self) -> chess.pgn.Game:
         names = {color: self.name_of(color) for color in chess.COLORS}
         if self.setup.human is not None:
-            names[self.setup.human] = HUMAN
+            names[self.setup.human] = self._own_name
         return record_of_game(self.game, names, self.opponent.name)
 
     def save(self) -> None:
@@ -232,7 +243,7 @@ class PlayState(ChessSession):
 
     def _advise(self) -> None:
         setup = self.setup
-        is_ours = setup.human is not None and not setup.engine
+        is_ours = setup.human is not None and not setup.engine and not setup.imitate
         if is_ours and (words := advice(None if setup.elo else setup.level)):
             self.say(words)
 

@@ -25,7 +25,7 @@ METHODS = {
     "classes": ("class evaluation", 20_000, 0.9, 0.2),
     "td": ("game evaluation", 2000, 0.002, 0.1),
     "results": ("game evaluation", 2000, 0.002, 0.1),
-    "alphazero": ("AlphaZero network", 0, 0.002, 0.0),
+    "alphazero": ("AlphaZero network", 0, 0.003, 0.0),
 }
 EXPLORERS = ("qlearning", "td", "results")
 METHODS_OF_OPTIONS = {
@@ -58,7 +58,11 @@ FEWEST_TEST_GAMES, MOST_TEST_GAMES = 10, 200
 @click.option(
     "--episodes", type=click.IntRange(1), help="Games to play: 20000, or 2000 for an evaluation."
 )
-@click.option("--learning-rate", type=float, help="0.9 for a Q-table, otherwise 0.002.")
+@click.option(
+    "--learning-rate",
+    type=float,
+    help="0.9 for a Q-table, 0.002 for an evaluation, 0.003 for alphazero.",
+)
 @click.option("--exploration", type=float, help="The first chance of a random move: 0.2, or 0.1.")
 @click.option("--half-life", type=int, default=10_000, help="Episodes in which that chance halves.")
 @click.option("--discount", type=float, default=0.95, help="Q-table: for each move until the end.")
@@ -73,7 +77,7 @@ FEWEST_TEST_GAMES, MOST_TEST_GAMES = 10, 200
     "--depth", type=int, help="Evaluation: of the search that plays, from 1 to 4 by default."
 )
 @click.option("--minutes", type=float, help="alphazero: how long to learn, 10 unless --episodes.")
-@click.option("--iterations", type=int, default=100, help="alphazero: of the search for each move.")
+@click.option("--iterations", type=int, default=200, help="alphazero: of the search for each move.")
 @click.option(
     "--concurrency",
     type=click.IntRange(1),

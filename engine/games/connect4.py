@@ -86,7 +86,7 @@ class ConnectFour(CompiledGame[ConnectFourPosition, int]):
     def symmetries(self) -> list[Symmetry]:
         mirrored = range(self.columns)[::-1]
         cells = [column * self.rows + row for column in mirrored for row in range(self.rows)]
-        return [(in_planes(cells, PLANES), mirrored)]
+        return [(in_planes(cells, PLANES, 1), mirrored)]
 
     def action_name(self, state: ConnectFourPosition, action: int) -> str:
         return str(action + 1)

@@ -41,7 +41,9 @@ def recorded():
 
 
 def test_a_program_hears_the_game_cleans_up_and_may_resign():
-    match = f"match go,size=5,komi=0.5 {scripted('pass b1 resign')} random --games 1 --record record"
+    match = (
+        f"match go,size=5,komi=0.5 {scripted('pass b1 resign')} random --games 1 --record record"
+    )
     assert "No crashes" in games(f"{match} --st 0.2 --margin 60 --seed 1")
     [game] = recorded()
     assert (game["moves"][0], game["utilities"], game["forfeit"]) == ("B1", [-1, 1], None)

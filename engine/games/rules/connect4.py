@@ -36,7 +36,7 @@ from plywise.engine.strategies.kernels.scratch import GameScratch, utility_of
 WORD_BITS = 63  # the sign bit stays clear
 MOST_PLAYERS, MOST_WORDS = 3, 2
 MIDDLE_COLUMNS = 3
-PLAYER_INPUTS, PLANES = 13, 5
+PLAYER_INPUTS, PLANES = 13, 7
 
 
 def shape(players: int, columns: int, rows: int) -> dict[str, Any]:
@@ -188,20 +188,25 @@ def add_inputs(
 
 @kernel
 def list_planes(board: ConnectFourBoard, scratch: GameScratch, planes: Array[F32]) -> int:
-    """The mover's discs and threats, the next player's, and the cells that can be played."""
+    """The mover's discs, the next player's, the cells that can be played, and both sides' threats.
+
+    What a threat's row is worth depends on who began, so the threats have a place for each case.
+    """
     rows, rival = HEIGHT - 1, after(board.player)
     size = COLUMNS * rows
+    used, unused = (3 * size, 5 * size) if board.player == 0 else (5 * size, 3 * size)
     for word in range(WORDS):
         own, theirs = threats(board, board.player, word), threats(board, rival, word)
         for column in range(word * WORD_COLUMNS, min((word + 1) * WORD_COLUMNS, COLUMNS)):
             for row in range(rows):
                 at, cell = column * rows + row, (column - word * WORD_COLUMNS) * HEIGHT + row
                 planes[at] = has(board.discs[board.player][word], cell)
-                planes[at + size] = has(own, cell)
-                planes[at + 2 * size] = has(board.discs[rival][word], cell)
-                planes[at + 3 * size] = has(theirs, cell)
-                planes[at + 4 * size] = has(playable(board, word), cell)
-    return PLANES * size
+                planes[at + size] = has(board.discs[rival][word], cell)
+                planes[at + 2 * size] = has(playable(board, word), cell)
+                planes[at + used], planes[at + used + size] = has(own, cell), has(theirs, cell)
+                planes[at + unused] = planes[at + unused + size] = 0
+    planes[PLANES * size] = board.player == 0
+    return PLANES * size + 1
 
 
 @kernel

@@ -16,6 +16,7 @@ class Layers:
     inputs: Array[F32]
     hidden: Array[F32]
     outputs: Array[F32]
+    active: Array[int]  # room for the indices of any layer's inputs
 
 
 @entry
@@ -27,17 +28,29 @@ def forward(layers: Layers) -> None:
     parameters = layers.parameters
     for layer in range(HIDDEN_LAYERS):
         sums = skip(layers.hidden, layer * units)
-        weigh(sums, parameters, inputs, count, units)
+        weigh(sums, parameters, inputs, count, units, layers.active)
         for unit in range(units):
             sums[unit] = max(sums[unit], ZERO)
         parameters, inputs, count = skip(parameters, (count + 1) * units), sums, units
-    weigh(layers.outputs, parameters, inputs, count, len(layers.outputs))
+    weigh(layers.outputs, parameters, inputs, count, len(layers.outputs), layers.active)
 
 
 @inline
 def weigh(
-    sums: Array[F32], parameters: Array[F32], inputs: Array[F32], count: int, width: int
+    sums: Array[F32],
+    parameters: Array[F32],
+    inputs: Array[F32],
+    count: int,
+    width: int,
+    active: Array[int],
 ) -> None:
+    """Most inputs are 0. Listing the others first needs no branch, and spares reading their rows."""
+    found = 0
+    for index in range(count):
+        active[found] = index
+        found += inputs[index] != 0
     for unit in range(width):
         sums[unit] = parameters[unit]
-    add_weighted_rows(sums, skip(parameters, width), inputs, 1, count, width)
+    for place in range(found):
+        row = skip(parameters, (1 + active[place]) * width)
+        add_weighted_rows(sums, row, skip(inputs, active[place]), 1, 1, width)

@@ -25,7 +25,7 @@ from plywise.engine.training.adam import Adam
 from plywise.engine.training.loop import train
 
 BATCH = 256
-USES = 8  # how often an example is drawn, on average
+USES = 16  # how often an example is drawn, on average
 WARM_UP = 5000  # examples. With fewer in memory steps are smaller, or a resumed fit would forget
 WEIGHT_DECAY, WEIGHT_LIMIT = 0.05, 10.0
 LAST_RATE = 0.05  # of the first. It falls evenly over a run

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from plywise.engine.jit import new, wrap
+from plywise.engine.jit import aligned_copy, new, view, wrap
 from plywise.engine.jit.vectors import LANES
 from plywise.engine.storage.container import Format
 from plywise.engine.strategies.game import CHANCE, AnyGame, require
@@ -41,9 +41,10 @@ class PolicyValueNetwork:
         outputs = math.ceil((POLICY + game.policy_size) / LANES) * LANES
         widths = [len(scales), *[units] * HIDDEN_LAYERS, outputs]
         self._shapes = [(1 + count, width) for count, width in itertools.pairwise(widths)]
-        self.parameters = np.zeros(sum(map(math.prod, self._shapes)), np.float32)
+        size = sum(map(math.prod, self._shapes))
+        self.parameters: Numbers = view(aligned_copy(np.zeros(size, np.float32)))
         # The optimiser's averages are stored too, so that learning goes on as it left off.
-        self.means, self.squares = np.zeros((2, len(self.parameters)), np.float32)
+        self.means, self.squares = np.zeros((2, size), np.float32)
         self.episodes = self.steps = self.milliseconds = 0
         self.curve: list[list[float]] = []  # episodes, and the score of a test match then
 
@@ -65,6 +66,7 @@ class PolicyValueNetwork:
         layers.inputs = wrap(np.zeros_like(self.scales))
         layers.hidden = wrap(np.zeros(HIDDEN_LAYERS * self.units, np.float32))
         layers.outputs = wrap(np.zeros(self._shapes[-1][1], np.float32))
+        layers.active = wrap(np.zeros(max(len(self.scales), self.units), np.int64))
         return layers
 
     def matrices(self, flat: Numbers) -> list[Numbers]:

@@ -102,7 +102,7 @@ def _fields(queue: "PracticeQueue") -> dict[str, object]:
     return {
         "due": len(queue.cards),
         "new": len(queue.new),
-        **queue.counts(),
+        **{kind.value: count for kind, count in queue.counts().items()},
         "later": len(queue.later),
         "next": min(queue.later).isoformat() if queue.later else None,
     }

@@ -79,7 +79,7 @@ def _placings(ending: Endgame, turn: chess.Color, chance: random.Random) -> Iter
 
 def _critical(boards: Iterator[chess.Board], library: Library) -> list[chess.Board]:
     """Some where few moves keep the result, and none of them is obvious; or else the nearest."""
-    found, others = [], []
+    found, others = list[chess.Board](), list[chess.Board]()
     for board in itertools.islice(boards, MOST_TRIED):
         moves = keeping_moves(library, board)
         is_few = len(moves) <= FEW_MOVES and 2 * len(moves) < board.legal_moves.count()

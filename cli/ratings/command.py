@@ -28,12 +28,18 @@ if TYPE_CHECKING:
     "--keep-moveless", is_flag=True, help="Rate games without moves, unless marked as unplayed."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the list as JSON.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print the list, or --superiority, as CSV.")
+@click.option(
+    "--superiority", is_flag=True, help="Add the likelihood that each player is above each other."
+)
 @encoding_option
 def command(
     files: tuple[Path, ...],
     anchors: tuple[str, ...],
     keep_moveless: bool,
     as_json: bool,
+    as_csv: bool,
+    superiority: bool,
     encoding: str | None,
 ) -> None:
     """Fit a rating list to the results of any games.
@@ -44,6 +50,8 @@ def command(
     from plywise.cli.ratings import report
     from plywise.protocols.arena.ratings.rating_list import rate
 
+    if as_json and (as_csv or superiority):
+        raise PlywiseError("--json goes with neither --csv nor --superiority")
     fixed = dict(map(_anchor, anchors))
     texts = [TextFile(path, encoding) for path in _each_once(files)]
     meetings = _read_meetings(texts, keep_moveless)
@@ -52,8 +60,13 @@ def command(
     if as_json:
         say(json.dumps(report.as_json(fitted, meetings), allow_nan=False))
         return
+    if as_csv:
+        say(*(report.superiority_csv if superiority else report.as_csv)(fitted).splitlines())
+        return
     names = [player.name for player in fitted.players]
     say(*report.list_lines(fitted), "", *report.crosstable_lines(names, meetings))
+    if superiority:
+        say("", *report.superiority_lines(fitted))
     if notes := report.scale_lines(fitted):
         say("", *notes)
 

@@ -1,15 +1,21 @@
 """How a rating list is shown, by `plywise ratings` and under a tournament's table."""
 
 import collections
+import csv
+import io
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
 from plywise.cli.support.columns import in_columns
+from plywise.engine.errors import PlywiseError
+from plywise.engine.files.text import one_line
 from plywise.protocols.arena.ratings.fit import MOST_FOR_EXACT_ERRORS
 from plywise.protocols.arena.ratings.rating_list import Meetings, RatedPlayer, RatingList
 
 JSON_VERSION = 1
 MOST_IN_A_CROSSTABLE = 16
+MOST_IN_A_CSV_TABLE = 1000
 
 Crosstable = dict[str, dict[str, list[int]]]  # a player's losses, draws and wins against another
 
@@ -24,11 +30,11 @@ def crosstable_of(meetings: Meetings) -> Crosstable:
 
 
 def rating_cell(player: RatedPlayer) -> str:
-    return player.note or player.rating_text
+    return player.rating_text if player.group == 1 else f"in group {player.group}"
 
 
 def list_lines(fitted: RatingList) -> list[str]:
-    """The list, then each other group on its own scale, then those with no rating."""
+    """The list, then each other group on its own scale."""
     groups = collections.defaultdict(list)
     for rank, player in enumerate(fitted.players, 1):
         share = f"{player.points / player.games:.1%}"
@@ -38,9 +44,7 @@ def list_lines(fitted: RatingList) -> list[str]:
     table = iter(in_columns([titles, *(row for rows in groups.values() for row in rows)], left=1))
     lines = [next(table)]
     for group, rows in groups.items():
-        if group is None:
-            lines += ["", "Not rated, since the results set no bound to their strength:"]
-        elif group > 1:
+        if group != 1:
             lines += [
                 "",
                 f"Group {group} never met those above, or never scored both ways with them.",
@@ -62,6 +66,67 @@ def crosstable_lines(names: Sequence[str], meetings: Meetings) -> list[str]:
     return in_columns(rows, left=1) + (rest if len(names) > len(shown) else [])
 
 
+def superiority_lines(fitted: RatingList) -> list[str]:
+    """For each row's player, the likelihood in percent that it is stronger than each column's."""
+    shown = fitted.players[:MOST_IN_A_CROSSTABLE]
+    rows: list[list[object]] = [["#", "Superiority, %", *range(1, len(shown) + 1)]]
+    for rank, player in enumerate(shown, 1):
+        chances = (fitted.superiority(player, other) for other in shown)
+        rows.append([rank, player.name, *(_percent(chance) or "-" for chance in chances)])
+    return in_columns(rows, left=1)
+
+
+def as_csv(fitted: RatingList) -> str:
+    titles = ["rank", "name", "rating", "error", "group", "games", "wins", "draws", "losses"]
+    rows: list[list[object]] = [[*titles, "points", "superiority_over_next", "note"]]
+    for rank, (player, lead) in enumerate(zip(fitted.players, _leads(fitted), strict=True), 1):
+        figures = [
+            "" if each is None else f"{each:z.1f}" for each in (player.in_group, player.error)
+        ]
+        counts = [player.games, player.wins, player.draws, player.losses, f"{player.points:.10g}"]
+        rows.append(
+            [
+                rank,
+                _as_text(player.name),
+                *figures,
+                player.group,
+                *counts,
+                _percent(lead),
+                player.note,
+            ]
+        )
+    return _csv(rows)
+
+
+def superiority_csv(fitted: RatingList) -> str:
+    if len(players := fitted.players) > MOST_IN_A_CSV_TABLE:
+        raise PlywiseError(f"a table of superiority has at most {MOST_IN_A_CSV_TABLE:,} players")
+    rows = (
+        [_as_text(one.name), *(_percent(fitted.superiority(one, other)) for other in players)]
+        for one in players
+    )
+    return _csv([["name", *(_as_text(player.name) for player in players)], *rows])
+
+
+def _leads(fitted: RatingList) -> list[float | None]:
+    """Each player's superiority over the next."""
+    return [*itertools.starmap(fitted.superiority, itertools.pairwise(fitted.players)), None]
+
+
+def _percent(chance: float | None) -> str:
+    return "" if chance is None else f"{100 * chance:.1f}"
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would run a name such as `=1+1`."""
+    return "'" * name.startswith(("=", "+", "-", "@")) + one_line(name)
+
+
+def _csv(rows: Sequence[Sequence[object]]) -> str:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
 def scale_lines(fitted: RatingList, first: str = "White") -> list[str]:
     rated = [player for player in fitted.players if player.group == 1]
     if not rated:
@@ -69,6 +134,8 @@ def scale_lines(fitted: RatingList, first: str = "White") -> list[str]:
     anchors = ", ".join(player.name for player in rated if player.is_anchor)
     origin = f"are fixed by {anchors}" if anchors else "average 0"
     lines = [f"Ratings {origin}, and their errors hold 95% of the time."]
+    if any(player.has_prior for player in fitted.players):
+        lines.append("A rating with a remark has a prior: one more game, drawn. It moves no other.")
     if len(rated) > MOST_FOR_EXACT_ERRORS:
         lines.append("With so many players, each error leaves out that of the opponents' ratings.")
     if fitted.advantage is None:
@@ -89,12 +156,14 @@ def as_json(fitted: RatingList, meetings: Meetings) -> dict[str, Any]:
                 "rating": player.rating,
                 "error": player.error if player.group == 1 else None,
                 "note": player.note,
+                "has_prior": player.has_prior,
+                "superiority_over_next": lead,
                 "group": player.group,
                 "rating_in_group": player.in_group,
                 **_results([player.losses, player.draws, player.wins]),
                 "opponents": {name: _results(each) for name, each in table[player.name].items()},
             }
-            for player in fitted.players
+            for player, lead in zip(fitted.players, _leads(fitted), strict=True)
         ],
     }
 

@@ -1,8 +1,10 @@
 import collections
+import csv
 import json
 import math
 import operator
 import random
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -51,19 +53,38 @@ def test_known_ratings_are_recovered_within_errors_of_the_right_size(anchors):
         assert np.std(in_errors) == pytest.approx(1 / 1.96, rel=0.25), name
 
 
-def test_results_that_bound_no_rating_give_none():
+def test_results_that_bound_no_rating_are_rated_with_the_prior():
     meetings = {("a", "b"): (1, 1, 2), ("b", "c"): (1, 0, 1), ("x", "y"): (1, 0, 3)}
     meetings |= {("top", "mid"): (0, 0, 2), ("mid", "a"): (0, 0, 1), ("c", "low"): (0, 0, 5)}
     players = by_name(rate(meetings))
-    assert {name: each.note for name, each in players.items() if each.rating is None} == {
+    assert {name: each.note for name, each in players.items() if each.note} == {
         "top": "won all",
         "mid": "no close opponent",
         "low": "lost all",
         "x": "in group 2",
         "y": "in group 2",
     }
+    assert players["top"].rating > players["mid"].rating > players["a"].rating
+    assert (players["low"].rating < players["c"].rating, players["x"].rating) == (True, None)
+    without = by_name(rate({pair: meetings[pair] for pair in list(meetings)[:3]}))
+    assert all(players[name].rating == pytest.approx(without[name].rating) for name in "abc")
     assert players["x"].in_group == pytest.approx(200 * math.log10(3))
     assert by_name(rate(meetings, {"y": 1000}))["a"].rating is None
+
+
+def test_the_prior_is_one_draw():
+    winner, loser = rate({("a", "b"): (0, 0, 3), ("b", "a"): (2, 0, 0)}).players
+    assert winner.rating == pytest.approx(-loser.rating) == pytest.approx(200 * math.log10(11))
+
+
+def test_superiority_is_right_as_often_as_it_says():
+    sure = []
+    for seed in range(60):
+        players = by_name(fitted := rate(simulated(seed)))
+        lead = players["b"].rating - players["c"].rating
+        chance = fitted.superiority(players["b"], players["c"])
+        sure.append((lead - (TRUTH["b"] - TRUTH["c"])) * NormalDist().inv_cdf(chance) / lead)
+    assert np.std(sure) == pytest.approx(1, rel=0.25)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +109,9 @@ def test_each_rated_player_is_expected_to_score_what_it_did(chance, anchored):
     fitted = rate(meetings, {"a": 3000} if anchored else None)
     players, surplus = by_name(fitted), collections.Counter()
     for (white, black), (losses, draws, wins) in meetings.items():
-        if losses + draws + wins and players[white].group == (players[black].group or -1):
+        if not losses + draws + wins or players[white].has_prior or players[black].has_prior:
+            continue
+        if players[white].group == players[black].group:
             lead = players[white].in_group - players[black].in_group + (fitted.advantage or 0)
             extra = wins + draws / 2 - (losses + draws + wins) / (1 + 10 ** (-lead / 400))
             surplus.update({white: extra, black: -extra})
@@ -123,12 +146,28 @@ def test_the_command_lists_ratings_and_says_what_it_left_out(tmp_path):
     (path := tmp_path / "a.pgn").write_text(text)
     result = ratings(path, "--anchor", "Bob=2000")
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
-    assert lines[1].startswith("1 Ann 2190.8 ± ")
-    assert {"3 Cy [2J won all 1 1 0 0 100.0%", "1 Ann - 3/4 0/1"} <= set(lines)
+    assert lines[2].startswith("2 Ann 2190.8 ± ") and "2 Ann 0/1 - 3/4" in lines
+    assert lines[1].startswith("1 Cy [2J 2381.7 ± ") and "(won all) 1 1 0 0 100.0%" in lines[1]
     assert result.stderr == "Games left out: 1 with an unnamed player, 1 with no result.\n"
     players = json.loads(ratings(path, "--anchor", "Bob=2000", "--json").stdout)["players"]
-    assert [each["rating"] for each in players] == [pytest.approx(2190.85, abs=0.01), 2000, None]
+    assert [each["rating"] for each in players] == pytest.approx([2381.7, 2190.85, 2000], abs=0.01)
     assert "played none of the games" in ratings(path, "--anchor", "Di=1").stderr
+
+
+def test_csv_keeps_names_as_text(tmp_path):
+    (path := tmp_path / "a.pgn").write_text(
+        PLAYED.replace("Ann", "=1, Ann") + game("Bob", "Cy", "1-0")
+    )
+    rows = list(csv.DictReader(ratings(path, "--csv").stdout.splitlines()))
+    assert {row["name"]: row["note"] for row in rows} == {
+        "'=1, Ann": "",
+        "Bob": "",
+        "Cy": "lost all",
+    }
+    _, *table = csv.reader(ratings(path, "--csv", "--superiority").stdout.splitlines())
+    assert table[1][3] == rows[1]["superiority_over_next"]
+    assert float(table[1][3]) + float(table[2][2]) == pytest.approx(100)
+    assert "Superiority, %" in ratings(path, "--superiority").stdout
 
 
 @pytest.mark.parametrize("block", [64, 2**18])

@@ -53,9 +53,17 @@ class Evidence:
 
     def variances(self, strengths: Vector, members: NDArray[np.intp], about_mean: bool) -> Vector:
         """Of a group's strengths, or of their distances from its mean, if no game were drawn."""
+        if (covariance := self.covariance(strengths, members)) is None:
+            # As if the opponents' strengths were known.
+            return 1 / self._diagonal(self._weights(strengths))[members]
+        shift = covariance.mean() - 2 * covariance.mean(axis=1) if about_mean else 0
+        return np.asarray(covariance.diagonal() + shift)
+
+    def covariance(self, strengths: Vector, members: NDArray[np.intp]) -> Vector | None:
+        """Of a group's strengths, if no game were drawn. None if the group is too large."""
+        if len(members) > MOST_FOR_EXACT_ERRORS:
+            return None
         weights = self._weights(strengths)
-        if len(members) > MOST_FOR_EXACT_ERRORS:  # as if the opponents' strengths were known
-            return 1 / self._diagonal(weights)[members]
         size, rows = len(members), np.isin(self.first, members)
         first, second = (members.searchsorted(side[rows]) for side in (self.first, self.second))
         signed = ((first, 1), (second, -1), (np.full(len(first), size), 1))
@@ -67,9 +75,7 @@ class Evidence:
         free = np.ix_(*[np.append(self.is_free[members], self.is_free[-1])] * 2)
         whole = np.zeros_like(information)
         whole[free] = np.linalg.inv(information[free])
-        covariance = whole[:size, :size]
-        shift = covariance.mean() - 2 * covariance.mean(axis=1) if about_mean else 0
-        return np.asarray(covariance.diagonal() + shift)
+        return whole[:size, :size]
 
     def dispersion(self, strengths: Vector) -> float | None:
         """The share of a decisive game's variance that these games have. Draws lower it."""

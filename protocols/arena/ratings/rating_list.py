@@ -10,12 +10,14 @@ import dataclasses
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from statistics import NormalDist
 
 import numpy as np
 
 from plywise.engine.errors import PlywiseError
-from plywise.protocols.arena.ratings.fit import Evidence
+from plywise.protocols.arena.ratings.fit import Evidence, Vector
+from plywise.protocols.arena.ratings.prior import attached, fitted_with_prior
 from plywise.protocols.arena.statistics import Z_95
 
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -38,6 +40,7 @@ class RatedPlayer:
     """The rating on the group's own scale, whose mean is 0 unless it has an anchor."""
     error: float | None = None  # half the 95% interval of `in_group`
     is_anchor: bool = False
+    has_prior: bool = False  # the results alone set no bound to its strength
 
     @property
     def rating(self) -> float | None:
@@ -53,8 +56,8 @@ class RatedPlayer:
 
     @property
     def note(self) -> str | None:
-        """Why the player has no rating."""
-        if self.group:
+        """Why the player's rating needs the prior, or is not on the list's scale."""
+        if not self.has_prior:
             return None if self.group == 1 else f"in group {self.group}"
         if self.games in (self.wins, self.losses):
             return "won all" if self.wins else "lost all"
@@ -62,17 +65,31 @@ class RatedPlayer:
 
     @property
     def rating_text(self) -> str:
-        if self.in_group is None:
-            return str(self.note)
         error = " ± ?" if self.error is None else f" ± {self.error:.1f}"
-        return f"{self.in_group:z.1f}" + ("" if self.is_anchor else error)
+        note = f" ({self.note})" if self.has_prior else ""
+        return f"{self.in_group:z.1f}" + ("" if self.is_anchor else error) + note
 
 
 @dataclass(frozen=True)
 class RatingList:
-    players: list[RatedPlayer]  # by group and rating; the unrated last
+    players: list[RatedPlayer]  # by group and rating
     advantage: float | None  # of moving first, in Elo; None if the games cannot tell it
     advantage_error: float | None
+    places: Mapping[str, int] = field(default_factory=dict)  # in `covariance`
+    covariance: Vector | None = None  # of the first group's ratings
+
+    def superiority(self, one: RatedPlayer, other: RatedPlayer) -> float | None:
+        """The likelihood that `one` is the stronger, if the games tell."""
+        errors = [0 if player.is_anchor else player.error for player in (one, other)]
+        if one.group != other.group or None in errors:
+            return None
+        variance = sum(((error or 0) / Z_95) ** 2 for error in errors)
+        if self.covariance is not None and one.name in self.places and other.name in self.places:
+            a, b = self.places[one.name], self.places[other.name]
+            variance = self.covariance[a, a] + self.covariance[b, b] - 2 * self.covariance[a, b]
+        if one is other or variance <= 0:
+            return None
+        return NormalDist(0, math.sqrt(variance)).cdf((one.in_group or 0) - (other.in_group or 0))
 
 
 def rate(meetings: Meetings, anchors: Mapping[str, float] | None = None) -> RatingList:
@@ -92,7 +109,8 @@ def rate(meetings: Meetings, anchors: Mapping[str, float] | None = None) -> Rati
     }
     for name, rating in anchors.items():
         players[name].in_group = rating
-    advantage = _fit(close, groups, players, anchors) if close else (None, None)
+    fitted = _fit(close, groups, players, anchors) if close else RatingList([], None, None)
+    _rate_the_rest(meetings, groups, players, fitted.advantage or 0)
     ranked = sorted(
         players.values(),
         key=lambda p: (
@@ -102,7 +120,33 @@ def rate(meetings: Meetings, anchors: Mapping[str, float] | None = None) -> Rati
             p.name,
         ),
     )
-    return RatingList(ranked, *advantage)
+    return dataclasses.replace(fitted, players=ranked)
+
+
+def _rate_the_rest(
+    meetings: Meetings,
+    groups: list[list[str]],
+    players: Mapping[str, RatedPlayer],
+    advantage: float,
+) -> None:
+    known = {name: (players[name].in_group or 0) / ELO_PER_LOGIT for g in groups for name in g}
+    joined = attached(meetings, groups)
+    for number, names in enumerate(joined, 1):
+        for name in names:
+            players[name].group, players[name].has_prior = number, True
+    rows: dict[int | None, dict[tuple[str, str], Sequence[int]]] = collections.defaultdict(dict)
+    for pair, outcomes in meetings.items():
+        first, second = (players[name] for name in pair)
+        if first.group == second.group and (first.has_prior or second.has_prior):
+            rows[first.group][pair] = outcomes
+    for games in rows.values():
+        counts = collections.Counter[str]()
+        for pair, outcomes in games.items():
+            counts.update({name: sum(outcomes) for name in pair if name not in known})
+        for name, strength, variance in fitted_with_prior(
+            games, counts, known, advantage / ELO_PER_LOGIT
+        ):
+            players[name].in_group, players[name].error = strength * ELO_PER_LOGIT, _error(variance)
 
 
 def _players(meetings: Meetings, anchors: Mapping[str, float]) -> dict[str, RatedPlayer]:
@@ -175,8 +219,8 @@ def _fit(
     groups: list[list[str]],
     players: Mapping[str, RatedPlayer],
     anchors: Mapping[str, float],
-) -> tuple[float | None, float | None]:
-    """Give the groups' players their ratings, and return the advantage and its error."""
+) -> RatingList:
+    """Give the groups' players their ratings, and return all else that a list has."""
     names = [name for group in groups for name in group]
     places = {name: place for place, name in enumerate(names)}
     start, is_free = np.zeros(len(names) + 1), np.ones(len(names) + 1, bool)
@@ -207,10 +251,15 @@ def _fit(
             players[name].in_group = anchors.get(name, float(rating))
             if dispersion and name not in anchors:
                 players[name].error = _error(variance * dispersion)
-    if not tells_advantage:
-        return None, None
-    advantage_error = _error(advantage_variance * dispersion) if dispersion else None
-    return float(strengths[-1]) * ELO_PER_LOGIT, advantage_error
+    advantage = advantage_error = None
+    if tells_advantage:
+        advantage = float(strengths[-1]) * ELO_PER_LOGIT
+        advantage_error = _error(advantage_variance * dispersion) if dispersion else None
+    covariance = evidence.covariance(strengths, np.arange(len(groups[0])))
+    if covariance is not None:
+        covariance = covariance * (dispersion or 0) * ELO_PER_LOGIT**2
+    leading = {name: places[name] for name in groups[0]}
+    return RatingList([], advantage, advantage_error, leading, covariance)
 
 
 def _error(variance: float) -> float:

@@ -12,7 +12,7 @@ import click
 from plywise.engine.errors import FileError, PlywiseError
 
 ENGINES = "plywise.match.engines"  # a key of the context's `meta`
-PATHS = ("openings", "pgn", "log", "syzygy")
+PATHS = ("openings", "pgn", "epd", "log", "syzygy")
 
 
 def load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
@@ -54,7 +54,7 @@ def _advice(text: str, complaint: str) -> str:
 def _default(ctx: click.Context, path: Path, key: str, value: Any) -> tuple[str, Any]:
     flag = f"--{key.replace('_', '-')}"
     option = next((each for each in ctx.command.params if flag in each.opts), None)
-    if not option or not option.name or key in ("config", "resume", "afresh"):
+    if not option or not option.name or key in ("config", "resume", "afresh", "dialect"):
         raise PlywiseError(f"unknown setting {key!r}")
     if key == "option" and isinstance(value, dict):
         value = [f"{name}={setting}" for name, setting in value.items()]

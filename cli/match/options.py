@@ -44,7 +44,7 @@ def resume_latest(
     header = journal.header
     arguments = [*header.arguments, *ctx.meta[ARGUMENTS]]
     for name in ("pgn", "log"):
-        if ctx.params[name]:
+        if ctx.params[name] and str(ctx.params[name]) != "-":
             arguments += [f"--{name}", str(ctx.params[name].resolve())]
     with contextlib.ExitStack() as stack:
         try:
@@ -97,19 +97,27 @@ game_options = _together(
     click.option("--ponder", is_flag=True, help="Engines think on each other's time."),
     click.option("--chess960", is_flag=True, help="Play Chess960."),
     click.option("--openings", type=FILE, help="EPD, PGN or Polyglot (.bin).  [default: built in]"),
-    click.option("--plies", type=COUNT, metavar="N",
-                 help="The most plies of an opening.  [default: PGN all, Polyglot 16]"),
+    click.option("--plies", type=click.IntRange(0), metavar="N",
+                 help="The most plies of an opening; 0 is the start position.  "
+                      "[default: PGN all, Polyglot 16]"),
+    click.option("--first-opening", type=COUNT, default=1, metavar="N",
+                 help="Begin at this one of a file's openings."),
     click.option("--order", type=click.Choice(["random", "sequential"]), default="random",
                  show_default=True, help="Of a file's openings."),
     click.option("--seed", type=int, help="Decides the openings.  [default: random]"),
-    click.option("--resign", type=(COUNT, COUNT), metavar="MOVES CP",
+    click.option("--resign", type=(COUNT, click.IntRange(0)), metavar="MOVES CP",
                  help="A win when both engines see a lead of CP for MOVES moves."),
+    click.option("--resign-one-sided", is_flag=True, help="The loser's scores are enough."),
     click.option("--draw", type=(click.IntRange(0), COUNT, click.IntRange(0)),
                  metavar="FROM MOVES CP",
                  help="After move FROM, a draw when both stay within CP of 0 for MOVES moves."),
+    click.option("--draw-resets", is_flag=True,
+                 help="A capture or a pawn move starts that count again."),
     click.option("--max-moves", type=COUNT, metavar="N", help="A draw after N moves each."),
     click.option("--syzygy", metavar="PATH",
                  help="Adjudicate by the Syzygy tables in these folders."),
+    click.option("--syzygy-pieces", type=COUNT, metavar="N", help="Only with at most N pieces."),
+    click.option("--syzygy-ignore-50", is_flag=True, help="A win counts, however long it takes."),
 )
 running_options = _together(
     click.option("--concurrency", type=click.IntRange(1, 4096), metavar="N",
@@ -125,5 +133,6 @@ running_options = _together(
     click.option("--timeout", type=SECONDS, default=30, metavar="SECONDS",
                  help="How long an engine may take to start or answer.  [default: 30]"),
     click.option("--log", type=FILE, help="Add every line to and from the engines to this file."),
+    click.option("--log-faults-only", is_flag=True, help="Log only forfeits and warnings."),
 )
 # fmt: on

@@ -55,9 +55,12 @@ def playing(standings: Standings, players: str, title: str = "Playing") -> Itera
         yield progress
 
 
-def show(standings: Standings, in_json: bool, wording: Wording) -> None:
+def show(
+    standings: Standings, in_json: bool, wording: Wording, more: dict[str, Any] | None = None
+) -> None:
+    """`more` is added to the JSON."""
     if in_json:
-        say(*json.dumps(as_json(standings), indent=2, allow_nan=False).splitlines())
+        say(*json.dumps(as_json(standings) | (more or {}), indent=2, allow_nan=False).splitlines())
     else:
         say(*summary(standings, wording))
     if not standings.is_complete:
@@ -98,12 +101,6 @@ def game_line(game: GameResult, standings: Standings) -> str:
     return f"Game {game.number}: {white} - {black}  {game.result}  {game.reason}"
 
 
-def warning_lines(game: GameResult, standings: Standings) -> list[str]:
-    """Each engine's first warning of each kind."""
-    firsts = {(who, text.partition(":")[0]): text for who, text in reversed(game.warnings)}
-    return [f"  Warning, {standings.names[who]}: {text}" for (who, _), text in firsts.items()]
-
-
 def running_score(standings: Standings) -> str:
     record = standings.engines[0]
     results = f"+{record.wins} ={record.draws} -{record.losses}"
@@ -137,8 +134,8 @@ def summary(standings: Standings, wording: Wording) -> list[str]:
     cells = [_cells(record, match.players) for record in standings.engines]
     titles = [*columns, *cells[0]]
     rows = [[*(column[n] for column in columns.values()), *cells[n].values()] for n in order]
-    notes = [*_namesakes(standings), *fault_lines(standings), *_notes(standings, wording)]
-    return [*in_columns([titles, *rows]), *(more[:-1] if more[-1:] == [""] else more), "", *notes]
+    under = [*_namesakes(standings), *fault_lines(standings), *notes(standings, wording)]
+    return [*in_columns([titles, *rows]), *(more[:-1] if more[-1:] == [""] else more), "", *under]
 
 
 def _cells(record: Record, players: int) -> dict[str, object]:
@@ -175,26 +172,25 @@ def fault_lines(standings: Standings) -> list[str]:
     return lines or ["No crashes, hangs, illegal moves or time losses."]
 
 
-def _notes(standings: Standings, wording: Wording) -> list[str]:
-    notes = [f"{standings.names[engine]} had a bye." for engine in standings.byes]
-    if standings.match.strict:
-        notes += [
-            f"Warnings for {name}: {', '.join(f'{kind} ({n})' for kind, n in found.items())}"
-            for name, record in zip(standings.names, standings.engines, strict=True)
-            if (found := record.warnings)
-        ] or ["No warnings."]
+def notes(standings: Standings, wording: Wording) -> list[str]:
+    lines = [f"{standings.names[engine]} had a bye." for engine in standings.byes]
+    lines += [
+        f"Warnings for {name}: {', '.join(f'{kind} ({n})' for kind, n in found.items())}"
+        for name, record in zip(standings.names, standings.engines, strict=True)
+        if (found := record.warnings)
+    ] or (["No warnings."] if standings.match.strict else [])
     if standings.duplicates:
-        notes.append(
+        lines.append(
             f"Games that repeat an earlier one move for move: {standings.duplicates}. "
             f"The errors above are too small; {wording.against_duplicates}."
         )
     if sprt := standings.match.sprt:
-        notes.append(sprt_line(sprt, standings.engines[0]))
-    return notes
+        lines.append(sprt_line(sprt, standings.counts))
+    return lines
 
 
-def sprt_line(sprt: Sprt, record: Record) -> str:
-    llr, verdict = sprt.llr(record.pentanomial), sprt.verdict(record.pentanomial)
+def sprt_line(sprt: Sprt, counts: list[int]) -> str:
+    llr, verdict = sprt.llr(counts), sprt.verdict(counts)
     return (
         f"SPRT ({sprt.elo0:g}, {sprt.elo1:g}) in {sprt.model} Elo: LLR {llr:z.2f} "
         f"({sprt.bounds[0]:.2f}, {sprt.bounds[1]:.2f}), {VERDICTS[verdict]}"

@@ -70,13 +70,15 @@ def shared_settings(given: SimpleNamespace) -> dict[str, Any]:
         "ponder": given.ponder,
         "chess960": given.chess960,
         "openings": Openings(
-            _on_disk(given.openings), given.plies, shuffled=given.order == "random"
+            _on_disk(given.openings), given.plies, given.order == "random", given.first_opening
         ),
         "adjudication": Adjudication(
-            given.resign and ResignRule(*given.resign),
-            given.draw and DrawRule(*given.draw),
+            given.resign and ResignRule(given.resign[0], given.resign[1], given.resign_one_sided),
+            given.draw and DrawRule(given.draw[0], given.draw[1], given.draw[2], given.draw_resets),
             given.max_moves,
             given.syzygy,
+            given.syzygy_pieces,
+            given.syzygy_ignore_50,
         ),
         "timeout": given.timeout,
         **({} if given.seed is None else {"seed": given.seed}),
@@ -142,9 +144,10 @@ def ready_arena(
     given: SimpleNamespace,
 ) -> Iterator[tuple[Arena[M, G], Journal[M, G]]]:
     """Unless `--resume` asked for this journal, one that cannot go on gives way to a new one."""
-    if isinstance(match, Match) and given.log:
-        _log_to(given.log, given.pgn, [match.openings.path, vars(given).get("config")])
     with contextlib.ExitStack() as stack:
+        if isinstance(match, Match) and given.log:
+            inputs = [match.openings.path, vars(given).get("config")]
+            stack.enter_context(_logging_to(given.log, given.pgn, inputs, given.log_faults_only))
         try:
             arena = stack.enter_context(_arena(match, host, journal, executor, given))
         except (OtherWorkError, LockedError) as error:
@@ -187,13 +190,25 @@ def _read_openings(match: Match) -> Iterator[Opening]:
         return match.openings.series(match.seed, match.chess960, progress.update, progress.say)
 
 
-def _log_to(path: Path, pgn: Path | None, inputs: list[Path | None]) -> None:
+@contextlib.contextmanager
+def _logging_to(
+    path: Path, pgn: Path | None, inputs: list[Path | None], faults_only: bool
+) -> Iterator[None]:
     if pgn and pgn.resolve() == path.resolve():
         raise PlywiseError("--log and --pgn name the same file")
-    prepare_appending(path, kinds.OTHER, inputs)
-    with writing(path):
-        handler = logging.FileHandler(path, encoding="utf-8")
+    handler: logging.Handler = logging.StreamHandler(sys.stdout)
+    if str(path) != "-":
+        prepare_appending(path, kinds.OTHER, inputs)
+        with writing(path):
+            handler = logging.FileHandler(path, encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     logging.raiseExceptions = False  # a full disk costs the log, not a traceback for each line
     LOG.addHandler(handler)
-    LOG.setLevel(logging.DEBUG)
+    LOG.setLevel(logging.WARNING if faults_only else logging.DEBUG)
+    try:
+        yield
+    finally:
+        LOG.setLevel(logging.NOTSET)
+        LOG.removeHandler(handler)
+        with contextlib.suppress(OSError):
+            handler.close()

@@ -8,6 +8,7 @@ import click
 from plywise.cli.match.options import (
     ARGUMENTS,
     COUNT,
+    FILE,
     ResumableCommand,
     game_options,
     resume_latest,
@@ -20,6 +21,10 @@ from plywise.cli.match.options import (
 @click.argument("engine", required=False, metavar="ENGINE")
 @click.option("--param", multiple=True, metavar="NAME=START,LOW,HIGH",
               help="An option to tune. What is left out comes from the engine.")
+@click.option("--params", type=FILE,
+              help="A file of OpenBench's lines: NAME, int, VALUE, LOW, HIGH, C_END, R_END.")
+@click.option("--openbench", is_flag=True,
+              help="Print the result only as such lines.  [default: after the table, if given so]")
 @click.option("--all", "all_own", is_flag=True, help="Tune all the numbers of Plywise's search.")
 @click.option("--games", type=COUNT, default=1000, show_default=True, metavar="N",
               help="Games to play, in pairs.")

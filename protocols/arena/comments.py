@@ -11,6 +11,7 @@ FACTS: dict[str, Callable[[Result, float | None], str]] = {
     "nodes": lambda reply, _: f"n={reply.nodes}",
     "seldepth": lambda reply, _: f"sd={reply.lines[0].selective_depth}",
     "nps": lambda reply, _: f"nps={reply.nodes_per_second}",
+    "hashfull": lambda reply, _: f"hashfull={reply.hash_full}",
     "tbhits": lambda reply, _: f"tbhits={reply.table_hits}",
 }
 

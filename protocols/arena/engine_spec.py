@@ -9,13 +9,13 @@ from typing import Any
 
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
-from plywise.protocols.arena.clock import MoveLimits, TimeControl
+from plywise.protocols.arena.clock import LONGEST_TIME, MoveLimits, TimeControl
 
 PROTOCOLS = ("uci", "xboard")
 TABLES = ("option", "env")  # settings that are written TABLE.NAME=VALUE
 SETTINGS = (
     *("cmd", "arg", "name", "dir", "proto"),
-    *("tc", "st", "nodes", "depth", "ponder", "restart", *TABLES),
+    *("tc", "st", "nodes", "depth", "margin", "ponder", "restart", "stderr", *TABLES),
 )
 SWITCHES = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
@@ -33,12 +33,17 @@ class EngineSpec:
     ponder: bool | None = None  # None: as the match says
     restart: bool = False  # for every game
     environment: Mapping[str, str] = field(default_factory=dict)  # on top of the host's
+    margin: float | None = None  # seconds by which a move may be late; None: as the match says
+    error_file: str | None = None  # gets what it writes to stderr
+    skips_unknown_options: bool = False  # otherwise one that it does not declare is refused
 
     def __post_init__(self) -> None:
         if not self.command or not self.command[0]:
             raise PlywiseError("an engine needs a command")
         if self.protocol not in (None, *PROTOCOLS):
             raise PlywiseError(f"unknown protocol {self.protocol!r}: choose uci or xboard")
+        if not 0 <= (self.margin or 0) <= LONGEST_TIME:
+            raise PlywiseError(f"an engine's margin must be from 0 to {LONGEST_TIME:,} seconds")
         for text in (*self.options, *self.options.values()):
             if one_line(text) != text.strip():
                 raise PlywiseError(f"an engine option cannot hold control characters: {text!r}")
@@ -52,12 +57,20 @@ class EngineSpec:
         """Without its name and protocol: what can tell it from another of the same name."""
         settings = {"dir": self.folder, "ponder": self.ponder, "restart": self.restart or None}
         words = [*self.command, *str(self.limits).split()]
+        words += [] if self.margin is None else [f"margin={self.margin:g}"]
         words += [
             f"{name}={_as_text(value)}" for name, value in settings.items() if value is not None
         ]
         for table, values in zip(TABLES, (self.options, self.environment), strict=True):
             words += [f"{table}.{name}={value}" for name, value in values.items()]
         return one_line(shlex.join(words))
+
+    @property
+    def program(self) -> str:
+        """All that starts its process, as `parse` takes it."""
+        words = [f"arg={word}" if _SETTING.fullmatch(word) else word for word in self.command]
+        words += [f"env.{name}={value}" for name, value in self.environment.items()]
+        return shlex.join([*words, *([f"dir={self.folder}"] if self.folder else [])])
 
     def given(self, *settings: str) -> list[str]:
         """Those of `settings` that this specification has, as they are written.
@@ -90,7 +103,7 @@ class EngineSpec:
             return cls((text,))
         words: list[str] = []
         settings: dict[str, Any] = {table: {} for table in TABLES}
-        for word in _split(text):
+        for word in split_words(text):
             setting = _SETTING.fullmatch(word)
             if not setting:
                 words.append(word)
@@ -127,10 +140,12 @@ class EngineSpec:
             ponder=_switch(text, "ponder"),
             restart=bool(_switch(text, "restart")),
             environment=_table(settings, "env"),
+            margin=_number(text, "margin", float),
+            error_file=text.get("stderr"),
         )
 
 
-def _split(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     lexer.escape = ""  # a backslash belongs to a Windows path

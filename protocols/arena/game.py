@@ -13,16 +13,16 @@ from plywise.engine.files.pgn import pgn_text
 from plywise.engine.files.text import one_line
 from plywise.engine.results import Result
 from plywise.engine.rules import DRAW, Ending, ending_by_rules, forfeit, resignation
+from plywise.protocols.arena.checking.replay import Incident, transcript_text
 from plywise.protocols.arena.clock import ChessClock, MoveLimits
 from plywise.protocols.arena.comments import comment_on
 from plywise.protocols.arena.players.faults import Fault, ForfeitError
-from plywise.protocols.arena.players.player import Player, Turn
+from plywise.protocols.arena.players.player import MOST_WARNINGS, Player, Turn
 from plywise.protocols.arena.settings import Match
 from plywise.protocols.arena.tournament import Fixture, GameKey
 
 # Engines aim to use all of a fixed time per move, so they are always a little late.
 MOVE_TIME_MARGIN = 0.5
-MOST_WARNINGS = 200  # in one game
 FAULTS = {fault.cause: fault for fault in Fault}
 
 
@@ -40,7 +40,9 @@ class GameResult:
     culprit: int | None
     digest: str  # equal for two games with the same players and moves
     pgn: str
-    warnings: Sequence[tuple[int, str]] = ()  # what a strict match objects to, and in whom
+    warnings: Sequence[tuple[int, str]] = ()  # mistakes that cost no game, and whose
+    last_position: str = ""  # in EPD
+    transcript: str = ""  # of a forfeit, for `replay`
 
     @property
     def key(self) -> GameKey:
@@ -59,6 +61,7 @@ class ArenaGame:
         self.places = dict(zip((chess.WHITE, chess.BLACK), fixture.seats, strict=True))
         self.engines = {color: match.engine(place) for color, place in self.places.items()}
         self.clocks: dict[chess.Color, ChessClock] = {}
+        self._transcript = ""
         plies = len(self.board.move_stack)
         self._comments = ["book"] * plies
         for color, engine in self.engines.items():
@@ -75,6 +78,7 @@ class ArenaGame:
         board, mover = self.board, chess.WHITE
         try:
             for mover in players:
+                players[mover].process.transcript.begin_game()
                 if options := self.fixture.options.get(self.places[mover]):
                     players[mover].set_options(options)
                 players[mover].new_game()
@@ -94,7 +98,14 @@ class ArenaGame:
                 board.push(reply.move)
                 self.replies.append(reply)
         except ForfeitError as error:
+            position, allowance = board.fen(), self._turn(mover).allowance
+            incident = Incident(str(error), position, board.chess960, allowance)
+            self._transcript = transcript_text(incident, players[mover].process)
             return forfeit(board, mover, error.fault.cause, error.deed)
+        finally:
+            for color, player in players.items():
+                self.warnings += [(self.places[color], text) for text in player.warnings]
+                player.warnings.clear()
         return ending
 
     def result(self, ending: Ending, identity: str) -> GameResult:
@@ -112,7 +123,11 @@ class ArenaGame:
             culprit=None if ending.culprit is None else self.places[ending.culprit],
             digest=hashlib.blake2b(moves.encode(), digest_size=8).hexdigest(),
             pgn=pgn_text(self._record(ending, identity)) if self.match.keeps_moves else "",
-            warnings=tuple(self.warnings),
+            warnings=tuple(self.warnings[:MOST_WARNINGS]),
+            last_position=self.board.epd(
+                {"hmvc": self.board.halfmove_clock, "fmvn": self.board.fullmove_number}
+            ),
+            transcript=self._transcript,
         )
 
     def _ending(self, tables: Syzygy | None) -> Ending | None:
@@ -121,7 +136,7 @@ class ArenaGame:
 
     def _turn(self, color: chess.Color) -> Turn:
         limits, clock = self.engines[color].limits, self.clocks.get(color)
-        margin, allowance = self.match.margin, None
+        margin, allowance = self.engines[color].margin, None
         if clock:
             allowance = clock.remaining + (margin or 0)
         elif limits.move_time:
@@ -144,6 +159,7 @@ class ArenaGame:
         game.setup(self.board.root())
         game.headers.update(
             Event=one_line(self.match.event),
+            Site=one_line(self.match.site),
             Date=f"{datetime.date.today():%Y.%m.%d}",
             Round=str(self.fixture.round),
             White=self.engines[chess.WHITE].label,
@@ -160,8 +176,9 @@ class ArenaGame:
             game.headers.update(WhiteTimeControl=white, BlackTimeControl=black)
         node: chess.pgn.GameNode = game
         for move, comment in zip(self.board.move_stack, self._comments, strict=True):
-            node = node.add_variation(move, comment=comment)
-        node.comments = [", ".join([*node.comments, ending.reason])]
+            node = node.add_variation(move, comment=comment if self.match.has_comments else "")
+        if self.match.has_comments:
+            node.comments = [", ".join([*node.comments, ending.reason])]
         return game
 
 

@@ -68,6 +68,9 @@ class Arena(Generic[M, G]):
         self._openings, self._mix_builds = openings or match.draw_openings(), mix_builds
         self._jobs: Jobs[Fixture, G] | None = None
         self._cleanup = contextlib.ExitStack()
+        self.on_start: Callable[[Fixture], object] = lambda fixture: None
+        self.on_record: Callable[[G], object] = lambda game: None
+        """Is told of every new game, even one that ends as the match is being stopped."""
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as cleanup:
@@ -123,8 +126,11 @@ class Arena(Generic[M, G]):
         """Each takes the lowest number that is free, however the match has been extended."""
         numbers = (number for number in itertools.count(1) if number not in self.standings.played)
         for fixture in fixtures:
-            if not fixture or fixture.key not in self.standings.results:
-                yield fixture and dataclasses.replace(fixture, number=next(numbers))
+            if not fixture:
+                yield None
+            elif fixture.key not in self.standings.results:
+                self.on_start(numbered := dataclasses.replace(fixture, number=next(numbers)))
+                yield numbered
 
     def _threads(self, count: int, pin: bool) -> Executor:
         shares = []
@@ -140,3 +146,4 @@ class Arena(Generic[M, G]):
         if self._journal:
             self._journal.record(game)
         self.standings.add(game)
+        self.on_record(game)

@@ -48,8 +48,9 @@ class Opening:
 @dataclass(frozen=True)
 class Openings:
     path: Path | None = None  # EPD, PGN or Polyglot; None for the built-in ones
-    plies: int | None = None  # at most, from a PGN game or a book
+    plies: int | None = None  # at most, from a PGN game or a book; with no file, 0 is the start
     shuffled: bool = True
+    first: int = 1  # of a file's openings, in their order or as shuffled
 
     def series(
         self,
@@ -61,14 +62,18 @@ class Openings:
         """A file is read and checked at once, so that a bad one stops a match before it starts."""
         chance = random.Random(seed)
         if self.path is None:
+            if self.plies == 0 and not chess960:
+                return itertools.repeat(Opening())
             return _own_openings(chance, chess960)
         if self.path.suffix.lower() in (".bin", ".book"):
-            lines = _book_lines(Book(self.path), self.plies or BOOK_PLIES, chance)
+            plies = BOOK_PLIES if self.plies is None else self.plies
+            lines = _book_lines(Book(self.path), plies, chance)
             return itertools.chain([next(lines)], lines)
         openings = list(_listed(self.path, self.plies, chess960, on_progress, on_remark))
         if self.shuffled:
             chance.shuffle(openings)
-        return itertools.cycle(openings)
+        skipped = (self.first - 1) % max(len(openings), 1)
+        return itertools.cycle(openings[skipped:] + openings[:skipped])
 
 
 def _listed(

@@ -40,6 +40,11 @@ class Match(Tournament):
     swiss: int | None = None
     comments: Sequence[str] = ()  # which of `FACTS` the PGN gives for each move
     keeps_moves: bool = True  # whether a game's result comes with its PGN
+    has_comments: bool = True  # whether the PGN says anything of each move
+    site: str = "?"
+    seeds: int = 1
+    paired: bool = True
+    wait: float = 0  # seconds before each game
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -75,5 +80,6 @@ class Match(Tournament):
         return dataclasses.replace(
             spec,
             limits=DEFAULT_LIMITS if limits == MoveLimits() else limits,
+            margin=self.margin if spec.margin is None else spec.margin,
             ponder=self.ponder if spec.ponder is None else spec.ponder,
         )

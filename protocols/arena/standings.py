@@ -18,6 +18,7 @@ class Record:
 
     outcomes: list[int] = field(default_factory=lambda: [0] * 3)  # losses, draws, wins
     pentanomial: list[int] = field(default_factory=lambda: [0] * 5)  # pairs scoring 0 to 2
+    drawn_pairs: int = 0  # of two draws
     faults: collections.Counter[Fault] = field(default_factory=collections.Counter)
     warnings: collections.Counter[str] = field(default_factory=collections.Counter)  # by kind
 
@@ -79,6 +80,7 @@ class Standings:
             record.outcomes[game.half_points(engine)] += 1
             if in_pair:
                 record.pentanomial[in_pair[engine]] += 1
+                record.drawn_pairs += in_pair[engine] == 2 and game.half_points(engine) == 1
             if game.fault and game.culprit == engine:
                 record.faults[Fault(game.fault)] += 1
             record.warnings.update(
@@ -104,12 +106,17 @@ class Standings:
         return len(self.played) - len(self._digests)
 
     @property
+    def counts(self) -> list[int]:
+        """The first engine's results, as the SPRT takes them."""
+        return self.engines[0].pentanomial if self.match.paired else self.engines[0].outcomes
+
+    @property
     def llr(self) -> float | None:
-        return self.match.sprt.llr(self.engines[0].pentanomial) if self.match.sprt else None
+        return self.match.sprt.llr(self.counts) if self.match.sprt else None
 
     @property
     def verdict(self) -> Literal["H0", "H1"] | None:
-        return self.match.sprt.verdict(self.engines[0].pentanomial) if self.match.sprt else None
+        return self.match.sprt.verdict(self.counts) if self.match.sprt else None
 
     @property
     def is_complete(self) -> bool:

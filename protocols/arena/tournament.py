@@ -60,6 +60,7 @@ class Entrant(NamedTuple):
     build: str
     protocol: str | None = None
     is_timed: bool = False  # it thinks for a time of its own
+    skipped_options: tuple[str, ...] = ()  # which it does not have
 
     def __repr__(self) -> str:
         return self.build or self.name
@@ -78,6 +79,8 @@ class Tournament(abc.ABC):
     sprt: Sprt | None
     seed: int
     players: int = 2  # in one game
+    seeds: int = 1  # of a gauntlet: the first engines, each of which plays every other one
+    paired: bool = True  # each opening is played from every seat, not just once
     strict: bool = False  # whether all that the engines report is checked
 
     def __post_init__(self) -> None:
@@ -92,6 +95,10 @@ class Tournament(abc.ABC):
             raise PlywiseError("SPRT compares exactly two entrants")
         if self.swiss is not None and (self.gauntlet or self.sprt):
             raise PlywiseError("a Swiss tournament cannot be a gauntlet or an SPRT")
+        if not 1 <= self.seeds < max(count, 2):
+            raise PlywiseError(f"a gauntlet of {count} engines has from 1 to {count - 1} seeds")
+        if self.swiss and not self.paired:
+            raise PlywiseError("a Swiss tournament plays each opening with both colors")
         most_rounds = count - 1 + count % 2
         if self.swiss is not None and not 1 <= self.swiss <= most_rounds:
             raise PlywiseError(f"{count} engines can play from 1 to {most_rounds} Swiss rounds")
@@ -117,14 +124,15 @@ class Tournament(abc.ABC):
     def pairings(self) -> Iterator[Seats]:
         """Of a round robin or a gauntlet. A pairing has as many engines as a game has players."""
         groups = itertools.combinations(range(len(self.engines)), self.players)
-        return itertools.takewhile(lambda group: group[0] == 0 or not self.gauntlet, groups)
+        return itertools.takewhile(lambda group: group[0] < self.seeds or not self.gauntlet, groups)
 
     @property
     def total_games(self) -> int:
-        count, fixed = len(self.engines), int(self.gauntlet)
+        count = len(self.engines)
         if self.swiss:
             return self.games * self.swiss * (count // 2)
-        return self.games * math.comb(count - fixed, self.players - fixed)
+        unseeded = math.comb(count - self.seeds, self.players) if self.gauntlet else 0
+        return self.games * (math.comb(count, self.players) - unseeded)
 
     def schedule(
         self, openings: Iterator[Any], played: Container[GameKey] = ()
@@ -133,15 +141,17 @@ class Tournament(abc.ABC):
         for number, opening, games in self.rounds(openings, itertools.count(1)):
             for group in self.pairings:
                 # Each engine begins in another seat against its next opponent.
-                seats = rotated(group, sum(group) - sum(range(self.players)))
+                turns = sum(group) - sum(range(self.players))
+                seats = rotated(group, turns if self.paired else turns + number - 1)
                 yield from seatings(number, seats, opening, games, played)
 
     def rounds(
         self, openings: Iterator[Any], numbers: Iterator[int]
     ) -> Iterator[tuple[int, Any, int]]:
         """A pairing's games, by opening: the round's number, its opening and how many games."""
-        for left in range(self.games, 0, -self.players):
-            yield next(numbers), next(openings), min(left, self.players)
+        in_a_round = self.players if self.paired else 1
+        for left in range(self.games, 0, -in_a_round):
+            yield next(numbers), next(openings), min(left, in_a_round)
 
 
 def seatings(

@@ -2,7 +2,7 @@
 
 Arguments are NAME:VALUE. It shuffles a knight, so two of them draw by repetition, unless `line`
 gives the game's moves. `fail` says how it fails at its second move, or at the ply `from`; `log`
-notes what it is sent.
+notes what it is sent. `mistake` is a beginner's: no-uciok, no-flush, no-newline or twice.
 """
 
 import os
@@ -11,6 +11,7 @@ import time
 
 given = dict(argument.split(":", 1) for argument in sys.argv[1:])
 LINE = given.get("line", "g1f3,g8f6,f3g1,f6g8").split(",")
+MISTAKE = given.get("mistake")
 SCORE = int(given.get("score", 0))
 FOOLS_MATE = {"f2f3": "e7e5", "e7e5": "g2g4", "g2g4": "d8h4"}
 LUCK = (turn * 5 % 12 for turn in range(10**6))
@@ -18,7 +19,13 @@ READY = time.monotonic() + float(given.get("compiling", 0))
 
 
 def say(*lines):
-    print(*lines, sep="\n", flush=True)
+    if MISTAKE == "no-uciok":
+        lines = [line for line in lines if line != "uciok"]
+    if MISTAKE == "twice" and lines[0].startswith("bestmove"):
+        lines *= 2
+    sys.stdout.write("\n".join(lines) + ("" if MISTAKE == "no-newline" else "\n"))
+    if MISTAKE != "no-flush":
+        sys.stdout.flush()
 
 
 def move_at(ply):
@@ -36,7 +43,7 @@ def move_at(ply):
         sys.stdout.write("x\n" * 10_000)
     if failure == "late":
         sys.stdin.readline()  # which says stop
-    return {"illegal": "a1a8", "null": "0000"}.get(failure, LINE[ply % len(LINE)])
+    return {"illegal": "a1a8", "null": "0000", "san": "Ng1"}.get(failure, LINE[ply % len(LINE)])
 
 
 def commands():

@@ -163,7 +163,8 @@ def test_comments_can_say_more(play):
     info = "info:info depth 3 seldepth 5 score cp 1 nodes 70 tbhits 2"
     _, (game,) = play(mock(info), mock(), games=1, comments=tuple(FACTS))
     first = chess.pgn.read_game(io.StringIO(game.pgn)).next().comments[0]
-    assert re.fullmatch(r"\+0.01/3 \S+s, tl=[.\d]+s, n=70, sd=5, nps=\d+, tbhits=2", first)
+    facts = r"tl=[.\d]+s, n=70, sd=5, nps=\d+, hashfull=0, tbhits=2"
+    assert re.fullmatch(rf"\+0.01/3 \S+s, {facts}", first)
 
 
 def test_xboard_engines_get_clocks_options_and_positions_without_setboard(play, tmp_path):

@@ -162,10 +162,12 @@ def test_an_engine_added_to_a_finished_tournament_plays_only_its_own_games(tmp_p
     assert (tmp_path / "games.pgn").read_bytes().startswith(before)
     assert numbers_in(tmp_path / "games.pgn") == list(range(1, 13))
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
-    assert lines[4].startswith("D lost all 6 0 0 6")
+    assert lines[4].startswith("D -445.6 ± ") and "(lost all) 6 0 0 6" in lines[4]
     assert "1 A - 1/2 1/2 2/2" in lines
     report = json.loads(match("--resume", "--json").stdout)
-    assert [each["rating"] for each in report["engines"]] == [0, 0, 0, None]
+    assert [each["rating"] for each in report["engines"]] == pytest.approx(
+        [0, 0, 0, -445.6], abs=0.1
+    )
 
 
 @pytest.mark.parametrize("name", ["Mock", "Plywise 9"])

@@ -78,6 +78,30 @@ def test_a_tune_climbs_on_two_running_engines_and_resumes_where_it_was(tmp_path)
     assert row.split()[5::5] == ["2.0", f"{path[-1]:.1f}"]
 
 
+def test_openbenchs_schedule_ends_at_c_end_and_r_end():
+    spsa = Spsa([each := Parameter("a", 50, 0, 100, c_end=4, r_end=0.002)], 100, seed=1)
+    assert spsa.shift(each, 1) == pytest.approx(4 * 100**0.101)
+    for trial in range(1, 100):
+        spsa.learn(trial, 0)
+    spsa.learn(100, 2)
+    assert abs(spsa.values[0] - 50) == pytest.approx(2 * 4 * 0.002)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Skill Level, int, 2.0, 0.0, 12.0, 3, 0.2",
+        "# mine\r\nname,type,value,min,max,c_end,r_end\r\n\r\nSkill Level;INT;2;0;12;3;0,2;",
+        '"Skill Level","2","0","12","3","0.2"',
+    ],
+)
+def test_openbenchs_lines_are_read_and_printed(tmp_path, text):
+    (path := tmp_path / "spsa.txt").write_text(text)
+    arguments = [mock("tires:1", "proto=uci"), "--openings", openings_file(tmp_path), "--depth", 1]
+    result = tune(*arguments, "--params", path, "--games", 2, "--seed", 1)
+    assert result.stdout.splitlines()[-1] == "Skill Level, int, 3, 0, 12, 3, 0.2"
+
+
 def test_all_takes_the_numbers_that_plywise_offers_under_its_switch():
     engine = mock("id:Plywise 9", "proto=uci", "option.FIXED=1")
     result = tune(engine, "--all", "--param", "MARGIN=30", "--games", 2, "--depth", 1, "--json")
@@ -95,6 +119,9 @@ def test_all_takes_the_numbers_that_plywise_offers_under_its_switch():
         (["--param", "SkillLevel=1,0,21"], "from 0 to 20, not '21'"),
         (["--param", "SkillLevel=9,0,5"], "START from LOW to HIGH"),
         (["--param", "SkillLevel=nan"], "START from LOW to HIGH"),
+        (["--param", "SkillLevel, float, 1, 0, 2, 1, 0.1"], "must be an int"),
+        (["--param", "SkillLevel, int, 1, 0, 2, 0, 0.1"], "C_END and R_END above 0"),
+        (["--param", "SkillLevel, int, 1, 0"], "is not NAME, int or float"),
         (["--param", "SkillLevel=1,2"], "SkillLevel=START,LOW,HIGH"),
         (["--param", "SkillLevel", "--param", "skill level"], "named twice"),
         (["--param", "SkillLevel", "--rate", "nan"], "rate must be"),

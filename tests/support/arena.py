@@ -20,6 +20,11 @@ def mock(*words):
     return " ".join(f'"{word}"' for word in (sys.executable, "-IS", MOCK, *words))
 
 
+def flawed(flaw=""):
+    words = (sys.executable, MOCK.with_name("flawed_engine.py"), flaw or "sound", "proto=uci")
+    return " ".join(f'"{word}"' for word in words)
+
+
 def openings_file(folder, fen=chess.STARTING_FEN):
     (folder / "openings.epd").write_text(fen)
     return folder / "openings.epd"

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import threading
+import time
 import weakref
 
 import chess
@@ -43,12 +44,15 @@ class ChessHost(Host[Match, GameResult]):
         for index in range(len(match.engines)):
             player = self._take(match, index)
             name = player.process.label = told_apart(player.name, entrants)
-            entrants[name] = Entrant(name, build_of(player), player.protocol)
+            skipped = tuple(player.skipped_options)
+            entrants[name] = Entrant(name, build_of(player), player.protocol, False, skipped)
             self._put_back(index, player)
         return list(entrants.values())
 
     def play(self, match: Match, fixture: Fixture) -> GameResult:
         self._get_ready(match)
+        if match.wait:
+            time.sleep(match.wait)
         game = ArenaGame(match, fixture)
         players: dict[chess.Color, Player] = {}
         try:

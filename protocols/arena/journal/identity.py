@@ -8,7 +8,10 @@ from typing import Any
 from plywise.engine.storage.unpacking import reading
 from plywise.protocols.arena.settings import Match
 
-INCIDENTAL = ("games", "seed", "sprt", "timeout", "event", "strict", "comments", "keeps_moves")
+INCIDENTAL = (
+    *("games", "seed", "sprt", "timeout", "wait", "strict"),
+    *("event", "site", "comments", "has_comments", "keeps_moves"),
+)
 # The first journals hashed all of these. Never add to them: any other field counts only when it
 # differs from its default, so that a new one leaves every match's identity as it was.
 FIRST_FIELDS = {

@@ -50,7 +50,7 @@ def read_game(entry: Entry | None, match: Match) -> GameResult | None:
     first, second = sorted((game.white, game.black))
     is_sound = (
         0 <= first < second < len(match.engines)
-        and (first == 0 or not match.gauntlet)
+        and (first < match.seeds or not match.gauntlet)
         and min(game.number, game.round) >= 1
         and game.result in ("1-0", "0-1", DRAW)
         and game.fault in (None, *Fault)

@@ -18,6 +18,8 @@ from plywise.protocols.arena.journal.journal import Journal
 from plywise.protocols.arena.journal.lines import JOURNAL, read_game, read_header
 from plywise.protocols.arena.settings import Match
 
+NOT_KEPT = ("last_position", "transcript")  # which have files of their own
+
 
 class ChessJournal(Journal[Match, GameResult]):
     FORMAT = JOURNAL
@@ -58,6 +60,7 @@ class ChessJournal(Journal[Match, GameResult]):
                 pgn_file.append_game(pgn, "".join(missing))
 
     def record(self, game: GameResult) -> None:
-        append_entry(self.path, vars(game))
+        entry = {name: value for name, value in vars(game).items() if name not in NOT_KEPT}
+        append_entry(self.path, entry)
         if self._pgn and game.pgn:
             pgn_file.append_game(self._pgn, game.pgn)

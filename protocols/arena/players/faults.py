@@ -22,6 +22,10 @@ class EngineError(PlywiseError):
     """An engine is missing, does not start, or cannot do what the user asks of it."""
 
 
+class HandshakeError(EngineError):
+    """A program started, but did not become ready to play."""
+
+
 class ForfeitError(EngineError):
     """A running engine failed. `deed` completes a sentence that starts with its name."""
 

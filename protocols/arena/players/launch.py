@@ -8,8 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plywise.engine.files.text import one_line
+from plywise.engine.storage.atomic import append_whole
 from plywise.protocols.arena.engine_spec import EngineSpec
-from plywise.protocols.arena.players.faults import EngineError, ForfeitError
+from plywise.protocols.arena.players.faults import EngineError, ForfeitError, HandshakeError
+from plywise.protocols.arena.players.mistakes import handshake_mistake
 from plywise.protocols.arena.players.player import DEFAULT_TIMEOUT, Player
 from plywise.protocols.arena.players.process import EngineProcess
 from plywise.protocols.arena.players.uci_player import UciPlayer
@@ -33,29 +35,32 @@ def launch(
     on_process: OnProcess | None = None,
 ) -> Player:
     """A player that is ready for `new_game`, with its options set, or `EngineError`."""
-    command = [*program_of(spec), *spec.command[1:]]
     process = None
     try:
         protocol = spec.protocol or ("uci" if spec.command == (PLYWISE,) else None)
         if not protocol:
-            process = _started(spec, command, on_process)
+            process = started(spec, on_process)
             try:
                 protocol = _detected_protocol(process, timeout)
             except ForfeitError:
                 protocol = "xboard"  # the word `uci` can crash Fairy-Max
             process.kill()  # it may have been confused by the other protocol's greeting
-        process = _started(spec, command, on_process)
+        process = started(spec, on_process)
         return (UciPlayer if protocol == "uci" else XBoardPlayer)(process, spec, timeout, chess960)
     except BaseException as error:
         if process:
             process.kill()
         if isinstance(error, ForfeitError):
-            raise EngineError(f"cannot start {spec.label}: it {error.deed}") from error
+            raise HandshakeError(f"cannot start {spec.label}: it {error.deed}") from error
         raise
 
 
-def _started(spec: EngineSpec, command: list[str], on_process: OnProcess | None) -> EngineProcess:
-    process = EngineProcess(spec.label, command, folder_of(spec), spec.environment)
+def started(spec: EngineSpec, on_process: OnProcess | None = None) -> EngineProcess:
+    """The engine's process, to which nothing has been sent."""
+    command = [*program_of(spec), *spec.command[1:]]
+    if error_file := Path(spec.error_file) if spec.error_file else None:
+        append_whole(error_file, b"")  # so that a file that cannot be written is found now
+    process = EngineProcess(spec.label, command, folder_of(spec), spec.environment, error_file)
     if on_process:
         on_process(process)
     return process
@@ -97,7 +102,9 @@ def _detected_protocol(process: EngineProcess, timeout: float) -> str:
     for line in process.lines_for(timeout):
         if line.text == "uciok" or line.text.startswith("feature "):
             return "uci" if line.text == "uciok" else "xboard"
-    raise EngineError(
+    if mistake := handshake_mistake(process):
+        raise HandshakeError(f"cannot start {process.label}: it {mistake}")
+    raise HandshakeError(
         f"{process.label} answers neither UCI nor XBoard in {timeout:g} s "
         "(for an engine of XBoard's version 1, add proto=xboard)"
     )

@@ -5,6 +5,7 @@ cannot tell when a move arrived, which a clock must know to leave out the host's
 """
 
 import abc
+import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -16,6 +17,7 @@ from plywise.engine.results import Result
 from plywise.protocols.arena.clock import ChessClock, MoveLimits
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.players.faults import Fault, ForfeitError
+from plywise.protocols.arena.players.mistakes import held_back, move_mistake
 from plywise.protocols.arena.players.options import DeclaredOptions
 from plywise.protocols.arena.players.process import EngineProcess
 from plywise.protocols.arena.players.reports import Report, legal_start, objections
@@ -23,6 +25,7 @@ from plywise.protocols.arena.players.reports import Report, legal_start, objecti
 DEFAULT_TIMEOUT = 30.0  # seconds for an engine to start, or to answer anything but a search
 UNTIMED_MOVE_TIMEOUTS = 10  # a move with no time limit may take this many time-outs
 SECONDS_TO_STOP = 3  # an overdue engine that moves within this is late, not hung
+MOST_WARNINGS = 200  # in one game
 LONGEST_NAME = 60
 LONGEST_LABEL = 90  # leaves room for a number that tells two of them apart
 SECONDS_TO_COMPILE = 900
@@ -51,6 +54,7 @@ class Player(abc.ABC):
     """Any method may raise `ForfeitError`, after which only `close` is of use."""
 
     protocol: str
+    move_word: str  # what its answer to a search begins with
 
     def __init__(
         self, process: EngineProcess, spec: EngineSpec, timeout: float, chess960: bool
@@ -60,7 +64,14 @@ class Player(abc.ABC):
         self.options = DeclaredOptions(spec.label)
         self.signature = ""
         """Tells one build of Plywise from another, which its name and its launcher do not."""
+        self.warnings: list[str] = []
+        """Mistakes that cost no game, each a kind, a colon and the details. A game takes them."""
         self._shake_hands()
+        self.skipped_options: list[str] = []
+        if spec.skips_unknown_options:
+            known = {name: value for name, value in spec.options.items() if name in self.options}
+            self.skipped_options = [name for name in spec.options if name not in known]
+            self.spec = dataclasses.replace(spec, options=known)
         self.name = one_line(spec.name or self.own_name or spec.label, LONGEST_LABEL)
         # Until it has compiled, Plywise answers on the clock with a guess.
         self.is_plywise = self.own_name.startswith("Plywise")
@@ -70,6 +81,7 @@ class Player(abc.ABC):
         self._configure()
         if self.is_plywise and spec.options:  # which may call for more code
             self._warm_up()
+        process.transcript.end_handshake()
 
     @abc.abstractmethod
     def _shake_hands(self) -> None:
@@ -150,7 +162,9 @@ class Player(abc.ABC):
         except ValueError:
             move = chess.Move.null()
         if not move:
-            raise self._forfeit(Fault.ILLEGAL_MOVE, f"makes an illegal move: {word or 'none'}")
+            deed = f"makes an illegal move: {word or 'none'}"
+            mistake = move_mistake(turn.board, word)
+            raise self._forfeit(Fault.ILLEGAL_MOVE, f"{deed} ({mistake})" if mistake else deed)
         if turn.on_objection:
             for objection in objections(turn.board, reports, main, move, self._read_move):
                 turn.on_objection(objection)
@@ -160,8 +174,13 @@ class Player(abc.ABC):
     def _forfeit(self, fault: Fault, deed: str) -> ForfeitError:
         return ForfeitError(self.spec.label, fault, deed)
 
-    def _silence(self, command: str) -> ForfeitError:
-        return self._forfeit(Fault.HANG, f"does not answer '{command}' in {self.timeout:g} s")
+    def _silence(self, command: str, mistake: str | None = None) -> ForfeitError:
+        deed = mistake or f"does not answer '{command}' in {self.timeout:g} s"
+        return self._forfeit(Fault.HANG, deed)
+
+    def _warn(self, warning: str) -> None:
+        if len(self.warnings) < MOST_WARNINGS:
+            self.warnings.append(one_line(warning, 300))
 
     def _deadline(self, turn: Turn, start: float) -> float:
         untimed = self.timeout * UNTIMED_MOVE_TIMEOUTS
@@ -178,4 +197,5 @@ class Player(abc.ABC):
                 if is_move(line.text):
                     taken = f"{line.arrival - start:.3f} s of {turn.allowance:.3f} s"
                     return self._forfeit(Fault.TIME_LOSS, f"loses on time, taking {taken}")
-        return self._forfeit(Fault.HANG, "hangs, making no move")
+        mistake = held_back(self.process, self.move_word)
+        return self._forfeit(Fault.HANG, mistake or "hangs, making no move")

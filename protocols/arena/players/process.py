@@ -9,11 +9,13 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import IO, NamedTuple
 
 from plywise.engine.files.text import one_line
 from plywise.protocols.arena.players import guardian
 from plywise.protocols.arena.players.faults import EngineError, Fault, ForfeitError
+from plywise.protocols.arena.players.transcript import Transcript
 
 CHUNK = 8192  # bytes
 LONGEST_LINE = 65_536  # bytes; the rest of a longer one is dropped
@@ -26,6 +28,7 @@ SECONDS_TO_QUIT = 2
 SECONDS_TO_DIE = 10  # from the end of its output, on a busy machine
 
 LOG = logging.getLogger("plywise.arena")
+LOG.addHandler(logging.NullHandler())
 
 
 class Heard(NamedTuple):
@@ -35,9 +38,15 @@ class Heard(NamedTuple):
 
 class EngineProcess:
     def __init__(
-        self, label: str, command: Sequence[str], folder: str | None, environment: Mapping[str, str]
+        self,
+        label: str,
+        command: Sequence[str],
+        folder: str | None,
+        environment: Mapping[str, str],
+        error_file: Path | None = None,
     ) -> None:
-        self.label = label
+        self.label, self._error_file = label, error_file
+        self.transcript = Transcript()
         pipe = subprocess.PIPE
         try:
             self._child = subprocess.Popen(
@@ -77,17 +86,27 @@ class EngineProcess:
             self._error_reader.join(SECONDS_TO_QUIT)
         return self._errors.decode(errors="replace")
 
-    def send(self, *lines: str) -> float:
+    @property
+    def unfinished_line(self) -> str:
+        return self._unfinished.decode(errors="replace")
+
+    def send(self, *lines: str, encoding: str = "utf-8") -> float:
         """Return the time of sending. A dead engine is noticed by the next read, not here."""
         assert self._child.stdin
         for line in lines:
             self._log(">", line)
-        data = "".join(f"{line}\n" for line in lines).encode(errors="replace")
+            self.transcript.sent(time.perf_counter(), line)
+        data = "".join(f"{line}\n" for line in lines).encode(encoding, errors="replace")
         sent = time.perf_counter()
         with contextlib.suppress(OSError, ValueError):
             while data:
                 data = data[self._child.stdin.write(data) :]
         return sent
+
+    def end_input(self, *last_lines: str) -> None:
+        assert self._child.stdin
+        self.send(*last_lines)
+        self._child.stdin.close()
 
     def lines_until(self, deadline: float) -> Iterator[Heard]:
         """The lines that arrive by `deadline`. Raises `ForfeitError` on an exit or a flood."""
@@ -102,6 +121,7 @@ class EngineProcess:
             if self._lines:
                 text = self._lines.popleft().decode(errors="replace").strip()
                 self._log("<", text)
+                self.transcript.heard(self._arrival, text)
                 yield Heard(text, self._arrival)
 
     def lines_for(self, seconds: float) -> Iterator[Heard]:
@@ -174,6 +194,10 @@ class EngineProcess:
     def _read_errors(self) -> None:
         for data in _chunks_of(self._child.stderr):
             self._errors = (self._errors + data)[-CHUNK:]
+            if self._error_file:
+                # A full disk must not block the engine.
+                with contextlib.suppress(OSError), self._error_file.open("ab") as file:
+                    file.write(data)
             if LOG.isEnabledFor(logging.DEBUG):
                 for line in filter(bytes.strip, data.splitlines()):
                     self._log("!", line.decode(errors="replace"))

@@ -9,6 +9,12 @@ import chess
 from plywise.engine.files.text import one_line
 from plywise.engine.results import Result, Score
 from plywise.protocols.arena.players.faults import EngineError
+from plywise.protocols.arena.players.mistakes import (
+    SECOND_MOVE,
+    handshake_mistake,
+    held_back,
+    info_mistake,
+)
 from plywise.protocols.arena.players.options import DeclaredOption
 from plywise.protocols.arena.players.player import Player, Turn
 from plywise.protocols.arena.players.reports import Report, claimed_mate, legal_start
@@ -26,7 +32,7 @@ _AFTER_LINE = re.compile(
 
 
 class UciPlayer(Player):
-    protocol = "uci"
+    protocol, move_word = "uci", "bestmove"
     _expected: chess.Move | None = None  # the reply that the engine would ponder on
     _pondered: str | None = None  # the `position` command of the pondering under way
     _spelt: tuple[list[chess.Move], str] = ([], "")
@@ -42,7 +48,7 @@ class UciPlayer(Player):
             elif option := _OPTION.match(text):
                 self.options.add(_option(*option.groups()))
         else:
-            raise self._silence("uci")
+            raise self._silence("uci", handshake_mistake(self.process))
 
     def _configure(self) -> None:
         managed = {"Ponder": str(bool(self.spec.ponder))} if "Ponder" in self.options else {}
@@ -76,16 +82,24 @@ class UciPlayer(Player):
         self._ask("isready", "readyok")
 
     def play(self, turn: Turn) -> Result:
-        start, main = self._set_thinking(turn), ""
+        position = self.position_command(turn.board)
+        is_hit = position == self._pondered
+        start, main = self._set_thinking(turn, position), ""
         heard: list[str] = []
         for text, arrival in self.process.lines_until(self._deadline(turn, start)):
-            if _is_move(text):
-                words = text.lower().split()
+            if _is_move(text) and arrival < start and not is_hit:
+                self._warn(f"{SECOND_MOVE}: {text}")
+            elif _is_move(text):
+                words = text.split()
+                if not turn.on_objection:
+                    self._check_info(main)
                 word, reports = "".join(words[1:2]), map(_report, heard)
                 result = self._answer(turn, word, arrival - start, _report(main), reports)
-                self._expect(turn, words)
+                self._expect(turn, text.lower().split())
                 return result
-            if text.startswith("info") and " string " not in text:
+            elif text.startswith("info") and " string " not in text:
+                if turn.on_objection:
+                    self._check_info(text)
                 if turn.on_objection and (" pv " in text or " mate " in text):
                     heard.append(text)
                 if _is_main_line(text):
@@ -94,8 +108,11 @@ class UciPlayer(Player):
                         self._tell_progress(turn, _report(text), arrival - start)
         raise self._overdue(turn, start, _is_move)
 
-    def _set_thinking(self, turn: Turn) -> float:
-        position = self._position(turn.board)
+    def _check_info(self, text: str) -> None:
+        if mistake := info_mistake(text):
+            self._warn(f"malformed info: {mistake}, in '{text}'")
+
+    def _set_thinking(self, turn: Turn, position: str) -> float:
         if position == self._pondered:
             self._pondered = None
             return self.process.send("ponderhit")
@@ -112,7 +129,7 @@ class UciPlayer(Player):
             board = turn.board.copy()
             board.push(self._expected)
             if any(board.legal_moves):
-                self._pondered = self._position(board)
+                self._pondered = self.position_command(board)
                 self.process.send(self._pondered, f"go ponder {_limits(turn, board.turn)}")
 
     def move_now(self) -> None:
@@ -133,10 +150,12 @@ class UciPlayer(Player):
         for line in self.process.lines_for(self.timeout):
             if line.text.startswith(answer):
                 return said
+            if _is_move(line.text):
+                self._warn(f"{SECOND_MOVE}: {line.text}")
             said.append(line.text.removeprefix("info string "))
-        raise self._silence(command)
+        raise self._silence(command, held_back(self.process, answer))
 
-    def _position(self, board: chess.Board) -> str:
+    def position_command(self, board: chess.Board) -> str:
         root = board.root()
         if root == _START and not self.chess960:
             start = "startpos"
@@ -163,7 +182,7 @@ class UciPlayer(Player):
 
     @staticmethod
     def _read_move(board: chess.Board, word: str) -> chess.Move:
-        return board.parse_uci(word)
+        return board.parse_uci(word.lower())
 
 
 def _option(name: str, kind: str, details: str) -> DeclaredOption:

@@ -24,7 +24,7 @@ UNTIMED_SECONDS = 3600  # told to an engine that has only a depth to keep to
 
 _FEATURE = re.compile(r'\b(\w{1,20})=(?:"([^"]*)"|(\S+))')
 _OPTION = re.compile(r"(.+?) -(check|spin|slider|combo|button|save|reset|string|file|path)\b ?(.*)")
-_MOVE = re.compile(r"(?:move|\d+\.? \.\.\.|My move is:?)\s+(\S+)")
+MOVE = re.compile(r"(?:move|\d+\.? \.\.\.|My move is:?)\s+(\S+)")
 _THINKING = re.compile(r"(\d{1,4})\S?\s+([-+]?\d{1,9})\s+\d+\s+(\d{1,20})\s*(.*)")
 _MOVE_NUMBER = re.compile(r"(?<!\S)\d*\.+")
 _MOVE_LIKE = re.compile(r"[KQRBN]?[a-h]?[1-8]?[-x]?[a-h][1-8]|O-O|0-0")
@@ -35,22 +35,22 @@ _COMMANDS = {"Hash": ("memory", "memory"), "Threads": ("smp", "cores")}
 
 
 class XBoardPlayer(Player):
-    protocol = "xboard"
+    protocol, move_word = "xboard", "move"
 
     def _shake_hands(self) -> None:
-        self._features: dict[str, str] = {}
+        self.features: dict[str, str] = {}
         self._known: chess.Board | None = None  # the game as the engine has it
         self._told: MoveLimits | None = None
         self._pings = self._features_heard = 0
         self.process.send("xboard", "protover 2")
         self._read_features()
-        self._introduce(self._features.get("myname", ""))
+        self._introduce(self.features.get("myname", ""))
         for name, (feature, _) in _COMMANDS.items():
-            if self._has(feature):
+            if self.has(feature):
                 self.options.add(DeclaredOption(name, "command", (1, 2**31)))
 
     def _configure(self) -> None:
-        if self.chess960 and "fischerandom" not in self._features.get("variants", ""):
+        if self.chess960 and "fischerandom" not in self.features.get("variants", ""):
             raise EngineError(f"{self.spec.label} cannot play Chess960")
         self._check_limits(self.spec.limits)
         self.set_options(self.spec.options)
@@ -58,7 +58,7 @@ class XBoardPlayer(Player):
 
     @property
     def is_reusable(self) -> bool:
-        return super().is_reusable and self._features.get("reuse") != "0"
+        return super().is_reusable and self.features.get("reuse") != "0"
 
     def set_options(self, values: Mapping[str, str]) -> None:
         self.process.send(*itertools.starmap(_setting, self.options.checked(values)))
@@ -71,7 +71,7 @@ class XBoardPlayer(Player):
         thinking, claimed, hurried = None, False, False
         heard: list[re.Match[str]] = []
         for text, arrival in self.process.lines_until(self._deadline(turn, start)):
-            if found := _MOVE.match(text):
+            if found := MOVE.match(text):
                 reports = map(_report, heard)
                 result = self._answer(turn, found[1], arrival - start, _report(thinking), reports)
                 assert self._known and result.move
@@ -96,7 +96,7 @@ class XBoardPlayer(Player):
                 self._set_thinking(turn)
             elif _REFUSAL.match(text) and _names_last_move(text, turn.board):
                 raise self._forfeit(Fault.ILLEGAL_MOVE, f"refuses a legal move: {text}")
-        raise self._overdue(turn, start, _MOVE.match)
+        raise self._overdue(turn, start, MOVE.match)
 
     def ponder(self, turn: Turn) -> None:
         """After `hard`, an engine ponders by itself."""
@@ -113,8 +113,8 @@ class XBoardPlayer(Player):
     def _read_move(board: chess.Board, word: str) -> chess.Move:
         return board.parse_xboard(word)
 
-    def _has(self, feature: str) -> bool:
-        return self._features.get(feature) == "1"
+    def has(self, feature: str) -> bool:
+        return self.features.get(feature) == "1"
 
     def _read_features(self) -> None:
         started = time.perf_counter()
@@ -123,9 +123,9 @@ class XBoardPlayer(Player):
                 if line.text.startswith("feature "):
                     for name, quoted, bare in _FEATURE.findall(line.text):
                         self._take_feature(name, quoted or bare)
-                if self._has("done"):
+                if self.has("done"):
                     return
-            if "done" not in self._features:
+            if "done" not in self.features:
                 return
         raise self._silence("protover 2")
 
@@ -133,14 +133,14 @@ class XBoardPlayer(Player):
         self._features_heard += 1
         if self._features_heard > MOST_FEATURES:
             raise self._forfeit(Fault.HANG, f"declares over {MOST_FEATURES:,} features")
-        self._features[name] = value
+        self.features[name] = value
         self.process.send(f"accepted {name}")
         if name == "option" and (option := _OPTION.match(value)):
             self.options.add(_option(*option.groups()))
 
     def _synchronise(self) -> None:
         """Wait until the engine has dealt with everything so far, and drop what it has said."""
-        if not self._has("ping"):
+        if not self.has("ping"):
             for _ in self.process.lines_for(0):
                 pass
             return
@@ -151,7 +151,7 @@ class XBoardPlayer(Player):
             raise self._silence("ping")
 
     def _check_limits(self, limits: MoveLimits) -> None:
-        if limits.nodes and not self._has("nps"):
+        if limits.nodes and not self.has("nps"):
             raise EngineError(f"{self.spec.label} cannot count nodes: give it tc, st or depth")
         if limits.nodes and (limits.time_control or limits.move_time):
             raise EngineError(
@@ -161,7 +161,7 @@ class XBoardPlayer(Player):
     def _set_thinking(self, turn: Turn) -> float:
         board, known = turn.board, self._known
         if known and turn.limits == self._told and _follows(board, known):
-            return self.process.send(*self._times(turn), self._tell_move(known, board.peek()))
+            return self.process.send(*self._times(turn), self.tell_move(known, board.peek()))
         self._set_up(board, turn.limits)
         return self.process.send(*self._times(turn), "go")
 
@@ -173,14 +173,14 @@ class XBoardPlayer(Player):
         self.process.send("force", "new", *variant, "force")
         if self.chess960 or known.epd() != chess.Board().epd():
             setboard = [f"setboard {known.fen(shredder=self.chess960)}"]
-            self.process.send(*(setboard if self._has("setboard") else self._edit(known)))
+            self.process.send(*(setboard if self.has("setboard") else self._edit(known)))
         self.process.send("post", "hard" if self.spec.ponder else "easy", *_level(limits))
-        self.process.send(*(self._tell_move(known, move) for move in board.move_stack))
+        self.process.send(*(self.tell_move(known, move) for move in board.move_stack))
         self._synchronise()
 
     def _edit(self, board: chess.Board) -> list[str]:
         # `edit` keeps the side to move, so any move by White hands the turn to Black.
-        turn = [] if board.turn else [self._tell_move(chess.Board(), chess.Move.from_uci("a2a3"))]
+        turn = [] if board.turn else [self.tell_move(chess.Board(), chess.Move.from_uci("a2a3"))]
         pieces = board.piece_map().items()
         white, black = (
             [
@@ -192,13 +192,13 @@ class XBoardPlayer(Player):
         )
         return [*turn, "edit", "#", *white, "c", *black, "."]
 
-    def _tell_move(self, known: chess.Board, move: chess.Move) -> str:
-        text = known.san(move) if self._has("san") else known.xboard(move)
+    def tell_move(self, known: chess.Board, move: chess.Move) -> str:
+        text = known.san(move) if self.has("san") else known.xboard(move)
         known.push(move)
-        return f"usermove {text}" if self._has("usermove") else text
+        return f"usermove {text}" if self.has("usermove") else text
 
     def _times(self, turn: Turn) -> list[str]:
-        if turn.limits.nodes or self._features.get("time") == "0":
+        if turn.limits.nodes or self.features.get("time") == "0":
             return []
         ours = turn.clock.remaining if turn.clock else turn.limits.move_time or UNTIMED_SECONDS
         theirs = turn.opponents_clock.remaining if turn.opponents_clock else ours

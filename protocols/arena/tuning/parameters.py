@@ -14,14 +14,14 @@ SWITCH = {"PLYWISE_TUNE": "1"}  # makes options of the numbers of Plywise's sear
 
 
 def resolve(
-    spec: EngineSpec, wanted: Sequence[str], all_own: bool, timeout: float
+    spec: EngineSpec, wanted: Sequence[str | Parameter], all_own: bool, timeout: float
 ) -> tuple[EngineSpec, list[Parameter]]:
     """The engine as it must be started, and its parameters. This starts the engine.
 
-    Each of `wanted` is `NAME=START,LOW,HIGH`, or less. `all_own` adds the rest of Plywise's own
-    numbers, but for those that `spec` sets.
+    Each of `wanted` is a parameter, `NAME=START,LOW,HIGH`, or less. `all_own` adds the rest of
+    Plywise's own numbers, but for those that `spec` sets.
     """
-    asked = [text.rpartition("=")[::2] if "=" in text else (text, "") for text in wanted]
+    asked = list(map(_named, wanted))
     names = [name.strip() for name, _ in asked]
     if len(set(map(loose, names))) < len(names):
         raise PlywiseError("a parameter is named twice")
@@ -51,9 +51,24 @@ def resolve(
     return spec, parameters
 
 
-def _parameter(name: str, numbers: str, option: DeclaredOption, engine: str) -> Parameter:
+def _named(wanted: str | Parameter) -> tuple[str, str | Parameter]:
+    if isinstance(wanted, Parameter):
+        return wanted.name, wanted
+    name, has_numbers, numbers = wanted.rpartition("=")
+    return (name, numbers) if has_numbers else (wanted, "")
+
+
+def _parameter(
+    name: str, numbers: str | Parameter, option: DeclaredOption, engine: str
+) -> Parameter:
     if not option.span and option.kind not in ("spin", "string"):
         raise PlywiseError(f"{engine}'s {option.name} is no number, so it cannot be tuned")
+    if isinstance(numbers, Parameter):
+        if option.span and not numbers.is_whole:
+            raise PlywiseError(f"{engine}'s {option.name} is a spin option, so it must be an int")
+        for bound in (numbers.low, numbers.high):
+            option.checked(f"{bound:.15g}", engine)
+        return numbers
     words = [word.strip() for word in numbers.split(",")] if numbers else [str(option.default)]
     if len(words) == 1 and option.span:
         words += map(str, option.span)

@@ -1,0 +1,1 @@
+"""fastchess's and cutechess-cli's command lines, translated into those of `plywise match`."""

@@ -1,6 +1,7 @@
 """`plywise repertoire check`"""
 
 import collections
+import contextlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -161,13 +162,18 @@ def _doubts(
     doubts = []
     with running_analyst(engine) as (analyst, name):
         checker = Checker(analyst, f"{getattr(analyst, 'build', name)} ({engine})", nodes)
+
+        def save() -> None:
+            with contextlib.suppress(FileError):  # a full disk costs only the searches, next time
+                checker.save()
+
         try:
             checker.load()
         except FileError as error:
             warn(f"{error}; starting afresh")
         with (
             resumable(),
-            saving_regularly(checker.save) as save_if_due,
+            saving_regularly(save) as save_if_due,
             showing_progress("Asking the engine", len(places), "positions") as progress,
         ):
             for position, repertoire in places.items():

@@ -13,7 +13,9 @@ import chess.polyglot
 import pytest
 
 from plywise.books.library.store import open_library
-from plywise.books.repertoire.store import read_repertoire
+from plywise.books.repertoire.pgn import moves_of_game
+from plywise.books.repertoire.store import add_moves, read_repertoire
+from plywise.engine.errors import FileError
 
 from support.released import invoke, report_of, run
 from support.terminal import piped
@@ -170,6 +172,15 @@ def test_what_is_no_repertoire_is_refused():
     long = " ".join(itertools.islice(itertools.cycle(["Nf3", "Nf6", "Ng1", "Ng8"]), 300))
     output = run("repertoire add --color white", games("1. e4 -- 2. d4 *", f"1. {long} *"))
     assert "null move after 1. e4" in output and "cut after 200 plies" in output
+
+
+def test_a_disk_that_fills_in_mid_file_leaves_the_repertoire_as_it_was():
+    run("repertoire add study.pgn --color white")
+    before, game = stored(), chess.pgn.read_game(io.StringIO(f"1. e4 e5 {{{'word ' * 9999}}} *"))
+    with pytest.raises(FileError, match="full"), open_library() as library:
+        library.database.execute("PRAGMA max_page_count = 1")
+        add_moves(library, chess.WHITE, moves_of_game(game, chess.WHITE, pytest.fail))
+    assert stored() == before
 
 
 def test_adding_a_line_from_the_review_board():

@@ -41,7 +41,7 @@ LEAST_MILLISECONDS = 0.01  # a logarithmic plot has no place for 0
 @click.option(
     "--iterations",
     type=click.IntRange(4),
-    default=200,
+    default=100,
     metavar="N",
     help="RAVE: for each move. A half and a quarter of them are tried too.",
 )
@@ -142,12 +142,12 @@ def _rave(
     game: "AnyGame", state: Any, rng: Random, options: Any, plots: list["Plot"]
 ) -> Iterator[str]:
     from plywise.cli.support.progress import showing_progress
-    from plywise.engine.strategies.refinements import rave_match
+    from plywise.engine.strategies.refinements import rave_match, wilson_interval
     from plywise.protocols.report.laboratory.plots import Plot
 
     games, scores = options["games"], list[tuple[float, float]]()
     ladder = [options["iterations"] // part for part in (4, 2, 1)]
-    rows = [["Search", "Iterations", "Nodes", "CPU ms", "Score", ""]]
+    rows = [["Search", "Iterations", "Nodes", "CPU ms", "Score", "95%", ""]]
     with showing_progress("Playing", games * len(ladder), "games") as progress:
         for iterations in ladder:
             for standing in rave_match(game, state, iterations, games, rng):
@@ -155,9 +155,10 @@ def _rave(
                 costs = standing
             for uses_rave, score, nodes, seconds in costs:
                 figures = f"{iterations:,}", f"{nodes:,.0f}", f"{seconds * 1000:,.1f}"
-                name = "RAVE" if uses_rave else "UCT"
-                rows.append([name, *figures, f"{score:.0%}", shared.bar(score)])
+                name = "mcts" if uses_rave else "mcts,rave=0"
+                interval = "{:z.0%} to {:.0%}".format(*wilson_interval(score, games))
+                rows.append([name, *figures, f"{score:.0%}", interval, shared.bar(score)])
             scores.append((iterations, costs[1].score))
-    yield f"UCT against UCT with RAVE, in {games} games each time. Costs are for one move."
+    yield f"Without RAVE against with it, in {games} games each time. Costs are for one move."
     yield from shared.table(rows)
-    plots.append(Plot("Score against plain UCT", "Iterations", {"RAVE": scores}, "share"))
+    plots.append(Plot("Score against mcts,rave=0", "Iterations", {"RAVE": scores}, "share"))

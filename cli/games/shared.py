@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from random import Random, randrange
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 BRIEF_CHECK = 10, 0.3  # the most random games and seconds that check a user's game before its use
 LONG_CHECK = 500, 3.0  # and after something has gone wrong
 BAR_WIDTH = 30
+F = TypeVar("F", bound=Callable[..., Any])
 
 game_argument = click.argument("spec", metavar="GAME")
 strategy_argument = click.argument("strategy", required=False)
@@ -30,7 +31,7 @@ seed_option = click.option(
 )
 
 
-def html_option(purpose: str) -> Any:
+def html_option(purpose: str) -> Callable[[F], F]:
     return click.option("--html", type=FILE, help=purpose)
 
 

@@ -109,7 +109,7 @@ def _read_tree(text: str, branching: int | None, depth: int | None) -> tuple[Bra
     require(not re.search(r"/\s*/", text), "leaves has two / with no number between them")
     for word in re.findall(r"[][()]|[^][()/\s]+", text):
         if word in "([":
-            unclosed[-1].append(branch := [])
+            unclosed[-1].append(branch := list[Any]())
             unclosed.append(branch)
             require(len(unclosed) <= MOST_LEVELS, f"a tree may have at most {MOST_LEVELS} levels")
         elif word in ")]":

@@ -1,8 +1,10 @@
 """What each refinement is worth: to alpha-beta in nodes and time, and RAVE in games won."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from random import Random
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from plywise.engine.strategies.algorithms.alphabeta import AlphaBeta
@@ -12,8 +14,6 @@ from plywise.engine.strategies.matches import outcome, play, share_of
 
 # These only save work. Quiescence does more work, for a better value.
 SAVINGS = ("ordering", "killers", "history", "table")
-# The two tree searches differ in RAVE alone. Without it one needs to explore, so both do.
-RAVE_TRIAL: dict[str, Any] = {"exploration": 0.5, "prior": 0.0, "decided": 0.9}
 
 
 class DepthCost(NamedTuple):
@@ -31,6 +31,18 @@ class RaveCost(NamedTuple):
     score: float  # its share of the points
     nodes: float  # in its tree, for each move
     seconds: float  # for each move
+
+
+def wilson_interval(score: float, games: int) -> tuple[float, float]:
+    """Where the true share of the points lies, with 95% confidence.
+
+    >>> [round(end, 2) for end in wilson_interval(0.9, 10)]
+    [0.6, 0.98]
+    """
+    z = NormalDist().inv_cdf(0.975)
+    middle = score * games + z * z / 2
+    spread = z * math.sqrt(score * (1 - score) * games + z * z / 4)
+    return (middle - spread) / (games + z * z), (middle + spread) / (games + z * z)
 
 
 def refinements_of(game: AnyGame) -> list[str]:
@@ -97,8 +109,8 @@ def rave_match(
 ) -> Iterator[list[RaveCost]]:
     """The standing after each game, without RAVE and with it. They take the seats in turn."""
     players = [
-        _TimedSearch(game, rng, iterations=iterations, rave=rave, **RAVE_TRIAL)
-        for rave in (0, game.tree_settings["rave"])
+        _TimedSearch(game, rng, iterations=iterations, **settings)
+        for settings in ({**game.tree_settings, "rave": 0}, game.tree_settings)
     ]
     points = 0.0
     for number in range(games):

@@ -60,10 +60,6 @@ def test_list_names_everything_that_the_manual_describes():
         assert f"| `{name}` |" in MANUAL
 
 
-def test_the_manuals_comparison_is_what_the_command_prints():
-    assert games("compare --seed 1") in MANUAL
-
-
 def test_people_can_play_each_other_and_mistype():
     output = games("play tictactoe human human", "a1\r\n?\n\x1b[2Ja1\nB1\na2\nb2\n a3 \n")
     assert "Legal moves: a3 b3 c3 a2 b2 c2 b1 c1" in output

@@ -91,7 +91,7 @@ def trace_recursion(strategy: Any, state: Any, size: TraceSize, must_search: boo
         parent, actions, siblings = path[-1]
         node, nodes = TraceNode(parent.state, next(actions), state), strategy.nodes
         siblings.append(node)
-        path.append((node, _actions_in(game, state), children := []))
+        path.append((node, _actions_in(game, state), children := list[TraceNode]()))
         found = value(state, *rest)
         path.pop()
         node.nodes = strategy.nodes - nodes

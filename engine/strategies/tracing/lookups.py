@@ -30,7 +30,7 @@ def trace_perfect(strategy: PerfectPlayer[Any, Any], state: Any, size: TraceSize
         return [solved(c, game.result(c.before, c.action)) for c in _moves(game, node.state)]
 
     root = solved(TraceNode(None, None, state), state)
-    grow(game, root, children_of, size)
+    grow(game, root, action, children_of, size)
     return SearchTrace(game, "lookup", root, action, len(outcomes), "states")
 
 
@@ -44,7 +44,7 @@ def trace_q_table(strategy: QLearner[Any, Any], state: Any, size: TraceSize) -> 
         root.value = max(move.value or 0 for move in moves)
     else:
         trace.notes.append("This state is not in the table, so it moves at random.")
-    grow(game, root, lambda node: moves if node is root else [], size)
+    grow(game, root, action, lambda node: moves if node is root else [], size)
     return trace
 
 
@@ -52,7 +52,7 @@ def trace_random(game: AnyGame, strategy: Strategy, state: Any, size: TraceSize)
     action, root, moves = strategy.choose(state), TraceNode(None, None, state), _moves(game, state)
     for move in moves:
         move.probability = 1 / len(moves)
-    grow(game, root, lambda node: moves if node is root else [], size)
+    grow(game, root, action, lambda node: moves if node is root else [], size)
     return SearchTrace(game, "lookup", root, action, len(moves), "moves")
 
 
@@ -85,7 +85,7 @@ def trace_agent(game: AnyGame, agent: Strategy, state: Any, size: TraceSize) -> 
         sys.setprofile(profiler)
     if action not in tried.setdefault(state, []):
         tried[state].append(action)
-    grow(game, root := TraceNode(None, None, state), children_of, size)
+    grow(game, root := TraceNode(None, None, state), action, children_of, size)
     notes = ["These are the moves that it gave to game.result. Its reasons are its own."]
     return SearchTrace(game, "lookup", root, action, calls, "moves", notes=notes)
 

@@ -109,11 +109,12 @@ class SearchTrace:
 def grow(
     game: AnyGame,
     root: TraceNode,
+    chosen: Any,
     children_of: Callable[[TraceNode], list[TraceNode]],
     size: TraceSize,
 ) -> None:
     """Copy as much of a tree as fits: the root's moves, then the most visited or the shallowest."""
-    waiting: list[tuple[bool, int, int, TraceNode]] = []
+    waiting: list[tuple[int, int, int, TraceNode]] = []
     order, offered, taken = itertools.count(), {}, {root}
     plies = {root: 0}
 
@@ -122,7 +123,8 @@ def grow(
         for child in offered[node] if plies[node] < size.plies else ():
             plies[child] = plies[node] + 1
             visits = child.statistics.visits if child.statistics else 0
-            heapq.heappush(waiting, (node is not root, -visits, next(order), child))
+            rank = 2 if node is not root else 0 if child.action == chosen else 1
+            heapq.heappush(waiting, (rank, -visits, next(order), child))
 
     offer(root)
     while waiting and len(taken) < size.nodes:

@@ -81,7 +81,7 @@ class AlphaBetaTracer:
         else:
             node.line, node.is_cut = [self.binding.action_of(info.best_move)], not is_shown
         children = opened.children
-        children += self._pruned(info, opened, ply, depth)
+        children += self._pruned(info, opened, ply)
         is_known = children and all(c.bound == "exact" and not c.pruned for c in children)
         if not (is_known or node.source in ("result", "evaluation") or node.plies):
             node.bound = "upper" if score <= alpha else "lower" if score >= beta else "exact"
@@ -111,23 +111,23 @@ class AlphaBetaTracer:
     def _child(self, parent: TraceNode, action: Any) -> TraceNode:
         return TraceNode(parent.state, action, self.game.result(parent.state, action))
 
-    def _pruned(self, info: SearchInfo, parent: OpenNode, ply: int, depth: int) -> list[TraceNode]:
+    def _pruned(self, info: SearchInfo, parent: OpenNode, ply: int) -> list[TraceNode]:
         moves = info.frames[ply].moves
         left = [moves[index] for index in range(len(parent.children), parent.move_count)]
         nodes = [self._child(parent.node, self.binding.action_of(move)) for move in left]
         for node in nodes:
-            self._prune(node, info.me, ply + 1, depth - 1)
+            self._prune(node, info.me, ply + 1)
         return nodes
 
-    def _prune(self, node: TraceNode, me: int, ply: int, depth: int) -> None:
+    def _prune(self, node: TraceNode, me: int, ply: int) -> None:
         """A diagram also shows what lies below, which the search never saw."""
         game, node.pruned = self.game, True
         if game.is_diagram and game.is_terminal(node.state):
             node.value, node.source = game.utilities(node.state)[me], "result"
-        elif game.is_diagram and depth > 0:
+        elif game.is_diagram and ply < self.strategy.max_depth:
             children = [self._child(node, action) for action in game.actions(node.state)]
             for child in children if ply < self.cutter.plies else ():
-                self._prune(child, me, ply + 1, depth - 1)
+                self._prune(child, me, ply + 1)
             self.cutter.attach(node, children, ply)
 
     def _extend_line(self, info: SearchInfo, node: TraceNode, depth: int) -> None:
@@ -146,8 +146,9 @@ class AlphaBetaTracer:
             node.line.append(actions[slots.index(stored.best)])
 
     def _list_moves(self, board: Any, moves: Any) -> int:
-        self._path[-1].move_count = self._source.rules.promising_moves(board, moves)
-        return self._path[-1].move_count
+        count: int = self._source.rules.promising_moves(board, moves)
+        self._path[-1].move_count = count
+        return count
 
     def _pick_next(self, info: SearchInfo, ply: int, side: int, hash_slot: int, *rest: int) -> None:
         self._path[-1].hash_slot = hash_slot

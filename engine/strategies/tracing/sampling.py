@@ -72,7 +72,7 @@ def trace_tree_search(strategy: TreeSearch[Any, Any], state: Any, size: TraceSiz
         action = strategy.choose(state)
     top, places = strategy.root, dict[TraceNode, tuple[NodeView[Any], int]]()
     root = TraceNode(None, None, state, statistics=MoveStatistics(top.visits))
-    grow(game, root, children_of, size)
+    grow(game, root, action, children_of, size)
     root.value = top.mean(top.actions.index(action)) if top.visits else None
     trace = SearchTrace(game, "sampling", root, action, iterations, "iterations", paths=paths)
     is_puct = isinstance(strategy, PuctSearch)
@@ -192,7 +192,7 @@ def trace_information_sets(
         action = strategy.choose(state)
     visits = next(iter(following[()])).visits
     root = TraceNode(None, None, state, statistics=MoveStatistics(visits))
-    grow(game, root, children_of, size)
+    grow(game, root, action, children_of, size)
     root.value = root.children[0].value
     paths = [SampledPath([], (), "playouts", {}), *paths] if paths else []
     trace = SearchTrace(game, "sampling", root, action, visits, "iterations", paths=paths)

@@ -4,27 +4,27 @@ const SHAPES = {
   max: "M0-11L12 9H-12Z", min: "M0 11L12-9H-12Z", end: "M-8-8H8V8H-8Z",
   player: "M0-11L11 0L0 11L-11 0Z", chance: "M-10 0a10 10 0 1 0 20 0a10 10 0 1 0-20 0",
 };
-const UNFOLDED = 32;  // plies are drawn whole while they have no more nodes than this
+const WIDEST = 1800;  // pixels. Of a wider tree, only the path to one node is unfolded.
 const LINE = 14, LETTER = 6.8, PAUSE = 700;
-let nodes, steps, step, focus, timer, openPlies, rowHeight;
+let nodes, steps, step, current, timer, isFolded, labelHeight;
 
 function load(index) {
   ({ nodes, steps } = trees[index]);
   nodes[0].ply = 0;
-  const widths = [];
   for (const node of nodes) {
-    widths[node.ply] = (widths[node.ply] ?? 0) + 1;
     for (const child of node.children) Object.assign(nodes[child], { parent: node, ply: node.ply + 1 });
     node.letters = Math.max(node.move.length, node.omitted.length, 4);
   }
-  openPlies = Math.max([...widths, Infinity].findIndex(width => width > UNFOLDED) - 1, 1);
   // Room for the longest label of any step, so that nothing jumps as labels change.
   let lines = 1;
   for (const [at, label] of steps.flatMap(([, , labels]) => Object.entries(labels))) {
     nodes[at].letters = Math.max(nodes[at].letters, ...label.map(line => line.length));
     lines = Math.max(lines, label.length);
   }
-  rowHeight = (lines + 1) * LINE + 62;
+  const rowHeight = lines * LINE + 72;
+  for (const node of nodes) node.y = 30 + node.ply * rowHeight;
+  isFolded = placeAll(nodes[0], 0, []) > WIDEST;
+  labelHeight = (lines + 2) * LINE;
   $("slider").max = steps.length - 1;
   go(steps.length - 1);
 }
@@ -43,28 +43,42 @@ function go(wanted) {
 }
 
 function show(node) {
-  focus = node;
+  current = node;
   const path = [];
   for (let each = node; each; each = each.parent) path.unshift(each);
   $("path").textContent = path.slice(1).map(each => each.move).join(" › ") || "The root";
   $("board").textContent = node.board;
-  $("facts").textContent = [node.mover && `To move: ${node.mover}`, ...node.label ?? []].filter(Boolean).join(", ");
+  const facts = [node.mover && `To move: ${node.mover}`, ...node.label ?? []];
+  $("facts").textContent = facts.filter(Boolean).join("\n");
   draw(new Set(path));
 }
 
-// Returns the right edge of the node's subtree.
-function place(node, left, path, shown) {
-  const own = node.letters * LETTER + 14;
-  node.isOpen = node.children.length > 0 && (node.ply < openPlies || path.has(node));
-  const children = node.isOpen ? node.children.map(at => nodes[at]) : [], first = shown.length;
-  let right = children.reduce((edge, child) => place(child, edge, path, shown), left);
-  const spare = Math.max(own - (right - left), 0);
-  for (const below of shown.slice(first)) below.x += spare / 2;
-  right += spare;
+const roomFor = node => node.letters * LETTER + 14;
+
+// Each of these places nodes, lists them in `shown`, and returns the right edge.
+function placeAll(node, left, shown) {
+  const children = node.children.map(at => nodes[at]), first = shown.length;
+  const edge = children.reduce((from, child) => placeAll(child, from, shown), left);
+  const own = roomFor(node), right = Math.max(edge, left + own);
+  for (const below of shown.slice(first)) below.x += (right - edge) / 2;
   const middle = children.length ? (children[0].x + children.at(-1).x) / 2 : left;
   node.x = Math.min(Math.max(middle, left + own / 2), right - own / 2);
-  node.y = 20 + node.ply * rowHeight;
   shown.push(node);
+  return right;
+}
+
+function placeAlong(path, shown) {
+  const rows = [[nodes[0]], ...[...path].map(node => node.children.map(at => nodes[at]))];
+  const widths = rows.map(row => row.reduce((sum, node) => sum + roomFor(node), 0));
+  const right = Math.max(...widths);
+  rows.forEach((row, ply) => {
+    let edge = (right - widths[ply]) / 2;
+    for (const node of row) {
+      node.x = edge + roomFor(node) / 2;
+      edge += roomFor(node);
+      shown.push(node);
+    }
+  });
   return right;
 }
 
@@ -78,8 +92,8 @@ function add(parent, name, attributes, text = "") {
 function draw(path) {
   const shown = [], svg = $("tree");
   svg.replaceChildren();
-  svg.setAttribute("width", place(nodes[0], 0, path, shown));
-  svg.setAttribute("height", shown.reduce((low, node) => Math.max(low, node.y), 0) + rowHeight - 30);
+  svg.setAttribute("width", isFolded ? placeAlong(path, shown) : placeAll(nodes[0], 0, shown));
+  svg.setAttribute("height", shown.reduce((low, node) => Math.max(low, node.y), 0) + labelHeight);
   const state = node => !node.label ? "unseen" : node.pruned ? "pruned" : "";
   for (const node of shown.filter(each => each.parent)) {
     const { x, y, label } = node.parent, below = 14 + LINE * (label?.length ?? 0);
@@ -87,11 +101,11 @@ function draw(path) {
     add(svg, "line", { ...ends, class: `${state(node)} ${path.has(node) ? "path" : ""}` });
   }
   for (const node of shown) {
-    const kind = `${state(node)} ${node === focus ? "current" : ""}`;
+    const kind = `${state(node)} ${node === current ? "current" : ""}`;
     const group = add(svg, "g", { transform: `translate(${node.x} ${node.y})`, class: kind });
     add(group, "path", { d: SHAPES[node.kind] });
     add(group, "text", { y: -16, class: "words move" }, node.move);
-    const more = node.isOpen || !node.children.length ? node.omitted : "…";
+    const more = isFolded && node.children.length && !path.has(node) ? "…" : node.omitted;
     [...node.label ?? [], more].forEach((line, row) => {
       add(group, "text", { y: 25 + LINE * row, class: row ? "words" : "words value" }, line);
     });
@@ -99,8 +113,8 @@ function draw(path) {
   }
   const frame = $("frame"), margin = Math.min(120, frame.clientWidth / 2);
   const within = (now, at, size) => Math.min(Math.max(now, at + margin - size), at - margin);
-  frame.scrollLeft = within(frame.scrollLeft, focus.x, frame.clientWidth);
-  frame.scrollTop = within(frame.scrollTop, focus.y, frame.clientHeight);
+  frame.scrollLeft = within(frame.scrollLeft, current.x, frame.clientWidth);
+  frame.scrollTop = within(frame.scrollTop, current.y, frame.clientHeight);
 }
 
 function pause() {

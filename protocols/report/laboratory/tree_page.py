@@ -76,7 +76,7 @@ def steps_of(wording: TraceWording, root: TraceNode) -> Iterator[PageStep]:
 def _descend(wording: TraceWording, node: TraceNode) -> Iterator[PageStep]:
     """The steps of a depth-first search, from entering this node to leaving it."""
     value, mover, kind = wording.value(node), wording.mover(node), wording.kind(node)
-    entry = f"Try {wording.move(node)}" if node.before is not None else "Start at the root"
+    entry = f"Try move {wording.move(node)}" if node.before is not None else "Start at the root"
     entry += f", the {node.ordered_by}. " if node.ordered_by else ". "
     if not node.children:
         unseen = f"Below it, {wording.omitted(node).lstrip('+')} that are not shown give {{}}."
@@ -92,7 +92,7 @@ def _descend(wording: TraceWording, node: TraceNode) -> Iterator[PageStep]:
     searched = [child for child in node.children if not child.pruned]
     for count, child in enumerate(searched, 1):
         yield from _descend(wording, child)
-        text = f"{wording.move(child)} gives {wording.value(child)}"
+        text = f"Move {wording.move(child)} gives {wording.value(child)}"
         if kind == "chance":
             yield PageStep(node, f"{text}, with {wording.odds(child)}.", {})
             continue

@@ -15,6 +15,7 @@ import chess
 from plywise.engine.results import Score
 
 DECISIVE_CENTIPAWNS, WINNING_CENTIPAWNS = 1000, 700
+SHORT_MATE = 4  # moves
 LOGITS_PER_CENTIPAWN = 0.00368208
 CHANCES_PER_CENTIPAWN = 25 * LOGITS_PER_CENTIPAWN  # in a level game
 ACCURACY_SCALE, ACCURACY_DECAY, ACCURACY_OFFSET = 103.1668, 0.04354, 2.1669
@@ -87,12 +88,14 @@ def judge(before: Score, after: Score) -> Judgement | None:
 
 
 def is_mate_anyway(board: chess.Board, before: Score, after: Score) -> bool:
-    """Against only a king and pawns, a decisive lead is a mate that is too far off to be seen."""
+    """Whether a decisive lead is better read as a mate that the search has not seen: against only
+    a king and pawns, or when the mate that it has seen is already at the edge of its sight."""
     margin = capped_centipawns(before)
     if abs(margin) < DECISIVE_CENTIPAWNS or capped_centipawns(after) != margin:
         return False
     loser = board.turn if margin < 0 else not board.turn
-    return not board.occupied_co[loser] & ~board.kings & ~board.pawns
+    is_bare = not board.occupied_co[loser] & ~board.kings & ~board.pawns
+    return is_bare or abs(before.mate or after.mate or 0) > SHORT_MATE
 
 
 def _by_margin(centipawns: int) -> Judgement:

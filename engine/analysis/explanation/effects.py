@@ -1,50 +1,31 @@
 """What one move does for a side, short of winning material."""
 
-import enum
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import chess
 
-from plywise.engine.analysis.explanation import features
+from plywise.engine.analysis.explanation import features, manoeuvres
 from plywise.engine.analysis.explanation.causes import MistakeCause
-from plywise.engine.analysis.explanation.features import king_of, mobility, relative_rank
+from plywise.engine.analysis.explanation.features import (
+    MIDDLE_FILES,
+    MORE_SQUARES,
+    king_of,
+    mobility,
+    relative_rank,
+)
 from plywise.engine.analysis.explanation.motifs import pinned_to
-from plywise.engine.analysis.judging import Phase, phase_of
-from plywise.engine.analysis.material import LineStep, material_lead, worth_at
+from plywise.engine.analysis.explanation.wording import Effect, Reach
+from plywise.engine.analysis.material import LineStep, capture_gain, material_lead, worth_at
 from plywise.engine.analysis.tactics import name_at, placed
 from plywise.engine.rules import side_name
 
-SHUT_IN, MORE_SQUARES = 2, 3  # that a piece can go to
-GOOD_SHELTER, LAST_OPENING_MOVE = 4, 20
-DECISIVE = (MistakeCause.KING, MistakeCause.PASSER)  # these can cost far more than they seem worth
-MIDDLE_FILES = chess.BB_FILE_D | chess.BB_FILE_E
-
-
-class Reach(enum.IntEnum):
-    """How far down a line an effect is still worth telling. No mistake "allows" castling."""
-
-    CHOICE = 0
-    REPLY = 1
-    LINE = 2
-
-
-@dataclass(frozen=True)
-class Effect:
-    cause: MistakeCause
-    words: str
-    """Such as "takes the open d-file"."""
-    weight: int
-    """Roughly what it is worth, in centipawns, before the evaluation has its say."""
-    measure: Callable[[chess.Board], int] | None = None
-    """Of what it brings about. Without one, it is enough that the other line lacks the move."""
-    reach: Reach = Reach.LINE
+SHUT_IN = 2  # squares that a piece can go to
 
 
 def effects_of(step: LineStep, color: chess.Color) -> Iterator[Effect]:
     """All that favours `color`, whichever side moves."""
-    own = (_pawn_advance, _king_move, _piece_move)
-    theirs = (_weak_pawns, _passive_move)
+    own = (manoeuvres.pawn_advance, manoeuvres.king_move, manoeuvres.piece_move)
+    theirs = (_weak_pawns, manoeuvres.passive_move)
     either = (_passed_pawn, _bishop_pair, _king_cover, _shut_in, _pin, _open_file, _trade, _centre)
     for finder in either + (own if step.before.turn == color else theirs):
         yield from finder(step, color)
@@ -190,21 +171,15 @@ def _open_file(step: LineStep, color: chess.Color) -> Iterator[Effect]:
         if rook == step.move.to_square and not (holds(before) or step.victim or after.is_check()):
             words = f"takes the {'' if is_open else 'half-'}open {name}"
             yield Effect(MistakeCause.FILE, words, 28 if is_open else 15, holds, Reach.REPLY)
-        elif step.move.from_square in chess.SquareSet(before.pawns & file) and step.victim:
-            if is_open or not holds(before):
-                yield Effect(
-                    MistakeCause.FILE, f"opens the {name} for {side_name(color)}'s rook", 25, holds
-                )
+        elif step.victim and before.pawns & file & ~after.pawns and (is_open or not holds(before)):
+            words = f"opens the {name} for {side_name(color)}'s rook"
+            yield Effect(MistakeCause.FILE, words, 25, holds)
 
 
 def _trade(step: LineStep, color: chess.Color) -> Iterator[Effect]:
     before, origin, square = step.before, step.move.from_square, step.move.to_square
     worth = worth_at(before, square)
-    if (
-        worth <= 1
-        or worth != worth_at(before, origin)
-        or not step.after.is_attacked_by(step.after.turn, square)
-    ):
+    if worth <= 1 or worth != worth_at(before, origin) or capture_gain(before, step.move):
         return
     kind = before.piece_type_at(square)
 
@@ -222,127 +197,8 @@ def _trade(step: LineStep, color: chess.Color) -> Iterator[Effect]:
         words, weight = f"trades queens, which suits {side_name(color)}", 38
     elif mobility(before, theirs) > mobility(before, ours) + 1:
         words, weight = f"trades off {them}'s more active {name_at(before, theirs)}", 33
+    elif kind == chess.ROOK:
+        words, weight = f"trades rooks, which suits {side_name(color)}", 26
     else:
         return
     yield Effect(MistakeCause.TRADE, words, weight, traded, Reach.REPLY)
-
-
-def _pawn_advance(step: LineStep, color: chess.Color) -> Iterator[Effect]:
-    after, square = step.after, step.move.to_square
-    if after.piece_type_at(square) != chess.PAWN:
-        return
-    rank, king = relative_rank(square, color), king_of(after, not color)
-    targets = after.attacks(square) & after.pieces(chess.PAWN, not color)
-    is_on_wing = not (chess.BB_SQUARES[square] | chess.BB_SQUARES[king]) & MIDDLE_FILES
-    is_near_king = abs(chess.square_file(square) - chess.square_file(king)) <= 1
-    was_passed = step.move.from_square in features.passed_pawns(step.before, color)
-    if was_passed and square in features.passed_pawns(after, color):
-        reach = Reach.LINE if rank >= 6 else Reach.REPLY
-        words = f"advances the passed pawn to {chess.square_name(square)}"
-        yield Effect(MistakeCause.PASSER, words, 8 * rank, reach=reach)
-    elif step.victim or phase_of(after) is Phase.ENDGAME:
-        return
-    elif (
-        is_on_wing
-        and is_near_king
-        and rank >= 4 + (not targets)
-        and after.pieces(chess.QUEEN, color)
-    ):
-        words = f"advances a pawn against {side_name(not color)}'s king"
-        yield Effect(MistakeCause.KING, words, 5 * rank, reach=Reach.REPLY)
-    elif central := targets & MIDDLE_FILES:
-        words = f"strikes at the centre pawn on {chess.square_name(central.pop())}"
-        yield Effect(MistakeCause.CENTRE, words, 35, reach=Reach.REPLY)
-    elif chess.BB_SQUARES[square] & MIDDLE_FILES and rank >= 4:
-        yield Effect(MistakeCause.CENTRE, "gains space in the centre", 35, reach=Reach.REPLY)
-    elif targets:
-        words = f"makes a pawn break against {chess.square_name(targets.pop())}"
-        yield Effect(MistakeCause.ACTIVITY, words, 20, reach=Reach.REPLY)
-
-
-def _king_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
-    before, after = step.before, step.after
-
-    def activity(board: chess.Board) -> int:
-        return features.king_activity(board, color)
-
-    if before.is_castling(step.move):
-        if features.shelter(after, color, king_of(after, color)) >= GOOD_SHELTER:
-            yield Effect(MistakeCause.KING, "gets the king to safety", 30, reach=Reach.CHOICE)
-    elif features.is_kings_ending(before) and activity(after) > activity(before):
-        yield Effect(MistakeCause.ACTIVITY, "brings the king into play", 35, activity, Reach.REPLY)
-
-
-def _piece_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
-    before, after = step.before, step.after
-    origin, square = step.move.from_square, step.move.to_square
-    kind, name = before.piece_type_at(origin), name_at(before, origin)
-    if kind in (chess.PAWN, chess.KING) or step.victim:
-        return
-    attackers = features.king_attackers(after, color)
-    joins = square in attackers and origin not in features.king_attackers(before, color)
-    if joins and len(attackers) > 1 and attackers & after.queens:
-        words = f"brings the {name} into the attack on the king"
-        yield Effect(MistakeCause.KING, words, 15 * len(attackers), reach=Reach.REPLY)
-    is_settled = kind == chess.KNIGHT or (
-        kind == chess.BISHOP and relative_rank(square, color) == 6
-    )
-    if is_settled and features.is_outpost(after, square, color):
-        yield Effect(MistakeCause.SQUARE, f"puts the {name} where no pawn can drive it away", 35)
-    file = features.own_file(square) & ~features.own_file(origin)
-    partners = after.attacks(square) & after.pieces(chess.ROOK, color) & file
-    if kind == chess.ROOK and partners and not after.pieces(chess.PAWN, color) & file:
-        words = f"doubles rooks on the {features.file_name(square)}"
-        yield Effect(MistakeCause.FILE, words, 35, reach=Reach.REPLY)
-    if kind == chess.ROOK and relative_rank(square, color) == 7 != relative_rank(origin, color):
-        yield Effect(MistakeCause.ACTIVITY, "puts the rook on the seventh rank", 35)
-    develops = features.undeveloped(after, color) < features.undeveloped(before, color)
-    if develops and before.fullmove_number <= LAST_OPENING_MOVE:
-        yield Effect(
-            MistakeCause.DEVELOPMENT,
-            f"develops the {name}",
-            15,
-            lambda b: -features.undeveloped(b, color),
-            Reach.CHOICE,
-        )
-    elif mobility(after, square) >= mobility(before, origin) + MORE_SQUARES:
-        words = f"brings the {name} to a more active square"
-        yield Effect(MistakeCause.ACTIVITY, words, 5, reach=Reach.CHOICE)
-
-
-def _passive_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
-    before, after, them = step.before, step.after, not color
-    origin, square = step.move.from_square, step.move.to_square
-    kind, name = before.piece_type_at(origin), name_at(before, origin)
-    if step.victim or before.is_check():
-        return
-    is_behind = features.undeveloped(before, them) > 1 and phase_of(before) is Phase.OPENING
-
-    def undeveloped(board: chess.Board) -> int:
-        return features.undeveloped(board, them)
-
-    if kind == chess.PAWN:
-        if (
-            is_behind
-            and features.is_on_edge(square)
-            and not after.attacks(square) & after.occupied_co[color]
-        ):
-            words = "spends a move on the wing while pieces are undeveloped"
-            yield Effect(MistakeCause.DEVELOPMENT, words, 25, undeveloped)
-        return
-
-    def passivity(board: chess.Board) -> int:
-        return -features.king_activity(board, them)
-
-    if kind == chess.KING:
-        if features.is_kings_ending(before) and passivity(after) > passivity(before):
-            yield Effect(MistakeCause.ACTIVITY, "takes the king away from the play", 35, passivity)
-        return
-    left = mobility(after, square)
-    if kind == chess.KNIGHT and features.is_on_edge(square):
-        yield Effect(MistakeCause.ACTIVITY, "puts the knight on the edge of the board", 15)
-    elif left <= min(mobility(before, origin) - MORE_SQUARES, worth_at(after, square) + 1):
-        yield Effect(MistakeCause.ACTIVITY, f"puts the {name} on a more passive square", 15)
-    if is_behind and relative_rank(origin, them) > 1 and not before.is_attacked_by(color, origin):
-        words = f"moves the {name} again while other pieces are undeveloped"
-        yield Effect(MistakeCause.DEVELOPMENT, words, 25, undeveloped)

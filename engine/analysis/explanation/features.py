@@ -3,6 +3,8 @@
 import chess
 
 FEW_PIECES = 4
+MORE_SQUARES = 3  # that a piece must gain or lose, to be called more or less active
+MIDDLE_FILES = chess.BB_FILE_D | chess.BB_FILE_E
 
 
 def relative_rank(square: chess.Square, color: chess.Color) -> int:

@@ -37,12 +37,13 @@ class Gain:
     def spoils(self) -> str:
         """Such as "a rook for a bishop"."""
         won, paid = (sorted(map(_kind, each), reverse=True) for each in (self.won, self.paid))
-        if (
-            sum(map(PAWNS_WORTH.__getitem__, won)) - sum(map(PAWNS_WORTH.__getitem__, paid))
-            != self.pawns
-        ):
+        if _worth(won) - _worth(paid) != self.pawns:
             return "material"
-        if len(set(won)) + len(set(paid)) > 3:
+        # Far down a line, the small change is not to be trusted.
+        most_kinds = 3 if len(self.steps) <= LONGEST_TOLD + 1 else 2
+        if len(set(won)) + len(set(paid)) > most_kinds:
+            won = [kind for kind in won if kind != chess.PAWN]
+        if len(set(won)) + len(set(paid)) > most_kinds or _worth(won) <= _worth(paid):
             return "material"
         least = "at least " if self.is_least else ""
         return f"{least}{_listed(won)} for {_listed(paid)}" if paid else least + _listed(won)
@@ -89,13 +90,16 @@ def _gain(line: Sequence[LineStep], plies: int, color: chess.Color, pawns: int) 
     won, paid = _uneven_captures(steps, color)
     promotions = [each for each in steps if each.move.promotion and each.before.turn == color]
     blows = promotions or sorted(won, key=lambda each: -PAWNS_WORTH[_kind(each)])
+    early = [each for each in won if _kind(each) != chess.PAWN and each in steps[:2]]
+    if blows and steps.index(blows[0]) > LONGEST_TOLD:
+        blows = early or blows
     if not blows:
         return None
     blow = next(n for n, step in enumerate(steps) if step is blows[0])
     # What is picked up after the blow is left out, if the blow wins by itself.
     part = steps[: blow + exchange_plies(steps[blow:])]
     sooner = material_lead(part[-1].after, color) - material_lead(steps[0].before, color)
-    if pawns / 2 <= sooner <= pawns:
+    if min(pawns / 2, CLEAR_GAIN) <= sooner <= pawns:
         pawns, (won, paid) = sooner, _uneven_captures(part, color)
     return Gain(steps[: blow + 1], pawns, won, paid)
 
@@ -126,6 +130,10 @@ def _takes(step: LineStep) -> bool:
 def _kind(capture: LineStep) -> chess.PieceType:
     assert capture.victim
     return capture.victim.piece_type
+
+
+def _worth(kinds: list[chess.PieceType]) -> int:
+    return sum(PAWNS_WORTH[kind] for kind in kinds)
 
 
 def _listed(kinds: list[chess.PieceType]) -> str:

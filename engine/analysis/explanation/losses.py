@@ -7,7 +7,7 @@ import chess
 
 from plywise.engine.analysis.explanation.causes import MistakeCause
 from plywise.engine.analysis.explanation.comparison import Comparison
-from plywise.engine.analysis.explanation.effects import DECISIVE, effects_of
+from plywise.engine.analysis.explanation.effects import effects_of
 from plywise.engine.analysis.explanation.gains import Gain, exchange_plies, gains_in, outcome
 from plywise.engine.analysis.explanation.motifs import decisive_tactic
 from plywise.engine.analysis.explanation.threats import (
@@ -18,7 +18,13 @@ from plywise.engine.analysis.explanation.threats import (
     threat_made,
     threats_against,
 )
-from plywise.engine.analysis.explanation.wording import LONGEST_TOLD, Reason, participle, told
+from plywise.engine.analysis.explanation.wording import (
+    DECISIVE,
+    LONGEST_TOLD,
+    Reason,
+    participle,
+    told,
+)
 from plywise.engine.analysis.judging import WINNING_CENTIPAWNS
 from plywise.engine.analysis.material import (
     CLEAR_GAIN,

@@ -12,11 +12,19 @@ import chess
 
 from plywise.engine.analysis.explanation.causes import MistakeCause
 from plywise.engine.analysis.explanation.comparison import Comparison
-from plywise.engine.analysis.explanation.effects import DECISIVE, Effect, Reach, effects_of
+from plywise.engine.analysis.explanation.effects import effects_of
 from plywise.engine.analysis.explanation.gains import outcome
 from plywise.engine.analysis.explanation.prospects import MOST_QUIET_FALL, end_of, lead_in
 from plywise.engine.analysis.explanation.threats import is_forced, is_offered, threat_made
-from plywise.engine.analysis.explanation.wording import LONGEST_TOLD, Reason, participle, told
+from plywise.engine.analysis.explanation.wording import (
+    DECISIVE,
+    LONGEST_TOLD,
+    Effect,
+    Reach,
+    Reason,
+    participle,
+    told,
+)
 from plywise.engine.analysis.material import (
     CLEAR_GAIN,
     LineStep,
@@ -27,11 +35,13 @@ from plywise.engine.analysis.material import (
 from plywise.engine.analysis.tactics import Theme, called, tactics_in
 
 # In centipawns. An effect must be worth enough to be told, and a share of what the move lost.
-LEAST_WEIGHT, LEAST_SHARE, MOST_SUPPORT = 20, 0.15, 25
+LEAST_WEIGHT, LEAST_SHARE, MOST_SUPPORT = 20, 0.16, 25
 SECOND_WEIGHT = 35  # of what the better move does, to be told beside the fault
 # Taken off for each ply of the way, and for a move on it that could have been another.
 EACH_PLY, CHASED_MOVE, FREE_MOVE = 5, 23, 35
 MATE_THREAT, FORK, DOUBLE_THREAT, PAWN_TAKEN, PIECE_THREAT, PAWN_THREAT = 200, 100, 75, 55, 45, 28
+PAWN_BORROWED = 33  # taken, though the two lines end level
+THREATENING = (MistakeCause.INITIATIVE, MistakeCause.THREAT)
 WINNING = (MistakeCause.MATERIAL, MistakeCause.TACTIC)
 
 
@@ -62,31 +72,18 @@ def position_worsened(lines: Comparison) -> Reason | None:
 
 
 def square_given_up(lines: Comparison) -> Reason | None:
-    """The reply goes where it could not have gone before the move, or after the better one."""
-    if len(lines.played) < 2 or lines.harm > MOST_QUIET_FALL:
+    """The reply goes where it would have been taken before the move."""
+    if len(lines.played) < 2 or lines.harm > MOST_QUIET_FALL or lines.board.is_check():
         return None
-    reply = lines.played[1]
-    is_expected = reply.move in (step.move for step in lines.better[: LONGEST_TOLD + 1])
-    if (
-        reply.victim
-        or is_expected
-        or is_forced(lines.played, 1)
-        or capture_gain(reply.before, reply.move)
-    ):
+    reply, (turned,) = lines.played[1], steps_of(lines.board, [chess.Move.null()])
+    if reply.victim or reply.move in (step.move for step in lines.better[: LONGEST_TOLD + 1]):
         return None
-
-    def prevents(step: LineStep) -> bool:
-        return step.after.is_legal(reply.move) and capture_gain(step.after, reply.move) < 0
-
-    square, answer = chess.square_name(reply.move.to_square), told([reply])
-    if not lines.board.is_check() and prevents(*steps_of(lines.board, [chess.Move.null()])):
-        return Reason(
-            MistakeCause.SQUARE, f"{lines.san} gives up control of {square}, allowing {answer}"
-        )
-    if lines.better and prevents(lines.better[0]):
-        remedy = f"Instead, {told(lines.better[:1])} keeps control of {square}"
-        return Reason(MistakeCause.SQUARE, f"{lines.san} allows {answer}", remedy)
-    return None
+    was_guarded = turned.after.is_legal(reply.move) and capture_gain(turned.after, reply.move) < 0
+    if not was_guarded or capture_gain(reply.before, reply.move):
+        return None
+    square = chess.square_name(reply.move.to_square)
+    fault = f"{lines.san} gives up control of {square}, allowing {told([reply])}"
+    return Reason(MistakeCause.SQUARE, fault)
 
 
 def weightiest(
@@ -101,7 +98,12 @@ def weightiest(
         if measure := effect.measure:
             if not measure(steps[ply].after) <= measure(end) > measure(other_end):
                 continue
-        elif steps[ply].move in elsewhere and effect.cause is not MistakeCause.INITIATIVE:
+        elif steps[ply].move in elsewhere and effect.cause not in THREATENING:
+            continue
+        is_alike = other and other[0].move.to_square == steps[ply].move.to_square
+        if is_alike and effect.reach is Reach.CHOICE and steps[ply].before.turn == color:
+            continue
+        if effect.cause not in DECISIVE and max(effect.weight, LEAST_WEIGHT) < least:
             continue
         support = lead_in(effect.cause, end, color) - lead_in(effect.cause, other_end, color)
         weight = effect.weight + min(max(support, support // 3), MOST_SUPPORT) - EACH_PLY * ply
@@ -131,36 +133,41 @@ def _effects(
 
 
 def _forcing(steps: Sequence[LineStep], ply: int, other: Sequence[LineStep]) -> Effect | None:
+    """A threat, a fork with check or a pawn taken, unless the `other` line has the same."""
     step, threat = steps[ply], threat_made(steps[ply])
-    color, square = step.before.turn, step.move.to_square
+    same = (threat_made(each) for each in other[: LONGEST_TOLD + 1] if each.move == step.move)
+    if threat and any(each and each.words == threat.words for each in same):
+        threat = None
     if threat and threat.is_mate:
         return Effect(MistakeCause.THREAT, threat.words, MATE_THREAT)
     tactics = tactics_in(steps[ply : ply + 2]) if step.after.is_check() else ()
     if fork := next((each for each in tactics if each.theme is Theme.FORK), None):
         return Effect(MistakeCause.TACTIC, fork.words.replace("forking", "forks"), FORK)
-    gain, answer = capture_gain(step.before, step.move), next(iter(steps[ply + 1 :]), None)
     if step.victim:
-        is_free = (
-            gain == 1 and not (ply and steps[ply - 1].victim) and step.before.pawns >> square & 1
-        )
-        if not is_free or is_offered(steps[ply % 2 : ply + 1]):
-            return None
-        words = f"takes the {called(step.before, square)}"
-        if ply == 1 and outcome(steps, color) <= outcome(other, color):
-            return Effect(MistakeCause.MATERIAL, words, PAWN_THREAT)
-        return Effect(MistakeCause.MATERIAL, words, PAWN_TAKEN, lambda b: material_lead(b, color))
-    if not threat or gain < 0 or (answer and answer.move.to_square == square):
+        return _pawn_taken(steps, ply, other)
+    answer = steps[ply + 1].move if ply + 1 < len(steps) else None
+    is_taken = answer and answer.to_square == step.move.to_square
+    if not threat or is_taken or capture_gain(step.before, step.move) < 0:
         return None
     target = threat.step.move.to_square
-    if any(each.victim and each.move.to_square == target for each in other[ply % 2 : ply % 2 + 1]):
-        return None
+    if ply == 0 and other and other[0].move.to_square == target:
+        return None  # the move that was played takes what this one only attacks
     if not threat.step.victim or (threat.second and threat.gain >= CLEAR_GAIN):
         return Effect(MistakeCause.THREAT, threat.words, DOUBLE_THREAT)
-    if step.move in (each.move for each in other[:2]) and (same := threat_made(other[ply % 2])):
-        if same.step.move == threat.step.move:
-            return None
     if threat.gain < CLEAR_GAIN:
         return Effect(MistakeCause.INITIATIVE, threat.words, PAWN_THREAT)
-    is_driven = answer and answer.move.from_square == target
+    is_driven = answer and answer.from_square == target
     words = f"{threat.words} with gain of time" if is_driven else threat.words
     return Effect(MistakeCause.INITIATIVE, words, PIECE_THREAT)
+
+
+def _pawn_taken(steps: Sequence[LineStep], ply: int, other: Sequence[LineStep]) -> Effect | None:
+    board, move = steps[ply].before, steps[ply].move
+    if board.piece_type_at(move.to_square) != chess.PAWN or capture_gain(board, move) != 1:
+        return None
+    if (ply and steps[ply - 1].victim) or is_offered(steps[ply % 2 : ply + 1]):
+        return None
+    color, words = board.turn, f"takes the {called(board, move.to_square)}"
+    if ply <= 1 and outcome(steps, color) <= outcome(other, color):
+        return Effect(MistakeCause.MATERIAL, words, PAWN_BORROWED)
+    return Effect(MistakeCause.MATERIAL, words, PAWN_TAKEN, lambda end: material_lead(end, color))

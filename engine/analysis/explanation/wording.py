@@ -1,12 +1,16 @@
 """The phrases that explanations are made of."""
 
-from collections.abc import Sequence
+import enum
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+import chess
 
 from plywise.engine.analysis.explanation.causes import MistakeCause
 from plywise.engine.analysis.material import LineStep
 
 LONGEST_TOLD = 3  # plies, so that with the move itself a sentence has four
+DECISIVE = (MistakeCause.KING, MistakeCause.PASSER)  # these can cost far more than they seem worth
 DOUBLED_ENDINGS = {"pins", "shuts", "gets", "puts", "wins"}
 
 
@@ -17,6 +21,26 @@ class Reason:
     cause: MistakeCause
     fault: str = ""
     remedy: str = ""
+
+
+class Reach(enum.IntEnum):
+    """How far down a line an effect is still worth telling. No mistake "allows" castling."""
+
+    CHOICE = 0
+    REPLY = 1
+    LINE = 2
+
+
+@dataclass(frozen=True)
+class Effect:
+    cause: MistakeCause
+    words: str
+    """Such as "takes the open d-file"."""
+    weight: int
+    """Roughly what it is worth, in centipawns, before the evaluation has its say."""
+    measure: Callable[[chess.Board], int] | None = None
+    """Of what it brings about. Without one, it is enough that the other line lacks the move."""
+    reach: Reach = Reach.LINE
 
 
 def told(steps: Sequence[LineStep]) -> str:

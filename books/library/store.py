@@ -137,4 +137,5 @@ def open_library(tell: Callable[[str], object] = lambda _: None) -> Iterator[Lib
     except sqlite3.DatabaseError as error:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             raise  # a fault of the program, not of the file or the disk
-        raise FileError(f"cannot use the library {path}: {error}") from error
+        hint = ". Is the disk full?" if "I/O" in str(error) else ""
+        raise FileError(f"cannot use the library {path}: {error}{hint}") from error

@@ -69,7 +69,12 @@ def main(source, copies="10"):
                 note = f"{found:,} games, {theirs / ours:.1f} times as long"
                 show(f"pgn-extract, {name}", theirs, memory, note)
         seconds, memory = cost([*library, "find", "--limit", "20", "--fen", START], output)
-        show("find, every game", seconds, memory, output.read_text().splitlines()[-1][:40])
+        show(
+            "find, every game",
+            seconds,
+            memory,
+            output.read_text().splitlines()[-2].partition(";")[0],
+        )
 
 
 if __name__ == "__main__":

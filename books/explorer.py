@@ -41,7 +41,7 @@ class PlayedMove:
         return self.white_wins + self.draws + self.black_wins + self.unfinished
 
 
-class MoveCounts(Protocol):
+class ExploredTree(Protocol):
     """What the explorer asks of a file's tree, or of the library's."""
 
     plies: int

@@ -8,7 +8,7 @@ import chess
 
 from plywise.books.library.games import BYTES_PER_MOVE
 from plywise.books.library.rows import GameRecord, insert, record_from
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.books.opening_names import DEEPEST_PLY, OpeningName, named_positions
 from plywise.engine.files.pgn.main_lines.reading import RESULTS, MainLines, read_whole_games
 from plywise.engine.files.polyglot_keys import key_of
@@ -26,7 +26,7 @@ class AddedGames:
 
 
 def add_file(
-    library: Library,
+    library: GameLibrary,
     file: TextFile,
     counts: AddedGames,
     tell: Callable[[str], object],

@@ -7,13 +7,13 @@ from typing import Any
 import chess
 
 from plywise.books.library.games import StoredGame
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.engine.analysis.review import SHOWN_LINE_PLIES, Review, ReviewedMove
 from plywise.engine.results import Line, Score
 from plywise.engine.rules import recent_part
 
 
-def keep_review(library: Library, game: StoredGame, review: Review, nodes: int) -> None:
+def keep_review(library: GameLibrary, game: StoredGame, review: Review, nodes: int) -> None:
     """Only the lines are kept. Marks and causes are worked out from them, by each release anew."""
     lines = {
         "scale": review.moves[0].scale,
@@ -25,12 +25,12 @@ def keep_review(library: Library, game: StoredGame, review: Review, nodes: int) 
     )
 
 
-def analysed_games(library: Library) -> dict[int, int]:
+def analysed_games(library: GameLibrary) -> dict[int, int]:
     """By id, the nodes that each position was given."""
     return dict(library.database.execute("SELECT game, nodes FROM analyses"))
 
 
-def stored_review(library: Library, game: StoredGame) -> Review | None:
+def stored_review(library: GameLibrary, game: StoredGame) -> Review | None:
     """None if the game has not been analysed."""
     row = library.database.execute(
         "SELECT lines FROM analyses WHERE game = ?", [game.id]

@@ -8,7 +8,7 @@ import chess.pgn
 
 from plywise.books.library.analyses import keep_review
 from plywise.books.library.games import StoredGame
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.engine import Engine, Limits
 from plywise.engine.analysis.review import Review, moves_backwards, scale_of
 from plywise.engine.analysis.stored.saved_analysis import saved_analysis
@@ -18,7 +18,7 @@ Job = tuple[StoredGame, chess.pgn.Game]
 
 
 def analyse_games(
-    library: Library, games: Sequence[StoredGame], nodes: int, threads: int
+    library: GameLibrary, games: Sequence[StoredGame], nodes: int, threads: int
 ) -> Generator[StoredGame, None, None]:
     """Yields each game once it is kept. Scores that a game's record holds are not searched for."""
     own, stop = threading.local(), threading.Event()

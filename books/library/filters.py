@@ -18,7 +18,7 @@ class GameFilter:
     """A game must pass every test that is given."""
 
     names: frozenset[str] | None = None
-    """One player's, exactly as the tags have them: see `Library.names_of`."""
+    """One player's, exactly as the tags have them: see `GameLibrary.names_of`."""
     color: chess.Color | None = None  # that player's
     result: str | None = None  # as in PGN, or that player's WIN or LOSS
     since: int | None = None  # YYYYMMDD

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import chess
 
 from plywise.books.library.filters import GameFilter
-from plywise.books.library.store import Library, open_library
+from plywise.books.library.store import GameLibrary, open_library
 from plywise.books.library.tree import LibraryTree
 
 OPENING_PLIES = 30
@@ -17,7 +17,7 @@ MOST_GAMES, RATED_GAMES = 2000, 10  # the latest: people change their openings, 
 class Imitation:
     """Raises `PlywiseError` if `name` fits nobody, or several people."""
 
-    def __init__(self, library: Library, name: str, tell: Callable[[str], object]) -> None:
+    def __init__(self, library: GameLibrary, name: str, tell: Callable[[str], object]) -> None:
         names = library.names_of([name], tell)
         games = list(library.games(GameFilter(names=names)).first(MOST_GAMES))
         ratings = [

@@ -22,7 +22,7 @@ EVERY_GAME = GameFilter()
 _COLUMNS = ", ".join(f"games.{name}" for name in StoredGame._fields[:-1])
 
 
-class Library:
+class GameLibrary:
     """Other tables are added by a step in `schema.MIGRATIONS`, and reached through `database`."""
 
     def __init__(self, database: sqlite3.Connection, path: Path) -> None:
@@ -118,7 +118,7 @@ def library_path() -> Path:
 
 
 @contextlib.contextmanager
-def open_library(tell: Callable[[str], object] = lambda _: None) -> Iterator[Library]:
+def open_library(tell: Callable[[str], object] = lambda _: None) -> Iterator[GameLibrary]:
     """Create or migrate the file, and bring in the games that were played at the terminal.
 
     Whatever SQLite raises in the block becomes a `FileError`.
@@ -133,7 +133,7 @@ def open_library(tell: Callable[[str], object] = lambda _: None) -> Iterator[Lib
             schema.migrate(database, path)
             database.execute("PRAGMA foreign_keys = ON")
             add_saved_games(database, tell)
-            yield Library(database, path)
+            yield GameLibrary(database, path)
     except sqlite3.DatabaseError as error:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             raise  # a fault of the program, not of the file or the disk

@@ -9,7 +9,7 @@ from plywise.books.explorer import PlayedMove
 from plywise.books.library.filters import GameFilter
 from plywise.books.library.games import BYTES_PER_MOVE, unpacked
 from plywise.books.library.searching import hits
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.engine.files.pgn.main_lines.reading import RESULTS
 
 COLUMNS = ("result", "white_rating", "black_rating")
@@ -20,7 +20,7 @@ class LibraryTree:
 
     plies, is_cut = 0, False
 
-    def __init__(self, library: Library, wanted: GameFilter) -> None:
+    def __init__(self, library: GameLibrary, wanted: GameFilter) -> None:
         self.games = library.games(wanted).count()
         self._library, self._wanted = library, wanted
         self._moves_at = functools.lru_cache(maxsize=2**10)(self._count)

@@ -13,7 +13,7 @@ import chess
 from plywise.books.library.analyses import analysed_games, stored_review
 from plywise.books.library.filters import GameFilter
 from plywise.books.library.games import StoredGame
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.books.practice.cards import MistakeCard
 from plywise.books.profile import Profile
 from plywise.engine.analysis.judging import Judgement, rescaled, winning_chances
@@ -44,7 +44,11 @@ def mistake_from(fields: dict[str, Any]) -> MistakeCard:
 
 
 def new_mistakes(
-    library: Library, profile: Profile, reviews: Sequence[Path], tried: Container[str], tell: Tell
+    library: GameLibrary,
+    profile: Profile,
+    reviews: Sequence[Path],
+    tried: Container[str],
+    tell: Tell,
 ) -> Iterator[MistakeCard]:
     """The latest first, from reviews and the library in turn.
 
@@ -64,7 +68,7 @@ def new_mistakes(
                 yield card
 
 
-def _games(library: Library, profile: Profile) -> Iterator[Source]:
+def _games(library: GameLibrary, profile: Profile) -> Iterator[Source]:
     if not (nodes := analysed_games(library)):
         return
     names = library.names_of(profile)
@@ -75,7 +79,7 @@ def _games(library: Library, profile: Profile) -> Iterator[Source]:
 
 
 def _in_game(
-    library: Library, game: StoredGame, colors: list[chess.Color]
+    library: GameLibrary, game: StoredGame, colors: list[chess.Color]
 ) -> Iterator[MistakeCard]:
     review = stored_review(library, game)
     for before, move in itertools.pairwise([None, *(review.moves if review else ())]):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.books.practice.cards import CardKind, MoveCard, PracticeCard, PuzzleCard
 from plywise.books.practice.endings import ENDINGS
 from plywise.books.practice.mistakes import mistake_from, new_mistakes
@@ -50,7 +50,7 @@ class PracticeQueue:
 
 
 def todays_queue(
-    library: Library,
+    library: GameLibrary,
     log: PuzzleLog,
     reviews: Sequence[Path],
     today: datetime.date,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import fsrs
 
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.books.practice.cards import MistakeCard, PracticeCard
 from plywise.books.practice.mistakes import fields_of_mistake
 from plywise.engine.errors import FileError
@@ -23,7 +23,7 @@ class ScheduledCard(NamedTuple):
     due: str
 
 
-def read_schedule(library: Library) -> dict[str, ScheduledCard]:
+def read_schedule(library: GameLibrary) -> dict[str, ScheduledCard]:
     """Of every card that has been tried, by key. The longest overdue is first."""
     rows = library.database.execute(
         "SELECT key, kind, content, first_day, due FROM cards ORDER BY due, rowid"
@@ -32,7 +32,7 @@ def read_schedule(library: Library) -> dict[str, ScheduledCard]:
 
 
 def record(
-    library: Library, card: PracticeCard, is_solved: bool, today: datetime.date
+    library: GameLibrary, card: PracticeCard, is_solved: bool, today: datetime.date
 ) -> datetime.date:
     """Returns when it is due again. Only a day's first try counts, in whichever command."""
     try:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import chess
 
 from plywise.books.library.filters import GameFilter
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.books.repertoire.graph import Repertoire, RepertoireMove
 
 DETOUR = 6  # plies that another move order may take longer
@@ -67,7 +67,7 @@ def departure_from(repertoire: Repertoire, board: chess.Board) -> Departure | No
 
 
 def checked_library(
-    library: Library, repertoire: Repertoire, names: frozenset[str]
+    library: GameLibrary, repertoire: Repertoire, names: frozenset[str]
 ) -> Iterator[CheckedGame | None]:
     """The player's games with that colour. None for one that began somewhere else."""
     plies = plies_to_read([repertoire])

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import chess
 
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.books.repertoire.graph import Repertoire, RepertoireMove, line_text
 from plywise.engine.errors import PlywiseError
 from plywise.engine.rules import side_name
 
 
-def read_repertoire(library: Library, color: chess.Color) -> Repertoire:
+def read_repertoire(library: GameLibrary, color: chess.Color) -> Repertoire:
     rows = library.database.execute(
         "SELECT fen, position, move, child, comment FROM repertoire WHERE color = ? ORDER BY id",
         [color],
@@ -22,13 +22,13 @@ def read_repertoire(library: Library, color: chess.Color) -> Repertoire:
     return Repertoire(color, moves)
 
 
-def read_repertoires(library: Library) -> list[Repertoire]:
+def read_repertoires(library: GameLibrary) -> list[Repertoire]:
     """Those that have moves, White's first."""
     return [each for color in chess.COLORS if (each := read_repertoire(library, color)).moves]
 
 
 def add_moves(
-    library: Library, color: chess.Color, moves: Iterable[RepertoireMove]
+    library: GameLibrary, color: chess.Color, moves: Iterable[RepertoireMove]
 ) -> list[RepertoireMove]:
     """All or none. Returns those that are new; a known one takes the comment, if there is one."""
     database, moves, new = library.database, list(moves), []
@@ -50,7 +50,7 @@ def add_moves(
     return new
 
 
-def remove_line(library: Library, color: chess.Color, board: chess.Board) -> int:
+def remove_line(library: GameLibrary, color: chess.Color, board: chess.Board) -> int:
     """The board's last move, and all that only it leads to. Returns how many moves went."""
     before = board.copy()
     last = before.pop()

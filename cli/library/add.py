@@ -12,7 +12,7 @@ from plywise.engine.errors import PlywiseError
 
 if TYPE_CHECKING:
     from plywise.books.library.adding import AddedGames
-    from plywise.books.library.store import Library
+    from plywise.books.library.store import GameLibrary
 
 _ACCOUNT = re.compile(r"(?is)(lichess|chess\.?com):(.*)")
 
@@ -60,7 +60,7 @@ def _own_accounts() -> tuple[str, ...]:
 
 
 def _add(
-    library: "Library", source: str, counts: "AddedGames", contact: str, encoding: str | None
+    library: "GameLibrary", source: str, counts: "AddedGames", contact: str, encoding: str | None
 ) -> None:
     from plywise.books.library.adding import add_file
     from plywise.books.profile import read_profile

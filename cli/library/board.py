@@ -7,7 +7,7 @@ import chess.pgn
 
 from plywise.books.library.analyses import stored_review
 from plywise.books.library.games import StoredGame
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.books.profile import read_profile
 from plywise.cli.support.compiling import wait_for_kernels
 from plywise.engine.analysis.annotation import annotate
@@ -26,7 +26,7 @@ NUMBER_TAG = "LibraryNumber"  # tells which of the listed games was chosen
 
 
 def open_in_board(
-    library: Library, found: Iterable[StoredGame], names: Collection[str] | None, ascii: bool
+    library: GameLibrary, found: Iterable[StoredGame], names: Collection[str] | None, ascii: bool
 ) -> None:
     """One game opens at once, at its `ply`; several as a list. `names` are the player's."""
     games = {str(game.id): game for game in itertools.islice(found, MOST_LISTED)}

@@ -16,7 +16,7 @@ from plywise.cli.support.printing import say, warn
 
 if TYPE_CHECKING:
     from plywise.books.library.games import StoredGame
-    from plywise.books.library.store import Found, Library
+    from plywise.books.library.store import Found, GameLibrary
 
 ROWS_ON_A_SCREEN = 20
 OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
@@ -116,7 +116,7 @@ def _print_table(found: "Found", limit: int | None) -> None:
         say("To review one: plywise library open NUMBER")
 
 
-def _write(library: "Library", games: Iterable["StoredGame"], path: Path, force: bool) -> None:
+def _write(library: "GameLibrary", games: Iterable["StoredGame"], path: Path, force: bool) -> None:
     from plywise.cli.support.progress import showing_progress
     from plywise.engine.errors import FileError
     from plywise.engine.files import kinds

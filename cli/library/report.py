@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from plywise.books.library.filters import GameFilter
     from plywise.books.library.games import StoredGame
     from plywise.books.library.report.parts import PlayerReport
-    from plywise.books.library.store import Library
+    from plywise.books.library.store import GameLibrary
 
 USUAL_NODES = 20_000
 MANY_GAMES = 300
@@ -74,7 +74,7 @@ def report(page: Path | None, as_json: bool, ascii: bool, force: bool, **flags: 
         warn(f"The page is in {page}")
 
 
-def _report(library: "Library", wanted: "GameFilter", flags: dict[str, Any]) -> "PlayerReport":
+def _report(library: "GameLibrary", wanted: "GameFilter", flags: dict[str, Any]) -> "PlayerReport":
     from plywise.books.library.report.facts import facts_of
     from plywise.books.library.report.parts import AnalysedGame
     from plywise.books.library.report.topics import report_on
@@ -97,7 +97,7 @@ def _report(library: "Library", wanted: "GameFilter", flags: dict[str, Any]) -> 
 
 
 def _sides(
-    library: "Library", wanted: "GameFilter", last: int | None
+    library: "GameLibrary", wanted: "GameFilter", last: int | None
 ) -> dict["StoredGame", "chess.Color"]:
     """The player's in each game, the latest first."""
     sides: dict[StoredGame, chess.Color] = {}
@@ -110,7 +110,9 @@ def _sides(
     return sides
 
 
-def _analyse(library: "Library", games: list["StoredGame"], nodes: int | None, jobs: int) -> None:
+def _analyse(
+    library: "GameLibrary", games: list["StoredGame"], nodes: int | None, jobs: int
+) -> None:
     from plywise.books.library.analyses import analysed_games
     from plywise.books.library.analysing import analyse_games
     from plywise.cli.support.compiling import wait_for_kernels

@@ -19,7 +19,7 @@ from plywise.engine.errors import FileError, PlywiseError
 
 if TYPE_CHECKING:
     from plywise.books.checking import MoveLoss
-    from plywise.books.library.store import Library
+    from plywise.books.library.store import GameLibrary
     from plywise.books.repertoire.departures import CheckedGame
     from plywise.books.repertoire.graph import Repertoire
     from plywise.engine.files.text import TextFile
@@ -84,7 +84,7 @@ def check(
 
 
 def _in_library(
-    library: "Library", repertoires: list["Repertoire"], player: tuple[str, ...]
+    library: "GameLibrary", repertoires: list["Repertoire"], player: tuple[str, ...]
 ) -> list["CheckedGame"]:
     from plywise.books.profile import read_profile
     from plywise.books.repertoire.departures import checked_library

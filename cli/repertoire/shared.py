@@ -11,7 +11,7 @@ from plywise.cli.support.printing import say, warn
 from plywise.engine.errors import PlywiseError
 
 if TYPE_CHECKING:
-    from plywise.books.library.store import Library
+    from plywise.books.library.store import GameLibrary
     from plywise.books.repertoire.graph import Repertoire
     from plywise.engine.files.pgn import PgnGame
     from plywise.engine.files.text import TextFile
@@ -30,7 +30,7 @@ color_option = _color_option(help="Only the repertoire for this side.")
 required_color_option = _color_option(required=True, help="The side that you play in these lines.")
 
 
-def wanted(library: "Library", color: bool | None) -> list["Repertoire"]:
+def wanted(library: "GameLibrary", color: bool | None) -> list["Repertoire"]:
     """At least one."""
     from plywise.books.repertoire.store import read_repertoires
 

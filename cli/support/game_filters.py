@@ -14,7 +14,7 @@ from plywise.engine.errors import PlywiseError
 
 if TYPE_CHECKING:
     from plywise.books.library.filters import GameFilter
-    from plywise.books.library.store import Library
+    from plywise.books.library.store import GameLibrary
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -91,7 +91,7 @@ def filter_options(command: Command) -> Command:
 
 
 def game_filter(
-    library: "Library", flags: dict[str, Any], *, is_mine: bool = False
+    library: "GameLibrary", flags: dict[str, Any], *, is_mine: bool = False
 ) -> "GameFilter":
     """A side, a win or a loss is the player's who is named, or else the profile's."""
     from plywise.books.library.filters import LOSS, WIN, GameFilter
@@ -118,7 +118,7 @@ def game_filter(
     )
 
 
-def _own_names(library: "Library") -> frozenset[str]:
+def _own_names(library: "GameLibrary") -> frozenset[str]:
     from plywise.books.profile import read_profile
     from plywise.engine.files.pgn.players import listed
 

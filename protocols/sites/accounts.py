@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from plywise.books.library.adding import AddedGames, add_file
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.engine.files.outputs import locked
 from plywise.engine.files.text import Block, TextFile
 from plywise.protocols.sites import chesscom, lichess
@@ -27,7 +27,7 @@ class _FetchedText(TextFile):
 
 
 def add_account(
-    library: Library,
+    library: GameLibrary,
     site: str,
     account: str,
     contact: str,

@@ -24,7 +24,7 @@ _END_OF_GAME = re.compile(r"(?<=\s)(?:1-0|0-1|1/2-1/2|\*) *\n\s*?(?=\[\w|\Z)")
 
 
 @dataclass
-class Reach:
+class FetchedSpan:
     """All games that began before `since` are stored. It moves only when a stream ends whole."""
 
     since: int = 0
@@ -46,16 +46,16 @@ class Reach:
 
 
 def fetch(client: SiteClient, account: str, mark: str | None) -> Iterator[Fetched]:
-    reach = Reach(**json.loads(mark or "{}"))
-    for _ in range(1 if reach.until is None else 2):  # the gap, and then what is new
-        yield from _stream(client, client.checked(account), reach)
-        reach = Reach(since=max(reach.since, reach.next_since))
-        yield Fetched("", reach.mark)
+    span = FetchedSpan(**json.loads(mark or "{}"))
+    for _ in range(1 if span.until is None else 2):  # the gap, and then what is new
+        yield from _stream(client, client.checked(account), span)
+        span = FetchedSpan(since=max(span.since, span.next_since))
+        yield Fetched("", span.mark)
 
 
-def _stream(client: SiteClient, account: str, reach: Reach) -> Iterator[Fetched]:
+def _stream(client: SiteClient, account: str, span: FetchedSpan) -> Iterator[Fetched]:
     query = {"clocks": "true", "evals": "true", "opening": "true", "ongoing": "true"}
-    query |= {name: str(at) for name in ("since", "until") if (at := getattr(reach, name))}
+    query |= {name: str(at) for name in ("since", "until") if (at := getattr(span, name))}
     games: list[str] = []
     try:
         path = f"/api/games/user/{account}"
@@ -63,15 +63,15 @@ def _stream(client: SiteClient, account: str, reach: Reach) -> Iterator[Fetched]
             if answer.status_code != HTTPStatus.OK:
                 raise SiteError(f"lichess has no player {quoted(account)}")
             for game in _whole_games(client, answer):
-                if _is_wanted(client, dict(_TAG.findall(game)), reach):
+                if _is_wanted(client, dict(_TAG.findall(game)), span):
                     games.append(game)
                 if len(games) == BATCH:
-                    yield Fetched("\n".join(games), reach.mark)
+                    yield Fetched("\n".join(games), span.mark)
                     games = []
     except SiteError:
-        yield Fetched("\n".join(games), reach.mark)
+        yield Fetched("\n".join(games), span.mark)
         raise
-    yield Fetched("\n".join(games), reach.mark)
+    yield Fetched("\n".join(games), span.mark)
 
 
 def _whole_games(client: SiteClient, answer: httpx.Response) -> Iterator[str]:
@@ -89,10 +89,10 @@ def _whole_games(client: SiteClient, answer: httpx.Response) -> Iterator[str]:
         raise client.broken()
 
 
-def _is_wanted(client: SiteClient, tags: dict[str, str], reach: Reach) -> bool:
+def _is_wanted(client: SiteClient, tags: dict[str, str], span: FetchedSpan) -> bool:
     is_in_progress = tags.get("Termination") == "Unterminated"
     if (start := _start_of(tags)) is not None:
-        reach.note(start, is_in_progress)
+        span.note(start, is_in_progress)
     if tags.get("Variant", "Standard") not in VARIANTS:
         client.left_out["with other rules"] += 1
         return False

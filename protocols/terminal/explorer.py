@@ -7,7 +7,7 @@ from typing import ClassVar
 import chess
 from rich.text import Text
 
-from plywise.books.explorer import MoveCounts, PlayedMove
+from plywise.books.explorer import ExploredTree, PlayedMove
 from plywise.books.opening_names import name_of_position, opening_name
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.text import one_line
@@ -40,7 +40,7 @@ class ExplorerSession(ChessSession):
 
     def __init__(
         self,
-        trees: Mapping[chess.Color | None, MoveCounts],
+        trees: Mapping[chess.Color | None, ExploredTree],
         board: chess.Board,
         player: str,
         color: chess.Color | None,

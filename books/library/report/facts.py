@@ -10,7 +10,7 @@ import chess
 
 from plywise.books.library.analyses import stored_review
 from plywise.books.library.games import StoredGame
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.engine.analysis.judging import MARKS
 from plywise.engine.analysis.review import Review, ReviewedMove
 from plywise.engine.analysis.time_use import move_times
@@ -55,7 +55,7 @@ class SideFacts:
     address: str  # of the game, on its site
 
 
-def facts_of(library: Library, game: StoredGame, color: chess.Color) -> SideFacts | None:
+def facts_of(library: GameLibrary, game: StoredGame, color: chess.Color) -> SideFacts | None:
     """None if the game has not been analysed. Each release works them out anew from the lines."""
     query = "SELECT facts FROM summaries WHERE game = ? AND color = ? AND release = ?"
     if row := library.database.execute(query, [game.id, color, VERSION]).fetchone():

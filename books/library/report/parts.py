@@ -47,7 +47,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ReportFinding:
     name: str
     text: str
     count: int
@@ -68,7 +68,7 @@ class Topic:
     title: str
     measure: str  # what the bars show
     bars: list[ChartBar]
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[ReportFinding] = field(default_factory=list)
     full_scale: float | None = None  # unless the longest bar is
 
     def share(self, bar: ChartBar) -> float:

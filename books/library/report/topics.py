@@ -12,8 +12,8 @@ from plywise.books.library.report.parts import (
     AnalysedGame,
     ChartBar,
     Example,
-    Finding,
     PlayerReport,
+    ReportFinding,
     Topic,
 )
 from plywise.engine.analysis.explanation import MistakeCause
@@ -73,7 +73,7 @@ def openings(games: Games) -> Topic:
                 f"where {sum(expected):.1f} would be usual."
             )
             examples = [_first_slip(each) for each in reversed(group) if each.points != 1]
-            finding = Finding(name, text, len(group), len(finished), examples)
+            finding = ReportFinding(name, text, len(group), len(finished), examples)
             costly.append((sum(expected) - points, finding))
     findings = [finding for _, finding in sorted(costly, key=lambda each: -each[0])]
     return Topic("openings", "Openings", "score", bars[:MOST_BARS], findings[:MOST_FINDINGS], 100)
@@ -85,7 +85,7 @@ def causes(games: Games) -> Topic:
         count, words = len(examples), cause.description.capitalize()
         bars.append(ChartBar(words, count, f"{count:,}"))
         text = f"{words}: {count:,} of {total:,} mistakes, in {_games_among(examples):,} games."
-        findings.append(Finding(cause.value, text, count, total, examples))
+        findings.append(ReportFinding(cause.value, text, count, total, examples))
     return Topic("causes", "Causes of mistakes", "count", bars, findings[:MOST_FINDINGS])
 
 
@@ -103,7 +103,7 @@ def clock(games: Games) -> Topic:
         examples = _mistakes(games, lambda each: bool(each.clock) and each.hurry == hurry)  # noqa: B023
         if _recurs(examples, games) and len(examples) >= LEAST_HURRIED_SHARE * timed:
             text = f"{len(examples):,} of {timed:,} mistakes with a clock were made {words}."
-            findings.append(Finding(hurry.value, text, len(examples), timed, examples))
+            findings.append(ReportFinding(hurry.value, text, len(examples), timed, examples))
     return Topic("clock", "Time left on the clock", "mistakes in 100 moves", bars, findings)
 
 
@@ -118,7 +118,7 @@ def conversion(games: Games) -> Topic:
         text = f"{counts[1]:,} of {len(won):,} won positions were converted ({share:.0%})."
         spoilt = [_turning_point(each) for each in reversed(won) if each.points != 1]
         examples = spoilt or [Example(each, each.facts.winning_from or 0) for each in reversed(won)]
-        findings = [Finding("converted", text, counts[1], len(won), examples)]
+        findings = [ReportFinding("converted", text, counts[1], len(won), examples)]
     return Topic("conversion", "Won positions", "games", bars, findings)
 
 
@@ -143,7 +143,7 @@ def progress(games: Games) -> Topic:
 
 def _change(
     name: str, earlier: Games, later: Games, counts: Callable[[Mistake], bool] | None
-) -> list[Finding]:
+) -> list[ReportFinding]:
     """Of the mistakes in a game that `counts` accepts, or else of accuracy."""
     before, after = (
         [sum(map(counts, each.facts.mistakes)) for each in half] if counts else _accuracies(half)
@@ -157,12 +157,12 @@ def _change(
     verdict = "Improving" if is_better else "Getting worse"
     text = f"{verdict}. {name}: from {figures} in the latest {len(later):,} games."
     examples = _mistakes(earlier if is_better else later, counts or (lambda _: True))
-    return [Finding(name.lower(), text, len(later), len(earlier) + len(later), examples)]
+    return [ReportFinding(name.lower(), text, len(later), len(earlier) + len(later), examples)]
 
 
 def _rates(
     games: Games, moves: dict[str, int], group_of: Callable[[Mistake], str | None], words: str
-) -> tuple[list[ChartBar], list[Finding]]:
+) -> tuple[list[ChartBar], list[ReportFinding]]:
     """A bar for each group of moves, and a finding for the worst if it stands out."""
     examples = {name: _mistakes(games, lambda each: group_of(each) == name) for name in moves}  # noqa: B023
     rates = {name: 100 * len(examples[name]) / n for name, n in moves.items() if n >= LEAST_MOVES}
@@ -182,7 +182,7 @@ def _rates(
         f"Mistakes come most often {words.format(worst)}: {count:,} in {made:,} moves, or "
         f"{rates[worst]:.1f} in 100, against {100 * other_count / other_moves:.1f} otherwise."
     )
-    return bars, [Finding(worst, text, count, made, examples[worst])]
+    return bars, [ReportFinding(worst, text, count, made, examples[worst])]
 
 
 def _recurring_causes(games: Games) -> list[tuple[MistakeCause, list[Example]]]:

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import chess
 from rich.text import Text
 
-from plywise.books.library.store import Library
+from plywise.books.library.store import GameLibrary
 from plywise.books.practice import schedule
 from plywise.books.practice.cards import EndingCard, MoveCard, PracticeCard, PuzzleCard
 from plywise.books.practice.queue import PracticeQueue
@@ -36,7 +36,7 @@ class PracticeSession(ChessSession):
     def __init__(
         self,
         queue: PracticeQueue,
-        library: Library,
+        library: GameLibrary,
         log: PuzzleLog,
         tables: Tables,
         chance: random.Random,

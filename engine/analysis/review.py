@@ -292,7 +292,8 @@ def _with_mates_confirmed(
     )
 
     def confirmed(line: Line, *earlier: chess.Move) -> Line:
-        if not line.moves or line.score.centipawns * reviewed.scale > -judging.WINNING_CENTIPAWNS:
+        is_lost = line.score.centipawns * reviewed.scale <= -judging.WINNING_CENTIPAWNS
+        if not (is_lost and line.moves and line.depth):  # a saved line has no depth, and stands
             return line
         later = board.copy()
         for move in (*earlier, line.moves[0]):
@@ -300,7 +301,8 @@ def _with_mates_confirmed(
         found = final_line(later, analyst, harder)
         if not (found.score.mate and judging.mates(found.score)):
             return line
-        return Line(moves=(line.moves[0], *found.moves), score=mate_score(-found.score.mate))
+        moves, score = (line.moves[0], *found.moves), mate_score(-found.score.mate)
+        return dataclasses.replace(line, moves=moves, score=score)
 
     if judging.mates(reviewed.reply.score):
         return dataclasses.replace(reviewed, best=confirmed(reviewed.best))

@@ -68,7 +68,8 @@ def outcome(steps: Sequence[LineStep], color: chess.Color, plies: int = HORIZON)
 
 def gains_in(steps: Sequence[LineStep], color: chess.Color) -> list[Gain]:
     """The lasting gains of `color`: those that are soon seen first, and of those the larger."""
-    points, found = rests(steps, color) if steps else {}, {}
+    points = rests(steps, color) if steps else {}
+    found: dict[int, Gain] = {}
     for plies, pawns in points.items():
         kept = min(later for n, later in points.items() if plies <= n <= plies + LASTING)
         if kept > 0 and pawns - kept <= pawns // 3 and (gain := _gain(steps, plies, color, pawns)):

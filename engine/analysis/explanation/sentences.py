@@ -80,7 +80,7 @@ def what_it_does(board: chess.Board, line: Line) -> str | None:
     if threat and outcome(steps, board.turn) >= 0 and (cure := defence(steps[0], threat)):
         return stopped(f"{told(steps[:1])} {cure}")
     found = weightiest(steps, (), board.turn)
-    return found and stopped(f"{told(found.steps)} {found.effect.words}")
+    return stopped(f"{told(found.steps)} {found.effect.words}") if found else None
 
 
 def standing(score: Score) -> str | None:

@@ -53,7 +53,7 @@ def command(
 
 
 def _passes(spec: "EngineSpec", only: tuple[str, ...], as_json: bool) -> bool:
-    from plywise.protocols.arena.checking.examination import Examination, Outcome
+    from plywise.protocols.arena.checking.examination import CheckOutcome, Examination
 
     examination, results = Examination(spec), []
     for result in examination.results(only):
@@ -61,7 +61,7 @@ def _passes(spec: "EngineSpec", only: tuple[str, ...], as_json: bool) -> bool:
         if not as_json:
             say(*_lines(result))
     counts = collections.Counter(result.outcome for result in results)
-    is_sound = not counts[Outcome.FAILED]
+    is_sound = not counts[CheckOutcome.FAILED]
     if only and is_sound and len(results) == 1 and only != ("handshake",):
         raise PlywiseError(f"no check has {' or '.join(map(repr, only))} in its name")
     if as_json:
@@ -69,7 +69,9 @@ def _passes(spec: "EngineSpec", only: tuple[str, ...], as_json: bool) -> bool:
         checks = list(map(dataclasses.asdict, results))
         say(json.dumps({"version": JSON_VERSION, **facts, "checks": checks}))
     else:
-        tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome])
+        tally = ", ".join(
+            f"{counts[outcome]} {outcome}" for outcome in CheckOutcome if counts[outcome]
+        )
         say("", f"{examination.name}: {tally.replace('advice', 'with advice')}.")
     return is_sound
 

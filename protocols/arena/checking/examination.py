@@ -12,8 +12,8 @@ from plywise.protocols.arena.checking.probe import (
     AdviceError,
     Check,
     CheckFailedError,
+    EngineProbe,
     NotApplicableError,
-    Probe,
 )
 from plywise.protocols.arena.clock import MoveLimits
 from plywise.protocols.arena.engine_spec import EngineSpec
@@ -24,12 +24,12 @@ from plywise.protocols.arena.players.transcript import ANSWER, ERROR, HEARD, SEN
 
 HANDSHAKE = "handshake"
 HANDSHAKE_SECONDS = 10  # as fastchess and python-chess allow
-LAST_START = 40  # seconds; after that, an engine that has failed already gets no further check
+LAST_START = 35  # seconds; after that, an engine that has failed already gets no further check
 SPIN_SECONDS, MOST_SLOWNESS = 0.1, 2.5
 MOST_SHOWN, MOST_OTHER_OUTPUT, MOST_ERRORS = 32, 2, 3  # lines
 
 
-class Outcome(enum.StrEnum):
+class CheckOutcome(enum.StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     ADVICE = "advice"
@@ -39,7 +39,7 @@ class Outcome(enum.StrEnum):
 @dataclass(frozen=True)
 class CheckResult:
     name: str
-    outcome: Outcome
+    outcome: CheckOutcome
     hosts: str
     detail: str = ""
     lines: Sequence[str] = ()  # that reproduce it
@@ -49,14 +49,14 @@ class Examination:
     def __init__(self, spec: EngineSpec) -> None:
         self.name, self.protocol = spec.label, spec.protocol
         self._spec = replace(spec, limits=MoveLimits(), ponder=False)
-        self._probe: Probe | None = None
+        self._probe: EngineProbe | None = None
         self._process: EngineProcess | None = None
 
     def results(self, only: Sequence[str] = ()) -> Iterator[CheckResult]:
         """`only` are parts of the names of the checks to run, which then have no limit in all."""
         try:
             yield (result := self._shake_hands())
-            if result.outcome == Outcome.FAILED:
+            if result.outcome == CheckOutcome.FAILED:
                 return
             deadline, has_failed = time.monotonic() + LAST_START, False
             for check in uci_checks.CHECKS if self.protocol == "uci" else xboard_checks.CHECKS:
@@ -64,10 +64,10 @@ class Examination:
                     continue
                 if only or not has_failed or time.monotonic() < deadline:
                     yield (result := self._result_of(check))
-                    has_failed |= result.outcome == Outcome.FAILED
+                    has_failed |= result.outcome == CheckOutcome.FAILED
                 else:
                     detail = "the minute is over; --only runs it"
-                    yield CheckResult(check.name, Outcome.SKIPPED, check.hosts, detail)
+                    yield CheckResult(check.name, CheckOutcome.SKIPPED, check.hosts, detail)
         finally:
             self._end()
 
@@ -75,15 +75,15 @@ class Examination:
         try:
             player = self._start().player
         except HandshakeError as error:
-            return CheckResult(HANDSHAKE, Outcome.FAILED, EVERY_HOST, str(error), self._end())
+            return CheckResult(HANDSHAKE, CheckOutcome.FAILED, EVERY_HOST, str(error), self._end())
         self.name, self.protocol = player.name, player.protocol
         self._spec = replace(self._spec, protocol=player.protocol)
-        return CheckResult(HANDSHAKE, Outcome.PASSED, EVERY_HOST)
+        return CheckResult(HANDSHAKE, CheckOutcome.PASSED, EVERY_HOST)
 
-    def _start(self) -> Probe:
+    def _start(self) -> EngineProbe:
         stretch = slowness()
         player = launch(self._spec, timeout=HANDSHAKE_SECONDS * stretch, on_process=self._adopt)
-        self._probe = Probe(player, stretch)
+        self._probe = EngineProbe(player, stretch)
         return self._probe
 
     def _adopt(self, process: EngineProcess) -> None:
@@ -98,14 +98,14 @@ class Examination:
             else:
                 probe.player.end_game("*")
         except NotApplicableError as error:
-            return CheckResult(check.name, Outcome.SKIPPED, check.hosts, str(error))
+            return CheckResult(check.name, CheckOutcome.SKIPPED, check.hosts, str(error))
         except (CheckFailedError, ForfeitError, HandshakeError) as error:
             is_grave = check.is_required and not isinstance(error, AdviceError)
             detail = error.deed if isinstance(error, ForfeitError) else str(error)
             detail = one_line(detail if isinstance(error, HandshakeError) else f"it {detail}", 400)
-            outcome = Outcome.FAILED if is_grave else Outcome.ADVICE
+            outcome = CheckOutcome.FAILED if is_grave else CheckOutcome.ADVICE
             return CheckResult(check.name, outcome, check.hosts, detail, self._end())
-        return CheckResult(check.name, Outcome.PASSED, check.hosts)
+        return CheckResult(check.name, CheckOutcome.PASSED, check.hosts)
 
     def _end(self) -> list[str]:
         """End the engine, and return the last that passed between it and the host."""

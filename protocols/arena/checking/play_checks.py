@@ -9,8 +9,8 @@ from plywise.protocols.arena.checking.probe import (
     AdviceError,
     Check,
     CheckFailedError,
+    EngineProbe,
     NotApplicableError,
-    Probe,
     position,
 )
 from plywise.protocols.arena.clock import MoveLimits, TimeControl
@@ -46,27 +46,27 @@ def for_both_colors(fen: str, moves: str = "") -> Iterator[chess.Board]:
     yield position(chess.Board(fen).mirror().fen(), flipped)
 
 
-def a_few_moves(probe: Probe) -> None:
+def a_few_moves(probe: EngineProbe) -> None:
     board = chess.Board()
     for _ in range(6):
         if not board.is_game_over() and (move := probe.play(board).move):
             board.push(move)
 
 
-def _answers_each(probe: Probe, *cases: tuple[str, str]) -> None:
+def _answers_each(probe: EngineProbe, *cases: tuple[str, str]) -> None:
     for case in cases:
         for board in for_both_colors(*case):
             probe.begin()
             probe.play(board)
 
 
-def en_passant(probe: Probe) -> None:
+def en_passant(probe: EngineProbe) -> None:
     player = probe.player
     is_told = not isinstance(player, XBoardPlayer) or player.has("setboard")
     _answers_each(probe, *EN_PASSANT, *([EN_PASSANT_FIELD] if is_told else []))
 
 
-def _in_time(probe: Probe, limits: MoveLimits) -> None:
+def _in_time(probe: EngineProbe, limits: MoveLimits) -> None:
     """With each color, and an opponent who has ten minutes."""
     for board in (position(moves=OUT_OF_BOOK), position(moves=f"{OUT_OF_BOOK} d2d3")):
         for tries_left in reversed(range(TRIES)):
@@ -79,30 +79,30 @@ def _in_time(probe: Probe, limits: MoveLimits) -> None:
                     raise
 
 
-def tiny_clock(probe: Probe) -> None:
+def tiny_clock(probe: EngineProbe) -> None:
     _in_time(probe, MoveLimits(TimeControl(0.001)))
 
 
-def large_increment(probe: Probe) -> None:
+def large_increment(probe: EngineProbe) -> None:
     _in_time(probe, MoveLimits(TimeControl(0.2, 5)))
 
 
-def time_per_move(probe: Probe) -> None:
+def time_per_move(probe: EngineProbe) -> None:
     # XBoard's `st` was made for whole seconds.
     _in_time(probe, MoveLimits(move_time=0.1 if probe.player.protocol == "uci" else 1))
 
 
-def depth_limit(probe: Probe) -> None:
+def depth_limit(probe: EngineProbe) -> None:
     probe.play(position(moves=OUT_OF_BOOK), MoveLimits(depth=2))
 
 
-def node_limit(probe: Probe) -> None:
+def node_limit(probe: EngineProbe) -> None:
     if isinstance(probe.player, XBoardPlayer) and not probe.player.has("nps"):
         raise NotApplicableError("it does not declare nps")
     probe.play(position(moves=OUT_OF_BOOK), MoveLimits(nodes=500))
 
 
-def legal_lines(probe: Probe) -> None:
+def legal_lines(probe: EngineProbe) -> None:
     probe.objections.clear()
     for board in (position(moves=OUT_OF_BOOK), position(WARM_UP_FEN), position(*PROMOTION[0])):
         probe.begin()
@@ -114,7 +114,7 @@ def legal_lines(probe: Probe) -> None:
             raise AdviceError(f"earns a warning, {probe.objections[0]}")
 
 
-def mate_scores(probe: Probe) -> None:
+def mate_scores(probe: EngineProbe) -> None:
     unseen = None
     for fen, moves in MATES.items():
         for board in for_both_colors(fen):
@@ -131,7 +131,7 @@ def mate_scores(probe: Probe) -> None:
         raise AdviceError(f"gives no mate score in {unseen.fen()}")
 
 
-def repeats_itself(probe: Probe) -> None:
+def repeats_itself(probe: EngineProbe) -> None:
     found = []
     for _ in range(2):
         probe.player.new_game()

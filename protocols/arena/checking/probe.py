@@ -11,7 +11,7 @@ import chess
 from plywise.engine.results import Result
 from plywise.protocols.arena.clock import ChessClock, MoveLimits, TimeControl
 from plywise.protocols.arena.players.faults import Fault, ForfeitError
-from plywise.protocols.arena.players.mistakes import move_mistake
+from plywise.protocols.arena.players.mistakes import illegal_move
 from plywise.protocols.arena.players.player import Player, Turn
 
 EVERY_HOST = "every host"
@@ -36,11 +36,11 @@ class NotApplicableError(Exception):
 class Check:
     name: str
     hosts: str  # those that a failure breaks
-    run: Callable[["Probe"], object]
+    run: Callable[["EngineProbe"], object]
     is_required: bool = True
 
 
-class Probe:
+class EngineProbe:
     """`slowness` stretches every wait, so that a busy machine fails no sound engine."""
 
     def __init__(self, player: Player, slowness: float) -> None:
@@ -122,7 +122,4 @@ def legal_move(board: chess.Board, words: Sequence[str]) -> chess.Move:
     with contextlib.suppress(ValueError):
         if move := board.parse_uci(word):
             return move
-    mistake = move_mistake(board, word)
-    raise CheckFailedError(
-        f"makes an illegal move: {word or 'none'}" + (f" ({mistake})" if mistake else "")
-    )
+    raise CheckFailedError(illegal_move(board, word))

@@ -16,7 +16,7 @@ from plywise.engine.rules import read_fen
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.players.faults import ForfeitError
 from plywise.protocols.arena.players.launch import started
-from plywise.protocols.arena.players.mistakes import held_back, move_mistake
+from plywise.protocols.arena.players.mistakes import held_back, illegal_move
 from plywise.protocols.arena.players.process import EngineProcess
 from plywise.protocols.arena.players.transcript import ANSWER, ERROR, HEARD, SENT, Exchange
 from plywise.protocols.arena.players.xboard_player import MOVE
@@ -177,8 +177,7 @@ class Replayer:
         with contextlib.suppress(ValueError):
             if board.parse_xboard(word) if of_xboard else board.parse_uci(word.lower()):
                 return None
-        mistake = move_mistake(board, word)
-        return f"makes an illegal move: {word or 'none'}" + (f" ({mistake})" if mistake else "")
+        return illegal_move(board, word)
 
 
 def _kind(text: str) -> str | None:

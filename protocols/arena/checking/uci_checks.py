@@ -11,8 +11,8 @@ from plywise.protocols.arena.checking.probe import (
     AdviceError,
     Check,
     CheckFailedError,
+    EngineProbe,
     NotApplicableError,
-    Probe,
     legal_move,
     position,
 )
@@ -38,7 +38,7 @@ _OPTION = re.compile(
 )
 
 
-def _search(probe: Probe, *commands: str, board: chess.Board | None = None) -> list[str]:
+def _search(probe: EngineProbe, *commands: str, board: chess.Board | None = None) -> list[str]:
     """What it says, of which the last must be a legal move, by default after `OPENING`."""
     said = probe.ask(*commands, answer="bestmove")
     legal_move(board or position(moves=OUT_OF_BOOK), said[-1].split())
@@ -50,7 +50,7 @@ def _no_move(said: list[str], occasion: str) -> None:
         raise CheckFailedError(occasion)
 
 
-def introduction(probe: Probe) -> None:
+def introduction(probe: EngineProbe) -> None:
     said = [" ".join(text.split()) for text in probe.ask("uci", answer="uciok")]
     for text in (each for each in said if each.startswith("option")):
         if not (found := _OPTION.fullmatch(text)):
@@ -62,7 +62,7 @@ def introduction(probe: Probe) -> None:
             raise AdviceError(f"gives no '{fact}'")
 
 
-def one_move(probe: Probe) -> None:
+def one_move(probe: EngineProbe) -> None:
     _search(probe, OPENING, QUICKLY)
     after = [*probe.ask("isready", answer="readyok"), *probe.listen(seconds=0.1)]
     _no_move(after, f"sends a {SECOND_MOVE} for one go")
@@ -70,7 +70,7 @@ def one_move(probe: Probe) -> None:
         raise AdviceError("goes on reporting after its bestmove")
 
 
-def info_lines(probe: Probe) -> None:
+def info_lines(probe: EngineProbe) -> None:
     said = [text for text in _search(probe, OPENING, QUICKLY) if text.startswith("info")]
     for text in said:
         if mistake := info_mistake(text):
@@ -79,45 +79,45 @@ def info_lines(probe: Probe) -> None:
         raise AdviceError("gives no score, so its games cannot be adjudicated")
 
 
-def odd_commands(probe: Probe) -> None:
+def odd_commands(probe: EngineProbe) -> None:
     odd = ("", "xyzzy plugh", "stop", "debug off", "setoption name No Such Option value 1")
     _no_move(probe.ask(*odd, "isready", answer="readyok"), "moves though it was not asked to")
     _search(probe, "position startpos moves e2e4", OPENING, QUICKLY)
 
 
-def odd_spacing(probe: Probe) -> None:
+def odd_spacing(probe: EngineProbe) -> None:
     spaced = OPENING.replace(" startpos ", "\tstartpos  ")
     _search(probe, f"  {spaced} \r", f"{QUICKLY}\r")
 
 
-def latin_1(probe: Probe) -> None:
+def latin_1(probe: EngineProbe) -> None:
     probe.process.send("setoption name UCI_Opponent value none none human René", encoding="latin-1")
     probe.ask("isready", answer="readyok")
 
 
-def infinite(probe: Probe) -> None:
+def infinite(probe: EngineProbe) -> None:
     _no_move(probe.listen(OPENING, "go infinite"), "ends 'go infinite' before 'stop'")
     _search(probe, "stop")
 
 
-def ready_in_a_search(probe: Probe) -> None:
+def ready_in_a_search(probe: EngineProbe) -> None:
     said = probe.ask(OPENING, "go infinite", "isready", answer="readyok")
     if not any(text.startswith("bestmove") for text in said):
         _search(probe, "stop")
 
 
-def stop_at_once(probe: Probe) -> None:
+def stop_at_once(probe: EngineProbe) -> None:
     for _ in range(3):
         _search(probe, OPENING, "go infinite", "stop")
 
 
-def infinite_with_a_mate(probe: Probe) -> None:
+def infinite_with_a_mate(probe: EngineProbe) -> None:
     said = probe.listen(f"position fen {MATE_IN_ONE}", "go infinite")
     _no_move(said, "ends 'go infinite' before 'stop' once it has found a mate")
     _search(probe, "stop", board=position(MATE_IN_ONE))
 
 
-def pondering(probe: Probe) -> None:
+def pondering(probe: EngineProbe) -> None:
     if "Ponder" not in probe.player.options:
         raise NotApplicableError("it has no Ponder option")
     probe.player.set_options({"Ponder": "true"})
@@ -128,24 +128,24 @@ def pondering(probe: Probe) -> None:
     probe.player.set_options({"Ponder": "false"})
 
 
-def no_time(probe: Probe) -> None:
+def no_time(probe: EngineProbe) -> None:
     for clock in ("wtime 100", "wtime -5 btime -5", "wtime 0 btime 0"):
         probe.begin()
         _search(probe, OPENING, f"go {clock}")
 
 
-def search_moves(probe: Probe) -> None:
+def search_moves(probe: EngineProbe) -> None:
     move = _search(probe, OPENING, f"{QUICKLY} searchmoves a1a2 h1h2")[-1].split()[1]
     if move not in ("a1a2", "h1h2"):
         raise CheckFailedError(f"plays {move}, which is not among the searchmoves")
 
 
-def no_legal_moves(probe: Probe) -> None:
+def no_legal_moves(probe: EngineProbe) -> None:
     for fen in (MATED, STALEMATED):
         probe.ask(f"position fen {fen}", QUICKLY, answer="bestmove")
 
 
-def chess960(probe: Probe) -> None:
+def chess960(probe: EngineProbe) -> None:
     if "UCI_Chess960" not in probe.player.options:
         raise NotApplicableError("it has no UCI_Chess960 option")
     probe.player.set_options({"UCI_Chess960": "true"})
@@ -158,7 +158,7 @@ def chess960(probe: Probe) -> None:
     probe.player.set_options({"UCI_Chess960": "false"})
 
 
-def stock_options(probe: Probe) -> None:
+def stock_options(probe: EngineProbe) -> None:
     options = probe.player.options
     if missing := [name for name in LICHESS_BOTS_OPTIONS if name not in options]:
         raise CheckFailedError(f"lacks the options {', '.join(missing)}")
@@ -168,17 +168,17 @@ def stock_options(probe: Probe) -> None:
         raise CheckFailedError(f"has too narrow a range: {error}") from error
 
 
-def quits(probe: Probe) -> None:
+def quits(probe: EngineProbe) -> None:
     probe.process.send("quit")
     probe.expect_exit("'quit'")
 
 
-def quits_in_a_search(probe: Probe) -> None:
+def quits_in_a_search(probe: EngineProbe) -> None:
     probe.listen(OPENING, "go infinite", seconds=0.1)
     quits(probe)
 
 
-def ends_with_its_input(probe: Probe) -> None:
+def ends_with_its_input(probe: EngineProbe) -> None:
     probe.process.end_input()
     probe.expect_exit("the end of its input")
 

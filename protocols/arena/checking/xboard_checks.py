@@ -10,8 +10,8 @@ from plywise.protocols.arena.checking.probe import (
     EVERY_HOST,
     Check,
     CheckFailedError,
+    EngineProbe,
     NotApplicableError,
-    Probe,
     position,
 )
 from plywise.protocols.arena.checking.uci_checks import ends_with_its_input, quits
@@ -22,12 +22,12 @@ AT_LENGTH = ("level 0 60 0", "time 360000", "otim 360000")
 QUICKLY = ("level 0 0:01 0", "sd 3", "time 100", "otim 100")
 
 
-def _player(probe: Probe) -> XBoardPlayer:
+def _player(probe: EngineProbe) -> XBoardPlayer:
     assert isinstance(probe.player, XBoardPlayer)
     return probe.player
 
 
-def _set_up(probe: Probe, moves: str = OUT_OF_BOOK) -> chess.Board:
+def _set_up(probe: EngineProbe, moves: str = OUT_OF_BOOK) -> chess.Board:
     """In force mode."""
     board, known = position(moves=moves), chess.Board()
     told = [_player(probe).tell_move(known, move) for move in board.move_stack]
@@ -35,7 +35,7 @@ def _set_up(probe: Probe, moves: str = OUT_OF_BOOK) -> chess.Board:
     return board
 
 
-def _moves(probe: Probe, board: chess.Board, *commands: str) -> None:
+def _moves(probe: EngineProbe, board: chess.Board, *commands: str) -> None:
     line = probe.ask(*commands, answer=A_MOVE)[-1]
     with contextlib.suppress(ValueError):
         if (found := MOVE.match(line)) and (move := board.parse_xboard(found[1])):
@@ -49,13 +49,13 @@ def _no_move(said: list[str], occasion: str) -> None:
         raise CheckFailedError(occasion)
 
 
-def _settled(probe: Probe, *commands: str) -> list[str]:
+def _settled(probe: EngineProbe, *commands: str) -> list[str]:
     if _player(probe).has("ping"):
         return probe.ask(*commands, "ping 1000", answer="pong 1000")
     return probe.listen(*commands)
 
 
-def features(probe: Probe) -> None:
+def features(probe: EngineProbe) -> None:
     player = _player(probe)
     if missing := [f"{name}=1" for name in ("ping", "setboard", "done") if not player.has(name)]:
         raise CheckFailedError(f"does not declare {' or '.join(missing)}")
@@ -63,7 +63,7 @@ def features(probe: Probe) -> None:
         raise CheckFailedError(f"has a space in the name of its option {spaced[0]!r}")
 
 
-def idle_commands(probe: Probe) -> None:
+def idle_commands(probe: EngineProbe) -> None:
     idle = (
         "random",
         "computer",
@@ -79,20 +79,20 @@ def idle_commands(probe: Probe) -> None:
         raise CheckFailedError(f"answers a usual command with '{refusals[0]}'")
 
 
-def unknown_commands(probe: Probe) -> None:
+def unknown_commands(probe: EngineProbe) -> None:
     board = _set_up(probe)
     _no_move(_settled(probe, "", "xyzzy plugh", "?"), "moves though it was not asked to")
     _moves(probe, board, *QUICKLY, "go")
 
 
-def plays_black(probe: Probe) -> None:
+def plays_black(probe: EngineProbe) -> None:
     board = chess.Board()
     first = _player(probe).tell_move(board, chess.Move.from_uci("a2a3"))
     _moves(probe, board, "new", "easy", *QUICKLY, first)
     _no_move(_settled(probe), "makes a second move in one turn")
 
 
-def ping_waits(probe: Probe) -> None:
+def ping_waits(probe: EngineProbe) -> None:
     if not _player(probe).has("ping"):
         raise NotApplicableError("it does not declare ping")
     _set_up(probe)
@@ -100,20 +100,20 @@ def ping_waits(probe: Probe) -> None:
         raise CheckFailedError("answers 'ping' before the move that was asked for first")
 
 
-def takes_back(probe: Probe) -> None:
+def takes_back(probe: EngineProbe) -> None:
     board = _set_up(probe, f"{OUT_OF_BOOK} f3e5 c6e5 d2d4")
     for _ in range(3):
         board.pop()
     _moves(probe, board, "undo", "remove", *QUICKLY, "go")
 
 
-def moves_now(probe: Probe) -> None:
+def moves_now(probe: EngineProbe) -> None:
     board = _set_up(probe)
     if not any(map(MOVE.match, probe.listen(*AT_LENGTH, "go"))):
         _moves(probe, board, "?")
 
 
-def pondering(probe: Probe) -> None:
+def pondering(probe: EngineProbe) -> None:
     board = _set_up(probe)
     _moves(probe, board, "hard", *QUICKLY, "go")
     _no_move(probe.listen(), "moves on its opponent's turn")
@@ -122,7 +122,7 @@ def pondering(probe: Probe) -> None:
     probe.process.send("easy", "force")
 
 
-def analysis(probe: Probe) -> None:
+def analysis(probe: EngineProbe) -> None:
     if _player(probe).features.get("analyze") == "0":
         raise NotApplicableError("it declares analyze=0")
     _set_up(probe)

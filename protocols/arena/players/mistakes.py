@@ -60,6 +60,12 @@ def move_mistake(board: chess.Board, word: str) -> str | None:
     return "it leaves the king in check" if board.is_pseudo_legal(move) else None
 
 
+def illegal_move(board: chess.Board, word: str) -> str:
+    """Completes a sentence that starts with the engine's name."""
+    mistake = move_mistake(board, word)
+    return f"makes an illegal move: {word or 'none'}" + (f" ({mistake})" if mistake else "")
+
+
 def held_back(process: EngineProcess, answer: str) -> str | None:
     """Why an engine that seems silent is not. This ends its input, and so the engine."""
     if answer in process.unfinished_line:

@@ -17,7 +17,7 @@ from plywise.engine.results import Result
 from plywise.protocols.arena.clock import ChessClock, MoveLimits
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.players.faults import Fault, ForfeitError
-from plywise.protocols.arena.players.mistakes import held_back, move_mistake
+from plywise.protocols.arena.players.mistakes import held_back, illegal_move
 from plywise.protocols.arena.players.options import DeclaredOptions
 from plywise.protocols.arena.players.process import EngineProcess
 from plywise.protocols.arena.players.reports import Report, legal_start, objections
@@ -162,9 +162,7 @@ class Player(abc.ABC):
         except ValueError:
             move = chess.Move.null()
         if not move:
-            deed = f"makes an illegal move: {word or 'none'}"
-            mistake = move_mistake(turn.board, word)
-            raise self._forfeit(Fault.ILLEGAL_MOVE, f"{deed} ({mistake})" if mistake else deed)
+            raise self._forfeit(Fault.ILLEGAL_MOVE, illegal_move(turn.board, word))
         if turn.on_objection:
             for objection in objections(turn.board, reports, main, move, self._read_move):
                 turn.on_objection(objection)

@@ -101,7 +101,7 @@ class Spsa:
             decay = ((self._planned + self._damping) / past) ** STEP_DECAY
             gain: float = self._rate * parameter.r_end * parameter.c_end**2 * decay
             return gain / self.shift(parameter, trial)
-        return self._gain / math.sqrt(past) * (parameter.high - parameter.low)
+        return float(self._gain / math.sqrt(past) * (parameter.high - parameter.low))
 
     @property
     def path(self) -> list[tuple[int, list[float]]]:

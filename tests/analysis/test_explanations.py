@@ -95,6 +95,8 @@ def test_club_players_mistakes(row):
         ("4k3/8/4p3/3p4/8/8/8/3RK3 b", "Ke7 Rxd5", -400),  # answered just past the line's end
         ("4k3/8/8/7r/n7/8/K7/3R3B b", "Ke7 Rd4 Kf6 Rxa4 Rxh1", -400),
         ("4k3/8/3b4/8/8/8/5PPP/5K2 b", "Bxh2 g3 Kd7 Kg2 Bxg3 Kxg3 Ke6", -80),  # the score says no
+        # The pawn can be taken back, though this line puts that off.
+        ("rnbqkb1r/pppppppp/5n2/8/2PP4/8/PP2PPPP/RNBQKBNR b", "d5 cxd5 c6 Nc3 e6 a3", -60),
     ],
 )
 def test_no_gain_is_told_that_does_not_hold(fen, played, after):

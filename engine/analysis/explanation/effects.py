@@ -109,7 +109,7 @@ def _king_cover(step: LineStep, color: chess.Color) -> Iterator[Effect]:
         and chess.BB_SQUARES[step.move.to_square] & chess.BB_FILE_F
         and not step.victim
     ):
-        loss -= 1  # f4 and ...f5 are ordinary moves
+        return  # the f-pawn's advance is an ordinary move
     if (
         is_castled
         and loss > 0

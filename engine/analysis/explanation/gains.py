@@ -12,6 +12,7 @@ from plywise.engine.analysis.material import (
     CLEAR_GAIN,
     PAWNS_WORTH,
     LineStep,
+    capture_gain,
     material_lead,
     settled_lead,
 )
@@ -90,6 +91,7 @@ def _gain(line: Sequence[LineStep], plies: int, color: chess.Color, pawns: int) 
     steps = line[:plies]
     won, paid = _uneven_captures(steps, color)
     promotions = [each for each in steps if each.move.promotion and each.before.turn == color]
+    promotions = [each for each in promotions if capture_gain(each.before, each.move) > 0]
     blows = promotions or sorted(won, key=lambda each: -PAWNS_WORTH[_kind(each)])
     early = [each for each in won if _kind(each) != chess.PAWN and each in steps[:2]]
     if blows and steps.index(blows[0]) > LONGEST_TOLD:

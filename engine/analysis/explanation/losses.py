@@ -43,7 +43,7 @@ LEAST_FALL, CLEAR_FALL, MOST_DEEP_FALL, MOST_FALL = 30, 70, 200, 320
 STRONG_EFFECT = 30
 # Far down a line the moves are less sure, so the score must bear a gain out: by falling so far,
 # and by giving the winner so much for each pawn of the lead.
-DEEP_FALL, UNFORCED_FALL, LEAST_WORTH = 110, 250, 40
+DEEP_FALL, DEEP_PIECE_FALL, UNFORCED_FALL, DEFENDED_FALL, LEAST_WORTH = 110, 180, 250, 140, 40
 
 
 def material_lost(lines: Comparison, in_part: bool = False) -> Reason | None:
@@ -132,7 +132,9 @@ def _telling(lines: Comparison, color: chess.Color, in_part: bool) -> Gain | Non
             lead = material_lead(lines.board, color) + gain.pawns
             if not differs_at_end or score.centipawns < LEAST_WORTH * lead or (is_gift and is_pawn):
                 continue
-            least = max(least, DEEP_FALL)
+            least = max(least, DEEP_FALL if is_pawn else DEEP_PIECE_FALL)
+        if capture_gain(blow.before, blow.move) <= 0 and not decisive_tactic(own):
+            least = max(least, DEFENDED_FALL)  # the line may only be putting off the recapture
         if is_pawn and lines.fall > net * (MOST_DEEP_FALL if is_deep else MOST_FALL):
             if in_part:
                 return dataclasses.replace(gain, is_least=True)

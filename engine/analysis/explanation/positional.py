@@ -103,14 +103,15 @@ def weightiest(
         is_alike = other and other[0].move.to_square == steps[ply].move.to_square
         if is_alike and effect.reach is Reach.CHOICE and steps[ply].before.turn == color:
             continue
-        if effect.cause not in DECISIVE and max(effect.weight, LEAST_WEIGHT) < least:
+        is_decisive = effect.cause in DECISIVE and effect.reach is not Reach.CHOICE
+        if not is_decisive and max(effect.weight, LEAST_WEIGHT) < least:
             continue
         support = lead_in(effect.cause, end, color) - lead_in(effect.cause, other_end, color)
         weight = effect.weight + min(max(support, support // 3), MOST_SUPPORT) - EACH_PLY * ply
         if ply > 1 and not is_forced(steps, ply - 1 + (steps[ply].before.turn != color)):
             is_chased = (made := threat_made(steps[ply - 2])) and made.gain >= CLEAR_GAIN
             weight -= CHASED_MOVE if is_chased else FREE_MOVE
-        if weight >= max(least / 2, LEAST_WEIGHT) if effect.cause in DECISIVE else weight >= least:
+        if weight >= (max(least / 2, LEAST_WEIGHT) if is_decisive else least):
             found.append(Finding(steps[: ply + 1], dataclasses.replace(effect, weight=weight)))
     return max(found, key=lambda each: each.effect.weight, default=None)
 

@@ -30,7 +30,7 @@ TERMS = {
     MistakeCause.CENTRE: PIECE_PLAY,
 }
 LEAST_DIFFERENCE, LEAST_SHARE = 15, 0.15  # centipawns, and of what the move lost
-MOST_QUIET_FALL = 200  # more than freer pieces could account for
+MOST_QUIET_FALL = 150  # more than freer pieces could account for
 MORE_ROOM, FAR_ADVANCED, AN_ATTACK = 4, 5, 2  # squares; a rank; pieces
 
 
@@ -74,8 +74,8 @@ def _differences(lines: Comparison, played: chess.Board, better: chess.Board) ->
         yield Reason(MistakeCause.KING, f"{allows} {ours} king comes under attack")
     if _attack(better, us) > _attack(played, us):
         yield Reason(MistakeCause.KING, remedy=f"{misses} leads to more pressure on {theirs} king")
-    if phase_of(lines.board) is Phase.ENDGAME:
-        if _advance(played, them) >= max(_advance(better, them), FAR_ADVANCED):
+    if phase_of(lines.board) is Phase.ENDGAME and lines.harm > MOST_QUIET_FALL:
+        if _advance(lines.board, them) and _advance(played, them) >= _advance(better, them):
             words = f"{allows} {theirs} passed pawn becomes dangerous"
             yield Reason(MistakeCause.PASSER, words)
         if _advance(better, us) > _advance(played, us):

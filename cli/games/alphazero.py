@@ -40,7 +40,8 @@ def learn(
 ) -> None:
     network, run = learner.network, learner.run
     unit, scale = ("seconds", 1000) if run.is_timed else ("episodes", 1)
-    last_test = time.monotonic()
+    done, last_test = run.length - left, time.monotonic()
+    point = done * CURVE_POINTS // run.length
 
     def test() -> None:
         nonlocal last_test
@@ -60,8 +61,6 @@ def learn(
         draw(int(episodes), score)
     if not network.episodes and not network.curve:
         test()
-    done = run.length - left
-    point = done * CURVE_POINTS // run.length
     with (
         resumable(f"What was learned is in {file}. The same command goes on from it."),
         showing_progress("Learning", run.length // scale, unit, done // scale) as progress,

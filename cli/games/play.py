@@ -50,6 +50,7 @@ def command(
     from plywise.engine.strategies import matches
     from plywise.engine.strategies.catalogue import default_strategy, make_strategy
     from plywise.protocols.arena.players.any_game.entrants import command_of, player_for
+    from plywise.protocols.arena.players.any_game.game_player import ResignationError
     from plywise.protocols.terminal.any_game.session import GameSession
     from plywise.protocols.terminal.running import run_session
 
@@ -77,7 +78,10 @@ def command(
             session.explain = functools.partial(_explained, game, others)
         if sys.stdin.isatty() and sys.stdout.isatty():
             session.clear_screen = lambda: click.echo(CLEAR_WITH_SCROLLBACK, nl=False)
-        run_session(session)
+        try:
+            run_session(session)
+        except ResignationError as resignation:
+            say(f"Game over: {resignation}.")
         if session.is_over:
             show(game.render(session.state))
             say(f"Game over: {verdict(game, matches.outcome(game, session.state))}.")

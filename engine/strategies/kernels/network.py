@@ -44,7 +44,7 @@ def weigh(
     width: int,
     active: Array[int],
 ) -> None:
-    """Most inputs are 0. Listing the others first needs no branch, and spares reading their rows."""
+    """Most inputs are 0, and their rows are not read. Listing the others needs no branch."""
     found = 0
     for index in range(count):
         active[found] = index

@@ -37,4 +37,6 @@ def _try(player: AgentPlayer) -> LeftOut | None:
         return LeftOut(player.label, f"it has no {AGENT_FILE}")
     error = player.try_loading()
     player.close()
-    return error and LeftOut(player.label, player.refusal or f"it {error.deed}", player.last_words)
+    if error is None:
+        return None
+    return LeftOut(player.label, player.refusal or f"it {error.deed}", player.last_words)

@@ -78,7 +78,7 @@ class AlphaZero:
             limits: dict[str, Any] = {"iterations": BASELINE_ITERATIONS, "playouts": "light"}
             self._baseline = TreeSearch(game, self._test_rng, **limits)
             self.baseline = f"tree search with {BASELINE_ITERATIONS:,} random playouts"
-        self._episodes = 0  # in the buffer's count
+        self._episodes = 0  # of this run, which the buffer's examples come from
 
     def learn(
         self, executor: Executor, path: Path, left: int, report: Callable[[int], object]
@@ -89,17 +89,21 @@ class AlphaZero:
         began = time.time() - network.milliseconds / 1000
         deadline = time.time() + left / 1000 if run.is_timed else math.inf
 
-        def take_step(games: list[Examples]) -> None:
-            self._fit(games, (run.size_of(network) - first) / run.length)
-            network.milliseconds = int((time.time() - began) * 1000)
+        def done() -> int:
+            network.milliseconds = max(int((time.time() - began) * 1000), network.milliseconds)
+            return min(run.size_of(network) - first, run.length)
+
+        def save() -> None:
+            done()  # which brings the time up to date
+            network.save(path)
 
         jobs = self._jobs(math.inf if run.is_timed else left, deadline)
         batches = (games for _, games in Jobs(executor, play_games).results(jobs))
         train(
             batches,
-            take_step,
-            lambda: network.save(path),
-            lambda _: report(min(run.size_of(network) - first, run.length)),
+            lambda games: self._fit(games, done() / run.length),
+            save,
+            lambda _: report(done()),
         )
 
     def test(self, games: int, seconds: float) -> float | None:
@@ -128,9 +132,16 @@ class AlphaZero:
             plies = self._buffer.added / self._episodes if self._buffer.added else math.inf
             count = int(min(max(effort / iterations / plies, 1), episodes))
             episodes -= count
-            weights = network.units, network.scales, network.parameters.copy()
-            seed = self.rng.getrandbits(64)
-            yield SelfPlayJob(*self._source, *weights, iterations, seed, count, deadline)
+            yield SelfPlayJob(
+                *self._source,
+                units=network.units,
+                scales=network.scales,
+                parameters=network.parameters.copy(),
+                iterations=iterations,
+                seed=self.rng.getrandbits(64),
+                episodes=count,
+                deadline=deadline,
+            )
 
     def _fit(self, games: list[Examples], progress: float) -> None:
         network, buffer, before = self.network, self._buffer, self._buffer.added

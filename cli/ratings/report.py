@@ -135,7 +135,9 @@ def scale_lines(fitted: RatingList, first: str = "White") -> list[str]:
     origin = f"are fixed by {anchors}" if anchors else "average 0"
     lines = [f"Ratings {origin}, and their errors hold 95% of the time."]
     if any(player.has_prior for player in fitted.players):
-        lines.append("A rating with a remark has a prior: one more game, drawn. It moves no other.")
+        is_moving = any(player.has_prior and player.is_anchor for player in rated)
+        effect = "An anchor's sets the scale" if is_moving else "It moves no other"
+        lines.append(f"A rating with a remark has a prior: one more game, drawn. {effect}.")
     if len(rated) > MOST_FOR_EXACT_ERRORS:
         lines.append("With so many players, each error leaves out that of the opponents' ratings.")
     if fitted.advantage is None:

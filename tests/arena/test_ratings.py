@@ -119,6 +119,18 @@ def test_each_rated_player_is_expected_to_score_what_it_did(chance, anchored):
     assert all(each.error is None or 0 < each.error < math.inf for each in fitted.players)
 
 
+@pytest.mark.parametrize(("outcomes", "sign"), [((0, 0, 5), -1), ((5, 0, 0), 1)])
+def test_an_anchor_with_a_perfect_score_still_sets_the_scale(outcomes, sign):
+    others = {("b", "c"): (10, 0, 30), ("c", "b"): (30, 0, 10)}
+    fitted, alone = rate({("a", "b"): outcomes, **others}, {"a": 3000}), rate(others)
+    a, b, c = map(by_name(fitted).get, "abc")
+    assert (a.rating, a.note) == (3000, "lost all" if sign > 0 else "won all")
+    assert b.rating == pytest.approx(3000 + sign * 400 * math.log10(5.5 / 0.5))
+    assert b.rating - c.rating == pytest.approx(400 * math.log10(3))
+    assert b.error > 400
+    assert fitted.superiority(b, c) == pytest.approx(alone.superiority(*alone.players), abs=1e-9)
+
+
 def test_the_errors_of_a_crowd_are_close_to_the_exact_ones(monkeypatch):
     chance = random.Random(1)
     meetings = {tuple(map(str, chance.sample(range(60), 2))): (1, 1, 1) for _ in range(900)}

@@ -5,7 +5,7 @@ No other rating moves for it, so those stay the likeliest ones.
 """
 
 import collections
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -67,3 +67,20 @@ def fitted_with_prior(
     origin = 0 if fixed else strengths[:-1].mean()
     for name in games:
         yield name, float(strengths[places[name]] - origin), float(variances[places[name]])
+
+
+def shift_to_anchors(
+    rows: Rows, anchors: Container[str], strengths: Mapping[str, float], advantage: float
+) -> tuple[float, float]:
+    """What to add to a group's strengths, and its variance, from its games with `anchors`.
+
+    Each anchor is rated on the group's scale, with the prior, and weighs as its precision does.
+    """
+    games = collections.Counter[str]()
+    for pair, outcomes in rows.items():
+        games.update({name: sum(outcomes) for name in pair if name in anchors})
+    total = precision = 0.0
+    for name, strength, variance in fitted_with_prior(rows, games, strengths, advantage):
+        total += (strengths[name] - strength) / variance
+        precision += 1 / variance
+    return total / precision, 1 / precision

@@ -9,15 +9,16 @@ import collections
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import NormalDist
 
 import numpy as np
 
 from plywise.engine.errors import PlywiseError
+from plywise.protocols.arena.ratings.components import linked_both_ways
 from plywise.protocols.arena.ratings.fit import Evidence, Vector
-from plywise.protocols.arena.ratings.prior import attached, fitted_with_prior
+from plywise.protocols.arena.ratings.prior import attached, fitted_with_prior, shift_to_anchors
 from plywise.protocols.arena.statistics import Z_95
 
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -76,7 +77,7 @@ class RatingList:
     advantage: float | None  # of moving first, in Elo; None if the games cannot tell it
     advantage_error: float | None
     places: Mapping[str, int] = field(default_factory=dict)  # in `covariance`
-    covariance: Vector | None = None  # of the first group's ratings
+    covariance: Vector | None = None  # of the first group that is not all anchors
 
     def superiority(self, one: RatedPlayer, other: RatedPlayer) -> float | None:
         """The likelihood that `one` is the stronger, if the games tell."""
@@ -110,7 +111,10 @@ def rate(meetings: Meetings, anchors: Mapping[str, float] | None = None) -> Rati
     for name, rating in anchors.items():
         players[name].in_group = rating
     fitted = _fit(close, groups, players, anchors) if close else RatingList([], None, None)
+    bridges = _join_by_anchors(meetings, close, groups, players, fitted.advantage or 0)
     _rate_the_rest(meetings, groups, players, fitted.advantage or 0)
+    for name in bridges:
+        players[name].has_prior = True
     ranked = sorted(
         players.values(),
         key=lambda p: (
@@ -121,6 +125,36 @@ def rate(meetings: Meetings, anchors: Mapping[str, float] | None = None) -> Rati
         ),
     )
     return dataclasses.replace(fitted, players=ranked)
+
+
+def _join_by_anchors(
+    meetings: Meetings,
+    close: Meetings,
+    groups: list[list[str]],
+    players: Mapping[str, RatedPlayer],
+    advantage: float,
+) -> set[str]:
+    """Bring whole groups onto the scale of anchors that have no close opponent; return those."""
+    anchors = {name for name, player in players.items() if player.is_anchor}
+    anchors -= {name for pair in close if not anchors.issuperset(pair) for name in pair}
+    strengths = {name: (each.in_group or 0) / ELO_PER_LOGIT for name, each in players.items()}
+    rows: dict[int, dict[tuple[str, str], Sequence[int]]] = collections.defaultdict(dict)
+    for pair, outcomes in meetings.items():
+        number = max(players[name].group or 0 for name in pair)
+        if number > 1 and not anchors.isdisjoint(pair):
+            rows[number][pair] = outcomes
+    for number in sorted(rows, reverse=True):
+        shift, variance = shift_to_anchors(
+            rows[number], anchors, strengths, advantage / ELO_PER_LOGIT
+        )
+        groups[0] += (group := groups.pop(number - 1))
+        for player in map(players.__getitem__, group):
+            player.in_group = (strengths[player.name] + shift) * ELO_PER_LOGIT
+            player.error = player.error and math.hypot(player.error, _error(variance))
+    for number, group in enumerate(groups, 1):
+        for name in group:
+            players[name].group = number
+    return {name for games in rows.values() for pair in games for name in pair} & anchors
 
 
 def _rate_the_rest(
@@ -175,7 +209,7 @@ def _groups(
             links.append((first, second))
         if losses or draws:
             links.append((second, first))
-    groups = [each for each in _linked_both_ways(players, links) if each[1:] or each[0] in anchors]
+    groups = [each for each in linked_both_ways(players, links) if each[1:] or each[0] in anchors]
     return sorted(
         groups,
         key=lambda group: (
@@ -185,33 +219,6 @@ def _groups(
             min(group),
         ),
     )
-
-
-def _linked_both_ways(names: Iterable[str], links: list[tuple[str, str]]) -> list[list[str]]:
-    """The strongly connected components, by Kosaraju's two walks."""
-    forward, backward = collections.defaultdict(list), collections.defaultdict(list)
-    for start, end in links:
-        forward[start].append(end)
-        backward[end].append(start)
-    finished = [name for tree in _walks(names, forward) for name in tree]
-    return _walks(reversed(finished), backward)
-
-
-def _walks(roots: Iterable[str], neighbours: dict[str, list[str]]) -> list[list[str]]:
-    """For each root not yet reached, the names that it reaches, in the order of their finishing."""
-    trees, seen = [], set[str]()
-    for root in roots:
-        if root not in seen:
-            seen.add(root)
-            tree, path = [], [root]
-            while path:
-                if not neighbours[path[-1]]:
-                    tree.append(path.pop())
-                elif (name := neighbours[path[-1]].pop()) not in seen:
-                    seen.add(name)
-                    path.append(name)
-            trees.append(tree)
-    return trees
 
 
 def _fit(
@@ -255,10 +262,11 @@ def _fit(
     if tells_advantage:
         advantage = float(strengths[-1]) * ELO_PER_LOGIT
         advantage_error = _error(advantage_variance * dispersion) if dispersion else None
-    covariance = evidence.covariance(strengths, np.arange(len(groups[0])))
+    leaders = next((group for group in groups if set(group) - anchors.keys()), groups[0])
+    covariance = evidence.covariance(strengths, np.arange(len(leaders)) + places[leaders[0]])
     if covariance is not None:
         covariance = covariance * (dispersion or 0) * ELO_PER_LOGIT**2
-    leading = {name: places[name] for name in groups[0]}
+    leading = {name: place for place, name in enumerate(leaders)}
     return RatingList([], advantage, advantage_error, leading, covariance)
 
 

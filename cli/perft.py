@@ -133,5 +133,6 @@ def _agrees(case: Case, depth: int, comparison: "PerftComparison | None") -> boo
         say(f"{name}{counts.get(depth) or perft(board, depth):,} at depth {depth}{agreement}")
         return True
     lines = [found.command, *found.faults]
-    say(f"{name}the engine differs in {found.board.fen()}", *(f"  {line}" for line in lines))
+    fen = found.board.fen(en_passant="xfen")  # an illegal en passant capture may be the fault
+    say(f"{name}the engine differs in {fen}", *(f"  {line}" for line in lines))
     return False

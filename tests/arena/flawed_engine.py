@@ -17,6 +17,8 @@ def legal(board):
     moves = list(board.legal_moves)
     if FLAW == "no-en-passant":
         return [move for move in moves if not board.is_en_passant(move)]
+    if FLAW == "pinned-en-passant":
+        return list({*moves, *board.generate_pseudo_legal_ep()})
     if FLAW == "only-queens":
         return [move for move in moves if move.promotion in (None, chess.QUEEN)]
     return list(board.pseudo_legal_moves) if FLAW == "ignores-pins" else moves

@@ -182,6 +182,13 @@ def test_perft_tells_a_wrongly_made_move_from_a_wrongly_listed_one():
     assert "moves e1g1" in result.stdout and "how it makes those moves" in result.stdout
 
 
+@pytest.mark.parametrize("fen", ["8/8/8/8/k2Pp2R/8/8/3K4 b - d3", "8/8/8/8/k3p2R/8/3P4/3K4 w"])
+def test_perft_keeps_an_en_passant_square_that_is_the_trap(fen):
+    said = run("perft", 2, "--fen", fen, "--engine", flawed("pinned-en-passant")).stdout
+    assert "differs in 8/8/8/8/k2Pp2R/8/8/3K4 b - d3" in said and "Extra: e4d3" in said
+    assert "how it makes" not in said
+
+
 def test_perft_takes_a_suite(tmp_path):
     (suite := tmp_path / "a.epd").write_text(
         f"{chess.STARTING_FEN} ;D1 20 ;D2 400 ;D3 8902\n{KIWIPETE} ;D1 48 ;D2 2,039\n"

@@ -160,7 +160,7 @@ class UciPlayer(Player):
         if root == _START and not self.chess960:
             start = "startpos"
         else:
-            start = f"fen {root.fen(shredder=self.chess960)}"
+            start = f"fen {root.fen(shredder=self.chess960, en_passant='xfen')}"
         # A game's moves are spelt once, not again for every position that follows from them.
         known, text = self._spelt
         if board.move_stack[: len(known)] != known:

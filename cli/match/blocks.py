@@ -1,17 +1,29 @@
 """A match's progress in the lines of fastchess and cutechess-cli, which people's scripts parse."""
 
+import dataclasses
 import math
+import re
 
-from plywise.cli.match.report import Wording, summary
 from plywise.engine.files.text import loose
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.game import GameResult
+from plywise.protocols.arena.players.faults import Fault
 from plywise.protocols.arena.settings import Match
-from plywise.protocols.arena.standings import Standings
+from plywise.protocols.arena.standings import Record, Standings
 from plywise.protocols.arena.statistics import Estimate, estimate
 from plywise.protocols.arena.tournament import Fixture
 
 RULE = "-" * 50
+# OpenBench and Fishtest count failures by these words.
+FAILURES: dict[str | None, str] = {Fault.CRASH: " disconnects", Fault.HANG: "'s connection stalls"}
+ENDINGS = {
+    r"^(\w+) loses on time.* cannot mate$": r"Draw by timeout vs insufficient material",
+    r"^(\w+ loses on time),.*": r"\1",
+    r"^(Draw|\w+ wins) by (the \w+ rule|the move limit|Syzygy tables)$": r"\1 by adjudication",
+    r"^Draw by threefold": "Draw by 3-fold",
+    r"^Draw by the fifty-move": "Draw by fifty moves",
+    r"^Draw by insufficient": "Draw by insufficient mating",
+}
 
 
 def started_line(fixture: Fixture, standings: Standings) -> str:
@@ -21,7 +33,12 @@ def started_line(fixture: Fixture, standings: Standings) -> str:
 
 def finished_line(game: GameResult, standings: Standings) -> str:
     white, black = standings.names[game.white], standings.names[game.black]
-    return f"Finished game {game.number} ({white} vs {black}): {game.result} {{{game.reason}}}"
+    reason = game.reason
+    if game.fault in FAILURES:
+        reason = ("White" if game.culprit == game.white else "Black") + FAILURES[game.fault]
+    for ours, theirs in ENDINGS.items():
+        reason = re.sub(ours, theirs, reason)
+    return f"Finished game {game.number} ({white} vs {black}): {game.result} {{{reason}}}"
 
 
 def score_line(standings: Standings) -> str:
@@ -30,16 +47,16 @@ def score_line(standings: Standings) -> str:
     return f"Score of {first} vs {second}: {results}  [{record.score or 0:.3f}] {record.games}"
 
 
-def block(match: Match, standings: Standings, as_cutechess: bool, wording: Wording) -> list[str]:
+def block(match: Match, standings: Standings, as_cutechess: bool, pairs_only: bool) -> list[str]:
     """A figure that the results leave open is `nan` or `inf`, which their scripts expect."""
-    if len(standings.names) > 2:
-        return [RULE, *summary(standings, wording), RULE]
     record, counts = standings.engines[0], standings.counts
+    if pairs_only:
+        record = _of_whole_pairs(record)
     found, pairs = estimate(counts), record.pentanomial
     los = 100 * (math.nan if found.los is None else found.los)
     draws = 100 * _ratio(counts[len(counts) // 2], sum(counts))
     points = record.wins + record.draws / 2
-    elo = _with_error(_elo(found), found.error)
+    elo = _with_error(elo_of(found), found.error)
     lines = [
         f"Results of {' vs '.join(standings.names)} ({_conditions(match)}):",
         f"Elo: {elo}, nElo: {_with_error(found.normalized_elo, found.normalized_error)}",
@@ -47,7 +64,7 @@ def block(match: Match, standings: Standings, as_cutechess: bool, wording: Wordi
         f"Games: {record.games}, Wins: {record.wins}, Losses: {record.losses}, "
         f"Draws: {record.draws}, Points: {points:.1f} ({100 * (record.score or 0):.2f} %)",
     ]
-    if match.paired:
+    if match.counts_pairs:
         lines[2] += f", PairsRatio: {_ratio(sum(pairs[3:]), sum(pairs[:2])):.2f}"
         split = _ratio(pairs[2] - record.drawn_pairs, record.drawn_pairs)
         lines.append(f"Ptnml(0-2): {pairs}, WL/DD Ratio: {split:.2f}")
@@ -73,7 +90,15 @@ def closing_lines(standings: Standings) -> list[str]:
     return [*lines, "Finished match"] if standings.is_complete else lines
 
 
-def _elo(found: Estimate) -> float | None:
+def _of_whole_pairs(record: Record) -> Record:
+    lost, half_lost, even, half_won, won = record.pentanomial
+    split = even - record.drawn_pairs
+    draws = half_lost + half_won + 2 * record.drawn_pairs
+    outcomes = [2 * lost + half_lost + split, draws, 2 * won + half_won + split]
+    return dataclasses.replace(record, outcomes=outcomes)
+
+
+def elo_of(found: Estimate) -> float | None:
     if found.elo is None and found.score is not None:
         return math.inf if found.score else -math.inf
     return found.elo

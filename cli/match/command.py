@@ -42,6 +42,9 @@ class MatchCommand(ResumableCommand):
 @click.option("--gauntlet-seeds", type=COUNT, metavar="N",
               help="A gauntlet in which each of the first N engines plays all the others.")
 @click.option("--no-repeat", is_flag=True, help="Play each opening once, not with both colors.")
+@click.option("--no-swap", is_flag=True, help="The same, and the earlier engine is always White.")
+@click.option("--reverse", is_flag=True, help="Give every game the opposite colors.")
+@click.option("--trinomial", is_flag=True, help="The SPRT counts single games, not pairs.")
 @game_options
 @click.option("--skip-unknown-options", is_flag=True,
               help="Only warn of an option that an engine does not have.")
@@ -51,6 +54,11 @@ class MatchCommand(ResumableCommand):
 @click.option("--comments", default="", metavar="FACTS",
               help="More in the PGN for each move: all, none, or any of "
                    "nodes,nps,seldepth,hashfull,tbhits,timeleft.")
+@click.option("--notation", type=click.Choice(["san", "lan", "uci"]), default="san",
+              help="Of the moves in the PGN.  [default: san]")
+@click.option("--crc32", is_flag=True, help="Print the PGN file's checksum at the end.")
+@click.option("--overwrite", type=click.Choice(["pgn", "epd", "log"]), multiple=True,
+              help="Empty that file first, unless the match is being resumed.")
 @click.option("--epd", type=FILE, help="Add each game's last position to this file.")
 @click.option("--wait", type=SECONDS, default=0, metavar="SECONDS", help="Pause before each game.")
 @click.option("--stop-on-crash", is_flag=True, help="Stop when an engine crashes or hangs.")
@@ -60,6 +68,8 @@ class MatchCommand(ResumableCommand):
               help="Print Elo and the LLR every N games; 0 is never.  [default: 10]")
 @click.option("--score-interval", type=INTERVAL, default=1, metavar="N",
               help="The same for the score, with --output cutechess.  [default: 1]")
+@click.option("--result-format", type=click.Choice(["default", "wide", "wide2"]), default="default",
+              help="The columns of the ranking, with --output cutechess.")
 @click.option("--dialect", type=click.Choice(DIALECTS),
               help="Whose defaults go with flags such as -engine.  [default: told from the flags]")
 @click.option("--watch", is_flag=True, help="Show the board of a running game.")
@@ -70,8 +80,9 @@ def command(ctx: click.Context, /, engines: tuple[str, ...], **options: Any) -> 
     """Play engines against each other, and measure the difference.
 
     An ENGINE is a UCI or XBoard program with its arguments, and any of these settings: name=,
-    dir=, proto=, tc=, st=, nodes=, depth=, margin=, ponder=, restart=, stderr=, env.NAME= and
-    option.NAME=. `plywise` is this installation. The flags of fastchess and cutechess-cli work too.
+    dir=, proto=, tc=, st=, nodes=, depth=, margin=, ponder=, restart=, stderr=, init=, env.NAME=
+    and option.NAME=. `plywise` is this installation. The flags of fastchess and cutechess-cli work
+    too.
 
     \b
       plywise match plywise stockfish --games 20 --tc 10+0.1

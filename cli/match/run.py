@@ -9,8 +9,8 @@ from plywise.cli.match import forfeits, report, setup
 from plywise.cli.match.commentary import Commentary
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files import kinds
-from plywise.engine.files.outputs import prepare_appending
-from plywise.engine.storage.atomic import append_whole
+from plywise.engine.files.outputs import is_empty, prepare_appending
+from plywise.engine.storage.atomic import append_whole, write_atomically
 from plywise.protocols.arena.comments import FACTS
 from plywise.protocols.arena.engine_spec import EngineSpec
 from plywise.protocols.arena.game import GameResult
@@ -34,6 +34,10 @@ def run(engines: Sequence[EngineSpec], given: SimpleNamespace, arguments: Sequen
         setup.cluster_of(given) as cluster,
         setup.ready_arena(match, ChessHost, journal, cluster, given) as (arena, _),
     ):
+        for name in () if arena.standings.played else ("pgn", "epd"):
+            # By now the file is known to be of its kind and no input, and the engines to start.
+            if name in given.overwrite and (path := vars(given)[name]) and not is_empty(path):
+                write_atomically(path, b"")
         commentary = Commentary(arena, given)
         reporting.callback(commentary.conclude)
         _play(arena, commentary, given)
@@ -54,7 +58,11 @@ def _match(engines: Sequence[EngineSpec], given: SimpleNamespace) -> Match:
         comments=tuple(FACTS if facts == ["all"] else () if facts == ["none"] else facts),
         has_comments=facts != ["none"],
         seeds=given.gauntlet_seeds or 1,
-        paired=not given.no_repeat,
+        paired=not (given.no_repeat or given.no_swap),
+        swaps=not given.no_swap,
+        is_reversed=given.reverse,
+        trinomial=given.trinomial,
+        notation=given.notation,
         wait=given.wait,
         **settings,
     )
@@ -71,9 +79,8 @@ def _play(arena: Arena[Match, GameResult], commentary: Commentary, given: Simple
     engines = map(match.engine, range(len(match.engines)))
     players = ", ".join(f"{each.label} ({each.limits})" for each in engines)
     with report.playing(standings, players) as progress:
-        for entrant in arena.entrants:
-            for name in entrant.skipped_options:
-                progress.say(f"Warning: {entrant.name} has no option {name!r}, so it is not set.")
+        for line in commentary.skipped_options():
+            progress.say(line)
         if given.watch and not progress.console.is_interactive:
             progress.say("--watch needs a terminal, so no board is shown.")
         if given.watch:

@@ -147,7 +147,8 @@ def ready_arena(
     with contextlib.ExitStack() as stack:
         if isinstance(match, Match) and given.log:
             inputs = [match.openings.path, vars(given).get("config")]
-            stack.enter_context(_logging_to(given.log, given.pgn, inputs, given.log_faults_only))
+            empties = "log" in vars(given).get("overwrite", ()) and not journal.path.exists()
+            stack.enter_context(_logging_to(given, inputs, "w" if empties else "a"))
         try:
             arena = stack.enter_context(_arena(match, host, journal, executor, given))
         except (OtherWorkError, LockedError) as error:
@@ -191,20 +192,19 @@ def _read_openings(match: Match) -> Iterator[Opening]:
 
 
 @contextlib.contextmanager
-def _logging_to(
-    path: Path, pgn: Path | None, inputs: list[Path | None], faults_only: bool
-) -> Iterator[None]:
+def _logging_to(given: SimpleNamespace, inputs: list[Path | None], mode: str) -> Iterator[None]:
+    path, pgn = given.log, given.pgn
     if pgn and pgn.resolve() == path.resolve():
         raise PlywiseError("--log and --pgn name the same file")
     handler: logging.Handler = logging.StreamHandler(sys.stdout)
     if str(path) != "-":
         prepare_appending(path, kinds.OTHER, inputs)
         with writing(path):
-            handler = logging.FileHandler(path, encoding="utf-8")
+            handler = logging.FileHandler(path, mode, encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     logging.raiseExceptions = False  # a full disk costs the log, not a traceback for each line
     LOG.addHandler(handler)
-    LOG.setLevel(logging.WARNING if faults_only else logging.DEBUG)
+    LOG.setLevel(logging.WARNING if given.log_faults_only else logging.DEBUG)
     try:
         yield
     finally:

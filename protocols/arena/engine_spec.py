@@ -15,7 +15,7 @@ PROTOCOLS = ("uci", "xboard")
 TABLES = ("option", "env")  # settings that are written TABLE.NAME=VALUE
 SETTINGS = (
     *("cmd", "arg", "name", "dir", "proto"),
-    *("tc", "st", "nodes", "depth", "margin", "ponder", "restart", "stderr", *TABLES),
+    *("tc", "st", "nodes", "depth", "margin", "ponder", "restart", "stderr", "init", *TABLES),
 )
 SWITCHES = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
@@ -36,6 +36,7 @@ class EngineSpec:
     margin: float | None = None  # seconds by which a move may be late; None: as the match says
     error_file: str | None = None  # gets what it writes to stderr
     skips_unknown_options: bool = False  # otherwise one that it does not declare is refused
+    init: str = ""  # lines that it is sent before the handshake, with `\n` between them
 
     def __post_init__(self) -> None:
         if not self.command or not self.command[0]:
@@ -56,6 +57,7 @@ class EngineSpec:
     def __str__(self) -> str:
         """Without its name and protocol: what can tell it from another of the same name."""
         settings = {"dir": self.folder, "ponder": self.ponder, "restart": self.restart or None}
+        settings["init"] = self.init or None
         words = [*self.command, *str(self.limits).split()]
         words += [] if self.margin is None else [f"margin={self.margin:g}"]
         words += [
@@ -142,6 +144,7 @@ class EngineSpec:
             environment=_table(settings, "env"),
             margin=_number(text, "margin", float),
             error_file=text.get("stderr"),
+            init=text.get("init", ""),
         )
 
 

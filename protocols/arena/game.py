@@ -99,7 +99,8 @@ class ArenaGame:
                 self.replies.append(reply)
         except ForfeitError as error:
             position, allowance = board.fen(), self._turn(mover).allowance
-            incident = Incident(str(error), position, board.chess960, allowance)
+            fault = f"{self.engines[mover].label} {error.deed}"
+            incident = Incident(fault, position, board.chess960, allowance)
             self._transcript = transcript_text(incident, players[mover].process)
             return forfeit(board, mover, error.fault.cause, error.deed)
         finally:
@@ -110,7 +111,7 @@ class ArenaGame:
 
     def result(self, ending: Ending, identity: str) -> GameResult:
         """`identity` tells this match from others, in the game's tags."""
-        fixture = self.fixture
+        match, fixture = self.match, self.fixture
         moves = repr((*fixture.seats, fixture.opening.fen, self.board.move_stack))
         return GameResult(
             number=fixture.number,
@@ -122,7 +123,9 @@ class ArenaGame:
             fault=FAULTS.get(ending.cause),
             culprit=None if ending.culprit is None else self.places[ending.culprit],
             digest=hashlib.blake2b(moves.encode(), digest_size=8).hexdigest(),
-            pgn=pgn_text(self._record(ending, identity)) if self.match.keeps_moves else "",
+            pgn=pgn_text(self._record(ending, identity), match.notation)
+            if match.keeps_moves
+            else "",
             warnings=tuple(self.warnings[:MOST_WARNINGS]),
             last_position=self.board.epd(
                 {"hmvc": self.board.halfmove_clock, "fmvn": self.board.fullmove_number}

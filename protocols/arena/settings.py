@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from plywise.engine.errors import PlywiseError
+from plywise.engine.files.pgn.writing import NOTATIONS
 from plywise.protocols.arena.adjudication import Adjudication
 from plywise.protocols.arena.clock import MoveLimits, TimeControl
 from plywise.protocols.arena.comments import FACTS
@@ -45,6 +46,10 @@ class Match(Tournament):
     seeds: int = 1
     paired: bool = True
     wait: float = 0  # seconds before each game
+    swaps: bool = True
+    is_reversed: bool = False
+    trinomial: bool = False
+    notation: str = "san"  # of the PGN's moves
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,6 +57,8 @@ class Match(Tournament):
             raise PlywiseError(
                 f"a comment cannot give {unknown[0]!r}: choose from {', '.join(FACTS)}"
             )
+        if self.notation not in NOTATIONS:
+            raise PlywiseError(f"the notation must be one of {', '.join(NOTATIONS)}")
         if not self.timeout > 0 or not (self.margin or 0) >= 0:
             raise PlywiseError("the time-out must be above zero, and the margin at least zero")
 

@@ -108,7 +108,8 @@ class Standings:
     @property
     def counts(self) -> list[int]:
         """The first engine's results, as the SPRT takes them."""
-        return self.engines[0].pentanomial if self.match.paired else self.engines[0].outcomes
+        first = self.engines[0]
+        return first.pentanomial if self.match.counts_pairs else first.outcomes
 
     @property
     def llr(self) -> float | None:

@@ -81,6 +81,9 @@ class Tournament(abc.ABC):
     players: int = 2  # in one game
     seeds: int = 1  # of a gauntlet: the first engines, each of which plays every other one
     paired: bool = True  # each opening is played from every seat, not just once
+    swaps: bool = True  # otherwise the engines of a pairing keep their seats
+    is_reversed: bool = False  # they begin in each other's seats
+    trinomial: bool = False  # the SPRT counts single games, even if they are paired
     strict: bool = False  # whether all that the engines report is checked
 
     def __post_init__(self) -> None:
@@ -97,6 +100,10 @@ class Tournament(abc.ABC):
             raise PlywiseError("a Swiss tournament cannot be a gauntlet or an SPRT")
         if not 1 <= self.seeds < max(count, 2):
             raise PlywiseError(f"a gauntlet of {count} engines has from 1 to {count - 1} seeds")
+        if self.paired and not self.swaps:
+            raise PlywiseError("games cannot be paired unless the engines swap colors")
+        if self.swiss and self.is_reversed:
+            raise PlywiseError("a Swiss tournament decides the colors itself")
         if self.swiss and not self.paired:
             raise PlywiseError("a Swiss tournament plays each opening with both colors")
         most_rounds = count - 1 + count % 2
@@ -115,6 +122,10 @@ class Tournament(abc.ABC):
     def entered(self, entrants: Sequence[Entrant]) -> Self:
         """The match with what was learned on starting its engines."""
         return self
+
+    @property
+    def counts_pairs(self) -> bool:
+        return self.paired and not self.trinomial
 
     @property
     def cores_per_game(self) -> int:
@@ -142,7 +153,8 @@ class Tournament(abc.ABC):
             for group in self.pairings:
                 # Each engine begins in another seat against its next opponent.
                 turns = sum(group) - sum(range(self.players))
-                seats = rotated(group, turns if self.paired else turns + number - 1)
+                turns += 0 if self.paired else number - 1
+                seats = rotated(group, turns * self.swaps + self.is_reversed)
                 yield from seatings(number, seats, opening, games, played)
 
     def rounds(

@@ -96,15 +96,16 @@ def test_every_flag_reaches_its_setting(settings_of):
 @pytest.mark.parametrize(
     ("flags", "named"),
     [
-        ("-noswap", "-noswap is not supported"),
+        ("-config file=a.json", "-config file= is not supported"),
+        ("book=a.bin -openings file=b.pgn", "-each book=a.bin is not"),
+        ("-engine cmd=c -resultformat ordo", "-resultformat ordo is not"),
         ("-frobnicate 3", "-frobnicate is not supported"),
         ("-variant atomic", "-variant atomic is not"),
         ("-tournament knockout", "-tournament knockout is not"),
         ("-repeat 4", "-repeat 4 is not"),
         ("-each whitepov", "-each whitepov is not"),
         ("-each colour=red", "-each colour=red is not"),
-        ("-pgnout file=a notation=uci", "-pgnout notation=uci is not"),
-        (f"-pgnout 'file={__file__}' append=false", "append=false is not"),
+        ("-pgnout file=a latency=true", "-pgnout latency=true is not"),
         ("-sprt elo0=0 elo1=5 model=bayesian", "-sprt model=bayesian is not"),
         ("-draw moves=3", "-draw moves=3 is not"),
         ("-rounds many", "-rounds needs a whole number"),
@@ -122,7 +123,7 @@ def test_the_block_has_the_figures_that_fastchess_gives_for_the_same_counts():
     engines = [EngineSpec.parse(f"{name} tc=8+0.08 option.Hash=16") for name in "AB"]
     standings = Standings(found := Match(engines, sprt=Sprt(0, 5)))
     standings.engines[0].pentanomial = [34, 54, 63, 64, 75]
-    lines = blocks.block(found, standings, False, None)
+    lines = blocks.block(found, standings, False, False)
     assert lines[1:4] == [
         "Results of A vs B (8+0.08, NULL, 16MB):",
         "Elo: 55.58 +/- 27.65, nElo: 57.94 +/- 28.28",
@@ -136,7 +137,7 @@ def test_a_match_called_so_prints_their_lines_and_files_and_resumes(tmp_path):
     pgn, epd, log = (tmp_path / name for name in ("a.pgn", "a.epd", "a.log"))
     result = match(
         *[*engine("A", FOOLS_MATE), *engine("B", FOOLS_MATE), "-each", "depth=1", "option.Hash=8"],
-        *["-rounds", 2, "-ratinginterval", 2, "-pgnout", pgn, "min", "-epdout", f"file={epd}"],
+        *["-rounds", 2, "-ratinginterval", 1, "-pgnout", pgn, "min", "-epdout", f"file={epd}"],
         *["-log", f"file={log}", "engine=true"],
     )
     lines = result.stdout.splitlines()
@@ -146,7 +147,8 @@ def test_a_match_called_so_prints_their_lines_and_files_and_resumes(tmp_path):
     ]
     assert lines.count("Elo: 0.00 +/- nan, nElo: nan +/- nan") == 2
     assert lines[-3::2] == ["Ptnml(0-2): [0, 0, 2, 0, 0], WL/DD Ratio: inf", "Finished match"]
-    assert "A has no option 'Hash'" in result.stderr and "> go depth 1" in log.read_text()
+    assert "Warning; A doesn't have option Hash" in result.stderr
+    assert "> go depth 1" in log.read_text()
     assert "{" not in pgn.read_text()
     assert [chess.Board.from_epd(it)[0].is_checkmate() for it in epd.read_text().splitlines()] == [
         True
@@ -181,19 +183,20 @@ def test_openings_played_once_alternate_colors_and_feed_the_sprt(tmp_path):
 @pytest.mark.parametrize(
     ("scores", "line", "flags", "ending"),
     [
-        ((-700, 0), "", "-resign movecount=2 score=600", "Black wins by the resign rule"),
-        ((-700, 0), "", "-resign movecount=2 score=600 twosided=true", "threefold"),
-        ((700, 0), "", "-resign movecount=2 score=600", "threefold"),
-        ((0, 0), "", "-draw movecount=2 score=5", "the draw rule"),
+        ((-700, 0), "", "-resign movecount=2 score=600", "{Black wins by adjudication}"),
+        ((-700, 0), "", "-resign movecount=2 score=600 twosided=true", "{Draw by 3-fold"),
+        ((700, 0), "", "-resign movecount=2 score=600", "{Draw by 3-fold"),
+        ((0, 0), "", "-draw movecount=2 score=5", "{Draw by adjudication}"),
         ((0, 0), "line:a2a3,a7a6,b2b3,b7b6,c2c3,c7c6", "-draw movecount=2 -maxmoves 3", "limit"),
     ],
 )
-def test_their_rules_of_adjudication(scores, line, flags, ending):
+def test_their_rules_of_adjudication(tmp_path, scores, line, flags, ending):
     pair = (
         engine(n, f"score:{score}", line or "a:b") for n, score in zip("AB", scores, strict=True)
     )
-    result = match(*next(pair), *next(pair), *f"-each depth=1 -rounds 1 -games 1 {flags}".split())
-    assert ending in result.stdout
+    flags = f"-each depth=1 -rounds 1 -games 1 {flags}".split()
+    result = match(*next(pair), *next(pair), *flags, "-pgnout", pgn := tmp_path / "a.pgn")
+    assert ending in result.stdout + pgn.read_text()
 
 
 def test_output_sent_to_a_file_shows_progress_elo_and_llr(tmp_path):

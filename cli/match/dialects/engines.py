@@ -1,9 +1,11 @@
 """From `-engine` and `-each` to an engine as `plywise match` takes it."""
 
 import os
+import re
 import shlex
 from collections.abc import Sequence
 
+from plywise.cli.match.dialects.configurations import configured
 from plywise.cli.match.dialects.flags import Flag, whole
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.engine_spec import split_words
@@ -11,11 +13,9 @@ from plywise.protocols.arena.engine_spec import split_words
 ALIKE = ("cmd", "name", "dir", "proto", "tc", "st", "nodes", "depth", "restart", "stderr", "ponder")
 LIMITS = ("tc", "st", "nodes", "depth")
 INFINITE = ("inf", "infinite")
+BOOK = ("book", "bookdepth")
 REFUSED = {
-    "conf": "give the engine's cmd=, dir= and options here",
-    "book": "give -openings a Polyglot book for both engines",
-    "bookdepth": "give -openings a Polyglot book, and plies=",
-    "initstr": "use option.NAME=, or a script that starts the engine",
+    **dict.fromkeys(BOOK, "all engines share one book, so give it to -each, with no -openings"),
     "trust": "results are always checked against the rules",
     "whitepov": "scores must be for the side to move",
 }
@@ -29,14 +29,18 @@ def engine_from(flags: Sequence[Flag]) -> str:
     """
     settings, arguments = dict[str, str](), list[str]()
     for flag in flags:
-        for word in flag.words:
+        names = [word.removeprefix("conf=") for word in flag.words if word.startswith("conf=")]
+        own = [word for word in flag.words if not word.startswith("conf=")]
+        for word in [*(word for name in names for word in configured(name)), *own]:
             name, has_value, value = word.partition("=")
             if name in REFUSED:
                 raise flag.refusal(REFUSED[name], word)
-            if not has_value and name != "ponder":
+            if not has_value and name != "ponder" and not name.startswith("option."):
                 raise flag.refusal("write NAME=VALUE, in quotes if it has spaces", word)
             if name in ("arg", "args"):
                 arguments += [value] if name == "arg" else split_words(value)
+            elif name == "initstr":
+                settings["init"] = r"\n".join(filter(None, [settings.get("init"), value]))
             elif name == "timemargin":
                 settings["margin"] = str(whole(value, name) / 1000)
             elif name in (*ALIKE, "plies") or name.startswith("option."):
@@ -44,7 +48,7 @@ def engine_from(flags: Sequence[Flag]) -> str:
             else:
                 raise flag.refusal("there is no such setting of an engine", word)
     if not (command := settings.get("cmd", "").strip()):
-        raise PlywiseError("each -engine needs cmd=")
+        raise PlywiseError("each -engine needs cmd= or conf=")
     # cutechess-cli lets the program's arguments stand in its command.
     if not any(os.path.isfile(os.path.join(at, command)) for at in (".", settings.get("dir", "."))):  # noqa: PTH113, PTH118 (Path's can raise)
         settings["cmd"], *more = split_words(command)
@@ -56,7 +60,21 @@ def engine_from(flags: Sequence[Flag]) -> str:
     return shlex.join(f"{name}={value}" for name, value in words)
 
 
+def shared_book(each: Sequence[Flag]) -> list[str]:
+    """Takes a Polyglot book out of the `-each` flags, and gives our words for it."""
+    pairs = (word.partition("=") for flag in each for word in flag.words)
+    found = {name: value for name, _, value in pairs if name in BOOK}
+    for flag in each:
+        flag.words = [word for word in flag.words if word.partition("=")[0] not in BOOK]
+    if "book" not in found:
+        return []
+    plies = 2 * whole(found.get("bookdepth", "1000"), "bookdepth=")
+    return [f"--openings={found['book']}", f"--plies={plies}"]
+
+
 def _mend_limits(settings: dict[str, str]) -> None:
+    if "tc" in settings:
+        settings["tc"] = re.sub(r"(?<=\d)s\b", "", settings["tc"])
     moves, _, time = settings.get("tc", "").rpartition("/")
     if time in INFINITE:
         del settings["tc"]

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from plywise.cli.match.dialects.flags import CUTECHESS, FASTCHESS, Flag, whole
 from plywise.engine.errors import PlywiseError
-from plywise.engine.files.outputs import is_empty
+from plywise.engine.files.pgn.writing import NOTATIONS
 from plywise.protocols.arena.comments import FACTS
 
 RENAMED = {
@@ -18,6 +17,9 @@ RENAMED = {
 SWITCHES = {
     "-recover": [],
     "-force-concurrency": [],  # no limit is set
+    "-testEnv": [],
+    "-noswap": ["--no-swap"],
+    "-reverse": ["--reverse"],
     "-tbignore50": ["--syzygy-ignore-50"],
     "-use-affinity": ["--pin"],
     "-check-mate-pvs": ["--strict"],
@@ -25,16 +27,12 @@ SWITCHES = {
     "-help": ["--help"],
 }
 TIME_OUTS = ("-startup-ms", "-ucinewgame-ms", "-ping-ms")
-READ_TOGETHER = ("-engine", "-each", "-games", "-rounds", "-repeat", "-seeds", *TIME_OUTS)
-NEEDLESS = ("-autosaveinterval", "-bookmode")  # every game is saved, and a book is read as needed
+READ_TOGETHER = ("-engine", "-each", "-games", "-rounds", "-repeat", "-seeds", "-resultformat")
+# Every game is saved, a book is read as needed, and failures are counted at the end.
+NEEDLESS = ("-autosaveinterval", "-bookmode", "-outcomeinterval")
 REFUSED = {
-    "-config": "every match is saved as it goes, so repeat the command, or use --resume",
     "-quick": "name each engine with -engine",
-    "-noswap": "the engines always change colors",
-    "-reverse": "give the engines in the other order",
     "-strict": "--strict counts the same warnings, and plays on",
-    "-resultformat": "--json has every figure",
-    "-outcomeinterval": "failures are counted by kind at the end",
     "-version": "use plywise --version",
 }
 BOOLEANS = ("true", "false")
@@ -43,7 +41,7 @@ Words = Iterator[str]
 
 
 def equivalent(flag: Flag) -> list[str]:
-    if flag.name in (*READ_TOGETHER, *NEEDLESS):
+    if flag.name in (*READ_TOGETHER, *TIME_OUTS, *NEEDLESS):
         return []
     if flag.name in SWITCHES:
         if flag.words and (flag.name, flag.words) != ("-debug", ["all"]):
@@ -60,7 +58,7 @@ def _openings(flag: Flag) -> Words:
     settings = flag.settings("file", "format", "order", "plies", "start", "policy")
     flag.choice(settings.get("format", "pgn"), ("epd", "pgn"), "format")  # the content decides
     flag.choice(settings.get("policy", "round"), ("default", "encounter", "round"), "policy")
-    yield f"--openings={_file(flag, settings)}"
+    yield from _file(flag, settings, "openings")
     order = flag.choice(settings.get("order", "sequential"), ("random", "sequential"), "order")
     yield f"--order={order}"
     for name, ours in (("plies", "--plies"), ("start", "--first-opening")):
@@ -107,35 +105,26 @@ def _pgnout(flag: Flag) -> Words:
         is_minimal = "min" in [flag.choice(word, ("min", "fi")) for word in more]
         flag = Flag(flag.name, [f"file={path}", f"min={str(is_minimal).lower()}"])
     settings = flag.settings("file", "notation", "append", "min", "latency", "pv", *FACTS)
-    for name, only in (("notation", "san"), ("latency", "false"), ("pv", "false")):
-        flag.choice(settings.get(name, only), (only,), name)
-    yield f"--pgn={_file(flag, settings)}"
+    for name in ("latency", "pv"):
+        flag.choice(settings.get(name, "false"), ("false",), name)
+    yield from _file(flag, settings, "pgn")
+    yield f"--notation={flag.choice(settings.get('notation', 'san'), NOTATIONS, 'notation')}"
     facts = ",".join(name for name in FACTS if _is_on(flag, settings, name))
     yield f"--comments={'none' if _is_on(flag, settings, 'min') else facts}"
 
 
 def _epdout(flag: Flag) -> Words:
     is_bare = not any(word.startswith("file=") for word in flag.words)
-    yield f"--epd={flag.value if is_bare else _file(flag, flag.settings('file', 'append'))}"
+    return _file(flag, {"file": flag.value} if is_bare else flag.settings("file", "append"), "epd")
 
 
 def _log(flag: Flag) -> Words:
     settings = flag.settings("file", "level", "engine", "realtime", "append", "compress")
     flag.choice(settings.get("compress", "false"), ("false",), "compress")
     flag.choice(settings.get("level", "warn"), ("trace", "info", "warn", "err", "fatal"), "level")
-    yield f"--log={_file(flag, settings) if 'file' in settings else '-'}"
+    yield from _file(flag, {"file": "-", **settings}, "log")
     if not _is_on(flag, settings, "engine") and settings.get("level") != "trace":
         yield "--log-faults-only"
-
-
-def _tournament(flag: Flag) -> Words:
-    if flag.choice(flag.value, ("roundrobin", "round-robin", "gauntlet")) == "gauntlet":
-        yield "--gauntlet"
-
-
-def _variant(flag: Flag) -> Words:
-    if flag.choice(flag.value, ("standard", "fischerandom")) != "standard":
-        yield "--chess960"
 
 
 def _output(flag: Flag) -> Words:
@@ -143,14 +132,14 @@ def _output(flag: Flag) -> Words:
     yield f"--output={flag.choice(chosen, (FASTCHESS, CUTECHESS), 'format')}"
 
 
-def _only(word: str) -> Callable[[Flag], Words]:
-    """For a flag that may ask only for what is done anyway."""
+def _config(flag: Flag) -> Words:
+    if "file" in flag.settings("file", "outname", "discard", "stats"):
+        raise flag.refusal("every match is saved, so repeat its command, or use --resume", "file=")
+    return iter(())
 
-    def translator(flag: Flag) -> Words:
-        flag.choice(flag.value, (word,))
-        return iter(())
 
-    return translator
+def _by_value(choices: dict[str, list[str]]) -> Callable[[Flag], Words]:
+    return lambda flag: iter(choices[flag.choice(flag.value, choices)])
 
 
 def _unless_zero(ours: str) -> Callable[[Flag], Words]:
@@ -161,12 +150,12 @@ def _is_on(flag: Flag, settings: dict[str, str], name: str, default: str = "fals
     return flag.choice(settings.get(name, default), BOOLEANS, name) == "true"
 
 
-def _file(flag: Flag, settings: dict[str, str]) -> str:
+def _file(flag: Flag, settings: dict[str, str], ours: str) -> Words:
     if not (path := settings.get("file")):
         raise PlywiseError(f"{flag.name} needs file=")
-    if not _is_on(flag, settings, "append", "true") and not is_empty(Path(path)):
-        raise flag.refusal(f"{path} has content, and is never emptied: remove it", "append=false")
-    return path
+    yield f"--{ours}={path}"
+    if not _is_on(flag, settings, "append", "true"):
+        yield f"--overwrite={ours}"
 
 
 TRANSLATORS: dict[str, Callable[[Flag], Words]] = {
@@ -177,11 +166,13 @@ TRANSLATORS: dict[str, Callable[[Flag], Words]] = {
     "-pgnout": _pgnout,
     "-epdout": _epdout,
     "-log": _log,
-    "-tournament": _tournament,
-    "-variant": _variant,
+    "-tournament": _by_value({"roundrobin": [], "round-robin": [], "gauntlet": ["--gauntlet"]}),
+    "-variant": _by_value({"standard": [], "fischerandom": ["--chess960"]}),
     "-output": _output,
-    "-report": _only("penta=true"),
-    "-tbadjudicate": _only("BOTH"),
+    "-report": _by_value({"penta=true": [], "penta=false": ["--trinomial"]}),
+    "-crc32": _by_value({"pgn=true": ["--crc32"], "pgn=false": []}),
+    "-config": _config,
+    "-tbadjudicate": _by_value({"BOTH": []}),
     "-maxmoves": _unless_zero("--max-moves"),
     "-tbpieces": _unless_zero("--syzygy-pieces"),
     "-tb": lambda flag: iter([f"--syzygy={flag.value.replace(';', os.pathsep)}"]),

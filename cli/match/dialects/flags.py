@@ -13,7 +13,10 @@ _THEIRS = re.compile(r"-[A-Za-z][\w-]+")
 _ONLY_FASTCHESS = re.compile(
     r"-(engine|each) (args|plies)=|-(pgnout|epdout) file=|-sprt model=|-tournament roundrobin"
     r"|-(log|output|report|use-affinity|force-concurrency|autosaveinterval|tbadjudicate) "
-    r"|-(scoreinterval|check-mate-pvs|\w+-ms) "
+    r"|-(scoreinterval|check-mate-pvs|testEnv|crc32|config|\w+-ms) "
+)
+_ONLY_CUTECHESS = re.compile(
+    r"-(engine|each) (conf|initstr|book)=|-(resultformat|outcomeinterval) "
 )
 _USUAL_IN_CUTECHESS = re.compile(
     r"-(engine|each) (arg=|stderr=|ponder$|proto=xboard|restart=auto)|-(pgnout|epdout) [^=]+$"
@@ -86,6 +89,8 @@ def split(arguments: Sequence[str]) -> tuple[list[Flag], list[str]]:
 def dialect_of(flags: Sequence[Flag]) -> str:
     """A line that both would take, and that has no habit of cutechess-cli's, is fastchess's."""
     pairs = [f"{flag.name} {word}" for flag in flags for word in flag.words or [""]]
+    if any(map(_ONLY_CUTECHESS.match, pairs)):
+        return CUTECHESS
     names_a_protocol = any(" proto=" in pair for pair in pairs)  # as cutechess-cli demands
     if not names_a_protocol or any(map(_ONLY_FASTCHESS.match, pairs)):
         return FASTCHESS

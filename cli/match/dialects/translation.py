@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from plywise.cli.match.dialects.engines import engine_from
+from plywise.cli.match.dialects.engines import engine_from, shared_book
 from plywise.cli.match.dialects.equivalents import TIME_OUTS, equivalent
 from plywise.cli.match.dialects.flags import CUTECHESS, FASTCHESS, Flag, dialect_of, split
+from plywise.cli.match.ranking import CUTECHESS_COLUMNS
 from plywise.engine.errors import PlywiseError
 from plywise.protocols.arena.tournament import MOST_GAMES
 
@@ -20,16 +21,20 @@ def translate(arguments: Sequence[str]) -> tuple[list[str], str]:
     last = {flag.name: flag for flag in flags}
     translated = [word for flag in flags for word in equivalent(flag)]
     each = [flag for flag in flags if flag.name == "-each"]
+    translated += [] if "-openings" in last else shared_book(each)
     engines = [engine_from([flag, *each]) for flag in flags if flag.name == "-engine"]
     games, is_paired = _games(flags, dialect)
+    is_paired &= "-noswap" not in last
     words = [*engines, f"--games={games}", *([] if is_paired else ["--no-repeat"])]
     words += ["--margin=0", "--order=sequential", "--skip-unknown-options", f"--output={dialect}"]
     if "-recover" not in last:
         words.append("--stop-on-crash")
-    if "-openings" not in last and not any(word.startswith("--openings") for word in ours):
+    if not any(word.startswith("--openings") for word in [*translated, *ours]):
         words.append("--plies=0")
     if "-seeds" in last and "--gauntlet" in translated:
         words.append(f"--gauntlet-seeds={max(last['-seeds'].number, 1)}")
+    if len(engines) > 2 and (flag := last.get("-resultformat")):  # two have no ranking
+        words.append(f"--result-format={flag.choice(flag.value, CUTECHESS_COLUMNS)}")
     if time_outs := [last[name].number / 1000 for name in TIME_OUTS if name in last]:
         words.append(f"--timeout={max(time_outs)}")
     if dialect == CUTECHESS:

@@ -1,6 +1,7 @@
 """Writing PGN that is valid by the standard, whatever was read."""
 
 import re
+from collections.abc import Callable
 
 import chess.pgn
 
@@ -9,6 +10,11 @@ from plywise.engine.files.text import one_line
 
 COLUMNS = 80  # counts the space after a line's last word
 UNKNOWN_DATE = "????.??.??"
+NOTATIONS: dict[str, Callable[[chess.Board, chess.Move], str]] = {
+    "san": chess.Board.san,
+    "lan": chess.Board.lan,  # this and the next are not standard, but some tools want them
+    "uci": chess.Board.uci,
+}
 
 _DATES = [
     re.compile(r"(?P<year>[\d?]{4})(?:[-./](?P<month>[\d?]{1,2})(?:[-./](?P<day>[\d?]{1,2}))?)?"),
@@ -18,9 +24,9 @@ _DATES = [
 _UNBROKEN = re.compile(r"[^ ]+(?: +(?:\[%[^\[\]]{0,40}\]|[\[%}])[^ ]*)*")
 
 
-def pgn_text(game: chess.pgn.Game) -> str:
+def pgn_text(game: chess.pgn.Game, notation: str = "san") -> str:
     """A game as PGN, ending in a blank line. No text in a tag or comment can escape from it."""
-    return game.accept(_Exporter(columns=COLUMNS)) + "\n\n"
+    return game.accept(_Exporter(notation)) + "\n\n"
 
 
 def copy_of(game: chess.pgn.Game) -> chess.pgn.Game:
@@ -29,6 +35,10 @@ def copy_of(game: chess.pgn.Game) -> chess.pgn.Game:
 
 class _Exporter(chess.pgn.StringExporter):
     """python-chess escapes quotes. This also drops control characters and wraps comments."""
+
+    def __init__(self, notation: str) -> None:
+        super().__init__(columns=COLUMNS)
+        self._spelt = NOTATIONS[notation]
 
     def begin_game(self) -> None:
         self._tags = dict(chess.pgn.Headers())
@@ -48,6 +58,12 @@ class _Exporter(chess.pgn.StringExporter):
         for name, value in tags.items():
             super().visit_header(name, value)
         super().end_headers()
+
+    def visit_move(self, board: chess.Board, move: chess.Move) -> None:
+        if board.turn == chess.WHITE or self.force_movenumber:
+            self.write_token(f"{board.fullmove_number}{'.' if board.turn else '...'} ")
+        self.write_token(f"{self._spelt(board, move)} ")
+        self.force_movenumber = False
 
     def visit_comment(self, comment: str | list[str]) -> None:
         for each in [comment] if isinstance(comment, str) else comment:

@@ -4,7 +4,7 @@ import contextlib
 import re
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import chess
@@ -91,7 +91,7 @@ def replay(
     show: Callable[[str], object],
 ) -> str | None:
     """What the engine does wrong this time, if anything. `show` gets every line."""
-    process = started(spec)
+    process = started(replace(spec, init=""))  # the transcript has those lines
     try:
         return Replayer(process, incident, timeout, show).run(exchanges)
     except ForfeitError as error:
@@ -155,7 +155,8 @@ class Replayer:
 
     def _answers(self, seconds: float) -> Iterator[str]:
         for text, arrival in self._process.lines_for(seconds):
-            self._show(f"{HEARD} {text}")
+            if text:
+                self._show(f"{HEARD} {text}")
             if kind := _kind(text):
                 if kind == A_MOVE:
                     self._move = text, arrival - self._asked

@@ -9,8 +9,8 @@ from plywise.engine.storage.unpacking import reading
 from plywise.protocols.arena.settings import Match
 
 INCIDENTAL = (
-    *("games", "seed", "sprt", "timeout", "wait", "strict"),
-    *("event", "site", "comments", "has_comments", "keeps_moves"),
+    *("games", "seed", "sprt", "timeout", "wait", "strict", "trinomial"),
+    *("event", "site", "comments", "has_comments", "keeps_moves", "notation"),
 )
 # The first journals hashed all of these. Never add to them: any other field counts only when it
 # differs from its default, so that a new one leaves every match's identity as it was.

@@ -56,13 +56,15 @@ def launch(
 
 
 def started(spec: EngineSpec, on_process: OnProcess | None = None) -> EngineProcess:
-    """The engine's process, to which nothing has been sent."""
+    """The engine's process, to which nothing but its `init` lines has been sent."""
     command = [*program_of(spec), *spec.command[1:]]
     if error_file := Path(spec.error_file) if spec.error_file else None:
         append_whole(error_file, b"")  # so that a file that cannot be written is found now
     process = EngineProcess(spec.label, command, folder_of(spec), spec.environment, error_file)
     if on_process:
         on_process(process)
+    if spec.init:
+        process.send(*spec.init.replace(r"\n", "\n").splitlines())
     return process
 
 

@@ -62,7 +62,8 @@ class DeclaredOptions:
     def checked(self, values: Mapping[str, str]) -> Iterator[tuple[DeclaredOption, str]]:
         for name, value in values.items():
             option = self[name]
-            yield option, option.checked(value, self._engine)
+            if option.kind != "button" or SWITCHES.get(value.lower(), True):
+                yield option, option.checked(value, self._engine)
 
 
 def whole_number(text: str) -> int | None:

@@ -10,7 +10,8 @@ from plywise.books.library.analyses import keep_review
 from plywise.books.library.games import StoredGame
 from plywise.books.library.store import GameLibrary
 from plywise.engine import Engine, Limits
-from plywise.engine.analysis.review import Review, moves_backwards, scale_of
+from plywise.engine.analysis.review import Review
+from plywise.engine.analysis.reviewing import moves_backwards, scale_of
 from plywise.engine.analysis.stored.saved_analysis import saved_analysis
 from plywise.engine.jobs import Jobs
 

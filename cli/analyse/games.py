@@ -24,7 +24,8 @@ from plywise.engine.analysis.annotation import (
     review_tag,
 )
 from plywise.engine.analysis.judging import Phase
-from plywise.engine.analysis.review import Review, review_game, scale_of
+from plywise.engine.analysis.review import Review
+from plywise.engine.analysis.reviewing import review_game, scale_of
 from plywise.engine.analysis.stored.annotated_copy import AnnotatedCopy
 from plywise.engine.analysis.stored.answers import Answers
 from plywise.engine.analysis.stored.saved_analysis import saved_analysis

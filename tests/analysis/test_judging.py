@@ -12,7 +12,8 @@ from plywise.engine import Limits, Result
 from plywise.engine.analysis.annotation import annotate
 from plywise.engine.analysis.comments import clock_of
 from plywise.engine.analysis.judging import judge, mean_accuracy, mixedness, phase_of, sharpness
-from plywise.engine.analysis.review import Review, review_move
+from plywise.engine.analysis.review import Review
+from plywise.engine.analysis.reviewing import review_move
 from plywise.engine.files.pgn import pgn_text
 
 from support.reviews import line, reviewed, score

@@ -13,7 +13,7 @@ from plywise.cli import main
 from plywise.engine import Engine, Limits, Line, Result, Score
 from plywise.engine.analysis.annotation import annotate
 from plywise.engine.analysis.judging import Judgement
-from plywise.engine.analysis.review import review_game
+from plywise.engine.analysis.reviewing import review_game
 from plywise.engine.evaluation.weights_file import shipped_model, write_model
 
 from support import installed_program, reference_files, run_plywise

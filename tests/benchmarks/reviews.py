@@ -34,7 +34,8 @@ from plywise.engine.analysis.judging import (
     sharpness,
     winning_chances,
 )
-from plywise.engine.analysis.review import Review, ReviewedMove, moves_backwards, review_move
+from plywise.engine.analysis.review import Review, ReviewedMove
+from plywise.engine.analysis.reviewing import moves_backwards, review_move
 from plywise.engine.analysis.tactics import Theme
 from plywise.engine.evaluation.weights_file import read_model, write_model
 from plywise.engine.files.pgn import PgnGame, read_games

@@ -8,7 +8,7 @@ import pytest
 
 from plywise.engine import Engine, FileError, Limits
 from plywise.engine.analysis.human_model import Findability, HumanModel
-from plywise.engine.analysis.review import review_game
+from plywise.engine.analysis.reviewing import review_game
 from plywise.engine.playing.human.policy import POLICY, read_policy, shipped_policy, write_policy
 
 CROWDED = [

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 import chess
 
 from plywise.engine.analysis.analyst import Analyst, mate_score, plies_to_mate
+from plywise.engine.analysis.game_search import final_line
 from plywise.engine.analysis.judging import mates, rescaled
-from plywise.engine.analysis.review import ReviewedMove, final_line, review_move
+from plywise.engine.analysis.review import ReviewedMove
+from plywise.engine.analysis.reviewing import review_move
 from plywise.engine.limits import Limits
 from plywise.engine.results import Line
 

@@ -7,7 +7,7 @@ from plywise.engine.analysis.analyst import Analyst
 from plywise.engine.analysis.comments import clock_of
 from plywise.engine.analysis.judging import Judgement, judge, rescaled
 from plywise.engine.analysis.puzzles.answers import solution_line
-from plywise.engine.analysis.review import moves_backwards, scale_of
+from plywise.engine.analysis.reviewing import moves_backwards, scale_of
 from plywise.engine.limits import Limits
 from plywise.engine.results import Line
 

@@ -18,7 +18,8 @@ from plywise.engine.analysis.puzzles.answers import is_short_mate, moves_to_ask,
 from plywise.engine.analysis.puzzles.lichess_list import LichessList, ListedPuzzle
 from plywise.engine.analysis.puzzles.log import PuzzleLog
 from plywise.engine.analysis.puzzles.puzzle import Puzzle, PuzzleFilter, key_of, position_and_line
-from plywise.engine.analysis.review import ReviewedMove, moves_backwards, scale_of
+from plywise.engine.analysis.review import ReviewedMove
+from plywise.engine.analysis.reviewing import moves_backwards, scale_of
 from plywise.engine.analysis.stored.saved_analysis import saved_analysis
 from plywise.engine.engine import Engine
 from plywise.engine.errors import FileError, PositionError

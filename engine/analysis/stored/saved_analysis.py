@@ -19,7 +19,8 @@ from plywise.engine.analysis.annotation import (
 )
 from plywise.engine.analysis.comments import values_of
 from plywise.engine.analysis.judging import judge, rescaled
-from plywise.engine.analysis.review import Review, review_game
+from plywise.engine.analysis.review import Review
+from plywise.engine.analysis.reviewing import review_game
 from plywise.engine.files.resuming import Terms
 from plywise.engine.limits import Limits
 from plywise.engine.results import Line, Result, Score
@@ -120,8 +121,9 @@ class _SavedFirst:
             score = CHECKMATED if board.is_checkmate() else DRAWN
             return Result(lines=(Line(moves=(), score=score),))
         line = self._searcher.analyse(board, limits).lines[0]
-        score = saved.score if saved else rescaled(line.score, self._factor)
-        return Result(lines=(dataclasses.replace(line, score=score),))
+        if saved:
+            return Result(lines=(dataclasses.replace(saved, moves=line.moves),))
+        return Result(lines=(dataclasses.replace(line, score=rescaled(line.score, self._factor)),))
 
 
 def _place(board: chess.Board) -> _Place:

@@ -11,7 +11,7 @@ from plywise.books.practice.cards import EndingCard
 from plywise.books.practice.endings import position_of, result_by_material
 from plywise.engine import Engine, Limits, Result
 from plywise.engine.analysis.judging import rescaled
-from plywise.engine.analysis.review import scale_of
+from plywise.engine.analysis.reviewing import scale_of
 from plywise.engine.endgame.dtm.library import Library
 from plywise.engine.endgame.dtm.values import DRAW, UNKNOWN
 from plywise.engine.rules import ending_by_rules, side_name

@@ -12,7 +12,8 @@ from plywise.engine.analysis.human_model import Findability
 from plywise.engine.analysis.judging import MARKS, rescaled
 from plywise.engine.analysis.puzzles.answers import is_short_mate, moves_to_ask
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
-from plywise.engine.analysis.review import ReviewedMove, scale_of
+from plywise.engine.analysis.review import ReviewedMove
+from plywise.engine.analysis.reviewing import scale_of
 from plywise.engine.results import Line
 from plywise.engine.rules import side_name
 from plywise.protocols.terminal.drawing.board import FAINT, SMALL, Look, board_size

@@ -12,7 +12,8 @@ from plywise.books import Book
 from plywise.engine import Engine, Limits, Result
 from plywise.engine.analysis.analyst import for_white
 from plywise.engine.analysis.judging import rescaled, winning_chances
-from plywise.engine.analysis.review import Review, moves_backwards, review_of, scale_of
+from plywise.engine.analysis.review import Review
+from plywise.engine.analysis.reviewing import moves_backwards, review_of, scale_of
 from plywise.engine.analysis.stored.saved_analysis import SavedAnalysis, saved_analysis
 from plywise.engine.errors import FileError, PositionError
 from plywise.engine.files.records import is_a_fen

@@ -14,7 +14,8 @@ from plywise.engine.analysis.judging import rescaled
 from plywise.engine.analysis.puzzles import answers
 from plywise.engine.analysis.puzzles.puzzle import Puzzle
 from plywise.engine.analysis.puzzles.sources import Notice, PuzzleStream
-from plywise.engine.analysis.review import ReviewedMove, scale_of
+from plywise.engine.analysis.review import ReviewedMove
+from plywise.engine.analysis.reviewing import scale_of
 from plywise.engine.errors import PlywiseError
 from plywise.engine.results import Line
 from plywise.protocols.terminal.chess_session import COMMON_COMMANDS, ChessSession

@@ -12,12 +12,15 @@ from plywise.engine.errors import FileError
 LONGEST_JSON = 200_000_000  # characters; a month of ten thousand games has a fifth of that
 RULES = ("chess", "chess960", "oddschess")
 
-_MONTH = re.compile(r'\s*+\{\s*+"games"\s*+:\s*+\[')
+_TITLE = re.compile(r"(?:[^\S\n]*+(?:[^\[{\n].*+)?\n){0,20}+\s*+")
+_JSON = re.compile(r'(?:\[\s*+)?\{\s*+"\w++"\s*+:')
+_GAMES = re.compile(r'"games"\s*+:\s*+\[|"pgn"\s*+:\s*+"')
 _BLANKS = re.compile(r"\s*")
 
 
 def begins_a_month(text: str) -> bool:
-    return _MONTH.match(text) is not None
+    """Also under a title."""
+    return bool(_JSON.match(text, _end_of(_TITLE, text, 0)) and _GAMES.search(text))
 
 
 def pgn_of_months(pieces: Iterable[str], path: Path, tell: Callable[[str], object]) -> str:
@@ -51,14 +54,25 @@ def whole_json(pieces: Iterable[str], path: Path) -> str:
 
 
 def _games(text: str, path: Path) -> Iterator[Any]:
-    at = 0
+    """Of each month, or as a tool such as jq leaves them: in a list, or one after another."""
+    at = _end_of(_TITLE, text, 0)
+    if text and not _JSON.match(text, at):
+        at = 0
     while at < len(text):
         try:
             month, end = json.JSONDecoder().raw_decode(text, at)
         except (ValueError, RecursionError) as error:
             raise FileError(f"{path} is truncated or damaged JSON: {error}") from error
-        if not isinstance(month, dict) or not isinstance(month.get("games"), list):
-            raise FileError(f"{path} holds JSON that is not a month of games")
-        yield from month["games"]
-        blanks = _BLANKS.match(text, end)
-        at = blanks.end() if blanks else end
+        for each in month if isinstance(month, list) else [month]:
+            if isinstance(each, dict) and isinstance(each.get("games"), list):
+                yield from each["games"]
+            elif isinstance(each, dict) and ("pgn" in each or "rules" in each):
+                yield each
+            else:
+                raise FileError(f"{path} holds JSON that is not a month of games")
+        at = _end_of(_BLANKS, text, end)
+
+
+def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
+    found = pattern.match(text, start)
+    return found.end() if found else start

@@ -65,7 +65,7 @@ SHAPES = st.lists(st.integers(0, 3), max_size=3)
 def test_the_answers_of_a_book_check(shapes):
     checker = checking.Checker(None, "any", 1)
     arrays = {name: np.ones(shape, np.int64) for name, shape in shapes.items()}
-    checking.OPINIONS.write(checker._path, {}, arrays)
+    checking.SCORES.write(checker._path, {}, arrays)
     with contextlib.suppress(FileError):
         checker.load()
         assert checker.median_depth([1] if arrays["keys"].size else []) in (0, 1)

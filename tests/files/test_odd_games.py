@@ -10,6 +10,8 @@ import pytest
 from plywise.engine.files.epd import read_positions
 from plywise.engine.files.kinds import EPD, PGN, pgn_or_epd
 from plywise.engine.files.pgn import pgn_text, read_games
+from plywise.engine.files.pgn.main_lines.reading import read_whole_games
+from plywise.engine.files.text import TextFile
 
 from support import installed_program
 
@@ -53,7 +55,7 @@ GAMES = [
     ("1. e4 (0:05) e5 2. d4 Black resigns 1-0", "e4 e5 d4 1-0", "'Black resigns'"),
     ("1. e4 e5 1-0 (on time)", "e4 e5 1-0", "'(on time)' after the result"),
     ("1. e4 e5 1-0\n2. Nf3 Nc6", "e4 e5 1-0", "'2. Nf3 Nc6' after the result"),
-    ("1. e4 e5 1-0\nRound two\n" + "\0" * 9, "e4 e5 1-0", ""),
+    ("1. e4 e5 1-0\nRound two\n" + "\0" * 9, "e4 e5 1-0", "passed over"),
     ("e4 e5\nNf3 Nc6\nBb5 a6\nO-O", f"{SPANISH} *", ""),
     ('[Évènement "a"]\n[Site "b"]\n1. e4 *', "e4 *", "unreadable tag '[Évènement"),
     ("1. e4 ) e5 *", "e4 e5 *", "')'"),
@@ -173,3 +175,35 @@ def test_what_is_no_operation_is_named(saved):
     (found,) = read_positions(saved("4k3/8/8/8/8/8/8/4K2R w K - 0 1 7 bm 0-0; id a; id b"))
     assert found.best_moves == (chess.Move.from_uci("e1g1"),)
     assert [each.reason for each in found.remarks] == ["'7' was dropped", "'id b' was dropped"]
+
+
+BETWEEN = (
+    '[Event "A"]\n[Result "1-0"]\n\n1. e4 e5 1-0\n{}\n[Event "B"]\n[Result "*"]\n\n1. d4 *\n{}'
+)
+
+
+def read_both_ways(path):
+    """The texts and the remarks, which the kernel's reader must give too."""
+    batches = list(read_whole_games(TextFile(path)))
+    remarks = [each for batch in batches for each in batch.remarks]
+    assert remarks == [each for game in read_games(path) for each in game.remarks]
+    return [game.pgn for batch in batches for game in batch.whole_games], remarks
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_prose_between_and_after_games_is_named_once(tmp_path, gap):
+    prose = f"{gap}A fine win.\nMy best so far.\n", f"{gap}-----\nThe end"
+    (path := tmp_path / "games.pgn").write_text("A title\n\n" + BETWEEN.format(*prose))
+    _, remarks = read_both_ways(path)
+    assert [(each.game, each.reason.split("'")[1]) for each in remarks] == [
+        (1, "A fine win."),
+        (2, "The end"),
+    ]
+
+
+@pytest.mark.parametrize("last", ["{Lost on time}", "{Lost on time"])
+def test_comments_between_and_after_games_are_kept(tmp_path, last):
+    (path := tmp_path / "games.pgn").write_text(BETWEEN.format("\n{Round two}\n", f"\n{last}"))
+    (first, second), _ = read_both_ways(path)
+    assert "{" not in first
+    assert "{ Round two } 1. d4 { Lost on time }" in second

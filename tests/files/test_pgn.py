@@ -59,6 +59,11 @@ SAVED_AS = {
     "tags that lack an end": lambda text: text.replace("]\n[", " [").encode(),
     "chess.com": lambda text: month(*re.split(r"(?<=1-0)\n\n", text)).encode(),
     "chess.com, indented": lambda text: month(text, indent=2).encode("utf-16"),
+    "a month under a title": lambda text: f"March 2024\n\n{month(text)}".encode(),
+    "a month's games": lambda text: json.dumps([{"url": "", "pgn": text}], indent=1).encode(),
+    "a game to a line of JSON": lambda text: "\n".join(
+        json.dumps({"pgn": pgn}) for pgn in re.split(r"(?<=1-0)\n\n", text)
+    ).encode(),
     "two months": lambda text: "\n".join(map(month, re.split(r"(?<=1-0)\n\n", text))).encode(),
 }
 

@@ -13,63 +13,18 @@ from typing import NamedTuple
 
 import chess
 
-from plywise.engine.files.notation import MOVE, move_from_text
-from plywise.engine.files.pgn.tags import KNOWN_TAGS, RESULT, result_from_text
+from plywise.engine.files.notation import move_from_text
+from plywise.engine.files.pgn import patterns
+from plywise.engine.files.pgn.tags import KNOWN_TAGS, result_from_text
 from plywise.engine.files.records import quoted
 
 LONGEST_GAME = 2_000_000  # characters
 MOST_REMARKS = 10  # on one game
 MOST_LINES_OF_A_TAG = 8
 
-_TAG_NAME = r"[A-Za-z0-9][\w+#=:.-]*+(?:[ ][A-Za-z]\w*+){0,2}"
-_TAG_START = re.compile(rf"\[\s*+(?:{_TAG_NAME}|\w++)\s*+[\"“„]")
-_VALUE = r'(?:\\.|[^"\\])*+'
-_NEXT_TAG = r'(?=\s*+\[\w++[ ]")'
-_WHOLE_TAG = re.compile(rf'\[\s*+{_TAG_NAME}\s*+"{_VALUE}"\s*+\]')
-_BROKEN_TAG = re.compile(rf'\s*+\[\s*+(?:{_TAG_NAME}\s*+(?:"{_VALUE}"?\s*+)?)?(?<!\])$')
-_END_OF_A_TAG = re.compile(r'"\s*+\]$')
-_TAG = re.compile(
-    rf"""\[\s*+({_TAG_NAME})\s*+(?:
-        "({_VALUE})"\s*+\]
-        # As careless programs write it:
-        | ["“„](.*?)(?:["”“]\s*+(?:\]|$|{_NEXT_TAG})|\](?:$|{_NEXT_TAG}))
-    )""",
-    re.ASCII | re.VERBOSE,
-)
-_UNQUOTED_TAG = re.compile(r"\[\s*+([A-Za-z]\w*+)\s++()'?([^\[\]\"]*?)'?\]", re.ASCII)
-_TOKEN = re.compile(
-    rf"""\s*+(?:
-        (?P<comment>\{{[^}}]*\}}?|;.*)
-        | (?P<command>\[%[^\]\[]*\])
-        | (?P<tag>\[)
-        | (?P<result>\*|(?:{RESULT})(?!\w))
-        | (?P<move>{MOVE}|--|Z0|0000|@@@@)
-          (?:\+\+?(?![-=/])|[\#†‡:]|ch|mate)?(?:\s?e\.?p\b\.?|(?=N\b)|(?![^\W½]))
-        | (?P<number>\d++\s*+[.…][.…\s]*+|\d++(?!\S))
-        | (?P<filler>[.…,]+)
-        | (?P<open>\() | (?P<close>\))
-        | (?P<glyph>\$\d{{1,3}}(?!\d)|[!?]{{1,2}}|[-+=/]+|[±∓⩲⩱∞□\#]|N(?!\w))
-        | (?P<word>[^\s(){{;\[]+)
-    )""",
-    re.VERBOSE,
-)
-# How a game without tags begins, as a title such as "1. Open" or "B1 league" does not.
-_PLAIN_MOVE = rf"(?=\S*[a-h][1-8]|[O0]-){MOVE}[+\#!?]*"
-_BARE_MOVES = re.compile(
-    rf"""\s*+(?:
-        \d++[.…\s]++{_PLAIN_MOVE}(?!\w)
-        | {_PLAIN_MOVE}\s*+(?:$|[{{*]|{RESULT}|(?<=\s){_PLAIN_MOVE}(?!\S))
-        | 1\.\s*+\S++\s++\S++\s++2\.  # numbered like moves, however they are spelt
-    )""",
-    re.VERBOSE,
-)
-_FIRST_MOVE = re.compile(rf"\s*+1\s*+\.\s*+{MOVE}(?!\w)", re.VERBOSE)
-_LATER_MOVE = re.compile(r"(?:[2-9]|\d\d+)\s*+\.")
-_NUMBERED_MOVE = re.compile(rf"\d\.\s*+{MOVE}", re.VERBOSE)
-
 
 class Token(NamedTuple):
-    kind: str  # the name of a group in _TOKEN
+    kind: str  # the name of a group in patterns.TOKEN
     text: str
     line: int
 
@@ -97,13 +52,13 @@ class GameText:
 
 
 def begins_with_a_tag(line: str) -> bool:
-    return _TAG_START.match(line.lstrip()) is not None
+    return patterns.TAG_START.match(line.lstrip()) is not None
 
 
 def begins_a_game(line: str) -> bool:
     """Also after a comment."""
     start = line.find("}") + 1 if line.lstrip().startswith("{") else 0
-    return begins_with_a_tag(line[start:]) or _BARE_MOVES.match(line, start) is not None
+    return begins_with_a_tag(line[start:]) or patterns.BARE_MOVES.match(line, start) is not None
 
 
 def scan_games(lines: Iterable[str]) -> Iterator[GameText]:
@@ -120,11 +75,13 @@ class Scanner:
         self._comment: list[str] | None = None  # the lines of one that is still open
         self._preface = GameText(0)  # holds the comments that stand before the next game
         self._broken_tag: list[str] = []  # its lines so far
+        self._ended: list[GameText] = []  # held back, since text may follow that needs a remark
+        self._has_named_prose = False  # since that game
 
     @property
     def is_between_games(self) -> bool:
         """Whether a tag would begin a new game, with nothing left to say about it."""
-        is_open = self._comment is not None or self._broken_tag or self._preface.remarks
+        is_open = self._comment is not None or self._broken_tag or self._preface.tokens
         return not (is_open or self._is_among_tags)
 
     @property
@@ -139,9 +96,9 @@ class Scanner:
         self._broken_tag.append(line.strip())
         joined = " ".join(filter(None, self._broken_tag))
         has_room = len(self._broken_tag) < MOST_LINES_OF_A_TAG
-        if _WHOLE_TAG.match(joined) and not begins_with_a_tag(line):
+        if patterns.WHOLE_TAG.match(joined) and not begins_with_a_tag(line):
             yield from self._read_held([joined])
-        elif not (has_room and _BROKEN_TAG.match(joined)) or begins_with_a_tag(line):
+        elif not (has_room and patterns.BROKEN_TAG.match(joined)) or begins_with_a_tag(line):
             yield from self._read_held(self._broken_tag)
 
     def _read_held(self, lines: list[str]) -> Iterator[GameText]:
@@ -162,44 +119,59 @@ class Scanner:
             game.reject(game.line, f"longer than {LONGEST_GAME:,} characters")
         if self._comment is not None:
             if begins_with_a_tag(line) and "}" not in line:
-                yield from self.end_game()
+                yield from self._close_game()
             else:
                 position = self._continue_comment(line)
         elif line.startswith("%"):
             return
         elif self._game and self._ends_the_game(self._game, line):
-            yield from self.end_game()
+            yield from self._close_game()
         yield from self._read_tokens(line, position)
 
     def _read_tokens(self, line: str, position: int) -> Iterator[GameText]:
         while position < len(line):
-            if _BROKEN_TAG.match(line, position):
+            if patterns.BROKEN_TAG.match(line, position):
                 self._broken_tag = [line[position:].strip()]
                 return
             position = yield from self._read_token(line, position)
 
     def end_game(self) -> Iterator[GameText]:
+        """For the end of the text, or of what the scanner gets of it."""
+        yield from self._close_game()
+        if self._ended and self._preface.tokens:
+            last, after, self._preface = self._ended[-1], self._preface, GameText(0)
+            last.tokens += after.tokens
+            for remark in after.remarks:
+                last.remark(*remark)
+        ended, self._ended = self._ended, []
+        yield from ended
+
+    def _close_game(self) -> Iterator[GameText]:
         while self._broken_tag:
             yield from self._read_held(self._broken_tag)
         game, comment = self._game, self._comment
         self._game = self._comment = None
         if not game:
+            if comment is not None:
+                self._keep(self._preface, "the unclosed", " ".join(comment))
             return
         if comment is not None:
             line, text = self.number - len(comment), " ".join(comment)
-            if _NUMBERED_MOVE.search(text) or not game.has_moves:
+            if patterns.NUMBERED_MOVE.search(text) or not game.has_moves:
                 game.reject(line, "a comment is never closed")
             game.remark(line, "its last comment is never closed")
             self._add(game, "comment", f"{{{text}}}")
-        yield from _listed_openings(game) or [game]
+        self._ended = _listed_openings(game) or [game]
 
     def _ends_the_game(self, game: GameText, line: str) -> bool:
         if not line:
             return bool(game.result) or (game.has_moves and not (game.tags or game.has_numbers))
-        return game.has_moves and game.depth <= 0 and _FIRST_MOVE.match(line) is not None
+        return game.has_moves and game.depth <= 0 and patterns.FIRST_MOVE.match(line) is not None
 
     def _begin_game(self) -> Generator[GameText, None, GameText]:
-        yield from self.end_game()
+        yield from self._close_game()
+        ended, self._ended, self._has_named_prose = self._ended, [], False
+        yield from ended
         self._game = GameText(
             self.number, tokens=self._preface.tokens, remarks=self._preface.remarks
         )
@@ -207,7 +179,7 @@ class Scanner:
         return self._game
 
     def _read_token(self, line: str, position: int) -> Generator[GameText, None, int]:
-        match, game = _TOKEN.match(line, position), self._game
+        match, game = patterns.TOKEN.match(line, position), self._game
         assert match and match.lastgroup
         kind, start = match.lastgroup, match.start(match.lastgroup)
         if kind == "tag" and (end := (yield from self._read_tag(line, start))):
@@ -215,8 +187,10 @@ class Scanner:
         if not game and line[start] == "{":
             game = self._preface
         elif not game or (game.result and kind != "comment"):
-            is_afterthought = game is not None and _LATER_MOVE.match(line, start) is not None
-            if is_afterthought or not _BARE_MOVES.match(line, start):
+            is_afterthought = (
+                game is not None and patterns.LATER_MOVE.match(line, start) is not None
+            )
+            if is_afterthought or not patterns.BARE_MOVES.match(line, start):
                 return self._pass_over(line, start, is_afterthought)
             game = yield from self._begin_game()
         self._add(game, "word" if kind == "tag" else kind, match[kind])
@@ -224,15 +198,22 @@ class Scanner:
 
     def _pass_over(self, line: str, start: int, is_afterthought: bool) -> int:
         """Text between games, such as a title, up to a tag. What trails a result is kept."""
-        tag = None if line[start] in ";#" else _TAG_START.search(line, start)
+        tag = None if line[start] in ";#" else patterns.TAG_START.search(line, start)
         end = tag.start() if tag else len(line)
         if (game := self._game) and (is_afterthought or game.result_line == self.number):
             game.remark(self.number, f"{quoted(line[start:end])} after the result became a comment")
             self._add(game, "comment", f"{{{line[start:end]}}}")
-        elif line[start] not in ";#" and _END_OF_A_TAG.search(line, start, end):
+        elif line[start] in ";#":
+            return end
+        elif patterns.END_OF_A_TAG.search(line, start, end):
             self._keep(self._preface, "the unreadable tag", line[start:end])
-        elif line[start] not in ";#" and len(_NUMBERED_MOVE.findall(line, start, end)) > 1:
-            self._keep(self._preface, "before the game,", line[start:end])
+        elif len(patterns.NUMBERED_MOVE.findall(line, start, end)) > 1:
+            self._keep(self._preface, "outside the game,", line[start:end])
+        elif (game or self._ended) and patterns.PROSE.search(line, start, end):
+            if not self._has_named_prose:
+                what = f"the text after it was passed over, from {quoted(line[start:end])} on"
+                (game or self._ended[-1]).remark(self.number, what)
+            self._has_named_prose = True
         return end
 
     def _keep(self, game: GameText, what: str, text: str) -> None:
@@ -242,9 +223,9 @@ class Scanner:
     def _read_tag(self, line: str, start: int) -> Generator[GameText, None, int]:
         """Where the tag ends, or 0 if the bracket begins none."""
         game, is_among_tags = self._game, self._is_among_tags
-        match = _TAG.match(line, start) or _UNQUOTED_TAG.match(line, start)
+        match = patterns.TAG.match(line, start) or patterns.UNQUOTED_TAG.match(line, start)
         is_known = match and match[1].lower() in KNOWN_TAGS
-        if not (is_among_tags or is_known or _TAG_START.match(line, start)):
+        if not (is_among_tags or is_known or patterns.TAG_START.match(line, start)):
             return 0
         # The first tag again: the game before had tags and nothing else.
         repeated = game and game.tags and match and match[1] == game.tags[0][0]

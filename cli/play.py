@@ -38,7 +38,7 @@ RANDOM = -1
     "--colour",
     "color",
     type=click.Choice(["white", "black", "random"], case_sensitive=False),
-    help="Your side.  [default: the side to move]",
+    help="Your side.  [default: yours in --pgn, or the side to move]",
 )
 @click.option(
     "--level",
@@ -120,16 +120,14 @@ def _session(flags: dict[str, Any]) -> "PlaySession":
     from plywise.books import Book
     from plywise.cli.support.compiling import wait_for_kernels
     from plywise.protocols.terminal.play.saved_games import Autosave, GameSetup, last_unfinished
-    from plywise.protocols.terminal.play.session import PlaySession, color_named
+    from plywise.protocols.terminal.play.session import PlaySession, color_named, own_side
 
     problems: list[str] = []
     if flags["resume"]:
         game, setup, autosave = last_unfinished(problems.append)
     else:
         record = _record(flags, problems)
-        human = (
-            color_named(flags["color"], flags["seed"]) if flags["color"] else record.end().turn()
-        )
+        human = color_named(flags["color"], flags["seed"]) if flags["color"] else own_side(record)
         setup = GameSetup(human=None if flags["two_players"] else human, tc=flags["tc"])
         game, autosave = setup.game_from(record), Autosave()
     if flags["imitate"] is not None or not flags["resume"]:

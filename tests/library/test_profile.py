@@ -59,3 +59,13 @@ def test_review_and_explore_take_the_side(run, tmp_path):
     run("profile", "--name", "Ben")
     assert "h  g  f" in run("review", path, "--nodes", 50, "--ascii", stdin="quit\n").output
     assert "Ben as Black: 1 game" in run("explore", path, "--mine").output
+
+
+def test_a_loaded_game_is_played_from_the_profiles_side(run, tmp_path):
+    (path := tmp_path / "game.pgn").write_text(game(result="*"))
+    play = ["play", "--instant", "--level", 0]
+    assert "You play White" in run(*play, "--pgn", path).output
+    run("profile", "--name", "Ben")
+    assert "You play Black" in run(*play, "--pgn", path).output
+    assert "Loaded. You play Black" in run(*play, stdin=f"load {path}\n").output
+    assert "You play White" in run(*play, "--pgn", path, "--color", "white").output

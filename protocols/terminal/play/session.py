@@ -7,6 +7,7 @@ import chess
 import chess.pgn
 
 from plywise.books import Book
+from plywise.books.profile import read_profile
 from plywise.engine.analysis.analyst import for_white
 from plywise.engine.errors import PlywiseError
 from plywise.engine.files.pgn import pgn_text
@@ -30,6 +31,13 @@ MOST_BOOK_MOVES, MOST_LINE_MOVES = 12, 8
 
 def color_named(name: str, seed: int | None = None) -> chess.Color:
     return random.Random(seed).choice(chess.COLORS) if name == "random" else name == "white"
+
+
+def own_side(record: chess.pgn.Game) -> chess.Color:
+    """The profile's, if the game names the player, or else the side to move."""
+    profile = read_profile()
+    side = profile.side_in(record.headers) if profile.names else None
+    return record.end().turn() if side is None else side
 
 
 def _hint(session: PlayState) -> None:
@@ -147,7 +155,7 @@ def _save(session: PlayState, argument: str) -> None:
 
 def _load(session: PlayState, argument: str) -> None:
     record = load_game(argument, session.complain)
-    _start(session, record, None if session.setup.human is None else record.end().turn(), "Loaded.")
+    _start(session, record, None if session.setup.human is None else own_side(record), "Loaded.")
 
 
 def _new(session: PlayState, argument: str) -> None:

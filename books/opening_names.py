@@ -10,6 +10,11 @@ import chess
 from plywise.engine.errors import PlywiseError
 
 DEEPEST_PLY = 40
+OTHER_NAMES = {
+    "Ruy Lopez": "Spanish",
+    "Petrov's Defense": "Petroff's Russian",
+    "Benko Gambit": "Volga",
+}
 
 
 class OpeningName(NamedTuple):
@@ -47,7 +52,8 @@ def names_with(text: str) -> list[str]:
     names = [
         name
         for name in sorted({each.name for each in named_positions().values()})
-        for spelt in [" ".join(itertools.chain([""], *spellings(f"{name} ,")))]
+        for other in [OTHER_NAMES.get(name.partition(":")[0], "")]
+        for spelt in [" ".join(itertools.chain([""], *spellings(f"{name} {other} ,")))]
         if any(all(f" {word}" in spelt for word in words) for words in wanted)
     ]
     if not names:

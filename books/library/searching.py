@@ -79,10 +79,13 @@ def _for_position(fen: str) -> Scan:
     scan, fields = new(Scan), fen.strip("\"' ").split()
     try:
         board = board_from_fen(" ".join(fields))
-    except PositionError:
+    except PositionError as error:
         if len(fields) != TURN:
             raise
-        board = board_from_fen(f"{fields[0]} b")  # Black may be in check
+        try:
+            board = board_from_fen(f"{fields[0]} b")  # Black may be in check
+        except PositionError:
+            raise error from None
     _set_up(scan.target, board)
     passed = board.ep_square if board.has_legal_en_passant() else None
     scan.target.en_passant = passed or NO_SQUARE

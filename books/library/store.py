@@ -1,6 +1,7 @@
 """Opening the library, and reading its games."""
 
 import contextlib
+import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 EVERY_GAME = GameFilter()
 
+# Even a reader writes an index of the log. A read-only one can keep that in memory.
+_NO_ROOM_FOR_THE_INDEX = (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE)
 _COLUMNS = ", ".join(f"games.{name}" for name in StoredGame._fields[:-1])
 
 
@@ -28,10 +31,12 @@ class GameLibrary:
     def __init__(self, database: sqlite3.Connection, path: Path) -> None:
         self.database, self.path = database, path
 
-    @property
-    def files(self) -> list[Path]:
-        """SQLite keeps two more beside the file while it is open."""
-        return [self.path.with_name(self.path.name + end) for end in ("", "-wal", "-shm")]
+    def refuse_as_output(self, path: Path) -> None:
+        """Even with `--force`. SQLite keeps two more files beside the library while it is open."""
+        from plywise.engine.files.outputs import is_among
+
+        if is_among(path, [f"{self.path}{end}" for end in ("", "-wal", "-shm")]):
+            raise FileError(f"{path} is the library itself")
 
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         """Keep it short: other commands wait to write."""
@@ -56,6 +61,15 @@ class GameLibrary:
         if not isinstance(record, PgnGame):
             raise FileError(str(record))
         return record.game
+
+    def remove(self, games: Sequence[int]) -> None:
+        """With their analysis. All of them, or none."""
+        with self.transaction():
+            self.database.executemany("DELETE FROM games WHERE id = ?", zip(games))
+            self.database.execute(
+                """DELETE FROM players WHERE name NOT IN
+                    (SELECT white FROM games UNION SELECT black FROM games)"""
+            )
 
     def players(self) -> list[str]:
         return [name for (name,) in self.database.execute("SELECT name FROM players")]
@@ -126,16 +140,29 @@ def open_library(tell: Callable[[str], object] = lambda _: None) -> Iterator[Gam
     path = library_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(
-            path, schema.PATIENCE, isolation_level=None, check_same_thread=False
-        )
-        with contextlib.closing(connection) as database:
-            schema.migrate(database, path)
+        with contextlib.ExitStack() as stack:
+            try:
+                database = stack.enter_context(_migrated(path))
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode not in _NO_ROOM_FOR_THE_INDEX:
+                    raise
+                database = stack.enter_context(_migrated(path, "mode=ro&readonly_shm=1"))
             database.execute("PRAGMA foreign_keys = ON")
             add_saved_games(database, tell)
             yield GameLibrary(database, path)
     except sqlite3.DatabaseError as error:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             raise  # a fault of the program, not of the file or the disk
-        hint = ". Is the disk full?" if "I/O" in str(error) else ""
+        hint = ". Is the disk full?" if re.search("I/O|readonly", str(error)) else ""
         raise FileError(f"cannot use the library {path}: {error}{hint}") from error
+
+
+@contextlib.contextmanager
+def _migrated(path: Path, query: str = "") -> Iterator[sqlite3.Connection]:
+    address = f"{path.absolute().as_uri()}?{query}" if query else path
+    connection = sqlite3.connect(
+        address, schema.PATIENCE, isolation_level=None, check_same_thread=False, uri=bool(query)
+    )
+    with contextlib.closing(connection) as database:
+        schema.migrate(database, path)
+        yield database

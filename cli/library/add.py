@@ -87,6 +87,8 @@ def _add(
         file = TextFile(Path(source), encoding)
         with showing_progress("Adding", file.size, BYTES) as progress:
             add_file(library, file, counts, progress.say, progress.update)
+        if not (counts.new or counts.known):
+            raise PlywiseError(f"no game of {source} could be read")
 
 
 def _in_words(counts: "AddedGames") -> str:

@@ -42,6 +42,7 @@ def open_in_board(
         session = ReviewSession(record, Settings(), player=side)
         if game and game.ply:
             session.tree.go(session.tree.main_line[min(game.ply, len(session.tree.names))])
+            session.messages.clear()  # on a full screen they would hide the move's verdict
         return session
 
     listed = []

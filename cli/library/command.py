@@ -5,10 +5,11 @@ import click
 from plywise.cli import explore
 from plywise.cli.library.add import add
 from plywise.cli.library.find import export, find, open_game
+from plywise.cli.library.remove import remove
 from plywise.cli.library.report import report
 
 
-@click.group(commands=[add, find, open_game, export, report], invoke_without_command=True)
+@click.group(commands=[add, find, open_game, export, remove, report], invoke_without_command=True)
 @click.pass_context
 def command(context: click.Context) -> None:
     """Keep all your games in one place: find any of them, and see what keeps going wrong."""

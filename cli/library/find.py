@@ -118,9 +118,8 @@ def _print_table(found: "Found", limit: int | None) -> None:
 
 def _write(library: "GameLibrary", games: Iterable["StoredGame"], path: Path, force: bool) -> None:
     from plywise.cli.support.progress import showing_progress
-    from plywise.engine.errors import FileError
     from plywise.engine.files import kinds
-    from plywise.engine.files.outputs import claiming, is_among
+    from plywise.engine.files.outputs import claiming
     from plywise.engine.files.text import STANDARD_INPUT
     from plywise.engine.storage.atomic import replacing
 
@@ -128,9 +127,8 @@ def _write(library: "GameLibrary", games: Iterable["StoredGame"], path: Path, fo
     with contextlib.ExitStack() as stack:
         if path == STANDARD_INPUT:
             file, progress = sys.stdout.buffer, None
-        elif is_among(path, library.files):
-            raise FileError(f"{path} is the library itself")
         else:
+            library.refuse_as_output(path)
             stack.enter_context(claiming(path, kinds.PGN, force=force))
             file = stack.enter_context(replacing(path))
             progress = stack.enter_context(showing_progress("Writing", unit="games"))

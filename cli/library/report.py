@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 USUAL_NODES = 20_000
 MANY_GAMES = 300
-PAGE_TERMS = {"page": "a player's report"}
+FOR_THE_SAME_PAGE = ("last", "nodes", "jobs", "mine")  # more or better of the same games
 
 
 @click.command()
@@ -52,16 +52,16 @@ def report(page: Path | None, as_json: bool, ascii: bool, force: bool, **flags: 
     """
     from plywise.books.library.store import open_library
     from plywise.engine.files import kinds
-    from plywise.engine.files.outputs import claiming, is_among
+    from plywise.engine.files.outputs import claiming
     from plywise.engine.storage.atomic import write_atomically
     from plywise.protocols.report.player import player_page
     from plywise.protocols.terminal.library.report import print_report
 
     with open_library(warn) as library, contextlib.ExitStack() as stack:
-        if page and is_among(page, library.files):
-            raise PlywiseError(f"{page} is the library itself")
         if page:
-            written = stack.enter_context(claiming(page, kinds.PAGE, force=force, terms=PAGE_TERMS))
+            library.refuse_as_output(page)
+            terms = _terms_of(flags)
+            written = stack.enter_context(claiming(page, kinds.PAGE, force=force, terms=terms))
         found = _report(library, game_filter(library, flags, is_mine=True), flags)
         if page:
             write_atomically(page, player_page(found))
@@ -72,6 +72,16 @@ def report(page: Path | None, as_json: bool, ascii: bool, force: bool, **flags: 
         print_report(found, ascii)
     if page:
         warn(f"The page is in {page}")
+
+
+def _terms_of(flags: dict[str, Any]) -> dict[str, object]:
+    """A page may be brought up to date, but a report on other games is other work."""
+    from plywise.books.profile import read_profile
+
+    terms = {name: each for name, each in flags.items() if name not in FOR_THE_SAME_PAGE}
+    ratings, player = terms["rating"], "; ".join(terms["player"]) or read_profile().name
+    span = f"{ratings[0]}-{ratings[-1]}" if ratings else None
+    return {"page": "a player's report", **terms, "player": player, "rating": span}
 
 
 def _report(library: "GameLibrary", wanted: "GameFilter", flags: dict[str, Any]) -> "PlayerReport":

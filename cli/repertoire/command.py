@@ -102,7 +102,7 @@ def remove(moves: tuple[str, ...], color: bool) -> None:
 @force_option
 def export(output: Path | None, kind: str | None, color: bool | None, force: bool) -> None:
     """Write the repertoire as PGN with variations, or as an opening book."""
-    from plywise.books.library.store import library_path, open_library
+    from plywise.books.library.store import open_library
     from plywise.books.polyglot import write_book
     from plywise.books.repertoire.pgn import games_of
     from plywise.engine.files.kinds import BOOK, PGN
@@ -115,12 +115,12 @@ def export(output: Path | None, kind: str | None, color: bool | None, force: boo
         raise click.UsageError("a book needs --output.")
     with open_library(warn) as library:
         repertoires = wanted(library, color)
+        if output:
+            library.refuse_as_output(output)
     text = "" if is_book else "".join(pgn_text(g) for each in repertoires for g in games_of(each))
     if not output:
         click.echo(text.encode(), nl=False)
         return
-    if output.resolve() == library_path().resolve():
-        raise PlywiseError(f"{output} is the library itself")
     terms = {"command": "repertoire export", "color": " ".join(map(_name, repertoires))}
     with claiming(output, BOOK if is_book else PGN, force=force, terms=terms) as written:
         if not is_book:

@@ -154,3 +154,9 @@ def test_a_found_game_opens_at_the_position(add, run):
     fen = "rnbqkbnr/pppp1ppp/8/4p3/6P1/5P2/PPPPP2P/RNBQKBNR b"
     output = run("library", "find", "--fen", fen, "--open", "--ascii", stdin="quit\n").output
     assert "[P]" in next(line for line in output.splitlines() if line.startswith("4"))
+
+
+def test_an_opening_is_found_by_its_other_name(add, find):
+    add(game("1. e4 e5 2. Nf3 Nc6 3. Bb5"), game("1. e4 e5 2. Nf3 Nf6"))
+    found = [[each["id"] for each in find("--opening", name)] for name in ("spanish", "Petroff")]
+    assert found == [[1], [2]]

@@ -147,3 +147,23 @@ def test_the_screen_and_the_page_keep_names_as_text(mated, run, tmp_path):
     assert "javascript:" not in html
     link = output.split("plywise ")[1].split()[:4]
     assert "Blunder" in run(*link, stdin="quit\n").output
+
+
+def test_a_page_is_brought_up_to_date_but_not_replaced_by_another_report(add, run, tmp_path):
+    add(game(FOOLS_MATE, "0-1"))
+    command = ["library", "report", "--nodes", 100, "--html", page := tmp_path / "report.html"]
+    run(*command, "--player", "Anna", "--last", 1)
+    add(game())
+    run(*command, "--player", "Anna")
+    before = page.read_bytes()
+    assert "player was Anna, and is Ben" in run(*command, "--player", "Ben", status=1).output
+    assert "rating" in run(*command, "--player", "Anna", "--rating", 1500, status=1).output
+    assert page.read_bytes() == before
+
+
+def test_a_link_opens_on_the_verdict_alone(add, run):
+    add(game(FOOLS_MATE, "0-1"))
+    run("library", "report", "--nodes", 100, "--player", "Anna")
+    output = run("library", "open", 1, 3).output
+    assert "g4??" in output
+    assert "The scores are" not in output

@@ -170,3 +170,29 @@ def test_a_damaged_saved_game_is_named_once_and_stays_in_the_library(run, find, 
     next(data.glob("games/*.pgn")).write_text("not a game")
     assert ["Passed over" in run("library", "find").output for _ in range(2)] == [True, False]
     assert len(find()) == 1
+
+
+def test_a_file_without_a_readable_game_is_a_failure(run, tmp_path):
+    (path := tmp_path / "games.pgn").write_text(game("1. e4 e4 2. d4 d5"))
+    assert "could be read" in run("library", "add", path, status=1).output
+
+
+def test_games_are_removed_all_or_none_with_their_players(add, run, find):
+    add(game(), game(Black="Garbled"), game(Round=2))
+    assert "no game 9" in run("library", "remove", 2, 9, status=1).output
+    assert "Garbled" in run("library", "remove", 2, 3).output
+    assert [each["id"] for each in find()] == [1]
+    assert "no game of" in run("library", "find", "--player", "Garbled", status=1).output
+    assert "1 game added" in add(game(Round=2))
+
+
+def test_it_is_searched_where_no_file_can_grow(add):
+    resource = pytest.importorskip("resource")
+    add(rounds(range(3)))
+    found = subprocess.run(
+        [sys.executable, "-B", "-m", "plywise.cli", "library", "find"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+        capture_output=True,
+    )
+    assert b"3 games." in found.stdout, found.stderr
+    assert "1 game added" in add(rounds(range(4)))

@@ -1,9 +1,11 @@
 """What a report needs to know of one side's play in a game. It is kept, for speed."""
 
 import collections
+import contextlib
 import dataclasses
 import json
 import re
+import sqlite3
 from dataclasses import dataclass
 
 import chess
@@ -68,10 +70,11 @@ def facts_of(library: GameLibrary, game: StoredGame, color: chess.Color) -> Side
     review = Review(tuple(dataclasses.replace(move, time=time) for move, time in timed))
     links = (record.headers.get(name, "") for name in ("Link", "Site"))
     facts = _facts(review, color, next(filter(_ADDRESS.fullmatch, links), ""))
-    library.database.execute(
-        "REPLACE INTO summaries SELECT game, ?, ?, ? FROM analyses WHERE game = ?",
-        [color, VERSION, json.dumps(dataclasses.asdict(facts)), game.id],
-    )
+    with contextlib.suppress(sqlite3.OperationalError):  # a full disk costs only time
+        library.database.execute(
+            "REPLACE INTO summaries SELECT game, ?, ?, ? FROM analyses WHERE game = ?",
+            [color, VERSION, json.dumps(dataclasses.asdict(facts)), game.id],
+        )
     return facts
 
 

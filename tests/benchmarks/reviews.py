@@ -208,11 +208,17 @@ def sheet(marks, engine, count, nodes):
         for number, move in enumerate(random.Random(1).sample(marked_moves(marks), count), 1):
             print(f"{number}. {move.board.fen()}")
             for first in (move.better[0], move.move):
-                limit = chess.engine.Limit(nodes=nodes)
-                found = other.analyse(move.past, limit, root_moves=[first])
-                line = move.board.variation_san(found["pv"][:10])
+                found = last_whole_depth(other, move.past, first, nodes)
+                line = move.board.variation_san(found["pv"][:12])
                 print(f"   {found['score'].relative} {line}")
             print(f"   [{move.cause}] {move.explanation.sentence}", flush=True)
+
+
+def last_whole_depth(engine, board, first, nodes):
+    """A depth that the limit cuts short has only a bound, and a move or two."""
+    with engine.analysis(board, chess.engine.Limit(nodes=nodes), root_moves=[first]) as news:
+        lines = [each for each in news if "pv" in each]
+    return [each for each in lines if not {"lowerbound", "upperbound"} & each.keys()][-1]
 
 
 def record_of(move):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import chess
 
+from plywise.engine.analysis.explanation.gains import outcome
 from plywise.engine.analysis.judging import CHANCES_PER_CENTIPAWN, capped_centipawns, chances_lost
-from plywise.engine.analysis.material import LineStep, steps_of
+from plywise.engine.analysis.material import CLEAR_GAIN, LineStep, steps_of
 from plywise.engine.results import Line, Score
 
 
@@ -44,6 +45,11 @@ class Comparison:
     def fall(self) -> int:
         """In centipawns."""
         return capped_centipawns(self.best.score) - capped_centipawns(self.after)
+
+    @functools.cached_property
+    def is_tactical(self) -> bool:
+        """Whether the lines end so far apart in material that no quiet reason can be the point."""
+        return outcome(self.better, self.mover) - outcome(self.played, self.mover) >= CLEAR_GAIN
 
     @property
     def harm(self) -> float:

@@ -13,7 +13,7 @@ from plywise.engine.analysis.explanation.features import (
     mobility,
     relative_rank,
 )
-from plywise.engine.analysis.explanation.motifs import pinned_to
+from plywise.engine.analysis.explanation.themes import pinned_to
 from plywise.engine.analysis.explanation.wording import Effect, Reach
 from plywise.engine.analysis.material import LineStep, capture_gain, material_lead, worth_at
 from plywise.engine.analysis.tactics import name_at, placed
@@ -188,7 +188,7 @@ def _trade(step: LineStep, color: chess.Color) -> Iterator[Effect]:
 
     ours, theirs = (origin, square) if before.turn == color else (square, origin)
     attackers, them = features.king_attackers(before, not color), side_name(not color)
-    if theirs in attackers and len(attackers) > 1:
+    if theirs in attackers and len(attackers) > 1 and attackers & before.queens:
         words, weight = f"trades off {them}'s attacking {name_at(before, theirs)}", 50
     elif material_lead(before, color) > 0:
         what = "queens" if kind == chess.QUEEN else "rooks" if kind == chess.ROOK else "pieces"

@@ -20,6 +20,7 @@ from plywise.engine.analysis.material import (
 HORIZON = 12  # plies, past which a line is little more than a guess
 LASTING = 6  # plies for which a gain must be kept
 LATEST = {True: 10, False: 6}  # plies, by whether more than a pawn is won
+LEAST_WORTH = 40  # centipawns that the score must give for each pawn of a far lead
 NUMBERS = {1: "a", 2: "two", 3: "three", 4: "four"}
 
 
@@ -65,6 +66,17 @@ def outcome(steps: Sequence[LineStep], color: chess.Color, plies: int = HORIZON)
     """What `color` has gained at the first rest after so many plies, or else at the last."""
     points = rests(steps, color) if steps else {0: 0}
     return points[min((n for n in points if n >= plies), default=max(points))]
+
+
+def lasting_gap(
+    steps: Sequence[LineStep], other: Sequence[LineStep], color: chess.Color, since: int = LASTING
+) -> int:
+    """How much more `color` has in one line than in the other, from so many plies on."""
+    ours, theirs = (
+        [outcome(each, color, plies) for plies in range(since, HORIZON + 1, 2)]
+        for each in (steps, other)
+    )
+    return min(ours) - max(theirs)
 
 
 def gains_in(steps: Sequence[LineStep], color: chess.Color) -> list[Gain]:

@@ -8,11 +8,19 @@ import chess
 from plywise.engine.analysis.explanation.causes import MistakeCause
 from plywise.engine.analysis.explanation.comparison import Comparison
 from plywise.engine.analysis.explanation.effects import effects_of
-from plywise.engine.analysis.explanation.gains import Gain, exchange_plies, gains_in, outcome
-from plywise.engine.analysis.explanation.motifs import decisive_tactic
+from plywise.engine.analysis.explanation.gains import (
+    LEAST_WORTH,
+    Gain,
+    exchange_plies,
+    gains_in,
+    lasting_gap,
+    outcome,
+)
+from plywise.engine.analysis.explanation.themes import decisive_tactic
 from plywise.engine.analysis.explanation.threats import (
     Threat,
     defence,
+    has_other_defence,
     is_forced,
     is_offered,
     threat_made,
@@ -41,9 +49,10 @@ from plywise.engine.rules import side_name
 # Centipawns for each pawn of material. Outside these, the material is not why the score fell.
 LEAST_FALL, CLEAR_FALL, MOST_DEEP_FALL, MOST_FALL = 30, 70, 200, 320
 STRONG_EFFECT = 30
-# Far down a line the moves are less sure, so the score must bear a gain out: by falling so far,
-# and by giving the winner so much for each pawn of the lead.
-DEEP_FALL, DEEP_PIECE_FALL, UNFORCED_FALL, DEFENDED_FALL, LEAST_WORTH = 110, 180, 250, 140, 40
+LONGEST_NAMED = 6  # plies, past which the man that falls is a guess
+LASTING_FALL = 80  # that bears out a gain which the loser is not seen to be forced into
+# Far down a line the moves are less sure, so the score must fall so far to bear a gain out.
+DEEP_FALL, DEEP_PIECE_FALL, UNFORCED_FALL, DEFENDED_FALL = 110, 180, 250, 140
 
 
 def material_lost(lines: Comparison, in_part: bool = False) -> Reason | None:
@@ -67,8 +76,11 @@ def material_lost(lines: Comparison, in_part: bool = False) -> Reason | None:
 def winning_words(steps: Sequence[LineStep], gain: Gain) -> str:
     """The winner's first `steps` and what they do, which may run on into a second sentence."""
     winner, promotes = side_name(steps[0].before.turn), steps[-1].move.promotion
-    wins = "promotes a pawn" if promotes else f"wins {gain.spoils}"
     tactic = None if promotes else decisive_tactic(steps)
+    is_sure = len(gain.steps) <= LONGEST_NAMED and (
+        gain.pawns < CLEAR_GAIN or not has_other_defence(gain.steps, gain.pawns)
+    )
+    wins = "promotes a pawn" if promotes else f"wins {gain.spoils if is_sure else 'material'}"
     if tactic and tactic.theme is Theme.HANGING_PIECE:
         if len(gain.won) == 1 and not gain.paid:
             return f"{told(steps)}, {tactic.words}"
@@ -117,16 +129,19 @@ def _telling(lines: Comparison, color: chess.Color, in_part: bool) -> Gain | Non
         max(abs(lines.after.centipawns), abs(lines.best.score.centipawns)) > WINNING_CENTIPAWNS
     )
     differs_at_end = outcome(steps, color) > outcome(other, color)
+    gap = lasting_gap(steps, other, color)
+    is_lasting = gap > 0 and lines.fall >= LASTING_FALL * min(gap, CLEAR_GAIN)
     for gain in gains_in(steps, color):
         blow, plies = gain.steps[-1], len(gain.steps)
         own = gain.steps[color != lines.mover :]
         net = gain.pawns - max(outcome(other, color, plies + 1), 0)
-        if net <= 0 or _falls_in(other[: plies + 2], gain):
+        if net <= 0 or (_falls_in(other[: plies + 2], gain) and not (is_lasting and gap >= net)):
             continue
         is_pawn = worth_at(blow.before, blow.move.to_square) <= 1 and not blow.move.promotion
         is_deep, is_gift = len(own) > LONGEST_TOLD, is_offered(own)
         least = net * (LEAST_FALL if differs_at_end and not is_gift else CLEAR_FALL)
-        if not _is_compelled(own) and (is_pawn or (is_deep and lines.fall < UNFORCED_FALL)):
+        needs_force = is_pawn or (is_deep and lines.fall < UNFORCED_FALL)
+        if needs_force and not is_lasting and not _is_compelled(own):
             continue
         if is_deep or is_gift:
             lead = material_lead(lines.board, color) + gain.pawns

@@ -141,7 +141,7 @@ def passive_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
     if kind == chess.KNIGHT and features.is_on_edge(square):
         yield Effect(MistakeCause.ACTIVITY, "puts the knight on the edge of the board", 15)
     elif left <= min(mobility(before, origin) - MORE_SQUARES, worth_at(after, square) + 1):
-        yield Effect(MistakeCause.ACTIVITY, f"puts the {name} on a more passive square", 15)
+        yield Effect(MistakeCause.ACTIVITY, f"puts the {name} on a more passive square", 8)
     if is_behind and relative_rank(origin, them) > 1 and not before.is_attacked_by(color, origin):
         words = f"moves the {name} again while other pieces are undeveloped"
         yield Effect(MistakeCause.DEVELOPMENT, words, 25, undeveloped)

@@ -5,6 +5,7 @@ they differ in that subject.
 """
 
 import dataclasses
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,9 +14,9 @@ import chess
 from plywise.engine.analysis.explanation.causes import MistakeCause
 from plywise.engine.analysis.explanation.comparison import Comparison
 from plywise.engine.analysis.explanation.effects import effects_of
-from plywise.engine.analysis.explanation.gains import outcome
+from plywise.engine.analysis.explanation.gains import LASTING, outcome
 from plywise.engine.analysis.explanation.prospects import MOST_QUIET_FALL, end_of, lead_in
-from plywise.engine.analysis.explanation.threats import is_forced, is_offered, threat_made
+from plywise.engine.analysis.explanation.threats import Threat, is_forced, is_offered, threat_made
 from plywise.engine.analysis.explanation.wording import (
     DECISIVE,
     LONGEST_TOLD,
@@ -36,6 +37,7 @@ from plywise.engine.analysis.tactics import Theme, called, tactics_in
 
 # In centipawns. An effect must be worth enough to be told, and a share of what the move lost.
 LEAST_WEIGHT, LEAST_SHARE, MOST_SUPPORT = 20, 0.16, 25
+QUIET_SHARE = 0.25  # for an effect that threatens nothing
 SECOND_WEIGHT = 35  # of what the better move does, to be told beside the fault
 # Taken off for each ply of the way, and for a move on it that could have been another.
 EACH_PLY, CHASED_MOVE, FREE_MOVE = 5, 23, 35
@@ -54,8 +56,9 @@ class Finding:
 
 def position_worsened(lines: Comparison) -> Reason | None:
     least = max(LEAST_WEIGHT, LEAST_SHARE * lines.harm)
-    harm = weightiest(lines.played, lines.better, not lines.mover, least)
-    good = weightiest(lines.better, lines.played, lines.mover, least)
+    quiet = math.inf if lines.is_tactical else QUIET_SHARE * lines.harm
+    harm = weightiest(lines.played, lines.better, not lines.mover, least, quiet)
+    good = weightiest(lines.better, lines.played, lines.mover, least, quiet)
     if good and not (harm and harm.effect.weight * 1.25 >= good.effect.weight):
         remedy = f"{lines.san} misses {told(good.steps)}, {participle(good.effect.words)}"
         cause = good.effect.cause
@@ -67,13 +70,16 @@ def position_worsened(lines: Comparison) -> Reason | None:
     if len(harm.steps) > 1:
         fault = f"{lines.san} allows {told(harm.steps[1:])}, {participle(harm.effect.words)}"
     is_brief = good and len(good.steps) <= 2 and good.effect.weight >= SECOND_WEIGHT
-    remedy = f"Instead, {told(good.steps)} {good.effect.words}" if good and is_brief else ""
+    is_told = good and is_brief and good.effect.cause is not MistakeCause.INITIATIVE
+    remedy = f"Instead, {told(good.steps)} {good.effect.words}" if good and is_told else ""
     return Reason(harm.effect.cause, fault, remedy)
 
 
 def square_given_up(lines: Comparison) -> Reason | None:
     """The reply goes where it would have been taken before the move."""
     if len(lines.played) < 2 or lines.harm > MOST_QUIET_FALL or lines.board.is_check():
+        return None
+    if lines.is_tactical:
         return None
     reply, (turned,) = lines.played[1], steps_of(lines.board, [chess.Move.null()])
     if reply.victim or reply.move in (step.move for step in lines.better[: LONGEST_TOLD + 1]):
@@ -87,7 +93,11 @@ def square_given_up(lines: Comparison) -> Reason | None:
 
 
 def weightiest(
-    steps: Sequence[LineStep], other: Sequence[LineStep], color: chess.Color, least: float = 0
+    steps: Sequence[LineStep],
+    other: Sequence[LineStep],
+    color: chess.Color,
+    least: float = 0,
+    least_quiet: float = 0,
 ) -> Finding | None:
     """Of what happens for `color` early in `steps`, and not in the `other` line."""
     if not steps:
@@ -98,22 +108,31 @@ def weightiest(
         if measure := effect.measure:
             if not measure(steps[ply].after) <= measure(end) > measure(other_end):
                 continue
-        elif steps[ply].move in elsewhere and effect.cause not in THREATENING:
-            continue
+        elif ply and steps[ply].move in elsewhere and effect.cause not in THREATENING:
+            continue  # but a first move that is only put off has lost its moment
         is_alike = other and other[0].move.to_square == steps[ply].move.to_square
         if is_alike and effect.reach is Reach.CHOICE and steps[ply].before.turn == color:
             continue
         is_decisive = effect.cause in DECISIVE and effect.reach is not Reach.CHOICE
         if not is_decisive and max(effect.weight, LEAST_WEIGHT) < least:
             continue
+        is_quiet = not is_decisive and effect.cause not in THREATENING + WINNING
+        if is_quiet and _is_sacrifice(steps[: ply + 1], color):
+            continue
         support = lead_in(effect.cause, end, color) - lead_in(effect.cause, other_end, color)
         weight = effect.weight + min(max(support, support // 3), MOST_SUPPORT) - EACH_PLY * ply
         if ply > 1 and not is_forced(steps, ply - 1 + (steps[ply].before.turn != color)):
             is_chased = (made := threat_made(steps[ply - 2])) and made.gain >= CLEAR_GAIN
             weight -= CHASED_MOVE if is_chased else FREE_MOVE
-        if weight >= (max(least / 2, LEAST_WEIGHT) if is_decisive else least):
+        needed = max(least / 2, LEAST_WEIGHT) if is_decisive else least
+        if weight >= (max(needed, least_quiet) if is_quiet else needed):
             found.append(Finding(steps[: ply + 1], dataclasses.replace(effect, weight=weight)))
     return max(found, key=lambda each: each.effect.weight, default=None)
+
+
+def _is_sacrifice(steps: Sequence[LineStep], color: chess.Color) -> bool:
+    own = (step for step in steps if step.before.turn == color)
+    return any(capture_gain(step.before, step.move) <= -CLEAR_GAIN for step in own)
 
 
 def _effects(
@@ -124,7 +143,11 @@ def _effects(
     for ply, step in enumerate(steps[: first + LONGEST_TOLD]):
         is_own = step.before.turn == color
         forcing = _forcing(steps, ply, other) if is_own else None
-        if forcing and (ply == first or forcing.weight > PAWN_TAKEN or is_forced(steps, ply - 1)):
+        if forcing and (
+            ply == first
+            or forcing.weight > PAWN_TAKEN
+            or (is_forced(steps, ply - 1) and (first or forcing.weight == PAWN_TAKEN))
+        ):
             yield ply, forcing
             if forcing.weight == PIECE_THREAT:
                 continue  # whatever else the move does, this is what must be answered
@@ -135,8 +158,9 @@ def _effects(
 
 def _forcing(steps: Sequence[LineStep], ply: int, other: Sequence[LineStep]) -> Effect | None:
     """A threat, a fork with check or a pawn taken, unless the `other` line has the same."""
-    step, threat = steps[ply], threat_made(steps[ply])
-    same = (threat_made(each) for each in other[: LONGEST_TOLD + 1] if each.move == step.move)
+    step, threat = steps[ply], _threat_at(steps, ply)
+    plies = range(min(len(other), LONGEST_TOLD + 1) if ply else 0)
+    same = (_threat_at(other, n) for n in plies if other[n].move == step.move)
     if threat and any(each and each.words == threat.words for each in same):
         threat = None
     if threat and threat.is_mate:
@@ -147,19 +171,35 @@ def _forcing(steps: Sequence[LineStep], ply: int, other: Sequence[LineStep]) -> 
     if step.victim:
         return _pawn_taken(steps, ply, other)
     answer = steps[ply + 1].move if ply + 1 < len(steps) else None
-    is_taken = answer and answer.to_square == step.move.to_square
-    if not threat or is_taken or capture_gain(step.before, step.move) < 0:
+    if not threat or (not answer and capture_gain(step.before, step.move) < 0):
         return None
     target = threat.step.move.to_square
-    if ply == 0 and other and other[0].move.to_square == target:
-        return None  # the move that was played takes what this one only attacks
+    if ply == 0 and other and _goes_for(other[0], target):
+        return None
     if not threat.step.victim or (threat.second and threat.gain >= CLEAR_GAIN):
         return Effect(MistakeCause.THREAT, threat.words, DOUBLE_THREAT)
     if threat.gain < CLEAR_GAIN:
-        return Effect(MistakeCause.INITIATIVE, threat.words, PAWN_THREAT)
+        falls = any(each.move == threat.step.move and each.victim for each in steps[ply:][:LASTING])
+        is_pawn = threat.step.victim.piece_type == chess.PAWN
+        is_idle = is_pawn and not falls
+        return None if is_idle else Effect(MistakeCause.INITIATIVE, threat.words, PAWN_THREAT)
     is_driven = answer and answer.from_square == target
     words = f"{threat.words} with gain of time" if is_driven else threat.words
     return Effect(MistakeCause.INITIATIVE, words, PIECE_THREAT)
+
+
+def _threat_at(steps: Sequence[LineStep], ply: int) -> Threat | None:
+    """A threat from a man that is then taken is by the way, as is a recapture's single one."""
+    square, threat = steps[ply].move.to_square, threat_made(steps[ply])
+    is_taken = ply + 1 < len(steps) and steps[ply + 1].move.to_square == square
+    takes_back = ply and steps[ply - 1].victim and steps[ply - 1].move.to_square == square
+    return None if is_taken or (takes_back and threat and threat.second is None) else threat
+
+
+def _goes_for(step: LineStep, target: chess.Square) -> bool:
+    """Whether a move takes or threatens the man on `target`."""
+    threat = threat_made(step)
+    return target in (step.move.to_square, threat.step.move.to_square if threat else None)
 
 
 def _pawn_taken(steps: Sequence[LineStep], ply: int, other: Sequence[LineStep]) -> Effect | None:

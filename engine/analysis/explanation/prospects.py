@@ -1,4 +1,4 @@
-"""Where two lines lead: how their ends differ, by the terms of the linear evaluation."""
+"""Where two lines lead: how their ends differ, in material or in the linear evaluation's terms."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -8,10 +8,11 @@ import chess
 from plywise.engine.analysis.explanation import features
 from plywise.engine.analysis.explanation.causes import MistakeCause
 from plywise.engine.analysis.explanation.comparison import Comparison
-from plywise.engine.analysis.explanation.gains import rests
-from plywise.engine.analysis.explanation.wording import Reason, told
+from plywise.engine.analysis.explanation.gains import LEAST_WORTH, lasting_gap, outcome, rests
+from plywise.engine.analysis.explanation.threats import threat_made
+from plywise.engine.analysis.explanation.wording import Reason, participle, told
 from plywise.engine.analysis.judging import Phase, phase_of
-from plywise.engine.analysis.material import LineStep
+from plywise.engine.analysis.material import CLEAR_GAIN, LineStep, capture_gain, material_lead
 from plywise.engine.board.conversion import position_from
 from plywise.engine.evaluation.linear import LinearModel
 from plywise.engine.evaluation.weights_file import shipped_model
@@ -29,7 +30,8 @@ TERMS = {
     MistakeCause.DEVELOPMENT: PIECE_PLAY,
     MistakeCause.CENTRE: PIECE_PLAY,
 }
-LEAST_DIFFERENCE, LEAST_SHARE = 15, 0.15  # centipawns, and of what the move lost
+LEAST_DIFFERENCE, LEAST_SHARE = 20, 0.25  # centipawns, and of what the move lost
+FAR_PLIES = 10  # by which a slow win of material is complete
 MOST_QUIET_FALL = 150  # more than freer pieces could account for
 MORE_ROOM, FAR_ADVANCED, AN_ATTACK = 4, 5, 2  # squares; a rank; pieces
 
@@ -47,6 +49,34 @@ def lead_in(cause: MistakeCause, board: chess.Board, color: chess.Color) -> int:
     terms = linear.terms(position_from(board)) if cause in TERMS else {}
     lead = linear.calibration.centipawns(sum(terms[name] for name in TERMS.get(cause, ())))
     return lead if board.turn == color else -lead
+
+
+def material_lost_slowly(lines: Comparison, least_fall: int) -> Reason | None:
+    """The lines end apart in material, by a way too long to tell or to name the man."""
+    us, played, better = lines.mover, lines.played, lines.better
+    if lines.fall < least_fall or min(len(played), len(better)) < FAR_PLIES:
+        return None
+    gap = lasting_gap(better, played, us, FAR_PLIES)
+    lost, won = outcome(played, not us), outcome(better, us)
+    if gap < (1 if min(lost, won) >= 0 else CLEAR_GAIN):  # both lines may give something up
+        return None
+    first, score = (played[1], lines.reply.score) if lost >= won else (better[0], lines.best.score)
+    winner = first.before.turn
+    if score.centipawns < LEAST_WORTH * (material_lead(lines.board, winner) + max(lost, won)):
+        return None
+    start, end = told([first]), f"the end {side_name(winner)} wins material"
+    threat = threat_made(first)
+    is_mating = threat and threat.is_mate
+    if first.victim and capture_gain(first.before, first.move) > 0 and not is_mating:
+        is_trade = winner != us and played[0].victim
+        words = f"{start}, and in {end}" if is_trade else f"{start}, winning material"
+    elif threat and threat.gain >= CLEAR_GAIN:
+        words = f"{start}, {participle(threat.words)}. In {end}"
+    else:
+        words = f"{start}, and in {end}"
+    if winner == us:
+        return Reason(MistakeCause.MISSED, remedy=f"{lines.san} misses {words}")
+    return Reason(MistakeCause.MATERIAL, f"{lines.san} allows {words}")
 
 
 def prospects_worsened(lines: Comparison) -> Reason | None:
@@ -81,7 +111,7 @@ def _differences(lines: Comparison, played: chess.Board, better: chess.Board) ->
         if _advance(better, us) > _advance(played, us):
             yield Reason(MistakeCause.PASSER, remedy=f"{misses} leads to a stronger passed pawn")
     pieces = {(each.occupied & ~each.pawns).bit_count() for each in (played, better)}
-    if len(pieces) == 1 and lines.harm <= MOST_QUIET_FALL:
+    if len(pieces) == 1 and lines.harm <= MOST_QUIET_FALL and not lines.is_tactical:
         lost, given = (
             _room(better, us) - _room(played, us),
             _room(played, them) - _room(better, them),

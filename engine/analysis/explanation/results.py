@@ -17,6 +17,7 @@ from plywise.engine.rules import Cause, ending_by_rules, side_name
 LONGEST_TOLD_MATE = 7  # plies. A longer mate may well not be the shortest, so it gets no number
 LEVEL, WON = 30, 300  # centipawns
 CYCLE = 4  # plies, in which a position can come again
+PAWN_ENDING = "pawn ending"
 PERPETUAL = "repetition through perpetual check"
 DRAWS = {
     Cause.STALEMATE: (MistakeCause.STALEMATE, "stalemate"),
@@ -92,6 +93,18 @@ def ending_lost(lines: Comparison) -> Reason | None:
     return _ending(lines, "lost", words)
 
 
+def pawn_ending_entered(lines: Comparison) -> Reason | None:
+    """The last pieces come off at once, and the better line keeps them."""
+    trade, other = (each[: LONGEST_TOLD + 1] for each in (lines.played, lines.better))
+    if not other or PAWN_ENDING in map(_kind_of_ending, (lines.board, other[-1].after)):
+        return None
+    ends = (n for n, step in enumerate(trade, 1) if _kind_of_ending(step.after) == PAWN_ENDING)
+    if (plies := next(ends, 0)) < 2:
+        return None
+    words = f"allows {told(trade[1:plies])}, and the pawn ending suits {side_name(not lines.mover)}"
+    return Reason(MistakeCause.TRADE, f"{lines.san} {words}")
+
+
 def _ending(lines: Comparison, result: str, words: str) -> Reason | None:
     """If a trade makes it another kind of ending, that is the reason."""
     if phase_of(lines.board) is not Phase.ENDGAME:
@@ -106,7 +119,7 @@ def _ending(lines: Comparison, result: str, words: str) -> Reason | None:
 def _kind_of_ending(board: chess.Board) -> str | None:
     pieces = board.occupied & ~board.kings & ~board.pawns
     if not pieces:
-        return "pawn ending"
+        return PAWN_ENDING
     is_one_each = all((pieces & side).bit_count() == 1 for side in board.occupied_co)
     if (
         is_one_each

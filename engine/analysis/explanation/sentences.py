@@ -15,7 +15,7 @@ from plywise.engine.analysis.explanation.positional import (
     square_given_up,
     weightiest,
 )
-from plywise.engine.analysis.explanation.prospects import prospects_worsened
+from plywise.engine.analysis.explanation.prospects import material_lost_slowly, prospects_worsened
 from plywise.engine.analysis.explanation.themes import themes_allowed
 from plywise.engine.analysis.explanation.threats import defence, threats_against
 from plywise.engine.analysis.explanation.wording import Reason, stopped, told
@@ -26,6 +26,8 @@ from plywise.engine.results import Line, Score
 from plywise.engine.rules import side_name
 
 STANDINGS = {300: "winning", 100: "clearly better", 35: "slightly better"}  # least centipawns
+# Falls in centipawns that bear out a far loss of material: before any positional reason, or after.
+TACTICAL_FALL, PAWNS_FALL = 130, 80
 
 
 @dataclass(frozen=True)
@@ -101,9 +103,12 @@ def _reason(lines: Comparison) -> Reason | None:
     return (
         material_lost(lines)
         or results.ending_drawn(lines)
+        or results.pawn_ending_entered(lines)
+        or material_lost_slowly(lines, TACTICAL_FALL)
         or position_worsened(lines)
         or material_lost(lines, in_part=True)
         or results.ending_lost(lines)
+        or material_lost_slowly(lines, PAWNS_FALL)
         or square_given_up(lines)
         or prospects_worsened(lines)
     )

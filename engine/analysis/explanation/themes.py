@@ -1,6 +1,6 @@
-"""The themes of a line, as a list of puzzles would tag it."""
+"""The tactics in a line: its themes, as puzzles are tagged, and the one that a win depends on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import chess
 
@@ -15,7 +15,16 @@ from plywise.engine.analysis.material import (
     steps_of,
     worth_at,
 )
-from plywise.engine.analysis.tactics import Theme, tactics_in
+from plywise.engine.analysis.tactics import (
+    SLIDERS,
+    Tactic,
+    Theme,
+    is_defended,
+    name_at,
+    placed,
+    rank_as_target,
+    tactics_in,
+)
 from plywise.engine.results import Line, Score
 
 # Far down a line the moves are less sure, so only a fall in the score bears out a gain there.
@@ -52,3 +61,70 @@ def _is_a_trade(capture: LineStep, reply: LineStep) -> bool:
     square = capture.move.to_square
     is_even = worth_at(capture.before, square) >= worth_at(capture.after, square)
     return is_even and reply.move.to_square == square
+
+
+def decisive_tactic(steps: Sequence[LineStep]) -> Tactic | None:
+    """`steps` end with the capture that wins the material. A theme may play no part in it."""
+    named = (each for each in tactics_in(steps) if _decides(each, steps))
+    return next(named, None) or next(_pins(steps), None)
+
+
+def pinned_to(board: chess.Board, square: chess.Square) -> tuple[int, int] | None:
+    """The squares of a pinning piece, and of the dearer one behind the piece on `square`."""
+    color, without = bool(board.color_at(square)), board.occupied & ~chess.BB_SQUARES[square]
+    for pinner in board.attackers(not color, square):
+        if board.piece_type_at(pinner) not in SLIDERS:
+            continue
+        for behind in chess.SquareSet(chess.ray(pinner, square) & board.occupied_co[color]):
+            least = max(
+                worth_at(board, square), worth_at(board, pinner) * is_defended(board, behind)
+            )
+            is_behind = chess.between(pinner, behind) & board.occupied == board.occupied ^ without
+            if is_behind and rank_as_target(board, behind) > least:
+                return pinner, behind
+    return None
+
+
+def _decides(tactic: Tactic, steps: Sequence[LineStep]) -> bool:
+    step, capture = steps[tactic.ply], steps[-1].move
+    match tactic.theme:
+        case Theme.HANGING_PIECE:
+            return len(steps) == 1
+        case Theme.FORK:
+            square = step.move.to_square
+            is_forked = step.after.color_at(capture.to_square) == step.after.turn
+            return is_forked and capture.from_square == square and tactic.ply + 3 == len(steps)
+        case Theme.SKEWER:
+            return (
+                tactic.ply + 3 == len(steps) and worth_at(steps[-1].before, capture.to_square) > 1
+            )
+        case Theme.PIN:
+            return False
+        case _:
+            is_last_blow = tactic.ply == len(steps) - 1
+            return tactic.ply + 3 >= len(steps) and not (is_last_blow and not step.victim)
+
+
+def _pins(steps: Sequence[LineStep]) -> Iterator[Tactic]:
+    """A pinned piece falls where it stands, or can't take back."""
+    last, square = steps[-1], steps[-1].move.to_square
+    if len(steps) > 2 and last.victim:
+        first = steps[-3]
+        if first.after.piece_at(square) == last.victim and (pin := pinned_to(first.after, square)):
+            pinned, behind = placed(first.after, square), name_at(first.after, pin[1])
+            if first.move.to_square == pin[0]:
+                yield Tactic(Theme.PIN, len(steps) - 3, f"pinning the {pinned} to the {behind}")
+            elif square in first.after.attacks(first.move.to_square):
+                words = f"attacking the {pinned}, which is pinned to the {behind}"
+                yield Tactic(Theme.PIN, len(steps) - 3, words)
+    for ply in range(0, len(steps), 2):
+        board, square = steps[ply].after, steps[ply].move.to_square
+        guards = list(board.attackers(board.turn, square))
+        pin = pinned_to(board, guards[0]) if steps[ply].victim and len(guards) == 1 else None
+        if (
+            pin
+            and pin[0] != square
+            and (ply == len(steps) - 1 or steps[ply + 2].move.to_square == pin[1])
+        ):
+            words = f"as the {placed(board, guards[0])} is pinned to the {name_at(board, pin[1])}"
+            yield Tactic(Theme.PIN, ply, words)

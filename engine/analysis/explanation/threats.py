@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 import chess
 
+from plywise.engine.analysis.explanation.wording import LONGEST_TOLD
 from plywise.engine.analysis.material import (
     CLEAR_GAIN,
     LineStep,
     capture_gain,
     exchange_gain,
+    material_lead,
+    settled_lead,
     steps_of,
     worth_at,
 )
@@ -104,6 +107,24 @@ def is_offered(steps: Sequence[LineStep]) -> bool:
     return not any(
         threat.is_mate or threat.step.move.to_square == offer.move.from_square
         for threat in threats_against(offer.before)
+    )
+
+
+def has_other_defence(steps: Sequence[LineStep], pawns: int) -> bool:
+    """Whether, at the loser's last free choice, some move seems to lose less than the `pawns`
+    that the last step wins. The search knows better, but that move may lose another man."""
+    choices = (steps[ply] for ply in range(len(steps) - 2, 0, -2) if not is_forced(steps, ply))
+    if not (choice := next(choices, None)):
+        return False
+    winner, board = steps[-1].before.turn, choice.before
+    if len(steps) <= LONGEST_TOLD + 1:  # so near, a pawn more or less does not change the man
+        pawns = max(pawns - 1, CLEAR_GAIN)
+    enough = material_lead(steps[0].before, winner) + pawns
+    return any(
+        not after.is_check()
+        and settled_lead(after, winner) < enough
+        and not any(map(after.gives_checkmate, after.legal_moves))
+        for after in (steps_of(board, [move])[0].after for move in board.legal_moves)
     )
 
 

@@ -17,7 +17,7 @@ from plywise.engine.strategies.learners.alphazero.learner import AlphaZero, Lear
 
 USUAL_MINUTES, MOST_MINUTES = 10, 10**6
 CURVE_POINTS, TEST_GAMES = 10, 100
-TESTING_SHARE = 0.1  # of the time since the last test, at most
+TESTING_SHARE = 0.1  # of the time since the last test
 SHORTEST_TEST = 1.0  # seconds
 
 

@@ -20,8 +20,8 @@ from plywise.engine.strategies.learners.alphazero.learner import AlphaZero
 from plywise.engine.strategies.learners.alphazero.network import (
     FORMAT,
     ILLEGAL,
-    Examples,
     PolicyValueNetwork,
+    SelfPlayExamples,
 )
 from plywise.engine.strategies.learners.alphazero.replay import ReplayBuffer
 from plywise.engine.strategies.matches import RandomPlayer, play, state_after
@@ -117,7 +117,7 @@ def test_the_gradient_is_the_slope_of_the_loss_of_the_kernels_outputs():
         value, logits = math.tanh(layers.outputs[0]), np.array(layers.outputs[1:10])[policy >= 0]
         return (value - 0.5) ** 2 - policy[policy >= 0] @ (logits - np.log(np.exp(logits).sum()))
 
-    batch = Examples(planes[None], policy[None], np.array([0.5], np.float32))
+    batch = SelfPlayExamples(planes[None], policy[None], np.array([0.5], np.float32))
     assert network.loss(batch, gradient) == pytest.approx(loss(), abs=1e-4)
     for index in Random(1).sample(np.flatnonzero(gradient).tolist(), 30):
         before = loss()
@@ -129,7 +129,7 @@ def test_the_gradient_is_the_slope_of_the_loss_of_the_kernels_outputs():
 def test_the_buffer_turns_planes_and_policy_together():
     game = load_game("tictactoe")
     buffer, planes = ReplayBuffer(game, 18, 1), game.planes(state_after(game, "a1 b1"))
-    buffer.add(Examples(planes[None], planes[None, :9] + 2 * planes[None, 9:], np.ones(1)))
+    buffer.add(SelfPlayExamples(planes[None], planes[None, :9] + 2 * planes[None, 9:], np.ones(1)))
     batch = buffer.sample(16)
     assert len(np.unique(batch.planes, axis=0)) == 8
     assert (batch.policies == batch.planes[:, :9] + 2 * batch.planes[:, 9:]).all()

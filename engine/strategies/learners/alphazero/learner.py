@@ -1,6 +1,5 @@
 """AlphaZero's loop: workers play with the latest network, while this process fits it to them."""
 
-import itertools
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +17,10 @@ from plywise.engine.strategies.algorithms.mcts import TreeSearch
 from plywise.engine.strategies.algorithms.puct import PuctSearch
 from plywise.engine.strategies.compiled import CompiledGame
 from plywise.engine.strategies.game import AnyGame, Strategy, require
-from plywise.engine.strategies.learners.alphazero.network import Examples, PolicyValueNetwork
+from plywise.engine.strategies.learners.alphazero.network import (
+    PolicyValueNetwork,
+    SelfPlayExamples,
+)
 from plywise.engine.strategies.learners.alphazero.replay import ReplayBuffer
 from plywise.engine.strategies.learners.alphazero.self_play import SelfPlayJob, play_games
 from plywise.engine.training.adam import Adam
@@ -32,6 +34,7 @@ LAST_RATE = 0.05  # of the first. It falls evenly over a run
 JOB_ITERATIONS, INTERPRETED_JOB_ITERATIONS = 100_000, 5000  # a fraction of a second
 MOST_ITERATIONS = 100_000
 TEST_PLIES, BASELINE_ITERATIONS = 4, 1000
+FEWEST_TEST_GAMES, OVERRUN = 10, 3  # to play so many, a test may take so many times as long
 
 
 @dataclass(frozen=True)
@@ -107,23 +110,28 @@ class AlphaZero:
         )
 
     def test(self, games: int, seconds: float) -> float | None:
-        """Add a point to the learning curve: the score in the pairs of games that end in time."""
-        game, deadline, scores = self.game, time.monotonic() + seconds, list[float]()
-        for cycle, seat in itertools.product(range(games // 2), range(2)):
-            seats = [self._player if each == seat else self._baseline for each in range(2)]
-            self._player.forget()
-            steps = matches.opening(game, TEST_PLIES, Random(cycle))
-            turns = matches.play(game, matches.reached(game, steps), seats, self._test_rng)
-            steps += itertools.takewhile(lambda _: time.monotonic() < deadline, turns)
-            if time.monotonic() >= deadline:
+        """Add a point to the learning curve, if enough pairs of games end in time: their score."""
+        start, fewest, scores = time.monotonic(), min(games, FEWEST_TEST_GAMES), list[float]()
+        for number in range(games):
+            allowed = seconds * (OVERRUN if number < fewest else 1)
+            if (score := self._test_game(*divmod(number, 2), start + allowed)) is None:
                 break
-            scores.append(
-                matches.share_of(matches.outcome(game, matches.reached(game, steps)), seat)
-            )
-        if not (paired := scores[: len(scores) // 2 * 2]):
+            scores.append(score)
+        if len(paired := scores[: len(scores) // 2 * 2]) < fewest:
             return None
-        self.network.curve.append([self.network.episodes, score := sum(paired) / len(paired)])
-        return score
+        self.network.curve.append([self.network.episodes, mean := sum(paired) / len(paired)])
+        return mean
+
+    def _test_game(self, pair: int, seat: int, deadline: float) -> float | None:
+        game, seats = self.game, [self._baseline] * 2
+        seats[seat] = self._player
+        self._player.forget()
+        state = matches.reached(game, matches.opening(game, TEST_PLIES, Random(pair)))
+        for step in matches.play(game, state, seats, self._test_rng):
+            if time.monotonic() > deadline:
+                return None
+            state = step.after
+        return matches.share_of(matches.outcome(game, state), seat)
 
     def _jobs(self, episodes: float, deadline: float) -> Iterator[SelfPlayJob]:
         network, iterations = self.network, self.run.iterations
@@ -143,7 +151,7 @@ class AlphaZero:
                 deadline=deadline,
             )
 
-    def _fit(self, games: list[Examples], progress: float) -> None:
+    def _fit(self, games: list[SelfPlayExamples], progress: float) -> None:
         network, buffer, before = self.network, self._buffer, self._buffer.added
         for examples in games:
             buffer.add(examples)

@@ -25,7 +25,7 @@ ILLEGAL = -1.0  # in a policy that is a target
 LARGEST_SQUARE = 1e30
 
 
-class Examples(NamedTuple):
+class SelfPlayExamples(NamedTuple):
     """A row for each state, as its mover sees it."""
 
     planes: Numbers
@@ -74,7 +74,7 @@ class PolicyValueNetwork:
         parts = np.split(flat, np.cumsum([math.prod(shape) for shape in self._shapes[:-1]]))
         return [part.reshape(shape) for part, shape in zip(parts, self._shapes, strict=True)]
 
-    def loss(self, batch: Examples, gradient: Numbers) -> float:
+    def loss(self, batch: SelfPlayExamples, gradient: Numbers) -> float:
         """The value's squared error plus the policy's cross-entropy, summed over the batch.
 
         Its gradient is written to `gradient`.

@@ -14,8 +14,8 @@ from plywise.engine.strategies.algorithms.puct import PuctSearch
 from plywise.engine.strategies.game import LOSS, MAX_PLIES, AnyGame
 from plywise.engine.strategies.learners.alphazero.network import (
     ILLEGAL,
-    Examples,
     PolicyValueNetwork,
+    SelfPlayExamples,
     planes_of,
 )
 from plywise.engine.strategies.learners.model import Numbers
@@ -43,7 +43,7 @@ class SelfPlayJob:
     deadline: float  # by time.time. A game that it cuts short is dropped
 
 
-class Decision(NamedTuple):
+class SearchedState(NamedTuple):
     player: int
     planes: Numbers
     policy: Numbers
@@ -51,7 +51,7 @@ class Decision(NamedTuple):
     is_random: bool  # the move that was then played
 
 
-def play_games(job: SelfPlayJob) -> list[Examples]:
+def play_games(job: SelfPlayJob) -> list[SelfPlayExamples]:
     """The examples of each game."""
     search, rng = _search_for(job.load_game, job.spec, job.units, len(job.scales))
     search.network.scales[:], search.network.parameters[:] = job.scales, job.parameters
@@ -70,9 +70,9 @@ def _search_for(
 
 def play_game(
     search: PuctSearch[Any, Any], iterations: int, rng: Random, deadline: float
-) -> Examples | None:
+) -> SelfPlayExamples | None:
     game, random_plies = search.game, rng.randint(0, MOST_RANDOM_PLIES)
-    state, decisions = after_chance(game, game.initial_state(), rng), list[Decision]()
+    state, decisions = after_chance(game, game.initial_state(), rng), list[SearchedState]()
     while not game.is_terminal(state) and len(decisions) < MAX_PLIES:
         if time.time() > deadline:
             return None
@@ -88,7 +88,7 @@ def play_game(
             policy[index] = max(policy[index], 0) + share
         is_random = len(decisions) < random_plies
         planes = planes_of(game, state)
-        decisions.append(Decision(root.player, planes, policy, root.mean(best), is_random))
+        decisions.append(SearchedState(root.player, planes, policy, root.mean(best), is_random))
         if is_random:
             action = rng.choice(game.actions(state))
         elif len(decisions) <= SAMPLED_PLIES:
@@ -102,7 +102,7 @@ def play_game(
         each.value + (0 if each.is_random else RESULT_SHARE) * (result[each.player] - each.value)
         for each in decisions
     ]
-    return Examples(
+    return SelfPlayExamples(
         np.array([each.planes for each in decisions]).reshape(-1, len(search.network.scales)),
         np.array([each.policy for each in decisions]).reshape(-1, game.policy_size),
         np.array(values, np.float32),

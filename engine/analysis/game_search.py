@@ -1,6 +1,7 @@
 """Searching a game's positions: each once, and those on either side of a marked move harder."""
 
 import dataclasses
+import math
 from collections.abc import Iterator
 
 import chess
@@ -13,7 +14,7 @@ from plywise.engine.limits import Limits
 from plywise.engine.results import Line, Score
 from plywise.engine.rules import draw_to_claim, recent_part
 
-EFFORT, FURTHER_DEPTH = 3, 2  # of a harder search: times the usual nodes or time, and plies
+EFFORT, MATE_EFFORT = 2, 4  # times the usual limits
 HELD_MOVES = 2  # that are not yet given out, since a harder search may change their marks
 EXPLAINED_PLIES, MOST_FURTHER_SEARCHES = 12, 2
 LONGEST_HISTORY = 100  # plies, past which a search is given only those that can matter
@@ -28,12 +29,6 @@ class GameSearch:
     def __init__(self, end: chess.Board, analyst: Analyst, limits: Limits, scale: float) -> None:
         self._board, self._moves = end.copy(), list(end.move_stack)
         self._analyst, self._limits, self._scale = analyst, limits, scale
-        self._harder = dataclasses.replace(
-            limits,
-            nodes=limits.nodes and limits.nodes * EFFORT,
-            seconds=limits.seconds and limits.seconds * EFFORT,
-            depth=limits.depth and limits.depth + FURTHER_DEPTH,
-        )
         self._lines: dict[int, Line] = {}
         self._checked_moves: set[int] = set()
         self._deepened: set[int] = set()
@@ -89,7 +84,8 @@ class GameSearch:
         line = self._lines[ply]
         if line.depth and line.moves and ply not in self._deepened:
             self._deepened.add(ply)
-            self._lines[ply] = _best_line(self._at(ply), self._analyst, self._harder, line.score)
+            harder = _harder(self._limits, EFFORT)
+            self._lines[ply] = _best_line(self._at(ply), self._analyst, harder, line.score)
 
     def _look_for_mate(self, ply: int) -> None:
         """A search finds its own side's mates sooner than the opponent's. So before a move is
@@ -100,7 +96,7 @@ class GameSearch:
             return
         later = recent_part(self._at(ply))
         later.push(line.moves[0])
-        found = final_line(later, self._analyst, self._harder)
+        found = final_line(later, self._analyst, _harder(self._limits, MATE_EFFORT))
         if found.score.mate and judging.mates(found.score):
             moves, score = (line.moves[0], *found.moves), mate_score(-found.score.mate)
             self._lines[ply] = dataclasses.replace(line, moves=moves, score=score)
@@ -144,6 +140,16 @@ def _best_line(board: chess.Board, analyst: Analyst, limits: Limits, otherwise: 
     if len(board.move_stack) > LONGEST_HISTORY:  # or each search would cost a whole game
         board = board.copy(stack=False) if board.is_fifty_moves() else recent_part(board)
     return analyst.analyse(board, limits).lines[0]
+
+
+def _harder(limits: Limits, effort: int) -> Limits:
+    """A ply costs about twice the one before."""
+    return dataclasses.replace(
+        limits,
+        nodes=limits.nodes and limits.nodes * effort,
+        seconds=limits.seconds and limits.seconds * effort,
+        depth=limits.depth and limits.depth + round(math.log2(effort)),
+    )
 
 
 def _is_plain(move: ReviewedMove) -> bool:

@@ -20,6 +20,7 @@ from plywise.engine.analysis.tactics import name_at, placed
 from plywise.engine.rules import side_name
 
 SHUT_IN = 2  # squares that a piece can go to
+OWN_HALF = 4  # ranks. A passed pawn short of that is nothing yet, with queens on the board
 
 
 def effects_of(step: LineStep, color: chess.Color) -> Iterator[Effect]:
@@ -49,6 +50,8 @@ def _new_pawns(
 
 def _passed_pawn(step: LineStep, color: chess.Color) -> Iterator[Effect]:
     for pawn, remains in _new_pawns(step, features.passed_pawns, color):
+        if relative_rank(pawn, color) < OWN_HALF and step.after.queens:
+            continue
         words = f"gives {side_name(color)} a passed pawn on {chess.square_name(pawn)}"
         yield Effect(MistakeCause.PASSER, words, 6 * relative_rank(pawn, color), remains)
 

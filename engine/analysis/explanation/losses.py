@@ -23,6 +23,7 @@ from plywise.engine.analysis.explanation.threats import (
     has_other_defence,
     is_forced,
     is_offered,
+    takes_back,
     threat_made,
     threats_against,
 )
@@ -77,10 +78,9 @@ def winning_words(steps: Sequence[LineStep], gain: Gain) -> str:
     """The winner's first `steps` and what they do, which may run on into a second sentence."""
     winner, promotes = side_name(steps[0].before.turn), steps[-1].move.promotion
     tactic = None if promotes else decisive_tactic(steps)
-    is_sure = len(gain.steps) <= LONGEST_NAMED and (
-        gain.pawns < CLEAR_GAIN or not has_other_defence(gain.steps, gain.pawns)
+    wins = (
+        "promotes a pawn" if promotes else f"wins {gain.spoils if _is_sure(gain) else 'material'}"
     )
-    wins = "promotes a pawn" if promotes else f"wins {gain.spoils if is_sure else 'material'}"
     if tactic and tactic.theme is Theme.HANGING_PIECE:
         if len(gain.won) == 1 and not gain.paid:
             return f"{told(steps)}, {tactic.words}"
@@ -92,6 +92,23 @@ def winning_words(steps: Sequence[LineStep], gain: Gain) -> str:
     if idea:
         return f"{idea}. In the end {winner} {wins}"
     return f"{told(steps[:LONGEST_TOLD])}, and in the end {winner} {wins}"
+
+
+def _is_sure(gain: Gain) -> bool:
+    """Whether it is these men that are won, however the loser defends."""
+    if len(gain.steps) > LONGEST_NAMED:
+        return False
+    if gain.pawns < CLEAR_GAIN:
+        return True
+    # The winner may keep a piece that was taken on the way, and not go on.
+    earlier = (
+        gain.steps[ply]
+        for ply in range(len(gain.steps) - 3, 0, -2)
+        if not takes_back(gain.steps, ply)
+    )
+    if any(capture_gain(step.before, step.move) > CLEAR_GAIN for step in earlier):
+        return False
+    return not has_other_defence(gain.steps, gain.pawns)
 
 
 def _idea(steps: Sequence[LineStep], gain: Gain) -> str | None:

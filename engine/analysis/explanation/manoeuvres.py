@@ -8,14 +8,12 @@ from plywise.engine.analysis.explanation import features
 from plywise.engine.analysis.explanation.causes import MistakeCause
 from plywise.engine.analysis.explanation.features import (
     MIDDLE_FILES,
-    MORE_SQUARES,
     king_of,
-    mobility,
     relative_rank,
 )
 from plywise.engine.analysis.explanation.wording import Effect, Reach
 from plywise.engine.analysis.judging import Phase, phase_of
-from plywise.engine.analysis.material import LineStep, worth_at
+from plywise.engine.analysis.material import LineStep
 from plywise.engine.analysis.tactics import name_at
 from plywise.engine.rules import side_name
 
@@ -79,7 +77,7 @@ def piece_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
         return -features.undeveloped(board, color)
 
     if develops and not (step.victim and after.is_attacked_by(not color, square)):
-        weight, reach = (25, Reach.REPLY) if step.victim else (15, Reach.CHOICE)
+        weight, reach = (25, Reach.REPLY) if step.victim else (5, Reach.CHOICE)
         yield Effect(MistakeCause.DEVELOPMENT, f"develops the {name}", weight, developed, reach)
     if kind in (chess.PAWN, chess.KING) or step.victim:
         return
@@ -100,9 +98,6 @@ def piece_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
         yield Effect(MistakeCause.FILE, words, 35, reach=Reach.REPLY)
     if kind == chess.ROOK and relative_rank(square, color) == 7 != relative_rank(origin, color):
         yield Effect(MistakeCause.ACTIVITY, "puts the rook on the seventh rank", 35)
-    if not develops and mobility(after, square) >= mobility(before, origin) + MORE_SQUARES:
-        words = f"brings the {name} to a more active square"
-        yield Effect(MistakeCause.ACTIVITY, words, 5, reach=Reach.CHOICE)
 
 
 def passive_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
@@ -137,11 +132,8 @@ def passive_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
         if features.is_kings_ending(before) and passivity(after) > passivity(before):
             yield Effect(MistakeCause.ACTIVITY, "takes the king away from the play", 35, passivity)
         return
-    left = mobility(after, square)
     if kind == chess.KNIGHT and features.is_on_edge(square):
         yield Effect(MistakeCause.ACTIVITY, "puts the knight on the edge of the board", 15)
-    elif left <= min(mobility(before, origin) - MORE_SQUARES, worth_at(after, square) + 1):
-        yield Effect(MistakeCause.ACTIVITY, f"puts the {name} on a more passive square", 8)
     if is_behind and relative_rank(origin, them) > 1 and not before.is_attacked_by(color, origin):
         words = f"moves the {name} again while other pieces are undeveloped"
         yield Effect(MistakeCause.DEVELOPMENT, words, 25, undeveloped)

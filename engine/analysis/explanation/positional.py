@@ -16,7 +16,13 @@ from plywise.engine.analysis.explanation.comparison import Comparison
 from plywise.engine.analysis.explanation.effects import effects_of
 from plywise.engine.analysis.explanation.gains import LASTING, outcome
 from plywise.engine.analysis.explanation.prospects import MOST_QUIET_FALL, end_of, lead_in
-from plywise.engine.analysis.explanation.threats import Threat, is_forced, is_offered, threat_made
+from plywise.engine.analysis.explanation.threats import (
+    Threat,
+    is_forced,
+    is_offered,
+    takes_back,
+    threat_made,
+)
 from plywise.engine.analysis.explanation.wording import (
     DECISIVE,
     LONGEST_TOLD,
@@ -37,6 +43,7 @@ from plywise.engine.analysis.tactics import Theme, called, tactics_in
 
 # In centipawns. An effect must be worth enough to be told, and a share of what the move lost.
 LEAST_WEIGHT, LEAST_SHARE, MOST_SUPPORT = 20, 0.16, 25
+DECIDED = 450  # a lead that no gain of time changes
 QUIET_SHARE = 0.25  # for an effect that threatens nothing
 SECOND_WEIGHT = 35  # of what the better move does, to be told beside the fault
 # Taken off for each ply of the way, and for a move on it that could have been another.
@@ -59,6 +66,11 @@ def position_worsened(lines: Comparison) -> Reason | None:
     quiet = math.inf if lines.is_tactical else QUIET_SHARE * lines.harm
     harm = weightiest(lines.played, lines.better, not lines.mover, least, quiet)
     good = weightiest(lines.better, lines.played, lines.mover, least, quiet)
+    if min(abs(lines.best.score.centipawns), abs(lines.after.centipawns)) > DECIDED:
+        harm, good = (
+            None if each and each.effect.cause is MistakeCause.INITIATIVE else each
+            for each in (harm, good)
+        )
     if good and not (harm and harm.effect.weight * 1.25 >= good.effect.weight):
         remedy = f"{lines.san} misses {told(good.steps)}, {participle(good.effect.words)}"
         cause = good.effect.cause
@@ -145,7 +157,7 @@ def _effects(
         forcing = _forcing(steps, ply, other) if is_own else None
         if forcing and (
             ply == first
-            or forcing.weight > PAWN_TAKEN
+            or forcing.weight >= FORK
             or (is_forced(steps, ply - 1) and (first or forcing.weight == PAWN_TAKEN))
         ):
             yield ply, forcing
@@ -159,6 +171,8 @@ def _effects(
 def _forcing(steps: Sequence[LineStep], ply: int, other: Sequence[LineStep]) -> Effect | None:
     """A threat, a fork with check or a pawn taken, unless the `other` line has the same."""
     step, threat = steps[ply], _threat_at(steps, ply)
+    if step.before.is_check() and threat and threat.step.move.promotion:
+        threat = None  # it was there before the check
     plies = range(min(len(other), LONGEST_TOLD + 1) if ply else 0)
     same = (_threat_at(other, n) for n in plies if other[n].move == step.move)
     if threat and any(each and each.words == threat.words for each in same):
@@ -183,6 +197,8 @@ def _forcing(steps: Sequence[LineStep], ply: int, other: Sequence[LineStep]) -> 
         is_pawn = threat.step.victim.piece_type == chess.PAWN
         is_idle = is_pawn and not falls
         return None if is_idle else Effect(MistakeCause.INITIATIVE, threat.words, PAWN_THREAT)
+    if step.after.piece_type_at(threat.step.move.from_square) == threat.step.victim.piece_type:
+        return None  # that offers a trade
     is_driven = answer and answer.from_square == target
     words = f"{threat.words} with gain of time" if is_driven else threat.words
     return Effect(MistakeCause.INITIATIVE, words, PIECE_THREAT)
@@ -192,8 +208,8 @@ def _threat_at(steps: Sequence[LineStep], ply: int) -> Threat | None:
     """A threat from a man that is then taken is by the way, as is a recapture's single one."""
     square, threat = steps[ply].move.to_square, threat_made(steps[ply])
     is_taken = ply + 1 < len(steps) and steps[ply + 1].move.to_square == square
-    takes_back = ply and steps[ply - 1].victim and steps[ply - 1].move.to_square == square
-    return None if is_taken or (takes_back and threat and threat.second is None) else threat
+    is_single = not threat or threat.second is None
+    return None if is_taken or (is_single and takes_back(steps, ply)) else threat
 
 
 def _goes_for(step: LineStep, target: chess.Square) -> bool:

@@ -1,6 +1,5 @@
 """Where two lines lead: how their ends differ, in material or in the linear evaluation's terms."""
 
-import functools
 from collections.abc import Iterator, Sequence
 
 import chess
@@ -32,8 +31,8 @@ TERMS = {
 }
 LEAST_DIFFERENCE, LEAST_SHARE = 20, 0.25  # centipawns, and of what the move lost
 FAR_PLIES = 10  # by which a slow win of material is complete
-MOST_QUIET_FALL = 150  # more than freer pieces could account for
-MORE_ROOM, FAR_ADVANCED, AN_ATTACK = 4, 5, 2  # squares; a rank; pieces
+MOST_QUIET_FALL = 150  # more than a square could account for
+FAR_ADVANCED, AN_ATTACK = 5, 2  # a rank; pieces
 
 
 def end_of(steps: Sequence[LineStep]) -> chess.Board:
@@ -72,8 +71,10 @@ def material_lost_slowly(lines: Comparison, least_fall: int) -> Reason | None:
         words = f"{start}, and in {end}" if is_trade else f"{start}, winning material"
     elif threat and threat.gain >= CLEAR_GAIN:
         words = f"{start}, {participle(threat.words)}. In {end}"
-    else:
+    elif gap >= CLEAR_GAIN:
         words = f"{start}, and in {end}"
+    else:
+        return None
     if winner == us:
         return Reason(MistakeCause.MISSED, remedy=f"{lines.san} misses {words}")
     return Reason(MistakeCause.MATERIAL, f"{lines.san} allows {words}")
@@ -110,18 +111,6 @@ def _differences(lines: Comparison, played: chess.Board, better: chess.Board) ->
             yield Reason(MistakeCause.PASSER, words)
         if _advance(better, us) > _advance(played, us):
             yield Reason(MistakeCause.PASSER, remedy=f"{misses} leads to a stronger passed pawn")
-    pieces = {(each.occupied & ~each.pawns).bit_count() for each in (played, better)}
-    if len(pieces) == 1 and lines.harm <= MOST_QUIET_FALL and not lines.is_tactical:
-        lost, given = (
-            _room(better, us) - _room(played, us),
-            _room(played, them) - _room(better, them),
-        )
-        if given >= max(lost, MORE_ROOM):
-            yield Reason(MistakeCause.ACTIVITY, f"{allows} {theirs} pieces become more active")
-        elif lost >= MORE_ROOM:
-            yield Reason(
-                MistakeCause.ACTIVITY, remedy=f"{misses} leads to freer play for {ours} pieces"
-            )
 
 
 def _attack(board: chess.Board, color: chess.Color) -> int:
@@ -132,8 +121,3 @@ def _attack(board: chess.Board, color: chess.Color) -> int:
 def _advance(board: chess.Board, color: chess.Color) -> int:
     ranks = (features.relative_rank(each, color) for each in features.passed_pawns(board, color))
     return max((rank for rank in ranks if rank >= FAR_ADVANCED), default=0)
-
-
-def _room(board: chess.Board, color: chess.Color) -> int:
-    pieces = chess.SquareSet(board.occupied_co[color] & ~board.pawns & ~board.kings)
-    return sum(map(functools.partial(features.mobility, board), pieces))

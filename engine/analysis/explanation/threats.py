@@ -113,7 +113,7 @@ def is_offered(steps: Sequence[LineStep]) -> bool:
 def has_other_defence(steps: Sequence[LineStep], pawns: int) -> bool:
     """Whether, at the loser's last free choice, some move seems to lose less than the `pawns`
     that the last step wins. The search knows better, but that move may lose another man."""
-    choices = (steps[ply] for ply in range(len(steps) - 2, 0, -2) if not is_forced(steps, ply))
+    choices = (steps[ply] for ply in range(len(steps) - 2, 0, -2) if not takes_back(steps, ply))
     if not (choice := next(choices, None)):
         return False
     winner, board = steps[-1].before.turn, choice.before
@@ -130,9 +130,12 @@ def has_other_defence(steps: Sequence[LineStep], pawns: int) -> bool:
 
 def is_forced(steps: Sequence[LineStep], ply: int) -> bool:
     """Whether a move of a line takes back, or answers a check."""
-    step, last = steps[ply], steps[ply - 1]
-    takes_back = last.victim and last.move.to_square == step.move.to_square
-    return step.before.is_check() or bool(takes_back)
+    return steps[ply].before.is_check() or takes_back(steps, ply)
+
+
+def takes_back(steps: Sequence[LineStep], ply: int) -> bool:
+    last = steps[ply - 1]
+    return bool(ply and last.victim) and last.move.to_square == steps[ply].move.to_square
 
 
 def _is_new(threat: Threat, before: chess.Board) -> bool:

@@ -24,7 +24,10 @@ from plywise.engine.learning.data.walks import Walk
 from plywise.engine.storage.container import DamagedError
 
 # The built-in networks of earlier releases. What they began, the present one may go on with.
-EARLIER_NETWORKS = ("1dc9bac930688d9a12605ccd3419c61cbd2d3494d2e1ce75e4f1a4d67f2cd638",)
+EARLIER_NETWORKS = (
+    "1dc9bac930688d9a12605ccd3419c61cbd2d3494d2e1ce75e4f1a4d67f2cd638",
+    "d89eb6cdc3f4bf6447f9b821d3b518f6f23b50dc1ec6d5d6c21a1cceb79fd3e5",
+)
 OPENINGS_PER_SHARD = 1000  # more than most shards have games
 
 

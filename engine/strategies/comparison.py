@@ -23,13 +23,13 @@ class NodeCount(NamedTuple):
     predicted: float
 
 
-class SearchCounts(NamedTuple):
+class NodeCounts(NamedTuple):
     counts: list[NodeCount]
     branching: float  # of a uniform tree with as many leaves
     depth: int  # less than asked for, if the game ends sooner
 
 
-def compare(game: Game[State, Action], state: State, depth: int, rng: Random) -> SearchCounts:
+def compare(game: Game[State, Action], state: State, depth: int, rng: Random) -> NodeCounts:
     """Search one state by minimax, then by bare alpha-beta in each order."""
     require(not game.has_secrets, "minimax would see this game's secrets; tree would work")
     require(
@@ -52,7 +52,7 @@ def compare(game: Game[State, Action], state: State, depth: int, rng: Random) ->
         name, predicted = f"alpha-beta, {ordering} order", minimax.leaves**power
         counts.append(NodeCount(name, value, search.nodes, search.info.leaves, formula, predicted))
     reached = depth - min(left for _, left in minimax.values)
-    return SearchCounts(counts, minimax.leaves ** (1 / reached), reached)
+    return NodeCounts(counts, minimax.leaves ** (1 / reached), reached)
 
 
 def _estimated_widths(game: AnyGame, start: object, depth: int, rng: Random) -> list[float]:

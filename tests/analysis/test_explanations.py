@@ -82,7 +82,7 @@ def test_a_mistake_is_explained(fen, played, after, words, cause, themes):
     assert (found.cause, " ".join(found.themes)) == (cause, themes)
 
 
-@pytest.mark.parametrize("row", csv.DictReader(CLUB_MISTAKES, delimiter="\t"))
+@pytest.mark.parametrize("row", list(csv.DictReader(CLUB_MISTAKES, delimiter="\t")))
 def test_club_players_mistakes(row):
     lines = row["played"], int(row["after"]), row["better"], int(row["before"])
     found = explain(*evidence(chess.Board(row["fen"]), *lines))
@@ -108,6 +108,30 @@ def test_what_both_lines_lose_is_not_the_reason():
     board = chess.Board("r1b2rk1/ppN2ppp/3pqb2/1P2p3/P3P3/3Q1N2/2P2PPP/R4RK1 b")
     found = explain(*evidence(board, "Qg4 Nxa8 d5 Nd2", -425, "Qe7 Nxa8 Be6 Rfd1", -283))
     assert "rook" not in found.sentence
+
+
+@pytest.mark.parametrize(
+    ("fen", "played", "after", "better", "before", "sentence"),
+    [
+        # Black may keep the knight, or go on to take the rook.
+        ("r1bqk2r/pppp1ppp/2n2n2/4p3/1b2P3/2NP1N2/P1P2PPP/R1BQKB1R w KQkq",
+         "a3 Bxc3+ Bd2 Bxa1 Qxa1 d6 Be2", -600, "Bd2 d5", -220,
+         "a3 allows Bxc3+, forking the king and the rook. Black wins material."),
+        ("r1bqkb1r/p2p1ppp/2p2n2/2p1N3/4P3/8/PPPP1PPP/RNBQ1RK1 b kq",
+         "Nxe4 Re1 d6 Nf3 f5 d3 d5 Nc3 Be7 dxe4 fxe4 Nd2 O-O", -380,
+         "Be7 d3 Qc7 Ng4 d5 Nxf6+ Bxf6 Nc3 O-O Re1", -130,
+         "Nxe4 allows Re1, attacking the knight. In the end White wins material."),
+        ("4rk2/p4np1/1p1pB2p/2pP4/2P2p2/P2P3P/4RKP1/8 w",
+         "Bxf7 Rxe2+ Kxe2 Kxf7 Kf3 g5", -330, "Kf3 g5 a4 Kg7", -160,
+         "Bxf7 allows Rxe2+ Kxe2 Kxf7, and the pawn ending suits Black."),
+        # Nobody gives up a rook to double pawns.
+        ("2r5/8/R1P1b2p/1rBpkpp1/1P6/5P1P/3R2P1/6K1 w",
+         "c7 Rxc5 bxc5 Bf7 Rc6 d4", 500, "Re2+ Kf6 c7 Rxc7", 730,
+         "c7 loses ground for a reason too deep to put simply: White is winning after Rxc5."),
+    ],
+)  # fmt: skip
+def test_no_more_is_said_than_the_lines_show(fen, played, after, better, before, sentence):
+    assert explain(*evidence(chess.Board(fen), played, after, better, before)).sentence == sentence
 
 
 def test_a_repetition_is_named():

@@ -1,8 +1,5 @@
 import html
-import json
-import os
 import re
-import subprocess
 
 import chess
 import pytest
@@ -10,7 +7,7 @@ from click.testing import CliRunner
 
 from plywise.cli import main
 
-from support import installed_program
+from support.browser import reported_by
 
 MARKUP = "</script><img src=x onerror=alert(1)> & <!--"
 # The scores are saved with the game, so the marks depend on no evaluation.
@@ -135,14 +132,7 @@ def test_the_page_does_not_replace_the_games(page):
 
 def test_the_page_in_a_browser(page, tmp_path):
     (reader := tmp_path / "reader.html").write_text(READER, encoding="utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update", "--dump-dom"]
-    flags += ["--allow-file-access-from-files", "--virtual-time-budget=10000"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")
-    command = [installed_program("chromium"), *flags, f"--user-data-dir={tmp_path / 'profile'}"]
-    shown = subprocess.run([*command, reader.as_uri()], capture_output=True, timeout=240).stdout
-    seen = json.loads(html.unescape(re.search("<title>(.*)</title>", shown.decode())[1]))
+    seen = reported_by(reader)
     assert (seen["first"], seen["comment"], seen["images"]) == ("#1-1w", MARKUP, 0)
     assert seen["walk"] == ["#1-v1-1w", "#1-v1-1b", "#1-v2-1b", "#1-v2-2w", "#1-v1-1b", "#1-1w"]
     assert [*seen["mistakes"][:3], seen["mistakes"][-1]] == ["#1-2w", "#1-3b", "#1-2w", "#1-2w"]

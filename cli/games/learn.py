@@ -16,7 +16,8 @@ from plywise.cli.support.printing import say
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from plywise.engine.strategies.learners.fitting import TdLearner
+    from plywise.engine.strategies.learners.model import LearnedEvaluation
+    from plywise.engine.strategies.learners.qlearning import QLearner
     from plywise.engine.strategies.learners.training import EpisodeLearner
 
 # Each method's kind of file, and its usual episodes, learning rate and exploration.
@@ -124,7 +125,8 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
         if method == "qlearning":
             learner = training.q_learner(game, start, rng)
             with remaining(learner.episodes) as left:
-                _run(learner, lambda: learner.play_episode(schedule), file, left)
+                play = functools.partial(learner.play_episode, schedule)
+                _run_with_curve(learner, play, learner.test, "random play", file, left)
             learned, usage = f"{len(learner.table):,} states", "qlearning,table"
             total = learner.episodes
         elif method == "classes":
@@ -149,7 +151,8 @@ def command(spec: str, file: Path, method: str, force: bool, seed: int, **option
             )
             td = training.td_learner(game, start, rng, settings, options["units"])
             with remaining(td.evaluation.episodes) as left:
-                _fit(td, file, left)
+                baseline = f"{td.baseline}, at depth {td.depth}"
+                _run_with_curve(td.evaluation, td.play_episode, td.test, baseline, file, left)
             model, usage = td.evaluation, f"{depth_search_for(game)},learned"
             learned, total = f"{model.weights.size + model.outputs.size:,} weights", model.episodes
     say(f"{learned} after {total:,} episodes.", f"Play from it as the strategy {usage}={file}")
@@ -179,23 +182,30 @@ def _run(
         play_episodes(learner, play_episode, file, episodes, progress.update)
 
 
-def _fit(td: "TdLearner", file: Path, episodes: int) -> None:
+def _run_with_curve(
+    model: "QLearner[Any, Any] | LearnedEvaluation",
+    play_episode: "Callable[[], None]",
+    test: "Callable[[int], float]",
+    baseline: str,
+    file: Path,
+    episodes: int,
+) -> None:
     """Draws the learning curve as it goes, after the points that the file already has."""
-    model, first = td.evaluation, td.evaluation.episodes
+    first = model.episodes
     games = min(max(episodes // CURVE_POINTS // 4 * 2, FEWEST_TEST_GAMES), MOST_TEST_GAMES)
     marks = {first + -(-episodes * point // CURVE_POINTS) for point in range(1, CURVE_POINTS + 1)}
 
-    def play_episode() -> None:
-        td.play_episode()
+    def play_and_test() -> None:
+        play_episode()
         if model.episodes in marks:
-            _draw(model.episodes, td.test(games))
+            _draw(model.episodes, test(games))
 
-    say(f"Episodes  Score in {games} games against {td.baseline}, at depth {td.depth}")
+    say(f"Episodes  Score in {games} games against {baseline}")
     if not model.curve:
-        td.test(games)
+        test(games)
     for done, score in model.curve:
         _draw(int(done), score)
-    _run(model, play_episode, file, episodes)
+    _run(model, play_and_test, file, episodes)
 
 
 def _draw(episodes: int, score: float) -> None:

@@ -66,7 +66,7 @@ def command(
         say(*lines)
         if html:
             plot = Plot("Score in test games", "Episodes", {"score": curve}, "share")
-            write_page(plots_page(f"What {file.name} has learned", [plot], lines))
+            write_page(plots_page(f"What {file.name} has learned", [plot] if curve else [], lines))
 
 
 def _largest_weights(game: "AnyGame", model: "LearnedEvaluation", most: int) -> list[str]:

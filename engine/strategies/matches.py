@@ -1,10 +1,14 @@
 """Games and matches between strategies."""
 
+import itertools
+import statistics
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
 from plywise.engine.strategies.game import CHANCE, MAX_PLIES, AnyGame, Strategy, Utilities, require
+
+SAMPLE_GAMES, OPENING_SHARE = 15, 4
 
 
 class Transition(NamedTuple):
@@ -93,6 +97,16 @@ def opening(game: AnyGame, plies: int, rng: Random) -> list[Transition]:
             break
         steps.append(step)
     return steps
+
+
+def opening_length(game: AnyGame, most: int) -> int:
+    """Up to a quarter of a usual game. More random moves would decide a short one by themselves."""
+    lengths = []
+    for rng in map(Random, range(SAMPLE_GAMES)):
+        steps = play(game, game.initial_state(), [RandomPlayer(game, rng)] * game.players, rng)
+        moves = (step for step in steps if game.to_move(step.before) != CHANCE)
+        lengths.append(len(list(itertools.islice(moves, OPENING_SHARE * most))))
+    return statistics.median_high(lengths) // OPENING_SHARE
 
 
 def reached(game: AnyGame, steps: Sequence[Transition]) -> Any:

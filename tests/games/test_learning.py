@@ -22,7 +22,7 @@ from plywise.engine.strategies.learners.fitting import TdLearner, TdSettings, un
 from plywise.engine.strategies.learners.learned import stable_key
 from plywise.engine.strategies.learners.qlearning import QLearner, Schedule
 from plywise.engine.strategies.learners.training import play_episodes
-from plywise.engine.strategies.matches import state_after
+from plywise.engine.strategies.matches import opening_length, state_after
 
 from support.games import games, uncompiled
 
@@ -66,6 +66,29 @@ def test_one_episode_follows_the_update_rule():
     last = 0.75 * 0.2 + 0.25 * reward
     assert learner.table[stable_key((0,))][0][0] == pytest.approx(last)
     assert learner.table[stable_key(())][0][0] == pytest.approx(0.75 * 0.2 + 0.25 * 0.5 * last)
+
+
+def test_a_q_table_has_a_curve_that_changes_nothing_learned_and_old_ones_gain_it(tmp_path):
+    game, path = load_game("tictactoe"), tmp_path / "table"
+    games(f"learn tictactoe {path} --episodes 50 --seed 1")
+    tested, untested = QLearner.load(game, Random(1), table=path), QLearner(game, Random(1))
+    for _ in range(50):
+        untested.play_episode(Schedule())
+    assert [done for done, _ in tested.curve] == [*range(0, 51, 5)]
+    assert np.array_equal(*(np.concatenate([*each.table.values()]) for each in (tested, untested)))
+    assert "Episodes  Score" in games(f"show tictactoe {path}")
+    old = qlearning.FORMAT.read(path)
+    qlearning.FORMAT.write(path, {"game": "TicTacToe", "episodes": 50}, old.arrays)
+    assert "Score" not in games(f"show tictactoe {path}")
+    games(f"learn tictactoe {path} --episodes 1")
+    assert [done for done, _ in QLearner.load(game, Random(1), table=path).curve] == [50, 51]
+
+
+@pytest.mark.parametrize(
+    ("spec", "plies"), [("tree,depth=3", 0), ("tree,depth=8", 2), ("connect4", 4), ("checkers", 4)]
+)
+def test_a_curves_openings_leave_most_of_a_game_to_be_played(spec, plies):
+    assert opening_length(load_game(spec), 4) == plies
 
 
 def test_exploration_decays():

@@ -22,13 +22,19 @@ from plywise.engine.strategies.learners.model import (
     viewers_of,
 )
 from plywise.engine.strategies.learners.qlearning import Schedule
-from plywise.engine.strategies.matches import RandomPlayer, after_chance, mean_score, outcome
+from plywise.engine.strategies.matches import (
+    RandomPlayer,
+    after_chance,
+    mean_score,
+    opening_length,
+    outcome,
+)
 
 REPLAY_SIZE, BATCH, ROWS_PER_STEP = 40_000, 256, 12  # rows of inputs
 WARM_UP = 2000  # rows. With fewer in memory, steps are smaller, or a resumed fit would forget.
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # of Adam
 INITIAL_DEVIATION = 0.1
-RANDOM_PLIES = 2  # that open every game, and twice as many in a test
+RANDOM_PLIES, TEST_PLIES = 2, 4  # that open every game, and at most a test's
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,7 @@ class TdLearner:
         """Add a point to the learning curve: the score against `baseline`, at equal depth."""
         game = self.game
         baseline = self._search(None) if game.provides("evaluate") else RandomPlayer(game, self.rng)
-        score = mean_score(game, self._player, baseline, games, 2 * RANDOM_PLIES)
+        score = mean_score(game, self._player, baseline, games, opening_length(game, TEST_PLIES))
         self.evaluation.curve.append([self.evaluation.episodes, score])
         return score
 

@@ -3,6 +3,7 @@
 Q(state, action) holds a utility for every player, so one table serves all sides of any game.
 """
 
+import copy
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -25,7 +26,8 @@ from plywise.engine.strategies.game import (
     require,
 )
 from plywise.engine.strategies.learners.learned import LearnerFile, identity, stable_key
-from plywise.engine.strategies.matches import outcome
+from plywise.engine.strategies.learners.model import curve_in
+from plywise.engine.strategies.matches import RandomPlayer, mean_score, outcome
 
 FORMAT = Format("Q-table", 1, compressed=True)
 LARGEST_VALUE = 1e9
@@ -55,6 +57,7 @@ class QLearner(Generic[State, Action]):
         self.game, self.rng = game, rng
         self.episodes = 0
         self.table: dict[int, list[Utilities]] = {}  # in the order of the state's actions
+        self.curve: list[list[float]] = []  # episodes, and the score against random play then
 
     def choose(self, state: State) -> Action:
         """The best action by the table; in a state never seen, any."""
@@ -62,6 +65,14 @@ class QLearner(Generic[State, Action]):
         if row is None or len(row) != len(actions):
             return self.rng.choice(actions)
         return actions[self._greedy(row, self.game.to_move(state))]
+
+    def test(self, games: int) -> float:
+        """Add a point to the learning curve, with dice of its own so that learning is the same."""
+        player = copy.copy(self)
+        player.rng = Random(0)
+        score = mean_score(self.game, player, RandomPlayer(self.game, player.rng), games, 0)
+        self.curve.append([self.episodes, score])
+        return score
 
     def play_episode(self, schedule: Schedule) -> None:
         """Play one game against itself, then learn from its moves, the last one first."""
@@ -96,7 +107,8 @@ class QLearner(Generic[State, Action]):
             "actions": np.array([len(row) for row in rows], "<u4"),
             "values": np.array([utilities for row in rows for utilities in row], "<f8"),
         }
-        FORMAT.write(path, {"game": identity(self.game), "episodes": self.episodes}, arrays)
+        details = {"game": identity(self.game), "episodes": self.episodes, "curve": self.curve}
+        FORMAT.write(path, details, arrays)
 
     @classmethod
     def load(cls, game: Game[State, Action], rng: Random, *, table: Path) -> Self:
@@ -105,6 +117,8 @@ class QLearner(Generic[State, Action]):
         rows = stored.rows("values", game.players, LARGEST_VALUE)
         stored.insist(len(keys) == len(counts) and counts.sum() == len(rows))
         learner.episodes, values = stored.episodes, iter(rows)
+        if "curve" in stored.details:  # up to release 1.1.0, none was stored
+            learner.curve = curve_in(stored)
         for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
             learner.table[key] = [next(values) for _ in range(count)]
         return learner

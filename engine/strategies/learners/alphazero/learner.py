@@ -74,6 +74,7 @@ class AlphaZero:
         self._optimiser.means, self._optimiser.squares = network.means, network.squares
         self._gradient = np.zeros_like(network.parameters)
         self._test_rng = Random(rng.getrandbits(64))
+        self._test_plies = matches.opening_length(game, TEST_PLIES)
         self._player = PuctSearch(game, self._test_rng, network, iterations=run.iterations)
         self._baseline: Strategy = matches.RandomPlayer(game, self._test_rng)
         self.baseline = "random play"
@@ -126,7 +127,7 @@ class AlphaZero:
         game, seats = self.game, [self._baseline] * 2
         seats[seat] = self._player
         self._player.forget()
-        state = matches.reached(game, matches.opening(game, TEST_PLIES, Random(pair)))
+        state = matches.reached(game, matches.opening(game, self._test_plies, Random(pair)))
         for step in matches.play(game, state, seats, self._test_rng):
             if time.monotonic() > deadline:
                 return None

@@ -31,6 +31,7 @@ class MoveStatistics(NamedTuple):
     policy: float | None = None
     amaf_visits: float | None = None  # RAVE's, whose results the mean then includes
     is_proven: bool = False
+    proven_value: float | None = None  # which the mean of the earlier playouts may be far from
 
     @property
     def score(self) -> float | None:

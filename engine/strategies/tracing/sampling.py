@@ -115,6 +115,8 @@ def _statistics_below(
     for index in reversed(range(len(view.actions))):  # of chance's repeated moves, the first counts
         edge, is_proven = view.edge(index), view.proof_of(index) is not None
         statistics = MoveStatistics(edge.visits, is_proven=is_proven)
+        if view.player != CHANCE and is_proven:
+            statistics = statistics._replace(proven_value=view.mean(index) * scale)
         if view.player != CHANCE and math.isfinite(edge.mean):
             statistics = statistics._replace(
                 mean=edge.mean * scale,
@@ -122,8 +124,8 @@ def _statistics_below(
                 policy=edge.policy if is_puct else None,
                 amaf_visits=edge.amaf_visits if tree.rave else None,
             )
-        elif view.player != CHANCE and is_proven:  # lost, and never selected again
-            statistics = statistics._replace(mean=view.mean(index) * scale)
+        else:  # untried, or else lost and never selected again
+            statistics = statistics._replace(mean=statistics.proven_value)
         yield (*key, view.actions[index]), statistics
 
 

@@ -65,7 +65,8 @@ def _fields(wording: TraceWording, node: TraceNode) -> dict[str, Any]:
         "nodes": node.nodes or None,
     }
     if statistics := node.statistics:
-        numbers = {**statistics._asdict(), "score": statistics.score, "is_proven": None}
+        numbers = {**statistics._asdict(), "score": statistics.score}
+        del numbers["is_proven"], numbers["proven_value"]  # `source` and `value` tell those
         optional |= {key: _plain(value) for key, value in numbers.items()}
     window = node.window and {"alpha": _plain(node.window[0]), "beta": _plain(node.window[1])}
     return {

@@ -74,14 +74,17 @@ class TraceWording:
         return [f"{ALPHA}={self.number(alpha)}", f"β={self.number(beta)}"]
 
     def statistics(self, statistics: MoveStatistics) -> list[str]:
-        visits, mean, exploration, policy, amaf_visits, is_proven = statistics
+        visits, mean, exploration, policy, amaf_visits, _, proven_value = statistics
         parts = [counted(visits, "visits")]
         if policy is not None:
             parts.append(f"policy {policy:.0%}")
         if amaf_visits is not None:
             parts.append(f"AMAF {amaf_visits:.0f}")
-        if mean is not None:
-            parts.append(f"{'proven' if is_proven else 'mean'} {self.number(mean)}")
+        proven = None if proven_value is None else self.number(proven_value)
+        if proven:
+            parts.append(f"proven {proven}")
+        if mean is not None and self.number(mean) != proven:
+            parts.append(f"mean {self.number(mean)}")
         if exploration is not None and statistics.score is not None:
             parts.append(f"explore {self.number(exploration)}")
             parts.append(f"{self.score_name} {self.number(statistics.score)}")

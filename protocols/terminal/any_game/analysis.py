@@ -81,7 +81,7 @@ def _reason(wording: TraceWording, node: TraceNode) -> str:
         verb = "wins" if node.value > 0 else "loses"
         parts.append(f"{verb} {'at once' if node.plies == 1 else f'within {node.plies} plies'}")
     elif node.source == "proof":
-        parts.append("proven")
+        parts.append(f"proven {wording.value(node)}")
     elif node.source in SOURCES and not wording.game.is_diagram:
         parts.append(SOURCES[node.source])
     if line and node.bound != "exact":

@@ -121,6 +121,13 @@ def test_analysis_lists_the_moves_that_the_game_leaves_out():
     assert moves[0]["move"] == "1" and {move["source"] for move in moves[1:]} == {"left out"}
 
 
+def test_a_proven_value_is_the_true_one_and_not_the_mean():
+    tree = games(f"tree {TEXTBOOK} mcts --plies 1 --seed 1")
+    proven = dict(re.findall(r"─ (\d) .* proven (\S+)  mean", tree))
+    assert proven == {"0": "3", "1": "2", "2": "2"}
+    assert "proven 3;" in games(f"analyse {TEXTBOOK} mcts --seed 1")
+
+
 def test_show_names_the_largest_weights_and_plots_the_curve():
     games("learn connect4 model --method td --episodes 2 --depth 1 --seed 1")
     game = load_game("connect4")

@@ -42,6 +42,7 @@ def command(
     from plywise.engine.strategies.authors.agents import AgentCrashError
     from plywise.engine.strategies.authors.submissions import enter_submission
     from plywise.engine.strategies.catalogue import default_strategy
+    from plywise.engine.strategies.game import GameError
     from plywise.protocols.ugi.server import UgiEngine
 
     installed = set(sys.path)
@@ -59,6 +60,9 @@ def command(
         except AgentCrashError as error:
             traceback.print_exception(error.__cause__)
             _exit(1)
+        except GameError:
+            sys.stderr.write("\n")  # a host reads the last line, which the agent may have begun
+            raise
         faulthandler.cancel_dump_traceback_later()
         engine.serve()
     _exit(0)

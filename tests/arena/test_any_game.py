@@ -193,7 +193,7 @@ def test_an_agent_that_has_changed_is_not_merged_with_its_former_self():
     command = f"match {TREE} mine.py:Unruly random --games 1 --record record"
     games(command)
     Path("mine.py").write_text(Path("mine.py").read_text() + "# improved")
-    assert "mine.py has changed" in games(command, status=1)
+    assert "mine.py has changed since the games of mine.py:Unruly" in games(command, status=1)
     assert "Resuming after 1" in games(f"{command} --mix-builds")
 
 

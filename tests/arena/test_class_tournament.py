@@ -78,6 +78,7 @@ def test_each_submission_has_its_own_helpers_and_files_and_failures(monkeypatch)
 def test_those_that_cannot_load_are_reported_and_left_out():
     submit("sound")
     submit("hangs", agent="import time\nwhile True: time.sleep(1)")
+    submit("prompts", agent="input('Name?')")
     submit("typo", agent="class Agent\n")
     submit("raises", agent=AGENT.replace("pass", "input()"))
     Path("class/empty").mkdir()
@@ -85,10 +86,11 @@ def test_those_that_cannot_load_are_reported_and_left_out():
     found, table = results("--load-seconds 1")
     assert list(table) == ["sound", "random"]
     reasons = {each["name"]: each["reason"] for each in found["left_out"]}
-    assert list(reasons) == ["empty", "hangs", "raises", "typo"]
+    assert list(reasons) == ["empty", "hangs", "prompts", "raises", "typo"]
     assert reasons["empty"] == "it has no agent.py" and "SyntaxError" in reasons["typo"]
     assert reasons["hangs"].startswith("it is still loading after 1 s")
     assert reasons["hangs"].endswith("agent.py, line 2)") and "EOFError" in reasons["raises"]
+    assert reasons["prompts"].startswith("cannot load agent.py: EOFError")
     assert reasons["hangs"] in Path("out/hangs.txt").read_text()
 
 

@@ -114,9 +114,12 @@ class AnyGameJournal(Journal[AnyGameMatch, AnyGameResult]):
         append_entry(self.path, dataclasses.asdict(game) | {"number": game.number - 1})
 
     def changed_builds(self, match: AnyGameMatch, builds: Sequence[str]) -> str:
-        if self.header.builds:
-            changed = list(filter(None, map(first_change, self.header.builds, builds)))
-        else:  # version 1 has no builds, so the files' dates must tell
-            files = files_of(match.game, *match.engines)
-            changed = list(map(str, changed_since(files, self.path.stat().st_mtime_ns)))
+        if self.header.builds:  # a class's files all have the same names, so say whose it is
+            for name, before, now in zip(match.names, self.header.builds, builds, strict=False):
+                if part := first_change(before, now):
+                    return f"{part} has changed since the games of {name}"
+            return ""
+        # Version 1 has no builds, so the files' dates must tell.
+        files = files_of(match.game, *match.engines)
+        changed = list(changed_since(files, self.path.stat().st_mtime_ns))
         return f"{changed[0]} has changed since its games" if changed else ""

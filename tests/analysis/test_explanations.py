@@ -56,7 +56,8 @@ def evidence(board, played, after, better="", before=0):
          "ignores the threat of axb5, winning a knight for a pawn", "threat", ""),
         # A trade wins nothing, and hangs nothing.
         ("4k3/8/8/8/1b6/2N5/1P6/6K1 b", "Bxc3 bxc3 Kd7", -150,
-         "trades pieces while White is ahead in material", "trade", ""),
+         "loses ground. For one thing, it trades pieces while White is ahead in material",
+         "trade", ""),
         ("5rk1/5ppp/8/8/8/3B4/8/3Q3K b", "Kh8 Qh5", -150,
          "allows Qh5, threatening Qxh7#", "threat", ""),
         ("4k3/8/2n2n2/8/4P3/8/8/4K3 b", "Nd4 e5 Nd5", -150,
@@ -70,7 +71,7 @@ def evidence(board, played, after, better="", before=0):
          "allows a draw by repetition through perpetual check, starting with Qe8+",
          "repetition", ""),
         ("r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/5N2/PPPP1PPP/RNBQ1RK1 w", "g4 d6", -100,
-         "weakens the pawn cover of White's king", "king", ""),
+         "loses ground. For one thing, it weakens the pawn cover of White's king", "king", ""),
         (chess.STARTING_FEN, "a3 a6", -60,
          "loses ground for a reason too deep to put simply: Black is slightly better after a6",
          "unclear", ""),
@@ -134,6 +135,13 @@ def test_no_more_is_said_than_the_lines_show(fen, played, after, better, before,
     assert explain(*evidence(chess.Board(fen), played, after, better, before)).sentence == sentence
 
 
+def test_a_mate_in_a_lost_position_says_so_but_not_to_a_solver():
+    lines = evidence(chess.Board("2K5/3P3r/6k1/5p2/8/4R3/8/8 b"), "Rxd7 Kxd7", "#-18", "f4", -660)
+    words = "allows a forced mate, starting with Kxd7."
+    assert explain(*lines).sentence == f"Rxd7, in a position already lost, {words}"
+    assert why_it_fails(*lines) == f"Rxd7 {words}"
+
+
 def test_a_repetition_is_named():
     board = chess.Board("6k1/5pp1/7p/8/8/1R5P/r4PP1/3R2K1 w - - 0 30")
     for san in ["Rb8+", "Kh7", "Rb3", "Kg8"] * 2:
@@ -157,7 +165,7 @@ def test_a_missed_tactic_is_told_but_is_no_theme_and_no_hint():
 
 def test_an_ignored_threat_is_told_with_its_cure_but_not_to_a_solver():
     board = chess.Board("r2qk1nr/p1p3pp/2n2p2/1Q2p3/2Bp4/7P/PPP2PP1/RNB1K2R b KQkq")
-    lines = evidence(board, "Rb8 Qxc6+ Qd7 Qxd7+ Kxd7 O-O", -690, "Ne7 Nd2 Rb8 Qc5", -400)
+    lines = evidence(board, "Rb8 Qxc6+ Qd7 Qxd7+ Kxd7 O-O", -570, "Ne7 Nd2 Rb8 Qc5", -280)
     fault = "Rb8 ignores the threat of Qxc6+, winning a knight."
     assert explain(*lines).sentence == f"{fault} Instead, Ne7 defends the knight on c6."
     assert why_it_fails(*lines) == fault

@@ -22,7 +22,9 @@ from plywise.engine.analysis.explanation.threats import (
     defence,
     has_other_defence,
     is_forced,
+    is_left,
     is_offered,
+    is_sacrificed,
     takes_back,
     threat_made,
     threats_against,
@@ -99,7 +101,8 @@ def _is_sure(gain: Gain) -> bool:
     if len(gain.steps) > LONGEST_NAMED:
         return False
     if gain.pawns < CLEAR_GAIN:
-        return True
+        is_pawn = worth_at(gain.steps[-1].before, gain.steps[-1].move.to_square) <= 1
+        return not is_pawn or len(gain.steps) <= LONGEST_TOLD + 1
     # The winner may keep a piece that was taken on the way, and not go on.
     earlier = (
         gain.steps[ply]
@@ -155,13 +158,16 @@ def _telling(lines: Comparison, color: chess.Color, in_part: bool) -> Gain | Non
         if net <= 0 or (_falls_in(other[: plies + 2], gain) and not (is_lasting and gap >= net)):
             continue
         is_pawn = worth_at(blow.before, blow.move.to_square) <= 1 and not blow.move.promotion
+        lead = material_lead(lines.board, color) + gain.pawns
+        is_paid_for = score.centipawns < CLEAR_FALL * max(lead, 1) and not score.mate
+        if (is_paid_for and is_sacrificed(own)) or (is_pawn and is_left(own)):
+            continue
         is_deep, is_gift = len(own) > LONGEST_TOLD, is_offered(own)
         least = net * (LEAST_FALL if differs_at_end and not is_gift else CLEAR_FALL)
         needs_force = is_pawn or (is_deep and lines.fall < UNFORCED_FALL)
         if needs_force and not is_lasting and not _is_compelled(own):
             continue
         if is_deep or is_gift:
-            lead = material_lead(lines.board, color) + gain.pawns
             if not differs_at_end or score.centipawns < LEAST_WORTH * lead or (is_gift and is_pawn):
                 continue
             least = max(least, DEEP_FALL if is_pawn else DEEP_PIECE_FALL)

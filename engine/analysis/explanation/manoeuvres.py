@@ -96,7 +96,10 @@ def piece_move(step: LineStep, color: chess.Color) -> Iterator[Effect]:
     if kind == chess.ROOK and partners and not after.pieces(chess.PAWN, color) & file:
         words = f"doubles rooks on the {features.file_name(square)}"
         yield Effect(MistakeCause.FILE, words, 35, reach=Reach.REPLY)
-    if kind == chess.ROOK and relative_rank(square, color) == 7 != relative_rank(origin, color):
+    is_seventh = relative_rank(square, color) == 7 != relative_rank(origin, color)
+    pawns = after.pieces(chess.PAWN, not color) & chess.BB_RANKS[chess.square_rank(square)]
+    has_targets = pawns or relative_rank(king_of(after, not color), color) == 8
+    if kind == chess.ROOK and is_seventh and has_targets:
         yield Effect(MistakeCause.ACTIVITY, "puts the rook on the seventh rank", 35)
 
 

@@ -71,6 +71,9 @@ def position_worsened(lines: Comparison) -> Reason | None:
             None if each and each.effect.cause is MistakeCause.INITIATIVE else each
             for each in (harm, good)
         )
+    is_slight = all(each.effect.weight < FORK for each in (harm, good) if each)
+    if is_slight and (taken := _taken_after_check(lines)):
+        return taken
     if good and not (harm and harm.effect.weight * 1.25 >= good.effect.weight):
         remedy = f"{lines.san} misses {told(good.steps)}, {participle(good.effect.words)}"
         cause = good.effect.cause
@@ -85,6 +88,33 @@ def position_worsened(lines: Comparison) -> Reason | None:
     is_told = good and is_brief and good.effect.cause is not MistakeCause.INITIATIVE
     remedy = f"Instead, {told(good.steps)} {good.effect.words}" if good and is_told else ""
     return Reason(harm.effect.cause, fault, remedy)
+
+
+def _taken_after_check(lines: Comparison) -> Reason | None:
+    """A check that picks something up says more than any quiet effect beside it."""
+    steps = lines.played[: LONGEST_TOLD + 1]
+    if len(steps) < 2 or steps[0].after.is_check() or not steps[1].after.is_check():
+        return None
+    elsewhere = {step.move for step in lines.better[: LONGEST_TOLD + 1]}
+    for ply in range(1, len(steps), 2):
+        board, move = steps[ply].before, steps[ply].move
+        is_won = board.piece_at(move.to_square) and capture_gain(board, move) > 0
+        if is_won and not takes_back(steps, ply) and move not in elsewhere:
+            words = f"{told(steps[1 : ply + 1])}, taking the {called(board, move.to_square)}"
+            return Reason(MistakeCause.MATERIAL, f"{lines.san} allows {words}")
+    return None
+
+
+def piece_not_taken(lines: Comparison) -> Reason | None:
+    """The better move takes a piece that the line played leaves alone."""
+    if not lines.better or lines.played[0].victim:
+        return None
+    move = lines.better[0].move
+    is_put_off = any(step.move == move for step in lines.played[: LONGEST_TOLD + 2])
+    if is_put_off or not lines.better[0].victim or capture_gain(lines.board, move) < CLEAR_GAIN:
+        return None
+    words = f"{told(lines.better[:1])}, taking the {called(lines.board, move.to_square)}"
+    return Reason(MistakeCause.MISSED, remedy=f"{lines.san} misses {words}")
 
 
 def square_given_up(lines: Comparison) -> Reason | None:

@@ -101,7 +101,8 @@ def _differences(lines: Comparison, played: chess.Board, better: chess.Board) ->
     ours, theirs = f"{side_name(us)}'s", f"{side_name(them)}'s"
     allows = f"{lines.san} allows {told(lines.played[1:2])}, and"
     misses = f"{lines.san} misses {told(lines.better[:1])}, which"
-    if _attack(played, them) > _attack(better, them):
+    is_new = lines.played[1].move not in (step.move for step in lines.better[:2])
+    if is_new and _attack(played, them) > _attack(better, them):
         yield Reason(MistakeCause.KING, f"{allows} {ours} king comes under attack")
     if _attack(better, us) > _attack(played, us):
         yield Reason(MistakeCause.KING, remedy=f"{misses} leads to more pressure on {theirs} king")

@@ -71,6 +71,9 @@ def draw_allowed(lines: Comparison) -> Reason | None:
     if not (draw := draw_in(lines.board, lines.played if is_level else lines.played[:1])):
         return None
     cause, rule, plies = draw
+    is_begun = any(step.after.is_check() for step in lines.played[1 : LONGEST_TOLD + 2])
+    if rule == PERPETUAL and not is_begun:
+        return None  # checks that start so late are only one way for a level game to go
     if plies == 1:
         words = "gives stalemate" if cause is MistakeCause.STALEMATE else f"draws by {rule}"
     elif plies <= LONGEST_TOLD + 1:

@@ -1,6 +1,6 @@
 """The sentences that a review, a retry or a puzzle says about a move."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import chess
 
@@ -11,6 +11,9 @@ from plywise.engine.analysis.explanation.comparison import Comparison
 from plywise.engine.analysis.explanation.gains import gains_in, outcome
 from plywise.engine.analysis.explanation.losses import material_lost, winning_words
 from plywise.engine.analysis.explanation.positional import (
+    THREATENING,
+    WINNING,
+    piece_not_taken,
     position_worsened,
     square_given_up,
     weightiest,
@@ -28,6 +31,9 @@ from plywise.engine.rules import side_name
 STANDINGS = {300: "winning", 100: "clearly better", 35: "slightly better"}  # least centipawns
 # Falls in centipawns that bear out a far loss of material: before any positional reason, or after.
 TACTICAL_FALL, PAWNS_FALL = 130, 80
+FORCING = (*THREATENING, *WINNING, MistakeCause.MISSED)
+# These need no word that the mover still wins.
+OUTRIGHT = (MistakeCause.MATE, MistakeCause.MISSED, MistakeCause.UNCLEAR)
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ def explain(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> Ex
     """
     lines = Comparison(board, move, best, reply)
     reason = _reason(lines) or _unclear(lines)
-    return Explanation(stopped(reason.fault, reason.remedy), reason.cause, themes_allowed(lines))
+    return Explanation(_worded(lines, reason), reason.cause, themes_allowed(lines))
 
 
 def why_it_fails(board: chess.Board, move: chess.Move, best: Line, reply: Line) -> str | None:
@@ -105,13 +111,30 @@ def _reason(lines: Comparison) -> Reason | None:
         or results.ending_drawn(lines)
         or results.pawn_ending_entered(lines)
         or material_lost_slowly(lines, TACTICAL_FALL)
-        or position_worsened(lines)
+        or _partial(position_worsened(lines))
         or material_lost(lines, in_part=True)
         or results.ending_lost(lines)
         or material_lost_slowly(lines, PAWNS_FALL)
-        or square_given_up(lines)
-        or prospects_worsened(lines)
+        or piece_not_taken(lines)
+        or _partial(square_given_up(lines) or prospects_worsened(lines))
     )
+
+
+def _partial(reason: Reason | None) -> Reason | None:
+    return reason and replace(reason, is_partial=reason.cause not in FORCING)
+
+
+def _worded(lines: Comparison, reason: Reason) -> str:
+    """Says so if the result was settled anyway, or if the reason is only one of several."""
+    first, *rest = filter(None, (reason.fault, reason.remedy))
+    does, aside = first.removeprefix(f"{lines.san} "), ""
+    if lines.best.score.centipawns <= -results.WON:
+        aside = ", in a position already lost,"
+    elif lines.after.centipawns >= results.WON and reason.cause not in OUTRIGHT:
+        aside = ", though still winning,"
+    if reason.is_partial:
+        return stopped(f"{lines.san}{aside} loses ground", f"For one thing, it {does}")
+    return stopped(f"{lines.san}{aside} {does}", *rest)
 
 
 def _unclear(lines: Comparison) -> Reason:

@@ -110,6 +110,29 @@ def is_offered(steps: Sequence[LineStep]) -> bool:
     )
 
 
+def is_sacrificed(steps: Sequence[LineStep]) -> bool:
+    """Whether the loser, under no threat, chose a capture that gives up more than it takes."""
+    return any(
+        step.victim
+        and not is_forced(steps, ply)
+        and capture_gain(step.before, step.move) < 0
+        and not any(
+            threat.is_mate or threat.step.move.to_square == step.move.from_square
+            for threat in threats_against(step.before)
+        )
+        for ply, step in list(enumerate(steps))[1::2]
+    )
+
+
+def is_left(steps: Sequence[LineStep]) -> bool:
+    """Whether the loser could have traded off the attacker, and let it capture instead."""
+    if len(steps) != LONGEST_TOLD or is_forced(steps, 1):
+        return False
+    board, square = steps[1].before, steps[2].move.from_square
+    captures = board.generate_legal_captures(to_mask=chess.BB_SQUARES[square])
+    return any(capture_gain(board, move) >= 0 for move in captures)
+
+
 def has_other_defence(steps: Sequence[LineStep], pawns: int) -> bool:
     """Whether, at the loser's last free choice, some move seems to lose less than the `pawns`
     that the last step wins. The search knows better, but that move may lose another man."""

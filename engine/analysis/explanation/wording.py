@@ -21,6 +21,8 @@ class Reason:
     cause: MistakeCause
     fault: str = ""
     remedy: str = ""
+    is_partial: bool = False
+    """Whether it is only one difference between the lines, which may not be the main one."""
 
 
 class Reach(enum.IntEnum):

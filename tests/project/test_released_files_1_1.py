@@ -14,9 +14,10 @@ import pytest
 from plywise.books import Book
 from plywise.engine import Engine, Limits
 from plywise.engine.games.catalogue import load_game
-from plywise.engine.learning.imitation import examples
 from plywise.engine.learning.imitation.fitting import PolicyFit
+from plywise.engine.playing.human.policy import read_policy
 from plywise.engine.strategies.catalogue import make_strategy
+from plywise.engine.training.checkpoint import CHECKPOINT
 
 from support.released import INTERFACES, missing_fields, report_of, run, work_in_a_copy
 
@@ -31,11 +32,6 @@ def in_a_copy(tmp_path, monkeypatch):
 
 def centipawns(weights):
     return Engine(hash_mb=1, eval_file=weights).evaluate(MIDDLEGAME).score.centipawns
-
-
-def first_moves(policy):
-    chances = Engine(hash_mb=1, policy_file=policy).human_chances(chess.Board(), 1200)
-    return {move.uci(): chance for move, chance in list(chances.items())[:3]}
 
 
 def entries(path):
@@ -93,28 +89,33 @@ def test_self_play_knows_its_rounds():
     assert "champion.weights" in output and "Round 1" not in output
 
 
-def test_a_policy_knows_the_moves_that_it_learned():
-    """Its features come from the built-in network, so the chances may shift with that."""
-    expected = {"h2h4": 0.353, "e2e3": 0.344, "h2h3": 0.300}
-    assert first_moves("own.policy") == pytest.approx(expected, abs=0.15)
+def test_a_policy_opens_whole_and_plays():
+    """Its features come from the built-in network, so its chances cannot be pinned."""
+    policy = read_policy(Path("own.policy"))
+    assert hashlib.sha256(policy.parameters.tobytes()).hexdigest().startswith("1397bac7f6c6a784")
+    assert policy.ratings == (1200, 1800)
+    own, built_in = (
+        Engine(hash_mb=1, policy_file=file).human_chances(chess.Board(), 1200)
+        for file in ("own.policy", "")
+    )
+    assert sum(own.values()) == pytest.approx(1) and own != built_in
 
 
-@pytest.mark.parametrize("has_new_network", [False, True])
-def test_a_stopped_policy_goes_on_from_its_step(monkeypatch, has_new_network):
-    if has_new_network:
-        monkeypatch.setattr(examples, "built_in_evaluations", lambda: "another network")
-    is_as_released = examples.built_in_evaluations() == examples.FIRST_EVALUATIONS
-    folder, first_steps, fit = Path("stopped.policy.studies"), [], PolicyFit.run
-    monkeypatch.setattr(PolicyFit, "run", lambda *a: first_steps.append(a[0].step) or fit(*a))
-    (study,) = folder.glob("*.study")
-    written = study.stat().st_mtime_ns
+def test_a_stopped_policy_goes_on_from_its_step_with_its_games_scored_again(monkeypatch):
+    folder, starts, fit = Path("stopped.policy.studies"), [], PolicyFit.run
+    (study,), (checkpoint,) = folder.glob("*.study"), folder.glob("*.checkpoint")
+    written, stored = study.stat().st_mtime_ns, CHECKPOINT.read(checkpoint)
+
+    def noting_the_start(job, *arguments):
+        starts.append((job.step, job.policy.parameters.tobytes()))
+        return fit(job, *arguments)
+
+    monkeypatch.setattr(PolicyFit, "run", noting_the_start)
     run("train policy games.pgn --start own.policy --epochs 1000 -o stopped.policy --keep", folder)
-    assert first_steps[0] > 0 and list(folder.glob("*.study")) == [study]
-    assert (study.stat().st_mtime_ns == written) == is_as_released
+    assert starts == [(stored.details["step"], stored.arrays["parameters"].tobytes())]
+    assert list(folder.glob("*.study")) == [study] and study.stat().st_mtime_ns != written
     assert not [*folder.glob("*.checkpoint"), *Path().glob("stopped.policy.checkpoint")]
-    expected = {"h2h3": 0.334, "h2h4": 0.333, "e2e3": 0.331}
-    tolerance = 0.005 if is_as_released else 0.05
-    assert first_moves("stopped.policy") == pytest.approx(expected, abs=tolerance)
+    assert len(read_policy(Path("stopped.policy")).parameters) == len(stored.arrays["parameters"])
 
 
 def test_a_swiss_tournament_goes_on_with_its_second_round():

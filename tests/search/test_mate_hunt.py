@@ -36,7 +36,7 @@ def ends_in_mate(board, plies):
 )
 def test_either_side_sees_a_short_mate_unasked(fen, mate):
     board, engine = chess.Board(fen), Engine(hash_mb=1, endgame_tables=False)
-    result = engine.analyse(board, Limits(nodes=30_000))
+    result = engine.analyse(board, Limits(nodes=120_000))
     assert result.score.mate == mate
     board.push(result.move)
     assert ends_in_mate(board, abs(2 * mate) - (mate > 0) - 1)

@@ -1,7 +1,8 @@
 """What each move is worth by the evaluation, and after one ply and two.
 
 This is plain alpha-beta, with none of the search's memory or tuned pruning. Its scores depend on
-the position and the evaluation alone, so a change to the search leaves a fitted policy valid.
+the position and the evaluation alone, so a change to the search leaves a fitted policy valid. The
+network's dense layers are left out, since they see threats that a first glance is not meant to.
 """
 
 from plywise.engine.board.generation import ALL_MOVES, NOISY, add_moves
@@ -26,7 +27,7 @@ from plywise.engine.playing.human.material import PAWNS_WORTH, exchange_of, type
 from plywise.engine.search.evaluator import (
     Evaluator,
     begin_line,
-    evaluate,
+    evaluate_quickly,
     install,
     step_by_passing,
     step_forward,
@@ -206,7 +207,7 @@ def _pick_next(position: Position, moves: MoveList, first: int, killer: Move) ->
 
 @kernel
 def _static(search: ShallowSearch, ply: int) -> int:
-    return _centipawns(evaluate(search.evaluator, ply), search.unit)
+    return _centipawns(evaluate_quickly(search.evaluator, ply), search.unit)
 
 
 @kernel

@@ -254,6 +254,8 @@ def _pawn_taken(steps: Sequence[LineStep], ply: int, other: Sequence[LineStep]) 
         return None
     if (ply and steps[ply - 1].victim) or is_offered(steps[ply % 2 : ply + 1]):
         return None
+    if any(step.victim and step.move.to_square == move.to_square for step in other[ply : ply + 1]):
+        return None  # both lines take it
     color, words = board.turn, f"takes the {called(board, move.to_square)}"
     if ply <= 1 and outcome(steps, color) <= outcome(other, color):
         return Effect(MistakeCause.MATERIAL, words, PAWN_BORROWED)

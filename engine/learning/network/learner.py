@@ -26,16 +26,10 @@ from plywise.engine.evaluation.network import (
 from plywise.engine.jit import F32, I16, entry, new, new_array, skip, view, wrap
 from plywise.engine.jit.vectors import LANES, round_sums
 from plywise.engine.learning.data.samples import Sample
+from plywise.engine.learning.network.chunk import SIDES, STRIP, Chunk, Weights, strip_at
 from plywise.engine.learning.network.dense_gradient import StackFloats
 from plywise.engine.learning.network.dense_learner import DenseParameters, new_dense_layers
-from plywise.engine.learning.network.gradient import (
-    SIDES,
-    STRIP,
-    Chunk,
-    Weights,
-    add_gradient,
-    strip_at,
-)
+from plywise.engine.learning.network.gradient import add_gradient
 from plywise.engine.learning.objective import Floats, Objective
 
 # A piece's rows start nearly alike: what tells its squares apart is then learned, not noise.

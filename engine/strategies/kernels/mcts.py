@@ -22,6 +22,7 @@ from plywise.engine.strategies.kernels.tree import (
     Tree,
     TreeNode,
     add_node,
+    highest_bound,
 )
 
 ROOT, CURRENT, SPARE = 0, 1, 2  # boards
@@ -70,14 +71,7 @@ def select_path(tree: Tree, board: rules.Board, scratch: GameScratch) -> None:
 
 @inline
 def select_by_ucb(edges: Array[Edge], node: TreeNode, exploration: float) -> int:
-    factor = exploration * math.sqrt(math.log(node.visits + 1.0))
-    best, highest = node.first, -UNTRIED
-    for slot in range(node.first, node.first + node.count):
-        edge = edges[slot]
-        ucb = edge.mean + factor * edge.uncertainty
-        if ucb > highest:
-            best, highest = slot, ucb
-    return best
+    return highest_bound(edges, node, exploration * math.sqrt(math.log(node.visits + 1.0)))
 
 
 @inline

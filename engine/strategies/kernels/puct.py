@@ -24,6 +24,7 @@ from plywise.engine.strategies.kernels.tree import (
     Tree,
     TreeNode,
     add_node,
+    highest_bound,
 )
 
 FIRST_PLAY_REDUCTION = 0.1  # an untried move counts as this much worse than its node
@@ -84,13 +85,7 @@ def descend(layers: Layers, tree: Tree, board: rules.Board, scratch: GameScratch
 
 @inline
 def select_by_puct(edges: Array[Edge], node: TreeNode, exploration: float) -> int:
-    factor = exploration * math.sqrt(node.visits + 1.0)
-    best, highest = node.first, -UNTRIED
-    for slot in range(node.first, node.first + node.count):
-        score = edges[slot].mean + factor * edges[slot].uncertainty
-        if score > highest:
-            best, highest = slot, score
-    return best
+    return highest_bound(edges, node, exploration * math.sqrt(node.visits + 1.0))
 
 
 @kernel

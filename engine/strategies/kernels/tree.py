@@ -89,3 +89,14 @@ def add_node(tree: Tree, moves: Array[int], count: int, player: int, key: int, p
     tree.edge_count += count
     tree.node_count += 1
     return tree.node_count - 1
+
+
+@inline
+def highest_bound(edges: Array[Edge], node: TreeNode, factor: float) -> int:
+    """The slot of the node's move whose mean, plus `factor` times its uncertainty, is highest."""
+    best, highest = node.first, -UNTRIED
+    for slot in range(node.first, node.first + node.count):
+        bound = edges[slot].mean + factor * edges[slot].uncertainty
+        if bound > highest:
+            best, highest = slot, bound
+    return best

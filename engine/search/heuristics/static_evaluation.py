@@ -20,7 +20,7 @@ def find_static_evaluation(worker: Worker, ply: int, alpha: int, beta: int) -> N
         return
     raw, node.correction = node.tt.evaluation, correction_of(worker, ply)
     if raw == NO_SCORE:
-        # Lazy evaluation: far from the window, the dense layers would change no decision.
+        # Lazy evaluation: far from the window, the dense layers seldom change a decision.
         raw, margin = evaluate_quickly(worker.evaluator, ply), tunables.LAZY_MARGIN
         if alpha - margin < _in_context(position, raw) + node.correction < beta + margin:
             raw = refine(worker.evaluator, ply, raw)

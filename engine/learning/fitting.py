@@ -30,6 +30,7 @@ from plywise.engine.training.loop import train
 
 CURVE_POINTS, CURVE_HEADER = 20, "samples,training_loss,validation_loss\n"
 WARM_UP_SHARE = 0.01
+LEAST_SLOPE = 0.02  # that of an error of 4% in a level position
 MOST_USEFUL_THREADS = 8  # beyond this, adding up their gradients costs more than they save
 FIRST_SETTINGS = ("epochs", "batch_size", "learning_rate", "result_weight", "seed", "weight_decay")
 
@@ -158,10 +159,8 @@ class Fit:
 
         def loss_of(share: NDArray[Any], gradient: NDArray[Any]) -> float:
             objective = new(Objective)
-            objective.result_weight, objective.wants_gradient = (
-                self.settings.result_weight,
-                wants_gradient,
-            )
+            objective.result_weight = self.settings.result_weight
+            objective.wants_gradient, objective.least_slope = wants_gradient, LEAST_SLOPE
             self.learner.add_gradient(share, objective, gradient)
             return objective.loss
 

@@ -13,6 +13,7 @@ Floats = Array[F32]
 class Objective:
     result_weight: float
     wants_gradient: bool
+    least_slope: float  # a network passes back only some of the samples with less
     loss: float  # the squared errors so far
 
 

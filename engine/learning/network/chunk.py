@@ -18,6 +18,7 @@ from plywise.engine.jit import (
     U8,
     Array,
     array,
+    copy_struct,
     inline,
     kernel,
     lowest_bit,
@@ -76,6 +77,7 @@ class Perspective:
     """One side's view of one sample."""
 
     sample: I32
+    sums: I32  # where they begin in a strip of the chunk's
     readout: I32  # its output bucket, and whether it is the mover's side or the other
     row_count: I32
     rows: Array[I32] = array(MAX_PIECES)  # where in a strip each begins
@@ -102,6 +104,7 @@ class Chunk:
     first_of_group: Array[I32] = array(GROUPS + 1)
     buckets: Array[int] = array(CHUNK)
     outputs: Array[int] = array(CHUNK)
+    is_sloping: Array[U8] = array(CHUNK)
     slopes: Array[Floats] = array(CHUNK, MOST_READERS)
     block_slopes: Floats = array(BLOCK * MOST_READERS)
     # For one row after another, where the sums that it went into begin.
@@ -138,7 +141,7 @@ def group_sides(samples: Array[Sample], state: Chunk) -> None:
             group = _group_of(sample, color, king, state.weights)
             markers[group] -= 1
             side = state.sides[markers[group]]
-            side.sample = number
+            side.sample, side.sums = number, markers[group] * STRIP
             side.readout = state.buckets[number] * COLORS + (color != sample.turn)
             _find_rows(sample, color, king, state.weights, side)
 
@@ -174,21 +177,35 @@ def _find_rows(
 
 
 @kernel
+def keep_sloping_sides(state: Chunk) -> None:
+    """Close the ranks over the sides of samples that have no slope to pass back."""
+    markers, kept = state.first_of_group, 0
+    for group in range(GROUPS):
+        first, markers[group] = markers[group], kept
+        for place in range(first, markers[group + 1]):
+            if state.is_sloping[state.sides[place].sample]:
+                if kept < place:
+                    copy_struct(state.sides[kept], state.sides[place])
+                kept += 1
+    markers[GROUPS] = kept
+
+
+@kernel
 def find_uses(state: Chunk) -> None:
     """A counting sort again, of the sides by each row that they use."""
     markers = state.first_uses
     _clear(markers, state.weights.bias_row)
-    for place in range(state.count * COLORS):
+    for place in range(state.first_of_group[GROUPS]):
         side = state.sides[place]
         for index in range(side.row_count):
             markers[side.rows[index] // STRIP] += 1
     _accumulate(markers, state.weights.bias_row)
-    for place in range(state.count * COLORS):
+    for place in range(state.first_of_group[GROUPS]):
         side = state.sides[place]
         for index in range(side.row_count):
             row = side.rows[index] // STRIP
             marker = markers[row] - 1
-            markers[row], state.uses[marker] = marker, place * STRIP
+            markers[row], state.uses[marker] = marker, side.sums
 
 
 @inline

@@ -23,6 +23,7 @@ from plywise.engine.jit import (
 )
 from plywise.engine.jit.byte_vectors import add_products, squared_clipped_bytes
 from plywise.engine.jit.vectors import (
+    LANES,
     STEEPEST,
     add_scaled_rows,
     add_weighted_rows,
@@ -42,12 +43,13 @@ from plywise.engine.learning.network.chunk import (
     Chunk,
     find_uses,
     group_sides,
+    keep_sloping_sides,
     strip_at,
 )
 from plywise.engine.learning.network.dense_gradient import backpropagate
 from plywise.engine.learning.objective import Floats, Objective, add_loss, loss_slope
 
-FLOATS_PER_LINE = 16
+FLOATS_PER_LINE, SIDES_AHEAD = 16, 4
 # The search often skips the dense layers, so the direct output is also fitted by itself.
 DIRECT_WEIGHT = 0.2
 
@@ -71,6 +73,7 @@ def add_gradient(
             _forward(state, column)
         steepest = _add_losses(objective, skip(samples, first), gradient, state)
         if objective.wants_gradient and steepest > 0:
+            keep_sloping_sides(state)
             find_uses(state)
             slope_unit = 2 * MAX_WEIGHT * steepest / STEEPEST  # a square's slope is twice
             for column in range(0, weights.width, STRIP):
@@ -83,8 +86,12 @@ def add_gradient(
 def _add_losses(
     objective: Objective, samples: Array[Sample], gradient: Floats, state: Chunk
 ) -> float:
-    """Go on to each sample's loss, and back to its readers. Returns the steepest output slope."""
-    weights, activations, steepest = state.weights, state.dense.activations, 0.0
+    """Go on to each sample's loss, and back to its readers. Returns the steepest output slope.
+
+    The way back is the dearer, and a sample that is nearly right has little to teach. So of those
+    with a tenth of the least slope, one in ten goes back, and counts ten times.
+    """
+    weights, activations, steepest, owed = state.weights, state.dense.activations, 0.0, 0.5
     for place in range(state.count * COLORS):  # in this order, a bucket's layers stay in the cache
         number, bucket = state.sides[place].sample, state.sides[place].readout // COLORS
         if state.sides[place].readout % COLORS:
@@ -96,12 +103,19 @@ def _add_losses(
             for neuron in range(FIRST_WIDTH):
                 activations.first_sums[neuron] = state.first_sums[number][neuron]
             logit += propagate(weights.stacks[bucket], state.position, activations) / SUM_UNIT
-        slopes[0] = add_loss(objective, samples[number], logit)
-        if objective.wants_gradient:
+        slope, direct_slope = add_loss(objective, samples[number], logit), 0.0
+        if weights.readers > 1:
+            direct_slope = DIRECT_WEIGHT * loss_slope(objective, samples[number], direct)
+        size = abs(slope) + abs(direct_slope)
+        chance = size / objective.least_slope if size < objective.least_slope else 1.0
+        owed += chance
+        state.is_sloping[number] = objective.wants_gradient and owed >= 1
+        if state.is_sloping[number]:
+            owed, slopes[0] = owed - 1, slope / chance
             if weights.readers > 1:
                 floats = weights.stack_floats[bucket]
                 backpropagate(floats, state.stack_floats[bucket], state.dense, slopes)
-                slopes[0] += DIRECT_WEIGHT * loss_slope(objective, samples[number], direct)
+            slopes[0] += direct_slope / chance
             gradient[bias] += slopes[0]
             steepest = max(steepest, abs(slopes[0]))
     return steepest
@@ -113,12 +127,13 @@ def _forward(state: Chunk, column: int) -> None:
     biases = skip(strip, state.weights.bias_row * STRIP)
     for place in range(state.count * COLORS):
         side = state.sides[place]
-        sums = skip(state.sums, column * SIDES + place * STRIP)
+        sums = skip(state.sums, column * SIDES + side.sums)
         change_rows(sums, biases, strip, side.rows, side.row_count, side.row_count, width)
         outputs = skip(biases, (1 + side.readout) * STRIP)
         state.outputs[side.sample] += squared_clipped_dot(sums, outputs, HIDDEN_UNIT, width)
         if state.weights.readers > 1:
             layer, first = state.weights.stacks[side.readout // COLORS].first, state.first_sums
+            prefetch(first, state.sides[min(place + SIDES_AHEAD, SIDES - 1)].sample)
             neuron = side.readout % COLORS * state.weights.width + column
             squared_clipped_bytes(state.square_bytes, sums, HIDDEN_UNIT, width)
             total, factors = first[side.sample], skip(layer.weights, neuron * FIRST_WIDTH)
@@ -135,12 +150,14 @@ def _back_to_sums(state: Chunk, column: int, king_bucket: int, slope_unit: float
         side = state.sides[place]
         slopes, squares = state.slopes[side.sample], skip(state.squares, waiting * STRIP)
         first = (column * weights.buckets * COLORS + side.readout * STRIP) * readers
+        for ahead in range(0, STRIP, LANES):
+            prefetch(sums, state.sides[min(place + SIDES_AHEAD, end - 1)].sums + ahead)
         for neuron in range(STRIP):
             state.square_slopes[neuron] = 0
         add_weighted_rows(
             state.square_slopes, skip(weights.readout, first), slopes, 1, readers, STRIP
         )
-        own = skip(sums, place * STRIP)
+        own = skip(sums, side.sums)
         squared_clipped_slopes(own, state.square_slopes, squares, HIDDEN_UNIT, scale, STRIP)
         for reader in range(MOST_READERS):
             state.block_slopes[waiting * MOST_READERS + reader] = slopes[reader]

@@ -61,7 +61,6 @@ from plywise.engine.search.tree import (
     is_draw,
     join_variation,
     look_up,
-    prefetch_child,
     store,
 )
 
@@ -244,7 +243,6 @@ def _search_moves(
             break
         if move == node.excluded or (ply == 0 and not is_allowed_at_root(worker.root, move)):
             continue
-        prefetch_child(worker, ply, move)
         node.moves_seen += 1
         if is_quiet(position, move):
             history = quiet_history(worker, ply, move)

@@ -18,7 +18,6 @@ from plywise.engine.search.tree import (
     is_draw,
     join_variation,
     look_up,
-    prefetch_child,
     store,
 )
 
@@ -55,7 +54,6 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
         move = next_move(worker, ply) if in_check else next_noisy_move(worker, ply, False)
         if move == NO_MOVE:
             break
-        prefetch_child(worker, ply, move)
         if not is_loss(best_score):
             node.picker.skips_quiets = True  # one escape from check is enough
             if _is_hopeless(worker, ply, move, alpha, searched):

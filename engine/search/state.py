@@ -147,7 +147,7 @@ class Worker:
     root: Root
     evaluator: Evaluator
     stack: Array[Node] = array(MAX_PLY + 2)
-    history: History
+    history: History = reference()
 
 
 @inline

@@ -36,7 +36,6 @@ SHORTEST_CYCLE = 4
 
 @inline
 def prefetch_child(worker: Worker, ply: int, move: Move) -> None:
-    """Call as soon as a move may be searched: memory takes longer than making it does."""
     prefetch_entry(worker.shared.table, likely_key_after(position_at(worker, ply), move))
 
 

@@ -1,5 +1,6 @@
 """Portable LLVM IR for the operations in `vectors`, in shapes that LLVM has instructions for."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -52,17 +53,19 @@ class VectorEmitter(Emitter):
 
     def squared_clipped_dot(self, values: Any, weights: Any, ceiling: Any, width: Any) -> Any:
         builder = self.builder
-        total = self._variable(PAIR_SUMS(None))
+        totals = [self._variable(PAIR_SUMS(None)) for _ in range(TILE)]  # so that none waits
         ceilings = self._repeated(builder.trunc(ceiling, I16))
 
-        def accumulate(start: Any) -> None:
-            value = self._clipped(self._load(values, start, SHORTS), SHORTS(None), ceilings)
-            weighted = builder.mul(value, self._load(weights, start, SHORTS))
-            products = builder.mul(builder.sext(weighted, WORDS), builder.sext(value, WORDS))
-            builder.store(builder.add(builder.load(total), self._folded(products)), total)
+        def accumulate(columns: list[Any]) -> None:
+            for start, total in zip(columns, totals, strict=False):
+                value = self._clipped(self._load(values, start, SHORTS), SHORTS(None), ceilings)
+                weighted = builder.mul(value, self._load(weights, start, SHORTS))
+                products = builder.mul(builder.sext(weighted, WORDS), builder.sext(value, WORDS))
+                builder.store(builder.add(builder.load(total), self._folded(products)), total)
 
-        self._for_each_vector(width, accumulate)
-        return self._sum(builder.sext(builder.load(total), ir.VectorType(I64, PAIR_SUMS.count)))
+        self._for_each_tile(width, accumulate)
+        total = functools.reduce(builder.add, map(builder.load, totals))
+        return self._sum(builder.sext(total, ir.VectorType(I64, PAIR_SUMS.count)))
 
     def squared_clipped_slopes(
         self, values: Any, slopes: Any, squares: Any, ceiling: Any, scale: Any, width: Any
@@ -197,8 +200,11 @@ class VectorEmitter(Emitter):
         return cgutils.alloca_once_value(self.builder, value)
 
     def _for_each_vector(self, width: Any, emit: Callable[[Any], None]) -> None:
-        with cgutils.for_range_slice(self.builder, I64(0), width, I64(LANES)) as (start, _):
-            emit(start)
+        def emit_each(columns: list[Any]) -> None:
+            for column in columns:
+                emit(column)
+
+        self._for_each_tile(width, emit_each)
 
     def _for_each_tile(self, width: Any, emit: Callable[[list[Any]], None]) -> None:
         """`emit` is given the columns of a tile's vectors, and then of each vector left over."""

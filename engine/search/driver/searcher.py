@@ -17,7 +17,7 @@ from plywise.engine.search.driver.deepening import UNLIMITED, deepen, deepen_as_
 from plywise.engine.search.driver.task import RootLine, RootMove, SearchCounts, Snapshot, Task
 from plywise.engine.search.driver.voting import elect
 from plywise.engine.search.evaluator import install
-from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, Shared, Worker, position_at
+from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, History, Shared, Worker, position_at
 from plywise.engine.search.transposition_table import (
     BUCKET_BYTES,
     Bucket,
@@ -68,7 +68,7 @@ class Searcher:
         self.shared.table, self.shared.is_selective = table, True
         self.workers = [new(Worker) for _ in range(min(threads, os.cpu_count() or 1))]
         for worker in self.workers:
-            worker.shared = self.shared
+            worker.shared, worker.history = self.shared, new(History)
             install(worker.evaluator, weights)
 
     def counts(self) -> SearchCounts:

@@ -1,9 +1,10 @@
 """Statistics on which moves cause cutoffs, used to order, reduce and prune them."""
 
 from plywise.engine.board.moves import NO_MOVE, Move, origin_of, route_of, target_of
+from plywise.engine.board.pieces import PIECE_TYPES, piece_of
 from plywise.engine.board.position import Position, is_quiet
 from plywise.engine.board.squares import SQUARES, contains
-from plywise.engine.jit import I16, Array, inline, kernel
+from plywise.engine.jit import I16, Array, inline, kernel, prefetch
 from plywise.engine.search import tunables
 from plywise.engine.search.heuristics.exchange import victim_of
 from plywise.engine.search.state import (
@@ -19,6 +20,7 @@ from plywise.engine.search.state import (
 
 # A quiet move is judged as a reply to the last move, and as a sequel to our own last two.
 REPLY, SEQUEL, LATER_SEQUEL = 0, 1, 3
+SCORES_PER_CACHE_LINE = 32
 
 
 @inline
@@ -53,6 +55,18 @@ def quiet_history(worker: Worker, ply: int, move: Move) -> int:
         + _continuations(worker, ply, SEQUEL)[context]
         + _continuations(worker, ply, LATER_SEQUEL)[context] // 2
     )
+
+
+@inline
+def prefetch_quiet_histories(worker: Worker, ply: int) -> None:
+    position = position_at(worker, ply)
+    for piece_type in range(PIECE_TYPES):
+        for target in range(0, SQUARES, SCORES_PER_CACHE_LINE):
+            context = piece_of(piece_type, position.turn) * SQUARES + target
+            prefetch(pawn_history(worker, position), context)
+            prefetch(_continuations(worker, ply, REPLY), context)
+            prefetch(_continuations(worker, ply, SEQUEL), context)
+            prefetch(_continuations(worker, ply, LATER_SEQUEL), context)
 
 
 @inline

@@ -1,6 +1,6 @@
 """A move in 16 bits: origin, target and kind. Castling is the king moving onto its own rook."""
 
-from plywise.engine.board.pieces import KNIGHT, PieceType
+from plywise.engine.board.pieces import KNIGHT, QUEEN, PieceType
 from plywise.engine.board.squares import SQUARES, Square
 from plywise.engine.jit import U16, Array, array, inline, struct
 
@@ -61,6 +61,11 @@ def promotion_to(piece_type: PieceType) -> int:
 @inline
 def promoted_type(move: Move) -> PieceType:
     return kind_of(move) - PROMOTION + KNIGHT
+
+
+@inline
+def is_underpromotion(move: Move) -> bool:
+    return PROMOTION <= kind_of(move) < promotion_to(QUEEN)
 
 
 @inline

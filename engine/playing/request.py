@@ -58,7 +58,7 @@ def checked_request(
         board=board,
         moves=limits.moves_in(board),
         limits=limits,
-        budget=budget_for(limits, settings.move_overhead_ms / 1000),
+        budget=budget_for(limits, board.fullmove_number, settings.move_overhead_ms / 1000),
         control=control,
         lines=settings.lines,
         threads=settings.threads,

@@ -91,8 +91,10 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
             return mated_in(ply)
         if mate_in(ply + 1) <= alpha:
             return mate_in(ply + 1)
-        if beta <= draw_score(worker, ply) and is_selective and can_repeat(worker, ply):
-            return draw_score(worker, ply)
+        if alpha < draw_score(worker, ply) and is_selective and can_repeat(worker, ply):
+            alpha = draw_score(worker, ply)
+            if alpha >= beta:
+                return alpha
     depth = min(max(depth, 1), MAX_DEPTH)  # a check at the horizon is extended
 
     if node.excluded == NO_MOVE:
@@ -122,7 +124,7 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
             if score != NO_SCORE:
                 return score
         # With no hash move to lead, a shallower search is the cheaper way to find one.
-        if depth >= tunables.INTERNAL_REDUCTION_DEPTH and node.tt.move == NO_MOVE:
+        if depth >= tunables.INTERNAL_REDUCTION_DEPTH and node.tt.move == NO_MOVE and ply > 0:
             depth -= 1 if is_principal or is_cut_node else 0
         if may_be_singular(worker, ply, depth):
             bar = node.tt.score - depth * tunables.SINGULAR_MARGIN

@@ -28,7 +28,7 @@ def search_to_depth(worker: Worker, depth: int) -> bool:
             return False
         if score <= alpha:
             announce(worker, UPPER, NO_MOVE, score)
-            beta = (alpha + beta) // 2 + 1
+            worker.root.ceiling, beta = score, (alpha + beta) // 2 + 1
             alpha, shortcut = max(score - window, -INFINITE), 0
         elif score >= beta:
             announce(worker, LOWER, NO_MOVE, score)

@@ -1,6 +1,6 @@
 """Searching captures at the horizon, so that only quiet positions are evaluated."""
 
-from plywise.engine.board.moves import NO_MOVE, Move, is_promotion, target_of
+from plywise.engine.board.moves import NO_MOVE, Move, is_promotion, is_underpromotion, target_of
 from plywise.engine.board.position import is_quiet
 from plywise.engine.jit import inline, kernel
 from plywise.engine.search import tunables
@@ -83,7 +83,7 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
 @inline
 def _is_hopeless(worker: Worker, ply: int, move: Move, alpha: int, searched: int) -> bool:
     position = position_at(worker, ply)
-    if is_quiet(position, move):
+    if is_quiet(position, move) or is_underpromotion(move):
         return True
     is_recapture = target_of(move) == target_of(move_before(worker, ply))
     if position.checkers or is_recapture or is_promotion(move):

@@ -4,6 +4,7 @@ from plywise.engine.board.moves import Move, route_of
 from plywise.engine.jit import call_hook, inline, kernel
 from plywise.engine.search.evaluator import begin_line
 from plywise.engine.search.heuristics.correction import find_correction_slots
+from plywise.engine.search.scores import INFINITE
 from plywise.engine.search.state import (
     CONTEXT_MEMORY,
     GAME_KEYS,
@@ -12,6 +13,7 @@ from plywise.engine.search.state import (
     Worker,
     position_at,
 )
+from plywise.engine.search.transposition_table import entry_key
 from plywise.engine.search.tree import join_variation
 
 NODES_BEFORE_BOUNDS = 100_000
@@ -23,6 +25,7 @@ def enter_root(worker: Worker) -> None:
     node, position = worker.stack[0], position_at(worker, 0)
     begin_line(worker.evaluator)
     worker.keys[GAME_KEYS] = position.key
+    node.entry_key = entry_key(position.key, position.halfmove_clock)
     for index in range(CONTEXT_MEMORY + 1):
         worker.contexts[index] = NO_CONTEXT
     find_correction_slots(worker, 0)
@@ -48,6 +51,7 @@ def note_root_move(
     root.nodes_by_route[route_of(move)] += nodes
     if score > alpha:
         root.score, root.is_lower_bound, root.depth = score, score >= beta, root.iteration
+        root.ceiling = INFINITE
         join_variation(root.best, move, worker.stack[1].variation)
 
 

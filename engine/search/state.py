@@ -66,6 +66,7 @@ class Threats:
 
 @struct
 class Node:
+    entry_key: int
     tt: EntryData
     raw_evaluation: int
     evaluation: int  # corrected; NO_SCORE in check
@@ -91,12 +92,18 @@ class Node:
 
 @struct
 class History:
-    """What earlier searches taught about moves and about the evaluation's errors."""
+    """What one thread's searches taught about moves, whatever their context."""
 
     quiet: Array[Array[Array[I16]]] = array(COLORS, THREAT_STATES, ROUTES)
+    noisy: Array[Array[I16]] = array(CONTEXTS, PIECE_TYPES + 1)
+
+
+@struct
+class SharedHistory:
+    """The tables that fill slowly, so all threads write to them. A race only loses an update."""
+
     continuation: Array[Array[I16]] = array(CONTEXTS + 1, CONTEXTS)
     by_pawns: Array[Array[I16]] = array(PAWN_STRUCTURES, CONTEXTS)
-    noisy: Array[Array[I16]] = array(CONTEXTS, PIECE_TYPES + 1)
     corrections: Array[Array[I16]] = array(CORRECTION_KINDS, CORRECTION_SLOTS * COLORS)
 
 
@@ -118,6 +125,7 @@ class Root:
     best: Variation
     score: int
     is_lower_bound: bool
+    ceiling: int  # while the search fails low, what the score is known not to exceed
     depth: int
     iteration: int
     wanted_mate: int  # in moves; 0 if none was asked for
@@ -133,6 +141,8 @@ class Worker:
     """One thread's state."""
 
     shared: Shared = reference()
+    shared_history: SharedHistory = reference()
+    is_helper: bool
     nodes: int
     node_limit: int
     table_hits: int
@@ -147,7 +157,7 @@ class Worker:
     root: Root
     evaluator: Evaluator
     stack: Array[Node] = array(MAX_PLY + 2)
-    history: History = reference()
+    history: History
 
 
 @inline

@@ -34,6 +34,7 @@ AGES = 32
 BUCKET_ENTRIES = 5
 HALF_KEY_BITS = 32
 CHECK_MASK = 2**HALF_KEY_BITS - 1
+PLIES_PER_STAGE, STAGE_MIXER = 8, 0x2545F4914F6CDD1D
 SAMPLED_BUCKETS = 200  # a thousand entries
 
 
@@ -74,6 +75,12 @@ class EntryData:
     depth: int
     bound: int
     was_principal: bool
+
+
+@inline
+def entry_key(key: int, halfmove_clock: int) -> int:
+    """A score depends on how near the fifty-move rule is, so each stage of that has its entry."""
+    return key ^ mul(max(halfmove_clock // PLIES_PER_STAGE - 1, 0), STAGE_MIXER)
 
 
 @inline

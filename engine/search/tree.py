@@ -3,8 +3,8 @@
 from plywise.engine.board.generation import generate_legal_moves
 from plywise.engine.board.legality import is_legal
 from plywise.engine.board.making import likely_key_after
-from plywise.engine.board.moves import NO_MOVE, ORDINARY, Move, move_of
-from plywise.engine.board.pieces import opponent_of
+from plywise.engine.board.moves import NO_MOVE, ORDINARY, Move, move_of, origin_of, target_of
+from plywise.engine.board.pieces import NO_PIECE, PAWN, opponent_of, type_of
 from plywise.engine.board.position import FIFTY_MOVES, has_insufficient_material, is_quiet
 from plywise.engine.board.squares import has_several
 from plywise.engine.jit import inline, kernel, lowest_bit
@@ -26,6 +26,7 @@ from plywise.engine.search.transposition_table import (
     LOWER,
     NO_BOUND,
     UPPER,
+    entry_key,
     prefetch_entry,
     probe,
     save,
@@ -36,7 +37,12 @@ SHORTEST_CYCLE = 4
 
 @inline
 def prefetch_child(worker: Worker, ply: int, move: Move) -> None:
-    prefetch_entry(worker.shared.table, likely_key_after(position_at(worker, ply), move))
+    position = position_at(worker, ply)
+    is_reversible = (type_of(position.piece_on[origin_of(move)]) != PAWN) & (
+        position.piece_on[target_of(move)] == NO_PIECE
+    )
+    halfmove_clock = (position.halfmove_clock + 1) * is_reversible
+    prefetch_entry(worker.shared.table, entry_key(likely_key_after(position, move), halfmove_clock))
 
 
 @kernel
@@ -56,9 +62,10 @@ def descend_by_passing(worker: Worker, ply: int) -> None:
 
 @inline
 def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> None:
-    node, key = worker.stack[ply], position_at(worker, ply).key
-    prefetch_entry(worker.shared.table, key)
-    worker.keys[GAME_KEYS + ply] = key
+    node, position = worker.stack[ply], position_at(worker, ply)
+    node.entry_key = entry_key(position.key, position.halfmove_clock)
+    prefetch_entry(worker.shared.table, node.entry_key)
+    worker.keys[GAME_KEYS + ply] = position.key
     worker.contexts[CONTEXT_MEMORY + ply] = context
     find_correction_slots(worker, ply)
     node.reversible_plies = reversible_plies
@@ -140,13 +147,13 @@ def store(worker: Worker, ply: int, depth: int, score: int, bound: int, move: Mo
     save(worker.shared.table, _table_key(worker, ply), ply, result)
     if worker.root.is_hunting and is_mate(score) and bound & (LOWER if score > 0 else UPPER):
         result.depth = max(depth, worker.root.iteration)  # a mate holds at any depth
-        save(worker.shared.table, position_at(worker, ply).key, ply, result)
+        save(worker.shared.table, node.entry_key, ply, result)
 
 
 @inline
 def _table_key(worker: Worker, ply: int) -> int:
     """A hunt for mate keeps its own entries, as the others' scores would talk it out of looking."""
-    key = position_at(worker, ply).key
+    key = worker.stack[ply].entry_key
     return ~key if worker.root.is_hunting else key
 
 

@@ -72,6 +72,7 @@ MAX_DOUBLE_EXTENSIONS = tunable(7, 3, 12)
 
 # Late move reductions, in 1024ths of a ply
 REDUCTION_UNIT = 1024
+REDUCTION_NOISE = 64
 REDUCTION_BASE = tunable(850, 300, 1500)
 REDUCTION_PER_LOG_PRODUCT = tunable(430, 280, 620)
 NOISY_REDUCTION_RELIEF = tunable(1000, 0, 2000)
@@ -166,11 +167,15 @@ MATE_REACH = 24  # how far beyond the iteration's depth a stored mate is believe
 # Time. Shares and factors are in hundredths.
 RESERVE_SECONDS = 0.12  # against the operating system's hiccups
 MOST_IN_RESERVE = 80
-EXPECTED_MOVES_LEFT = tunable(24, 14, 40)
-INCREMENT_SHARE = tunable(75, 40, 100)
-SOFT_SHARE = tunable(75, 45, 120)
-HARD_MULTIPLE = tunable(400, 200, 700)
-MOST_OF_CLOCK = tunable(70, 40, 85)
+# The soft limit's share of the clock, in thousandths. It grows from move to move.
+FIRST_MOVE_SHARE = tunable(12, 5, 35)
+LATE_MOVE_SHARE = tunable(55, 30, 80)
+SHARE_GROWTH_MOVES = tunable(26, 12, 60)
+SUDDEN_DEATH_SHARE = tunable(32, 20, 60)  # at most, without an increment
+SESSION_SHARE = tunable(75, 45, 100)  # of an equal part of the time until the next control
+INCREMENT_SHARE = tunable(70, 40, 100)
+HARD_MULTIPLE = tunable(12, 4, 30)  # times the soft limit
+MOST_OF_CLOCK = tunable(73, 40, 80)
 # By the iterations that have had the same best move.
 STABILITY_0 = tunable(190, 120, 280)
 STABILITY_1 = tunable(130, 90, 190)

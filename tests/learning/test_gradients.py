@@ -15,9 +15,10 @@ from plywise.engine.learning.objective import Objective
 from support.models import board_of, by_the_book, random_learner
 
 
-def loss_and_gradient(learner, samples):
+def loss_and_gradient(learner, samples, least_slope=0):
     objective, gradient = jit.new(Objective), np.zeros_like(learner.parameters)
     objective.result_weight, objective.wants_gradient = 0.3, True
+    objective.least_slope = least_slope
     learner.add_gradient(samples, objective, gradient)
     return objective.loss, gradient
 
@@ -105,3 +106,18 @@ def test_many_chunks_add_up_to_their_parts(shards, dense):
     assert loss == pytest.approx(sum(part[0] for part in parts))
     error = np.linalg.norm(gradient - sum(part[1] for part in parts))
     assert error < 0.01 * np.linalg.norm(gradient)
+
+
+@pytest.mark.parametrize("dense", [False, True])
+def test_passing_back_only_some_samples_keeps_the_gradient_on_average(shards, dense):
+    learner = random_learner(160, king_buckets=2, dense=dense)
+    samples = read_shard(shards[0])[1][:1000]
+    loss, exact = loss_and_gradient(learner, samples)
+    orders = [np.random.default_rng(seed).permutation(len(samples)) for seed in range(40)]
+    losses, gradients = zip(
+        *(loss_and_gradient(learner, samples[order], 0.3) for order in orders), strict=True
+    )
+    assert losses == pytest.approx([loss] * len(orders))
+    error_of_one = np.linalg.norm(gradients[0] - exact)
+    assert error_of_one > 0.05 * np.linalg.norm(exact)
+    assert np.linalg.norm(np.mean(gradients, axis=0) - exact) < 0.3 * error_of_one

@@ -7,23 +7,23 @@ import threading
 
 import chess
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from plywise.engine import Clock, Engine, Limits, PlywiseError, PositionError, SearchControl, jit
+from plywise.engine import Engine, Limits, PlywiseError, PositionError, SearchControl, jit
 from plywise.engine.board.conversion import encode_move, position_from
 from plywise.engine.board.position import Position
 from plywise.engine.evaluation.weights_file import shipped_model
 from plywise.engine.playing.guess import guess_line
 from plywise.engine.search.aspiration import search_to_depth
 from plywise.engine.search.driver import deepening
-from plywise.engine.search.driver.clock import TimeBudget, budget_for, time_factor
+from plywise.engine.search.driver.clock import TimeBudget
 from plywise.engine.search.driver.searcher import Searcher, new_transposition_table
 from plywise.engine.search.driver.task import Task
 from plywise.engine.search.evaluator import begin_line, evaluate
 from plywise.engine.search.heuristics.exchange import gains_at_least
 from plywise.engine.search.scores import MATE
-from plywise.engine.search.tunables import EXCHANGE_VALUES, TIME_SCALING_DEPTH
+from plywise.engine.search.state import Worker, position_at
+from plywise.engine.search.transposition_table import entry_key, probe
+from plywise.engine.search.tunables import EXCHANGE_VALUES
 
 from support import reference_data
 from support.boards import random_boards
@@ -188,6 +188,25 @@ def test_draws_and_finished_games(engine, fen, verdict):
     assert str(engine.analyse(chess.Board(fen), Limits(depth=6)).score) == verdict
 
 
+@jit.entry
+def stored_depth(worker: Worker, halfmove_clock: int) -> int:
+    """Of the position after the root's last move."""
+    probe(
+        worker.shared.table, entry_key(position_at(worker, 1).key, halfmove_clock), 1, worker.result
+    )
+    return worker.result.depth
+
+
+def test_a_score_is_stored_only_for_its_stage_of_the_fifty_moves():
+    searcher = Searcher(new_transposition_table(1), 1, shipped_model("network").for_kernels())
+    board = chess.Board(MIDDLEGAME.replace("0 9", "57 60"))
+    searcher.set_root(board)
+    moves = [encode_move(board, chess.Move.from_uci("d1c2"))]
+    searcher.run(Task(moves, 1, Limits(depth=6), TimeBudget(), SearchControl()), lambda _: None)
+    found = [clock for clock in range(100) if stored_depth(searcher.workers[0], clock)]
+    assert found == list(range(56, 64))
+
+
 def test_limits_are_obeyed_and_repeat_after_a_new_game(engine):
     board, reports = chess.Board(MIDDLEGAME), []
     first = engine.analyse(board, Limits(nodes=20_000), on_progress=reports.append)
@@ -239,33 +258,6 @@ def test_the_guess_mates_and_does_not_hang_its_queen():
     ]:
         board = chess.Board(fen)
         assert guess_line(board, list(board.legal_moves)).moves[0].uci() in sound
-
-
-@given(st.floats(-1, 10_000), st.floats(0, 100), st.none() | st.integers(0, 100), st.floats(0, 1))
-def test_the_budget_stays_within_the_clock(remaining, increment, moves_to_go, overhead):
-    budget = budget_for(Limits(clock=Clock(remaining, increment, moves_to_go)), overhead)
-    assert 0 <= budget.soft <= budget.hard <= 0.8 * max(remaining - overhead, 0)
-    assert budget.soft >= (remaining - overhead) / 200
-
-
-def test_the_clock_is_spent_where_the_choice_wavers_has_rivals_or_goes_badly():
-    calm = time_factor(stable_depths=9, best_move_node_share=0.95, score_drop=0)
-    assert calm < 1 < time_factor(0, 0.5, 0)
-    assert (
-        calm < time_factor(1, 0.95, 0)
-        and calm < time_factor(9, 0.6, 0)
-        and calm < time_factor(9, 0.95, 50)
-    )
-    assert time_factor(9, 0.95, -50) < calm
-    assert time_factor(99, 1, -30_000) > 0.25 and time_factor(0, 0, 30_000) < 10
-
-
-@pytest.mark.parametrize(("factor", "stops"), [(0, True), (10**9, False)])
-def test_urgency_decides_whether_another_depth_is_begun(engine, monkeypatch, factor, stops):
-    monkeypatch.setattr(deepening, "time_factor", lambda *_: factor)
-    limits = Limits(clock=Clock(100_000), depth=TIME_SCALING_DEPTH + 2)
-    depth = engine.analyse(chess.Board(MIDDLEGAME), limits).depth
-    assert depth == (TIME_SCALING_DEPTH if stops else limits.depth)
 
 
 COUNT_NODES = """

@@ -1,6 +1,14 @@
-from plywise.engine.search.driver.task import RootLine
+import chess
+
+from plywise.engine import Limits, SearchControl
+from plywise.engine.board.conversion import encode_move
+from plywise.engine.evaluation.weights_file import shipped_model
+from plywise.engine.search.aspiration import search_to_depth
+from plywise.engine.search.driver.clock import TimeBudget
+from plywise.engine.search.driver.searcher import Searcher, new_transposition_table
+from plywise.engine.search.driver.task import RootLine, Task
 from plywise.engine.search.driver.voting import elect
-from plywise.engine.search.scores import mate_in, mated_in
+from plywise.engine.search.scores import INFINITE, mate_in, mated_in
 
 A, B = 100, 200
 
@@ -32,3 +40,18 @@ def test_a_loss_stands_only_if_the_main_thread_found_it():
     lost, hopeful = found(A, mated_in(6)), found(B, -300)
     assert elect(lost, [hopeful]) is lost
     assert elect(hopeful, [lost]) is hopeful
+
+
+def test_a_thread_stopped_while_failing_low_knows_that_its_score_is_stale():
+    searcher = Searcher(new_transposition_table(1), 1, shipped_model("network").for_kernels())
+    board, worker, ceilings = chess.Board(), searcher.workers[0], []
+    moves = [encode_move(board, move) for move in board.legal_moves]
+    for nodes in (100, 200, 400, 800, 1600, 10**7):
+        searcher.forget()
+        searcher.set_root(board)
+        searcher.run(Task(moves, 1, Limits(depth=3), TimeBudget(), SearchControl()), lambda _: None)
+        searcher.shared.stop, worker.node_limit = False, worker.nodes + nodes
+        worker.root.score = 600
+        search_to_depth(worker, 5)
+        ceilings.append(worker.root.ceiling)
+    assert min(ceilings) < 600 and ceilings[-1] == INFINITE

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from plywise.engine.limits import Limits
+from plywise.engine.limits import Clock, Limits
 from plywise.engine.search import tunables
 
-PERCENT = 100
+PERCENT, PER_MILLE = 100, 1000
 
 
 @dataclass(frozen=True)
@@ -17,25 +17,32 @@ class TimeBudget:
     hard: float = math.inf
 
 
-def budget_for(limits: Limits, overhead: float) -> TimeBudget:
+def budget_for(limits: Limits, move_number: int, overhead: float) -> TimeBudget:
     """`overhead` is the time that each move loses between the engine and the clock."""
     soft = hard = math.inf
     if clock := limits.clock:
         available = max(clock.remaining - overhead, 0)
         available -= min(tunables.RESERVE_SECONDS, tunables.MOST_IN_RESERVE / PERCENT * available)
-        moves_left = tunables.EXPECTED_MOVES_LEFT
-        if clock.moves_to_go and clock.moves_to_go > 0:
-            moves_left = min(clock.moves_to_go, moves_left)
         income = tunables.INCREMENT_SHARE / PERCENT * max(clock.increment - overhead, 0)
-        share = available / moves_left + income
+        soft = _share_of(clock, move_number) * available + income
         # The increment arrives only after the move, so it is never spent in advance.
-        hard = min(
-            tunables.HARD_MULTIPLE / PERCENT * share, tunables.MOST_OF_CLOCK / PERCENT * available
-        )
-        soft = min(tunables.SOFT_SHARE / PERCENT * share, hard)
+        hard = min(tunables.HARD_MULTIPLE * soft, tunables.MOST_OF_CLOCK / PERCENT * available)
+        soft = min(soft, hard)
     if limits.seconds is not None:
         hard = min(hard, max(limits.seconds - overhead, limits.seconds / 2))
     return TimeBudget(soft, hard)
+
+
+def _share_of(clock: Clock, move_number: int) -> float:
+    """It grows as the game goes on, since fewer moves are likely to be left."""
+    growth = 1 - math.exp(-max(move_number - 1, 0) / tunables.SHARE_GROWTH_MOVES)
+    first, late = tunables.FIRST_MOVE_SHARE, tunables.LATE_MOVE_SHARE
+    share = (first + growth * (late - first)) / PER_MILLE
+    if not clock.increment:
+        share = min(share, tunables.SUDDEN_DEATH_SHARE / PER_MILLE)
+    if clock.moves_to_go and clock.moves_to_go > 0:
+        return max(share, tunables.SESSION_SHARE / PERCENT / clock.moves_to_go)
+    return share
 
 
 def time_factor(stable_depths: int, best_move_node_share: float, score_drop: int) -> float:

@@ -8,7 +8,15 @@ from plywise.engine.search import tunables
 from plywise.engine.search.aspiration import search_to_depth
 from plywise.engine.search.driver.clock import time_factor
 from plywise.engine.search.driver.task import RootLine, RootMove, Snapshot, Task
-from plywise.engine.search.scores import DRAW, MATE, is_loss, is_mate, is_win, moves_to_mate
+from plywise.engine.search.scores import (
+    DRAW,
+    INFINITE,
+    MATE,
+    is_loss,
+    is_mate,
+    is_win,
+    moves_to_mate,
+)
 from plywise.engine.search.state import MAX_DEPTH, Worker
 from plywise.engine.search.transposition_table import NO_BOUND
 
@@ -50,7 +58,8 @@ def deepen(worker: Worker, task: Task) -> None:
         stable_depths = stable_depths + 1 if earlier and earlier[0].moves[0] == best.moves[0] else 0
         task.soft_limit = task.budget.soft
         if depth >= tunables.TIME_SCALING_DEPTH:
-            node_share = worker.root.nodes_by_route[route_of(best.moves[0])] / worker.nodes
+            nodes = max(worker.nodes - worker.root.hunted_nodes, 1)
+            node_share = worker.root.nodes_by_route[route_of(best.moves[0])] / nodes
             task.soft_limit *= time_factor(stable_depths, node_share, scores[-3] - best.score)
         if _is_enough(task, best, depth):
             return
@@ -121,7 +130,7 @@ def _aim(worker: Worker, moves: Sequence[Move], expected: RootLine | None) -> No
     view(root.allowed.moves)[: len(moves)] = moves
     root.best.length = 0
     root.best.moves[0] = expected.moves[0] if expected else NO_MOVE
-    root.score = expected.score if expected else DRAW
+    root.score, root.ceiling = expected.score if expected else DRAW, INFINITE
 
 
 def latest_line(worker: Worker) -> RootLine | None:

@@ -1,6 +1,7 @@
 """The search's memory and threads. All threads search the same root and share one table."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +18,14 @@ from plywise.engine.search.driver.deepening import UNLIMITED, deepen, deepen_as_
 from plywise.engine.search.driver.task import RootLine, RootMove, SearchCounts, Snapshot, Task
 from plywise.engine.search.driver.voting import elect
 from plywise.engine.search.evaluator import install
-from plywise.engine.search.state import GAME_KEYS, MAX_DEPTH, History, Shared, Worker, position_at
+from plywise.engine.search.state import (
+    GAME_KEYS,
+    MAX_DEPTH,
+    Shared,
+    SharedHistory,
+    Worker,
+    position_at,
+)
 from plywise.engine.search.transposition_table import (
     BUCKET_BYTES,
     Bucket,
@@ -67,8 +75,10 @@ class Searcher:
         self.shared = new(Shared)
         self.shared.table, self.shared.is_selective = table, True
         self.workers = [new(Worker) for _ in range(min(threads, os.cpu_count() or 1))]
-        for worker in self.workers:
-            worker.shared, worker.history = self.shared, new(History)
+        self._history = new(SharedHistory)
+        for number, worker in enumerate(self.workers):
+            worker.shared, worker.shared_history = self.shared, self._history
+            worker.is_helper = number > 0
             install(worker.evaluator, weights)
 
     def counts(self) -> SearchCounts:
@@ -80,7 +90,7 @@ class Searcher:
 
     def forget(self) -> None:
         """Return to the state of a new searcher."""
-        view(self.shared.table.buckets)[:] = 0
+        view(self.shared.table.buckets)[:] = view(self._history)[:] = 0
         self.shared.table.age = 0
         for worker in self.workers:
             view(worker.history)[:] = view(worker.stack)[:] = 0
@@ -117,8 +127,9 @@ class Searcher:
             job.result()
         best_lines = task.best_lines
         if task.lines == 1 and best_lines and task.limits.depth is None:
-            elected = elect(best_lines[0], list(filter(None, map(latest_line, helpers))))
-            if elected is not best_lines[0]:
+            own = _capped(best_lines[0], main)
+            others = [_capped(line, helper) for helper in helpers if (line := latest_line(helper))]
+            if (elected := elect(own, others)) is not own:
                 best_lines = [elected]
                 report(Snapshot(best_lines, self.counts()))
         return best_lines
@@ -155,6 +166,11 @@ class Searcher:
             else:
                 control.sleep(time_left)
                 task.housekeeping()
+
+
+def _capped(line: RootLine, worker: Worker) -> RootLine:
+    """A thread that was stopped while failing low knows that its line's score is too high."""
+    return dataclasses.replace(line, score=min(line.score, worker.root.ceiling))
 
 
 def _repeatable_keys(board: chess.Board) -> list[int]:

@@ -51,14 +51,14 @@ def _key_of(position: Position, squares: Bitboard) -> int:
 def _choose(worker: Worker, ply: int, kind: int, key: int) -> None:
     slot = key % CORRECTION_SLOTS * COLORS + position_at(worker, ply).turn
     worker.stack[ply].correction_slots[kind] = slot
-    prefetch(worker.history.corrections[kind], slot)
+    prefetch(worker.shared_history.corrections[kind], slot)
 
 
 @inline
 def correction_of(worker: Worker, ply: int) -> int:
     slots, total = worker.stack[ply].correction_slots, 0
     for kind in range(CORRECTION_KINDS):
-        error = worker.history.corrections[kind][slots[kind]]
+        error = worker.shared_history.corrections[kind][slots[kind]]
         total += tunables.CORRECTION_WEIGHTS[kind] * error
     return total // tunables.CORRECTION_UNIT
 
@@ -69,5 +69,5 @@ def learn_correction(worker: Worker, ply: int, depth: int, score: int) -> None:
     step = (score - node.evaluation) * depth // tunables.CORRECTION_DEPTH_DIVISOR
     step = min(max(step, -tunables.MAX_CORRECTION_STEP), tunables.MAX_CORRECTION_STEP)
     for kind in range(CORRECTION_KINDS):
-        errors = worker.history.corrections[kind]
+        errors = worker.shared_history.corrections[kind]
         add_with_gravity(errors, node.correction_slots[kind], step, tunables.MAX_CORRECTION)

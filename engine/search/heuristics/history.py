@@ -30,7 +30,7 @@ def context_of(position: Position, move: Move) -> int:
 
 @inline
 def _continuations(worker: Worker, ply: int, plies_back: int) -> Array[I16]:
-    return worker.history.continuation[worker.contexts[CONTEXT_MEMORY + ply - plies_back]]
+    return worker.shared_history.continuation[worker.contexts[CONTEXT_MEMORY + ply - plies_back]]
 
 
 @inline
@@ -43,7 +43,7 @@ def _routes(worker: Worker, ply: int, move: Move) -> Array[I16]:
 @inline
 def pawn_history(worker: Worker, position: Position) -> Array[I16]:
     """By context, for positions with these pawns."""
-    return worker.history.by_pawns[position.pawn_key % PAWN_STRUCTURES]
+    return worker.shared_history.by_pawns[position.pawn_key % PAWN_STRUCTURES]
 
 
 @inline
@@ -77,7 +77,8 @@ def noisy_history(worker: Worker, position: Position, move: Move) -> int:
 @inline
 def add_with_gravity(scores: Array[I16], index: int, bonus: int, limit: int) -> None:
     """Move a score towards ±limit, by less the nearer it is."""
-    scores[index] += bonus - scores[index] * abs(bonus) // limit
+    score = scores[index]
+    scores[index] = score + bonus - score * abs(bonus) // limit
 
 
 @inline

@@ -247,4 +247,6 @@ def late_move_reduction(
     reduction -= tunables.CHECK_REDUCTION_RELIEF * (position_at(worker, ply + 1).checkers != 0)
     reduction -= tunables.REDUCTION_RELIEF_PER_CORRECTION * abs(node.correction)
     reduction -= tunables.KILLER_REDUCTION_RELIEF * (move == node.killer)
+    if worker.is_helper:  # so that threads do not all search the same tree
+        reduction += worker.nodes % (2 * tunables.REDUCTION_NOISE) - tunables.REDUCTION_NOISE
     return reduction // tunables.REDUCTION_UNIT

@@ -34,6 +34,7 @@ from plywise.engine.search.heuristics.selectivity import (
     may_probcut,
     might_be_zugzwang,
     null_move_reduction,
+    singular_bar,
 )
 from plywise.engine.search.heuristics.static_evaluation import find_static_evaluation, is_improving
 from plywise.engine.search.heuristics.threats import find_threats
@@ -127,10 +128,12 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
         if depth >= tunables.INTERNAL_REDUCTION_DEPTH and node.tt.move == NO_MOVE and ply > 0:
             depth -= 1 if is_principal or is_cut_node else 0
         if may_be_singular(worker, ply, depth):
-            bar = node.tt.score - depth * tunables.SINGULAR_MARGIN
+            bar = singular_bar(node, depth, is_principal)
             others = _best_of_other_moves(worker, ply, depth, bar, is_cut_node)
+            if others >= max(bar, beta) and not is_principal and not is_decisive(others):
+                return tempered(others, beta, 2)  # several moves cause a cutoff
             if others >= bar >= beta:
-                return bar  # several moves cause a cutoff
+                return bar
             extension = hash_move_extension(node, others - bar, alpha, beta, is_cut_node)
         elif is_cut_node and looks_singular(node, depth, alpha):
             extension = 1
@@ -164,7 +167,7 @@ def _cut_without_all_moves(
     """A score that decides the node cheaply, or NO_SCORE."""
     node = worker.stack[ply]
     if is_far_ahead(node, depth, beta):
-        return tempered(node.estimate, beta, 1)
+        return beta + (node.estimate - beta) // tunables.REVERSE_FUTILITY_DIVISOR
     if is_far_behind(node, depth, beta):
         score = quiesce(worker, ply, beta - 1, beta)
         if score < beta and not is_decisive(score):
@@ -313,7 +316,9 @@ def _search_later_move(
     """The score of a move, already made, searched with more care each time it beats alpha."""
     node, full, is_principal = worker.stack[ply], depth - 1, beta - alpha > 1
     if depth >= 2 and worker.shared.is_selective and node.moves_seen > 1 + (ply == 0):
-        reduction = late_move_reduction(worker, ply, move, history, depth, alpha, is_cut_node)
+        reduction = late_move_reduction(
+            worker, ply, move, history, depth, alpha, is_cut_node, is_principal
+        )
         reduced = max(full - max(reduction - is_principal, 0), 1)
         worker.stack[ply + 1].reduction = full - reduced
         score = -search(worker, ply + 1, reduced, -alpha - 1, -alpha, True)

@@ -1,6 +1,6 @@
 """Bookkeeping at the root of the tree."""
 
-from plywise.engine.board.moves import Move, route_of
+from plywise.engine.board.moves import NO_MOVE, Move, route_of
 from plywise.engine.jit import call_hook, inline, kernel
 from plywise.engine.search.evaluator import begin_line
 from plywise.engine.search.heuristics.correction import find_correction_slots
@@ -50,6 +50,7 @@ def note_root_move(
         return
     root.nodes_by_route[route_of(move)] += nodes
     if score > alpha:
+        root.changes += root.best.moves[0] != NO_MOVE and root.best.moves[0] != move
         root.score, root.is_lower_bound, root.depth = score, score >= beta, root.iteration
         root.ceiling = INFINITE
         join_variation(root.best, move, worker.stack[1].variation)

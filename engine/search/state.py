@@ -128,6 +128,7 @@ class Root:
     ceiling: int  # while the search fails low, what the score is known not to exceed
     depth: int
     iteration: int
+    changes: int  # of the best move, since Python last cleared this
     wanted_mate: int  # in moves; 0 if none was asked for
     is_hunting: bool
     hunted_nodes: int

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from plywise.engine import Clock, Engine, Limits
 from plywise.engine.search.driver import deepening
-from plywise.engine.search.driver.clock import budget_for, time_factor
+from plywise.engine.search.driver.clock import Stability, budget_for, time_factor
 from plywise.engine.search.tunables import TIME_SCALING_DEPTH
 
 
@@ -32,16 +32,24 @@ def test_later_moves_get_more_of_what_is_left_but_not_in_sudden_death():
     assert soft(1, 0) < soft(30, 0) == soft(80, 0)
 
 
+def stability_after(*depths):
+    stability = Stability()
+    for depth in depths:
+        stability.note_depth(*depth)
+    return stability
+
+
 def test_the_clock_is_spent_where_the_choice_wavers_has_rivals_or_goes_badly():
-    calm = time_factor(stable_depths=9, best_move_node_share=0.95, score_drop=0)
-    assert calm < 1 < time_factor(0, 0.5, 0)
-    assert (
-        calm < time_factor(1, 0.95, 0)
-        and calm < time_factor(9, 0.6, 0)
-        and calm < time_factor(9, 0.95, 50)
-    )
-    assert time_factor(9, 0.95, -50) < calm
-    assert time_factor(99, 1, -30_000) > 0.25 and time_factor(0, 0, 30_000) < 10
+    steady = [(True, 0, 30)] * 9
+    settled = stability_after(*steady)
+    calm = time_factor(settled, best_move_node_share=0.95, score_drop=0)
+    assert calm < 1 < time_factor(Stability(), 0.5, 0)
+    for last in [(False, 1, 30), (True, 2, 30), (True, 0, 90)]:
+        assert calm < time_factor(stability_after(*steady, last), 0.95, 0)
+    assert calm < time_factor(settled, 0.6, 0) and calm < time_factor(settled, 0.95, 50)
+    assert time_factor(settled, 0.95, -50) < calm
+    assert time_factor(stability_after(*steady * 11), 1, -30_000) > 0.25
+    assert time_factor(stability_after(*[(False, 3, 0)] * 99), 0, 30_000) < 10
 
 
 @pytest.mark.parametrize(("factor", "stops"), [(0, True), (10**9, False)])

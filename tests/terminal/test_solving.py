@@ -45,7 +45,9 @@ def test_exercises_are_played_out_and_explained_and_come_once(tmp_path):
 
 def test_a_game_from_a_fen_is_no_exercise_and_its_missed_mate_is_asked(tmp_path):
     output = puzzles(tmp_path, MISSED_MATE, "Qa3\nRe8\nRxe8")
-    assert "move 30" in output and "Qa3 misses a mate. Try again." in output
+    # Which is said depends on whether the search sees the long mate after Qa3.
+    objections = ("misses a mate", "mates too, but there is a quicker mate, in 2")
+    assert "move 30" in output and any(f"Qa3 {each}. Try again." in output for each in objections)
     assert "Rxe8# is right" in output
 
 

@@ -45,10 +45,34 @@ def _share_of(clock: Clock, move_number: int) -> float:
     return share
 
 
-def time_factor(stable_depths: int, best_move_node_share: float, score_drop: int) -> float:
+@dataclass
+class Stability:
+    """How settled the best move and its score have been over the last depths."""
+
+    move_depths: int = 0
+    score_depths: int = 0
+    changes: float = 0  # of the best move; those of each earlier depth count half
+    average_score: float = math.inf
+
+    def note_depth(self, is_same_move: bool, changes: int, score: int) -> None:
+        average = score if math.isinf(self.average_score) else (self.average_score + score) / 2
+        is_same_score = abs(score - average) < tunables.STABLE_SCORE_MARGIN
+        self.move_depths = self.move_depths + 1 if is_same_move else 0
+        self.score_depths = self.score_depths + 1 if is_same_score else 0
+        self.changes, self.average_score = self.changes / 2 + changes, average
+
+    def factor(self) -> float:
+        by_move = tunables.NEW_MOVE_FACTOR - tunables.STABLE_MOVE_SAVING * self.move_depths
+        by_score = tunables.NEW_SCORE_FACTOR - tunables.STABLE_SCORE_SAVING * self.score_depths
+        by_move = max(by_move, tunables.LEAST_MOVE_FACTOR)
+        by_score = max(by_score, tunables.LEAST_SCORE_STABILITY_FACTOR)
+        by_changes = 1 + math.log1p(tunables.CHANGE_WEIGHT / PERCENT * self.changes)
+        return by_move / PER_MILLE * by_score / PER_MILLE * by_changes
+
+
+def time_factor(stability: Stability, best_move_node_share: float, score_drop: int) -> float:
     """The factor on the soft limit: more when the choice wavers, has rivals, or is going badly."""
-    stability = tunables.STABILITY_FACTORS[min(stable_depths, len(tunables.STABILITY_FACTORS) - 1)]
     rivalry = tunables.NODE_SHARE_BASE - tunables.NODE_SHARE_SLOPE * best_move_node_share
     worry = PERCENT * (1 + score_drop / tunables.SCORE_DROP_TO_DOUBLE)
     worry = min(max(worry, tunables.LEAST_SCORE_FACTOR), tunables.MOST_SCORE_FACTOR)
-    return stability / PERCENT * rivalry / PERCENT * worry / PERCENT
+    return stability.factor() * rivalry / PERCENT * worry / PERCENT

@@ -6,7 +6,7 @@ from plywise.engine.board.moves import NO_MOVE, Move, route_of
 from plywise.engine.jit import hook_to_python, view
 from plywise.engine.search import tunables
 from plywise.engine.search.aspiration import search_to_depth
-from plywise.engine.search.driver.clock import time_factor
+from plywise.engine.search.driver.clock import Stability, time_factor
 from plywise.engine.search.driver.task import RootLine, RootMove, Snapshot, Task
 from plywise.engine.search.scores import (
     DRAW,
@@ -44,9 +44,9 @@ def deepen(worker: Worker, task: Task) -> None:
         worker.root.event.listener = hook_to_python(lambda: _tell_event(worker, task))
     worker.root.event.is_wanted = task.wants_events
     scores: list[int] = []
-    stable_depths = 0
+    stability = Stability()
     for depth in range(1, max(min(_given(task.limits.depth, MAX_DEPTH), MAX_DEPTH), 1) + 1):
-        earlier = best_lines
+        earlier, worker.root.changes = best_lines, 0
         best_lines, is_complete = _search_lines(worker, task, depth, earlier)
         if best_lines and (is_complete or best_lines != earlier):
             task.note(best_lines)
@@ -55,12 +55,13 @@ def deepen(worker: Worker, task: Task) -> None:
         worker.node_limit = _given(task.node_limit, UNLIMITED)
         best = best_lines[0]
         scores.append(best.score)
-        stable_depths = stable_depths + 1 if earlier and earlier[0].moves[0] == best.moves[0] else 0
+        is_same_move = bool(earlier) and earlier[0].moves[0] == best.moves[0]
+        stability.note_depth(is_same_move, worker.root.changes, best.score)
         task.soft_limit = task.budget.soft
         if depth >= tunables.TIME_SCALING_DEPTH:
             nodes = max(worker.nodes - worker.root.hunted_nodes, 1)
             node_share = worker.root.nodes_by_route[route_of(best.moves[0])] / nodes
-            task.soft_limit *= time_factor(stable_depths, node_share, scores[-3] - best.score)
+            task.soft_limit *= time_factor(stability, node_share, scores[-3] - best.score)
         if _is_enough(task, best, depth):
             return
 

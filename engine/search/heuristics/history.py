@@ -50,7 +50,7 @@ def pawn_history(worker: Worker, position: Position) -> Array[I16]:
 def quiet_history(worker: Worker, ply: int, move: Move) -> int:
     context = context_of(position_at(worker, ply), move)
     return (
-        _routes(worker, ply, move)[route_of(move)]
+        _routes(worker, ply, move)[route_of(move)] * tunables.ROUTE_WEIGHT
         + _continuations(worker, ply, REPLY)[context]
         + _continuations(worker, ply, SEQUEL)[context]
         + _continuations(worker, ply, LATER_SEQUEL)[context] // 2
@@ -151,7 +151,7 @@ def reward_change_in_evaluation(worker: Worker, ply: int) -> None:
             tunables.MAX_GAIN_BONUS,
         )
         add_with_gravity(
-            _routes(worker, ply - 1, move), route_of(move), bonus, tunables.MAX_HISTORY
+            _routes(worker, ply - 1, move), route_of(move), bonus, tunables.MAX_ROUTE_HISTORY
         )
 
 
@@ -164,7 +164,7 @@ def reward(worker: Worker, ply: int, move: Move, bonus: int) -> None:
             worker.history.noisy[context], victim_of(position, move), bonus, tunables.MAX_HISTORY
         )
         return
-    add_with_gravity(_routes(worker, ply, move), route_of(move), bonus, tunables.MAX_HISTORY)
+    add_with_gravity(_routes(worker, ply, move), route_of(move), bonus, tunables.MAX_ROUTE_HISTORY)
     add_with_gravity(pawn_history(worker, position), context, bonus, tunables.MAX_HISTORY)
     _reward_continuations(worker, ply, context, bonus)
 

@@ -17,7 +17,7 @@ from plywise.engine.search.heuristics.ordering import LOSING_NOISY
 from plywise.engine.search.heuristics.threats import gives_direct_check
 from plywise.engine.search.scores import is_decisive, mate_in
 from plywise.engine.search.state import Node, Worker, gain_since_last_move, move_before, position_at
-from plywise.engine.search.transposition_table import LOWER, NO_BOUND, UPPER, proves_cutoff
+from plywise.engine.search.transposition_table import EXACT, LOWER, NO_BOUND, UPPER, proves_cutoff
 
 TABULATED = 64  # depths and move counts
 LOGS = [math.log(max(number, 1)) for number in range(TABULATED)]
@@ -133,6 +133,14 @@ def may_be_singular(worker: Worker, ply: int, depth: int) -> bool:
 
 
 @inline
+def singular_bar(node: Node, depth: int, is_principal: bool) -> int:
+    """The hash move is singular if no other reaches this. An exact score needs little margin."""
+    margin = depth * tunables.SINGULAR_MARGIN
+    bar = node.tt.score - margin * (node.tt.was_principal and not is_principal)
+    return bar + (-margin // tunables.EXACT_SINGULAR_DIVISOR if node.tt.bound == EXACT else -margin)
+
+
+@inline
 def looks_singular(node: Node, depth: int, alpha: int) -> bool:
     """Too shallow for that test: the position looks bad, yet the hash move has caused a cutoff."""
     return (
@@ -148,7 +156,7 @@ def hash_move_extension(
 ) -> int:
     """More plies the further the other moves fall short of the bar, and fewer if they reach it."""
     if others_over_bar >= 0:
-        return -2 if node.tt.score >= beta else -int(is_cut_node)
+        return -3 if node.tt.score >= beta else -2 * is_cut_node
     if beta - alpha > 1 or node.double_extensions >= tunables.MAX_DOUBLE_EXTENSIONS:
         return 1
     is_double = others_over_bar < -tunables.DOUBLE_EXTENSION_MARGIN
@@ -221,21 +229,27 @@ def _is_noisy_move_prunable(
 
 @inline
 def late_move_reduction(
-    worker: Worker, ply: int, move: Move, history: int, depth: int, alpha: int, is_cut_node: bool
+    worker: Worker,
+    ply: int,
+    move: Move,
+    history: int,
+    depth: int,
+    alpha: int,
+    is_cut_node: bool,
+    is_principal: bool,
 ) -> int:
     """The plies to take off a move, already made, that comes too late in the order to be likely."""
     node, position = worker.stack[ply], position_at(worker, ply)
-    hash_move = node.picker.hash_move
     reduction = base_reduction(depth, node.moves_seen)
     if is_quiet(position, move):
         reduction -= history // tunables.HISTORY_PER_REDUCTION_UNIT
-        if hash_move != NO_MOVE and not is_quiet(position, hash_move):
-            reduction += tunables.NOISY_HASH_MOVE_REDUCTION
     else:
         reduction -= history // tunables.NOISY_HISTORY_PER_REDUCTION_UNIT
         reduction -= tunables.NOISY_REDUCTION_RELIEF
     reduction += tunables.CUT_NODE_REDUCTION * is_cut_node
     reduction += tunables.NOT_IMPROVING_REDUCTION * (not node.is_improving)
+    if not (is_cut_node or is_principal):  # every move is expected to fail
+        reduction += reduction // (depth + 1)
     reduction += tunables.EASY_CUTOFFS_REDUCTION * (
         worker.stack[ply + 1].cutoffs > tunables.EASY_CUTOFFS
     )

@@ -1,3 +1,3 @@
 """The release number, in a module that costs nothing to import."""
 
-VERSION = "1.1.0"
+VERSION = "1.2.0"

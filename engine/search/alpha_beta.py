@@ -106,10 +106,10 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
         score = syzygy_score(worker, ply, depth)
         if score != NO_SCORE:
             return _search_beyond_verdict(worker, ply, depth, alpha, beta, score)
+        find_threats(position, node.threats)
         find_static_evaluation(worker, ply, alpha, beta)
         if node.tt.evaluation != node.raw_evaluation:  # kept even if the node is pruned
             store(worker, ply, 0, NO_SCORE, NO_BOUND, NO_MOVE)
-        find_threats(position, node.threats)
         node.is_improving = is_improving(worker, ply)
         if ply > 0 and not position.checkers and not position_at(worker, ply - 1).checkers:
             reward_change_in_evaluation(worker, ply)
@@ -130,10 +130,8 @@ def search(worker: Worker, ply: int, depth: int, alpha: int, beta: int, is_cut_n
         if may_be_singular(worker, ply, depth):
             bar = singular_bar(node, depth, is_principal)
             others = _best_of_other_moves(worker, ply, depth, bar, is_cut_node)
-            if others >= max(bar, beta) and not is_principal and not is_decisive(others):
-                return tempered(others, beta, 2)  # several moves cause a cutoff
-            if others >= bar >= beta:
-                return bar
+            if others >= max(bar, beta) and not is_decisive(others):  # several moves cut off
+                return tempered(others, beta, tunables.MULTI_CUT_TRUST)
             extension = hash_move_extension(node, others - bar, alpha, beta, is_cut_node)
         elif is_cut_node and looks_singular(node, depth, alpha):
             extension = 1

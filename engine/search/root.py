@@ -3,18 +3,9 @@
 from plywise.engine.board.moves import NO_MOVE, Move, route_of
 from plywise.engine.jit import call_hook, inline, kernel
 from plywise.engine.search.evaluator import begin_line
-from plywise.engine.search.heuristics.correction import find_correction_slots
 from plywise.engine.search.scores import INFINITE
-from plywise.engine.search.state import (
-    CONTEXT_MEMORY,
-    GAME_KEYS,
-    NO_CONTEXT,
-    Root,
-    Worker,
-    position_at,
-)
-from plywise.engine.search.transposition_table import entry_key
-from plywise.engine.search.tree import join_variation
+from plywise.engine.search.state import CONTEXT_MEMORY, NO_CONTEXT, Root, Worker, position_at
+from plywise.engine.search.tree import join_variation, note_keys
 
 NODES_BEFORE_BOUNDS = 100_000
 NODES_BEFORE_MOVES = 1_000_000
@@ -24,11 +15,9 @@ NODES_BEFORE_MOVES = 1_000_000
 def enter_root(worker: Worker) -> None:
     node, position = worker.stack[0], position_at(worker, 0)
     begin_line(worker.evaluator)
-    worker.keys[GAME_KEYS] = position.key
-    node.entry_key = entry_key(position.key, position.halfmove_clock)
+    note_keys(worker, 0)
     for index in range(CONTEXT_MEMORY + 1):
         worker.contexts[index] = NO_CONTEXT
-    find_correction_slots(worker, 0)
     node.reversible_plies = min(position.halfmove_clock, worker.root.earlier_keys)
     worker.selective_depth = 0
 

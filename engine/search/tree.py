@@ -10,7 +10,7 @@ from plywise.engine.board.squares import has_several
 from plywise.engine.jit import inline, kernel, lowest_bit
 from plywise.engine.search import tunables
 from plywise.engine.search.evaluator import step_by_passing, step_forward
-from plywise.engine.search.heuristics.correction import find_correction_slots, learn_correction
+from plywise.engine.search.heuristics.correction import learn_correction
 from plywise.engine.search.heuristics.history import context_of, reward_cutoff, reward_refutation
 from plywise.engine.search.scores import MATE, is_mate
 from plywise.engine.search.state import (
@@ -62,17 +62,22 @@ def descend_by_passing(worker: Worker, ply: int) -> None:
 
 @inline
 def _enter(worker: Worker, ply: int, context: int, reversible_plies: int) -> None:
-    node, position = worker.stack[ply], position_at(worker, ply)
-    node.entry_key = entry_key(position.key, position.halfmove_clock)
-    prefetch_entry(worker.shared.table, node.entry_key)
-    worker.keys[GAME_KEYS + ply] = position.key
+    node = worker.stack[ply]
+    note_keys(worker, ply)
     worker.contexts[CONTEXT_MEMORY + ply] = context
-    find_correction_slots(worker, ply)
     node.reversible_plies = reversible_plies
     node.double_extensions = worker.stack[ply - 1].double_extensions
     node.variation.length = node.reduction = 0
     worker.nodes += 1
     worker.selective_depth = max(worker.selective_depth, ply)
+
+
+@inline
+def note_keys(worker: Worker, ply: int) -> None:
+    node, position = worker.stack[ply], position_at(worker, ply)
+    node.entry_key = entry_key(position.key, position.halfmove_clock)
+    prefetch_entry(worker.shared.table, node.entry_key)
+    worker.keys[GAME_KEYS + ply] = position.key
 
 
 @inline

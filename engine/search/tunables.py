@@ -71,6 +71,10 @@ DOUBLE_EXTENSION_MARGIN = tunable(18, 4, 60)
 TRIPLE_EXTENSION_MARGIN = tunable(90, 30, 200)
 SHALLOW_SINGULAR_MARGIN = tunable(30, 0, 150)
 MAX_DOUBLE_EXTENSIONS = tunable(7, 3, 12)
+# Where other moves rival the hash move: the plies that it loses, and a depth to credit their score.
+RIVALLED_CUTOFF_REDUCTION = tunable(3, 0, 4)
+RIVALLED_MOVE_REDUCTION = tunable(2, 0, 3)
+MULTI_CUT_TRUST = tunable(2, 1, 6)
 
 # Late move reductions, in 1024ths of a ply
 REDUCTION_UNIT = 1024

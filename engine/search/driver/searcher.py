@@ -1,7 +1,6 @@
 """The search's memory and threads. All threads search the same root and share one table."""
 
 import contextlib
-import dataclasses
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,7 @@ from plywise.engine.evaluation.network import Network
 from plywise.engine.jit import copy_struct, new, new_array, view
 from plywise.engine.search.driver.deepening import UNLIMITED, deepen, deepen_as_helper, latest_line
 from plywise.engine.search.driver.task import RootLine, RootMove, SearchCounts, Snapshot, Task
-from plywise.engine.search.driver.voting import elect
+from plywise.engine.search.driver.voting import Ballot, elect
 from plywise.engine.search.evaluator import install
 from plywise.engine.search.state import (
     GAME_KEYS,
@@ -127,9 +126,13 @@ class Searcher:
             job.result()
         best_lines = task.best_lines
         if task.lines == 1 and best_lines and task.limits.depth is None:
-            own = _capped(best_lines[0], main)
-            others = [_capped(line, helper) for helper in helpers if (line := latest_line(helper))]
-            if (elected := elect(own, others)) is not own:
+            others = [
+                Ballot(line, helper.root.ceiling)
+                for helper in helpers
+                if (line := latest_line(helper))
+            ]
+            elected = elect(Ballot(best_lines[0], main.root.ceiling), others)
+            if elected is not best_lines[0]:
                 best_lines = [elected]
                 report(Snapshot(best_lines, self.counts()))
         return best_lines
@@ -166,11 +169,6 @@ class Searcher:
             else:
                 control.sleep(time_left)
                 task.housekeeping()
-
-
-def _capped(line: RootLine, worker: Worker) -> RootLine:
-    """A thread that was stopped while failing low knows that its line's score is too high."""
-    return dataclasses.replace(line, score=min(line.score, worker.root.ceiling))
 
 
 def _repeatable_keys(board: chess.Board) -> list[int]:

@@ -156,7 +156,9 @@ def hash_move_extension(
 ) -> int:
     """More plies the further the other moves fall short of the bar, and fewer if they reach it."""
     if others_over_bar >= 0:
-        return -3 if node.tt.score >= beta else -2 * is_cut_node
+        if node.tt.score >= beta:
+            return -tunables.RIVALLED_CUTOFF_REDUCTION
+        return -tunables.RIVALLED_MOVE_REDUCTION * is_cut_node
     if beta - alpha > 1 or node.double_extensions >= tunables.MAX_DOUBLE_EXTENSIONS:
         return 1
     is_double = others_over_bar < -tunables.DOUBLE_EXTENSION_MARGIN

@@ -4,7 +4,7 @@ from plywise.engine.board.position import FIFTY_MOVES, Position, occupancy
 from plywise.engine.jit import inline, popcount
 from plywise.engine.search import tunables
 from plywise.engine.search.evaluator import evaluate_quickly, refine
-from plywise.engine.search.heuristics.correction import correction_of
+from plywise.engine.search.heuristics.correction import correction_of, find_correction_slots
 from plywise.engine.search.scores import NO_SCORE, is_decisive
 from plywise.engine.search.state import Worker, position_at
 from plywise.engine.search.transposition_table import proves_cutoff
@@ -18,12 +18,14 @@ def find_static_evaluation(worker: Worker, ply: int, alpha: int, beta: int) -> N
         node.raw_evaluation = node.evaluation = node.estimate = NO_SCORE
         node.correction = 0
         return
-    raw, node.correction = node.tt.evaluation, correction_of(worker, ply)
-    if raw == NO_SCORE:
-        # Lazy evaluation: far from the window, the dense layers seldom change a decision.
-        raw, margin = evaluate_quickly(worker.evaluator, ply), tunables.LAZY_MARGIN
-        if alpha - margin < _in_context(position, raw) + node.correction < beta + margin:
-            raw = refine(worker.evaluator, ply, raw)
+    find_correction_slots(worker, ply)
+    is_known, margin = node.tt.evaluation != NO_SCORE, tunables.LAZY_MARGIN
+    raw = node.tt.evaluation if is_known else evaluate_quickly(worker.evaluator, ply)
+    node.correction = correction_of(worker, ply)  # by now its slots have come from memory
+    # Lazy evaluation: far from the window, the dense layers seldom change a decision.
+    quick = _in_context(position, raw) + node.correction
+    if not is_known and alpha - margin < quick < beta + margin:
+        raw = refine(worker.evaluator, ply, raw)
     node.raw_evaluation = raw
     node.evaluation = node.estimate = _in_context(position, raw) + node.correction
     if proves_cutoff(node.tt, node.evaluation) and not is_decisive(node.tt.score):

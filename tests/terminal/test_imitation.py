@@ -50,6 +50,7 @@ def test_their_openings_and_then_their_rating_even_after_a_resume(tmp_path):
 def test_other_flags():
     assert "no game of 'Eve'" in run("play --imitate Eve", status=1)
     assert "level 1." in run("play --imitate Cy --level 1")
+    assert "no game of Di with White" in run("play --imitate Di --color black --level 1")
     assert "do not go together" in run("play --imitate Cy --two-players", status=2)
 
 

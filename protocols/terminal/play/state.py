@@ -152,9 +152,11 @@ class PlayState(ChessSession):
             news += f" You play {side_name(human)} against {self.opponent.name}."
         self.say(news, STRONG)
         if human is not None and isinstance(self.opponent, Imitator):
-            model = self.opponent.imitation
-            games = counted(model.games_with(not human), "game")
-            self.say(f"It opens as {model.name} did, in {games} with {side_name(not human)}.")
+            model, side = self.opponent.imitation, side_name(not human)
+            if games := model.games_with(not human):
+                self.say(f"It opens as {model.name} did, in {counted(games, 'game')} with {side}.")
+            else:
+                self.say(f"Your library has no game of {model.name} with {side} to imitate.")
         if control:
             self.say(f"{control_in_words(control)}. The clocks start with the first move.")
         if not self.game.names:

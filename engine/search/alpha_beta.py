@@ -204,7 +204,8 @@ def _probcut(worker: Worker, ply: int, depth: int, raised_beta: int, is_cut_node
         move = next_noisy_move(worker, ply, False)
         if move == NO_MOVE:
             return NO_SCORE
-        if not gains_at_least(position, move, max(raised_beta - node.evaluation, 0) // 2):
+        needed = max(raised_beta - node.evaluation, 0) // 2
+        if is_quiet(position, move) or not gains_at_least(position, move, needed):
             continue
         descend(worker, ply, move)
         score = -quiesce(worker, ply + 1, -raised_beta, 1 - raised_beta)

@@ -24,7 +24,7 @@ from plywise.engine.search.tree import (
 
 @kernel
 def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
-    """As `search`, where the mover may only capture, promote, escape from check or stand still."""
+    """As `search`, with only captures, promotions, escapes, the hash move or standing still."""
     node, position = worker.stack[ply], position_at(worker, ply)
     is_principal, in_check = beta - alpha > 1, position.checkers != 0
     node.variation.length = 0
@@ -83,8 +83,8 @@ def quiesce(worker: Worker, ply: int, alpha: int, beta: int) -> int:
 @inline
 def _is_hopeless(worker: Worker, ply: int, move: Move, alpha: int, searched: int) -> bool:
     position = position_at(worker, ply)
-    if is_quiet(position, move) or is_underpromotion(move):
-        return True
+    if is_quiet(position, move) or is_underpromotion(move):  # unless it has proved its worth
+        return move != worker.stack[ply].tt.move or not worker.stack[ply].tt.bound & LOWER
     is_recapture = target_of(move) == target_of(move_before(worker, ply))
     if position.checkers or is_recapture or is_promotion(move):
         return not gains_at_least(position, move, tunables.QUIESCENCE_EXCHANGE_FLOOR)

@@ -17,6 +17,7 @@ from plywise.engine.search.driver.deepening import UNLIMITED, deepen, deepen_as_
 from plywise.engine.search.driver.task import RootLine, RootMove, SearchCounts, Snapshot, Task
 from plywise.engine.search.driver.voting import Ballot, elect
 from plywise.engine.search.evaluator import install
+from plywise.engine.search.heuristics.history import age_history
 from plywise.engine.search.state import (
     GAME_KEYS,
     MAX_DEPTH,
@@ -110,6 +111,7 @@ class Searcher:
             task.node_limit = min(task.limits.nodes // len(workers), UNLIMITED)
         for worker in workers:
             worker.root.wanted_mate = min(task.limits.mate or 0, MAX_DEPTH)
+            age_history(worker)
         task.counts, self.shared.stop = self.counts, False
         begin_generation(self.shared.table)
         main, *helpers = workers

@@ -4,7 +4,7 @@ from plywise.engine.board.moves import NO_MOVE, Move, origin_of, route_of, targe
 from plywise.engine.board.pieces import PIECE_TYPES, piece_of
 from plywise.engine.board.position import Position, is_quiet
 from plywise.engine.board.squares import SQUARES, contains
-from plywise.engine.jit import I16, Array, inline, kernel, prefetch
+from plywise.engine.jit import I16, Array, inline, kernel, prefetch, view
 from plywise.engine.search import tunables
 from plywise.engine.search.heuristics.exchange import victim_of
 from plywise.engine.search.state import (
@@ -18,7 +18,8 @@ from plywise.engine.search.state import (
     position_at,
 )
 
-# A quiet move is judged as a reply to the last move, and as a sequel to our own last two.
+# A quiet move is judged as a reply to the last move, and as a sequel to our own last. They share
+# a table, so sequels also learn from what followed two turns later.
 REPLY, SEQUEL, LATER_SEQUEL = 0, 1, 3
 SCORES_PER_CACHE_LINE = 32
 
@@ -53,7 +54,6 @@ def quiet_history(worker: Worker, ply: int, move: Move) -> int:
         _routes(worker, ply, move)[route_of(move)] * tunables.ROUTE_WEIGHT
         + _continuations(worker, ply, REPLY)[context]
         + _continuations(worker, ply, SEQUEL)[context]
-        + _continuations(worker, ply, LATER_SEQUEL)[context] // 2
     )
 
 
@@ -66,7 +66,6 @@ def prefetch_quiet_histories(worker: Worker, ply: int) -> None:
             prefetch(pawn_history(worker, position), context)
             prefetch(_continuations(worker, ply, REPLY), context)
             prefetch(_continuations(worker, ply, SEQUEL), context)
-            prefetch(_continuations(worker, ply, LATER_SEQUEL), context)
 
 
 @inline
@@ -97,6 +96,12 @@ def penalty_for(depth: int) -> int:
     )
 
 
+def age_history(worker: Worker) -> None:
+    """Before each search, as the routes that suited the last position may not suit this one."""
+    routes = view(worker.history.quiet)
+    routes -= routes // int(tunables.AGEING_DIVISOR)
+
+
 @inline
 def note_tried(node: Node, move: Move) -> None:
     if node.tried_count < MAX_TRIED:
@@ -111,7 +116,8 @@ def reward_cutoff(worker: Worker, ply: int, move: Move, depth: int) -> None:
     was_quiet = is_quiet(position, move)
     if was_quiet:
         node.killer = move
-    reward(worker, ply, move, bonus_for(depth))
+    if not (was_quiet and node.moves_seen == 1 and depth <= tunables.UNREWARDED_DEPTH):
+        reward(worker, ply, move, bonus_for(depth))
     for index in range(node.tried_count):
         if was_quiet or not is_quiet(position, node.tried[index]):
             reward(worker, ply, node.tried[index], penalty_for(depth))
@@ -119,16 +125,16 @@ def reward_cutoff(worker: Worker, ply: int, move: Move, depth: int) -> None:
 
 @inline
 def reward_refutation(worker: Worker, ply: int, depth: int, score: int) -> None:
-    """No move at `ply` was good enough, which speaks for the quiet move that led there."""
+    """No move at `ply` was good enough, which speaks for a quiet move that was doubted."""
     move = move_before(worker, ply)
     if move != NO_MOVE and is_quiet(position_at(worker, ply - 1), move):
-        share = tunables.REFUTATION_SHARE
-        if worker.stack[ply - 1].moves_seen > tunables.LATE_REFUTATION_MOVES:
-            share += tunables.LATE_REFUTATION_SHARE
+        is_late = worker.stack[ply - 1].moves_seen > tunables.LATE_REFUTATION_MOVES
+        share = tunables.LATE_REFUTATION_SHARE * is_late
         is_surprise = score < worker.stack[ply].evaluation - tunables.SURPRISE_MARGIN
         if is_surprise and not position_at(worker, ply).checkers:
             share += tunables.SURPRISING_REFUTATION_SHARE
-        reward(worker, ply - 1, move, bonus_for(depth) * share // tunables.SHARE_UNIT)
+        if share:
+            reward(worker, ply - 1, move, bonus_for(depth) * share // tunables.SHARE_UNIT)
 
 
 @kernel

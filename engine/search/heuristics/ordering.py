@@ -74,8 +74,7 @@ def next_noisy_move(worker: Worker, ply: int, defers_losers: bool) -> Move:
     if picker.stage == HASH_MOVE:
         picker.stage = RANK_NOISY
         move = picker.hash_move
-        is_wanted = move != NO_MOVE and not (picker.skips_quiets and is_quiet(position, move))
-        if is_wanted and is_legal(position, move):
+        if move != NO_MOVE and is_legal(position, move):
             prefetch_child(worker, ply, move)
             return move
     if picker.stage == RANK_NOISY:
@@ -86,10 +85,9 @@ def next_noisy_move(worker: Worker, ply: int, defers_losers: bool) -> Move:
         picker.next += 1
         if not defers_losers:
             return move
-        allowance = (
-            noisy_history(worker, position, move) // tunables.CAPTURE_HISTORY_PER_EXCHANGE_POINT
-        )
-        if gains_at_least(position, move, min(-allowance, 0)):
+        merit = picker.ranked[picker.next - 1] // MOVE_SPAN
+        least_gain = tunables.WINNING_GAIN - merit // tunables.MERIT_PER_EXCHANGE_POINT
+        if gains_at_least(position, move, least_gain):
             return move
         picker.ranked[picker.losing_end] = move
         picker.losing_end += 1

@@ -52,7 +52,8 @@ def depth_after_good_move(depth: int) -> int:
 def depth_in_hindsight(worker: Worker, ply: int, depth: int) -> int:
     """Revise a late move's reduction, now that the evaluation has seen the move."""
     reduction, gain = worker.stack[ply].reduction, gain_since_last_move(worker, ply)
-    if reduction >= tunables.HINDSIGHT_EXTENSION_REDUCTION and gain < 0:
+    is_much_reduced = reduction >= tunables.HINDSIGHT_EXTENSION_REDUCTION
+    if reduction > 0 and gain < (0 if is_much_reduced else -tunables.HINDSIGHT_EXTENSION_LOSS):
         return depth + 1
     return depth - (reduction > 0 and depth > 1 and gain > tunables.HINDSIGHT_REDUCTION_GAIN)
 
@@ -66,6 +67,7 @@ def is_far_ahead(node: Node, depth: int, beta: int) -> bool:
         tunables.LEAST_REVERSE_FUTILITY_MARGIN,
     )
     margin += abs(node.correction) // tunables.CORRECTION_PER_MARGIN
+    margin += tunables.ENDANGERED_MARGIN * (node.threats.endangered != 0)
     return depth <= tunables.REVERSE_FUTILITY_DEPTH and node.estimate - margin >= beta
 
 
@@ -82,11 +84,10 @@ def is_far_behind(node: Node, depth: int, alpha: int) -> bool:
 def may_pass(worker: Worker, ply: int, depth: int, beta: int) -> bool:
     """With only pawns left, zugzwang is too common for passing to prove anything."""
     node, position = worker.stack[ply], position_at(worker, ply)
+    lead = tunables.NULL_MOVE_LEAD - tunables.NULL_MOVE_LEAD_PER_PLY * depth
+    lead += tunables.PRINCIPAL_NULL_MOVE_LEAD * node.tt.was_principal
     return (
-        depth >= tunables.NULL_MOVE_DEPTH
-        and node.estimate >= beta
-        and node.evaluation
-        >= beta + tunables.NULL_MOVE_LEAD - tunables.NULL_MOVE_LEAD_PER_PLY * depth
+        node.estimate >= beta + max(lead, 0)
         and ply >= worker.null_moves_from_ply
         and move_before(worker, ply) != NO_MOVE
         and has_piece_besides_pawns(position, position.turn)
@@ -196,8 +197,7 @@ def is_prunable(worker: Worker, ply: int, move: Move, history: int, depth: int, 
     )
     reduced = max(depth - reduction // tunables.REDUCTION_UNIT, 0)
     if not position.checkers and not gives_direct_check(position, node.threats, move):
-        hope = node.evaluation + tunables.FUTILITY_BASE + tunables.FUTILITY_MARGIN * reduced
-        if reduced <= tunables.FUTILITY_DEPTH and hope <= alpha:
+        if reduced <= tunables.FUTILITY_DEPTH and _hope_for(node, move, reduced) <= alpha:
             return True
         if (
             depth <= tunables.HISTORY_PRUNING_DEPTH
@@ -209,6 +209,16 @@ def is_prunable(worker: Worker, ply: int, move: Move, history: int, depth: int, 
     return is_exposed and not gains_at_least(
         position, move, -tunables.QUIET_EXCHANGE_MARGIN * reduced * reduced
     )
+
+
+@inline
+def _hope_for(node: Node, move: Move, depth: int) -> int:
+    """The most that a quiet move is likely to score: less if it leaves a piece in danger."""
+    hope = node.evaluation + tunables.FUTILITY_BASE + tunables.FUTILITY_MARGIN * depth
+    hope += tunables.IMPROVING_HOPE * node.is_improving
+    if contains(node.threats.endangered, origin_of(move)):
+        return hope + tunables.ESCAPE_HOPE
+    return hope - tunables.IGNORED_THREAT_COST * (node.threats.endangered != 0)
 
 
 @inline
@@ -243,11 +253,7 @@ def late_move_reduction(
     """The plies to take off a move, already made, that comes too late in the order to be likely."""
     node, position = worker.stack[ply], position_at(worker, ply)
     reduction = base_reduction(depth, node.moves_seen)
-    if is_quiet(position, move):
-        reduction -= history // tunables.HISTORY_PER_REDUCTION_UNIT
-    else:
-        reduction -= history // tunables.NOISY_HISTORY_PER_REDUCTION_UNIT
-        reduction -= tunables.NOISY_REDUCTION_RELIEF
+    reduction += _reduction_for_move(node, position, move, history, alpha)
     reduction += tunables.CUT_NODE_REDUCTION * is_cut_node
     reduction += tunables.NOT_IMPROVING_REDUCTION * (not node.is_improving)
     if not (is_cut_node or is_principal):  # every move is expected to fail
@@ -266,3 +272,17 @@ def late_move_reduction(
     if worker.is_helper:  # so that threads do not all search the same tree
         reduction += worker.nodes % (2 * tunables.REDUCTION_NOISE) - tunables.REDUCTION_NOISE
     return reduction // tunables.REDUCTION_UNIT
+
+
+@inline
+def _reduction_for_move(
+    node: Node, position: Position, move: Move, history: int, alpha: int
+) -> int:
+    if not is_quiet(position, move):
+        reduction = tunables.LOSING_NOISY_REDUCTION * (node.picker.stage == LOSING_NOISY)
+        reduction -= history // tunables.NOISY_HISTORY_PER_REDUCTION_UNIT
+        return reduction - tunables.NOISY_REDUCTION_RELIEF
+    # The further the evaluation is below alpha, the less likely a quiet move is to reach it.
+    lag = 0 if position.checkers else alpha - node.evaluation - tunables.USUAL_LAG
+    lag = min(max(lag, tunables.LEAST_LAG), tunables.MOST_LAG)
+    return tunables.REDUCTION_PER_LAG * lag - history // tunables.HISTORY_PER_REDUCTION_UNIT

@@ -279,9 +279,8 @@ def _reduction_for_move(
     node: Node, position: Position, move: Move, history: int, alpha: int
 ) -> int:
     if not is_quiet(position, move):
-        reduction = tunables.LOSING_NOISY_REDUCTION * (node.picker.stage == LOSING_NOISY)
-        reduction -= history // tunables.NOISY_HISTORY_PER_REDUCTION_UNIT
-        return reduction - tunables.NOISY_REDUCTION_RELIEF
+        relief = history // tunables.NOISY_HISTORY_PER_REDUCTION_UNIT
+        return -relief - tunables.NOISY_REDUCTION_RELIEF
     # The further the evaluation is below alpha, the less likely a quiet move is to reach it.
     lag = 0 if position.checkers else alpha - node.evaluation - tunables.USUAL_LAG
     lag = min(max(lag, tunables.LEAST_LAG), tunables.MOST_LAG)

@@ -207,6 +207,16 @@ def test_a_score_is_stored_only_for_its_stage_of_the_fifty_moves():
     assert found == list(range(56, 64))
 
 
+def test_each_search_draws_the_history_of_routes_towards_zero():
+    searcher = Searcher(new_transposition_table(1), 1, shipped_model("network").for_kernels())
+    board, routes = chess.Board(), jit.view(searcher.workers[0].history.quiet)
+    routes[..., :2] = 4000, -4000  # no move takes these
+    moves = [encode_move(board, move) for move in board.legal_moves]
+    searcher.set_root(board)
+    searcher.run(Task(moves, 1, Limits(depth=1), TimeBudget(), SearchControl()), lambda _: None)
+    assert (routes[..., :2] == (3000, -3000)).all()
+
+
 def test_limits_are_obeyed_and_repeat_after_a_new_game(engine):
     board, reports = chess.Board(MIDDLEGAME), []
     first = engine.analyse(board, Limits(nodes=20_000), on_progress=reports.append)
